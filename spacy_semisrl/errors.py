@@ -1,0 +1,20 @@
+"""The error for input that its user can mend."""
+
+from collections.abc import Collection
+
+
+class SemisrlError(ValueError):
+    """Bad input or set-up. The message names the cause, and the file and line if there is one."""
+
+
+def check_choice(option: str, value: object, allowed: Collection[str]) -> None:
+    if value not in allowed:
+        raise SemisrlError(f"{option} is {value!r}, but must be one of: {', '.join(allowed)}")
+
+
+def check_version(what: str, found: object, newest: int) -> None:
+    if type(found) is not int or not 1 <= found <= newest:
+        raise SemisrlError(
+            f"{what} has format version {found!r}, and this release reads up to version {newest}: "
+            "upgrade spacy-semisrl"
+        )

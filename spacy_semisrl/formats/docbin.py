@@ -1,0 +1,127 @@
+"""spaCy's ``.spacy`` files, and the way from a Record to a Doc and back.
+
+The frames lie in ``doc.spans``. What spans cannot hold (the user's keys, offsets inside a token)
+is kept as the whole record in ``doc.user_data``, which is believed while the spans agree with it.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
+
+from ..errors import SemisrlError
+from ..frames import NO_FRAME, Frame, Role, set_frames, stored_frames
+from ..marks import keys_holding
+from ..notes import Notes
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from . import jsonl
+from .options import ReadOptions
+from .trees import doc_from_tree, tree_of
+
+_USER_DATA_KEY = "semisrl"
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    content = path.read_bytes()
+    try:
+        docs = DocBin().from_bytes(content).get_docs(Vocab())
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise SemisrlError(f"{path}: not a DocBin of spaCy, or a damaged one") from None
+    for number, doc in enumerate(docs, 1):
+        yield with_tree(record_of(doc, f"{path}, document {number}"), doc)
+
+
+def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
+    tokenizer = spacy.blank("xx").tokenizer
+    docs = DocBin(store_user_data=True)
+    for record in records:
+        doc = doc_from_tree(tokenizer.vocab, record)  # type: ignore[attr-defined]
+        docs.add(annotate(tokenizer(record.text) if doc is None else doc, record))
+    docs.to_disk(path)
+
+
+def with_tree(record: Record, doc: Doc) -> Record:
+    if not len(doc) or not doc.has_annotation("DEP"):
+        return record
+    return replace(record, details=record.details | {"tree": tree_of(doc)})
+
+
+def annotate(doc: Doc, record: Record) -> Doc:
+    """Put a record on a Doc of its text."""
+    set_frames(doc, [frame_on(doc, frame) for frame in record.frames])
+    data = jsonl.to_json(record)
+    del data["text"]
+    data["semisrl"].pop("tree", None)
+    doc.user_data[_USER_DATA_KEY] = json.dumps(data)
+    return doc
+
+
+def record_of(doc: Doc, origin: str, spans_key: str | None = None) -> Record:
+    """The annotations on a Doc: under `spans_key` if that is there, else under any key."""
+    keys = [spans_key] if spans_key in doc.spans else keys_holding(doc, "frame")
+    frames = [annotation_of(frame) for key in keys for frame in stored_frames(doc, key)]
+    stored = json.loads(doc.user_data.get(_USER_DATA_KEY, "{}"))
+    record = jsonl.from_json(stored | {"text": doc.text}, origin)
+    try:
+        if frames == [annotation_of(frame_on(doc, frame)) for frame in record.frames]:
+            return record
+    except SemisrlError:
+        pass  # The record is of another text, as after Span.as_doc(copy_user_data=True).
+    return replace(record, frames=frames)
+
+
+def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
+    """An annotation on the tokens that it touches."""
+
+    def span_at(offsets: Offsets) -> Span:
+        span = doc.char_span(*offsets, alignment_mode="expand")
+        if not span:
+            raise SemisrlError(f"{annotation.origin}: no token lies at {list(offsets)}")
+        return span
+
+    roles = [
+        Role(
+            role.role,
+            tuple(map(span_at, role.spans)),
+            role.score,
+            span_at(role.head)[0] if role.head and role.spans else None,
+        )
+        for role in annotation.roles or ()
+    ]
+    seed = annotation.details.get("seed")
+    return Frame(
+        annotation.frame or NO_FRAME,
+        tuple(map(span_at, annotation.target)),
+        tuple(roles),
+        score=annotation.details.get("score"),
+        lemma=annotation.lemma or None,
+        seed=str(seed) if seed else None,
+        roles_known=annotation.roles is not None,
+    )
+
+
+def annotation_of(frame: Frame) -> FrameAnnotation:
+    def offsets(spans: Iterable[Span]) -> list[Offsets]:
+        return [(span.start_char, span.end_char) for span in spans]
+
+    roles = [
+        RoleAnnotation(
+            role.name,
+            offsets(role.spans),
+            None if role.head is None else (role.head.idx, role.head.idx + len(role.head)),
+            None if role.score is None or not role.spans else round(role.score, 3),
+        )
+        for role in frame.roles
+    ]
+    details = {"score": None if frame.score is None else round(frame.score, 3), "seed": frame.seed}
+    return FrameAnnotation(
+        None if frame.name == NO_FRAME else frame.name,
+        offsets(frame.targets),
+        roles if frame.roles_known or roles else None,
+        frame.lemma,
+        details={name: value for name, value in details.items() if value is not None},
+    )

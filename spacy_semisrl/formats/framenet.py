@@ -1,0 +1,204 @@
+"""The XML releases of FrameNet 1.5 and 1.7: a folder, NLTK's zip, or single files of them."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from ..errors import SemisrlError, check_choice
+from ..notes import Notes
+from ..progress import track
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from .framenet_split import sentence_key, split_of
+from .options import ReadOptions
+
+PARTS = ("exemplars", "fulltext", "train", "dev", "test")
+MAX_FILE_BYTES = 200_000_000
+
+_NS = "{http://framenet.icsi.berkeley.edu}"
+_File = Path | zipfile.Path
+_Element = Any
+
+
+@dataclass(frozen=True)
+class FrameDefinition:
+    """`roles` maps each role to FrameNet's core type: Core, Peripheral and so on."""
+
+    name: str
+    definition: str
+    roles: dict[str, str]
+    lemmas: list[str]
+
+
+def is_release(folder: _File) -> bool:
+    return any(_has_xml(folder / name) for name in ("lu", "fulltext", "frame"))
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    notes = Notes()
+    if path.is_file() and path.suffix.lower() != ".zip":
+        yield from _read_file(path, notes)
+    else:
+        with _opened(path) as release:
+            yield from _read_part(release, options.part, notes)
+    notes.report()
+
+
+def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
+    """The frames that a FrameNet release defines, by name."""
+    with _opened(Path(path)) as release:
+        definitions = (_definition(_parse(file)) for file in _xml_files(release, "frame"))
+        return {definition.name: definition for definition in definitions}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_File]:
+    if path.is_dir():
+        yield _find_release(path, path)
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield _find_release(zipfile.Path(archive), path)
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise SemisrlError(f"{path}: not a whole zip file ({error})") from None
+
+
+def _find_release(top: _File, path: Path) -> _File:
+    for folder in (top, *top.iterdir()):
+        if is_release(folder):
+            return folder
+    raise SemisrlError(f"{path}: not a FrameNet release, which has lu/, fulltext/ and frame/")
+
+
+def _has_xml(folder: _File) -> bool:
+    return folder.is_dir() and any(file.name.endswith(".xml") for file in folder.iterdir())
+
+
+def _xml_files(release: _File, name: str) -> list[_File]:
+    folder = release / name
+    files: list[_File] = list(folder.iterdir()) if folder.is_dir() else []
+    return sorted(
+        (file for file in files if file.name.endswith(".xml") and not file.name.startswith(".")),
+        key=lambda file: file.name,
+    )
+
+
+def _read_part(release: _File, part: str | None, notes: Notes) -> Iterator[Record]:
+    if part is not None:
+        check_choice("--part", part, PARTS)
+    documents = [] if part == "exemplars" else _xml_files(release, "fulltext")
+    if part in ("dev", "test"):
+        documents = [file for file in documents if split_of(file.stem) == part]
+    held_out: set[str] = set()
+    if part == "train":
+        for file in documents:
+            if split_of(file.stem) != "train":
+                held_out.update(sentence_key(record.text) for record in _read_file(file, Notes()))
+    in_documents = set()
+    for file in track(documents, "Reading FrameNet's full text"):
+        for record in _read_file(file, notes):
+            in_documents.add(record.keys["id"])
+            if not held_out or sentence_key(record.text) not in held_out:
+                yield record
+    if part in (None, "exemplars", "train"):
+        for file in track(_xml_files(release, "lu"), "Reading FrameNet's exemplars"):
+            for record in _read_file(file, notes):
+                # lu/ repeats the sentences of the full text.
+                if record.keys["id"] not in in_documents and (
+                    not held_out or sentence_key(record.text) not in held_out
+                ):
+                    yield record
+
+
+def _parse(file: _File) -> _Element:
+    with file.open("rb") as stream:
+        content = stream.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise SemisrlError(f"{file}: an XML file may have at most {MAX_FILE_BYTES:,} bytes")
+    try:
+        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+    except etree.XMLSyntaxError as error:
+        raise SemisrlError(f"{file}:{error.lineno}: broken XML ({error.msg})") from None
+    if root.getroottree().docinfo.doctype:
+        raise SemisrlError(f"{file}: FrameNet's files have no DOCTYPE, and entities are not read")
+    return root
+
+
+def _read_file(file: _File, notes: Notes) -> Iterator[Record]:
+    root = _parse(file)
+    is_document = root.tag == f"{_NS}fullTextAnnotation"
+    if not is_document and root.tag != f"{_NS}lexUnit":
+        raise SemisrlError(f"{file}: neither a lexical unit nor a full text of FrameNet")
+    for sentence in root.iter(f"{_NS}sentence"):
+        text = sentence.findtext(f"{_NS}text", "")
+        frames = []
+        for element in sentence.iterchildren(f"{_NS}annotationSet"):
+            name = element.get("frameName") if is_document else root.get("frame")
+            lemma = element.get("luName") if is_document else root.get("name")
+            origin = f"{file}:{element.sourceline}"
+            if name and (frame := _frame(element, name, lemma, text, origin, notes)):
+                frames.append(frame)
+        if frames or is_document:
+            keys = {"id": sentence.get("ID")} | ({"document": file.stem} if is_document else {})
+            # A sentence of the full text with no frame at all was never annotated.
+            complete = is_document and bool(frames)
+            yield Record(text, frames, complete, keys, origin=f"{file}:{sentence.sourceline}")
+
+
+def _frame(
+    element: _Element, name: str, lemma: str | None, text: str, origin: str, notes: Notes
+) -> FrameAnnotation | None:
+    target: list[Offsets] = []
+    roles: dict[tuple[str, str, bool], RoleAnnotation] = {}
+    for layer in element.iterchildren(f"{_NS}layer"):
+        if layer.get("name") not in ("Target", "FE"):
+            continue
+        for label in layer.iterchildren(f"{_NS}label"):
+            pieces = _pieces(label, text)
+            if pieces is None:
+                notes.add("FrameNet annotation sets left out for their impossible offsets", origin)
+                return None
+            if layer.get("name") == "Target":
+                target += pieces
+                continue
+            # Labels of one name on one layer are the pieces of one filler.
+            role = label.get("name", "")
+            key = (role, layer.get("rank"), bool(pieces))
+            filler = roles.setdefault(key, RoleAnnotation(role, []))
+            filler.spans = sorted({*filler.spans, *pieces})
+    unannotated = element.get("status") == "UNANN"
+    if not target:
+        if not unannotated:
+            notes.add("FrameNet annotation sets left out, as they have no target", origin)
+        return None
+    known = None if unannotated else list(roles.values())
+    return FrameAnnotation(name, sorted(set(target)), known, lemma, origin=origin)
+
+
+def _pieces(label: _Element, text: str) -> list[Offsets] | None:
+    start, last = label.get("start"), label.get("end")
+    if start is None and last is None:
+        return []
+    try:
+        start, end = int(start), int(last) + 1
+    except (TypeError, ValueError):
+        return None
+    return [(start, end)] if 0 <= start < end <= len(text) and text[start:end].strip() else None
+
+
+def _definition(root: _Element) -> FrameDefinition:
+    # The definition is escaped markup, with examples inside it.
+    marked_up = re.sub(r"<ex>.*?</ex>", "", root.findtext(f"{_NS}definition", ""), flags=re.DOTALL)
+    return FrameDefinition(
+        root.get("name"),
+        " ".join(re.sub(r"<[^<>]*>", "", marked_up).split()),
+        {role.get("name"): role.get("coreType") for role in root.iterchildren(f"{_NS}FE")},
+        [unit.get("name") for unit in root.iterchildren(f"{_NS}lexUnit")],
+    )

@@ -1,0 +1,146 @@
+"""Annotations as JSON Lines, the format that holds everything (see docs/formats.md)."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import SemisrlError, check_version
+from ..files import read_lines
+from ..frames import UNNAMED
+from ..notes import Notes
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from .options import ReadOptions
+
+VERSION = 1
+
+_KIND_NAMES = {str: "a string", list: "a list", dict: "an object", bool: "true or false"}
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    for origin, line in read_lines(path, options.encoding):
+        if not line.strip():
+            continue
+        try:
+            data = json.loads(line)
+        except json.JSONDecodeError as error:
+            raise SemisrlError(
+                f"{origin}:{error.pos + 1}: not JSON ({error.msg}); each line must be one record"
+            ) from None
+        except (RecursionError, ValueError):
+            raise SemisrlError(f"{origin}: nested too deeply, or a number is too long") from None
+        yield from_json(data, origin, options.text_key)
+
+
+def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
+    # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+        for record in records:
+            file.write(json.dumps(to_json(record), ensure_ascii=False) + "\n")
+
+
+def from_json(data: object, origin: str, text_key: str = "text") -> Record:
+    try:
+        keys = _object(data, "a record")
+        text = _take(keys, text_key, str)
+        if text is None:
+            raise SemisrlError(
+                f"the record has no {text_key!r}; name the key of its text with --text-key "
+                f"(it has: {', '.join(keys) or 'no keys'})"
+            )
+        if text_key != "text":
+            if keys.pop("text", text) != text:
+                raise SemisrlError(f"the text is under {text_key!r}, so rename the key 'text'")
+            keys[text_key] = text
+        details = dict(_take(keys, "semisrl", dict) or {})
+        check_version("the record", details.pop("version", VERSION), VERSION)
+        frames = [_frame_from_json(frame) for frame in _take(keys, "frames", list) or ()]
+        return Record(text, frames, bool(_take(keys, "complete", bool)), keys, details, origin)
+    except SemisrlError as error:
+        raise SemisrlError(f"{origin}: {error}") from None
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    data = {**record.keys, "text": record.text, "frames": list(map(_frame_to_json, record.frames))}
+    if record.complete:
+        data["complete"] = True
+    data["semisrl"] = {"version": VERSION, **record.details}
+    return data
+
+
+def _frame_from_json(data: object) -> FrameAnnotation:
+    keys = _object(data, "a frame")
+    name = _take(keys, "frame", str) if "frame" in keys else UNNAMED
+    target = _pieces(keys, "target")
+    details = dict(_take(keys, "semisrl", dict) or {})
+    if not isinstance(details.get("score", 0), int | float):
+        raise SemisrlError(f"a score must be a number, not {_shown(details['score'])}")
+    listed = _take(keys, "roles", list)
+    roles = None if listed is None else [_role_from_json(role) for role in listed]
+    scores = _take(details, "role_scores", list) or []
+    # Scores of another length are from before someone edited the roles.
+    if roles and len(roles) == len(scores):
+        for role, score in zip(roles, scores, strict=True):
+            role.score = score if isinstance(score, int | float) else None
+    return FrameAnnotation(name, target, roles, _take(keys, "lemma", str), keys, details)
+
+
+def _role_from_json(data: object) -> RoleAnnotation:
+    keys = _object(data, "a role")
+    name = _take(keys, "role", str)
+    if name is None:
+        raise SemisrlError(f"a role has no name under 'role': {_shown(data)}")
+    spans = _pieces(keys, "spans")
+    head = _take(keys, "head", list)
+    return RoleAnnotation(name, spans, None if head is None else _offsets(head, "head"), keys=keys)
+
+
+def _frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
+    data: dict[str, Any] = {} if frame.frame == UNNAMED else {"frame": frame.frame}
+    if frame.lemma is not None:
+        data["lemma"] = frame.lemma
+    data["target"] = list(map(list, frame.target))
+    details = dict(frame.details)
+    if frame.roles is not None:
+        data["roles"] = list(map(_role_to_json, frame.roles))
+        if any(role.score is not None for role in frame.roles):
+            details["role_scores"] = [role.score for role in frame.roles]
+    return data | frame.keys | ({"semisrl": details} if details else {})
+
+
+def _role_to_json(role: RoleAnnotation) -> dict[str, Any]:
+    head = {"head": list(role.head)} if role.head else {}
+    return {"role": role.role, "spans": list(map(list, role.spans)), **head, **role.keys}
+
+
+def _object(data: object, what: str) -> dict[str, Any]:
+    if not isinstance(data, Mapping):
+        raise SemisrlError(f"{what} must be a JSON object, not {_shown(data)}")
+    return dict(data)
+
+
+def _take(keys: dict[str, Any], name: str, kind: type) -> Any:
+    value = keys.pop(name, None)
+    if value is not None and not isinstance(value, list | tuple if kind is list else kind):
+        raise SemisrlError(f"{name!r} must be {_KIND_NAMES[kind]}, not {_shown(value)}")
+    return value
+
+
+def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
+    pieces = _take(keys, name, list)
+    if pieces is None:
+        raise SemisrlError(f"{name!r} is missing: it is a list of offsets, such as [[4, 8]]")
+    if pieces and not isinstance(pieces[0], list | tuple):
+        raise SemisrlError(f"{name!r} must be a list of pairs, like [[4, 8]], not {_shown(pieces)}")
+    return [_offsets(piece, name) for piece in pieces]
+
+
+def _offsets(pair: object, name: str) -> Offsets:
+    match pair:
+        case [start, end] if type(start) is int and type(end) is int:
+            return start, end
+    raise SemisrlError(f"offsets in {name!r} must be two whole numbers, not {_shown(pair)}")
+
+
+def _shown(value: object) -> str:
+    return json.dumps(value, default=repr)[:60]

@@ -1,0 +1,223 @@
+"""Annotations typed by hand: ``[Lee](Agent) [hit](@Cause_harm) [John](Victim).``"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import SemisrlError
+from ..files import read_lines
+from ..frames import NO_FRAME, UNNAMED
+from ..notes import Notes, logger, quote
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from .options import ReadOptions
+
+MAX_NESTING = 100
+
+_ESCAPED = r"\\[\\\[\]()#?@+]"
+_TOKEN = re.compile(
+    rf"(?P<escaped>{_ESCAPED})|(?P<open>\[)"
+    r"|\]\((?P<name>(?:\\.|[^\\()\[\]])*+)(?P<end>\)?)"
+    r"|(?P<close>\])|.[^\\\[\]]*"
+)
+_DETACHED_NAME = re.compile(r"\s+\(([@+]?[^\s()]+)\)|[{<]@?\w+[}>]")
+_LINE_BREAK = re.compile(r"[\r\n]")
+
+
+class _Markup(NamedTuple):
+    offsets: Offsets
+    name: str
+    column: int
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    lines = (
+        parse_line(line, origin)
+        for origin, line in read_lines(path, options.encoding)
+        if line.strip() and line.split(maxsplit=1)[0] != "#"
+    )
+    for text, group in groupby(lines, attrgetter("text")):
+        repeats = list(group)
+        frames = [frame for line in repeats for frame in line.frames]
+        yield Record(text, frames, origin=repeats[0].origin)
+
+
+def parse_line(line: str, origin: str) -> Record:
+    prefix = re.match(r"\s*(\?\s+)?", line)
+    assert prefix
+    text, markups = _strip_markup(line.rstrip(), prefix.end(), origin)
+    if not markups:
+        return Record(text, origin=origin)
+    frame = _frame_from(sorted(markups, key=attrgetter("column")), text, origin)
+    if prefix[1]:
+        frame.details["unchecked"] = True
+    return Record(text, [frame], origin=origin)
+
+
+def _strip_markup(line: str, begin: int, origin: str) -> tuple[str, list[_Markup]]:
+    # A bracket is known to be markup only when it closes, so offsets are counted afterwards.
+    parts: list[str] = []
+    opened: list[tuple[int, int]] = []
+    closed: list[tuple[int, int, str, int]] = []
+    for token in _TOKEN.finditer(line, begin):
+        place = f"{origin}:{token.start() + 1}"
+        if token["name"] is None:
+            if token["open"]:
+                opened.append((len(parts), token.start() + 1))
+                if len(opened) > MAX_NESTING:
+                    raise SemisrlError(f"{place}: brackets may nest at most {MAX_NESTING} deep")
+            elif token["close"] and opened:
+                opened.pop()
+                if detached := _DETACHED_NAME.match(line, token.end()):
+                    logger.warning(
+                        f"{place}: {quote(']' + detached[0])} is read as plain text; "
+                        "markup is [text](Name), with no space before the name"
+                    )
+            parts.append(token[0][1:] if token["escaped"] else token[0])
+            continue
+        if not token["end"]:
+            raise SemisrlError(f"{place}: the name after '](' has no closing ')'")
+        if not opened:
+            raise SemisrlError(f"{place}: {quote(token[0])} has no opening '['")
+        first, column = opened.pop()
+        parts[first] = ""
+        closed.append((first, len(parts), token["name"].strip(), column))
+    if opened and closed:
+        logger.warning(f"{origin}:{opened[0][1]}: this '[' is never closed, and is read as text")
+    starts = [0]
+    for part in parts:
+        starts.append(starts[-1] + len(part))
+    markups = [_Markup((starts[a], starts[b]), name, column) for a, b, name, column in closed]
+    return "".join(parts), markups
+
+
+def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotation:
+    name = None
+    target: list[Offsets] = []
+    roles: list[RoleAnnotation] = []
+    for (start, end), written, column in markups:
+        place = f"{origin}:{column}"
+        words = text[start:end]
+        start += len(words) - len(words.lstrip())
+        pieces = [(start, start + len(words.strip()))] if words.strip() else []
+        sign = written[0] if written.startswith(("@", "+")) else ""
+        label = re.sub(_ESCAPED, lambda escape: escape[0][1], written[len(sign) :].strip())
+        if not label:
+            raise SemisrlError(f"{place}: the markup has no name")
+        if sign and not pieces:
+            raise SemisrlError(f"{place}: there are no words in the brackets before ({written})")
+        if sign == "@":
+            if name not in (None, label):
+                raise SemisrlError(
+                    f"{place}: two frames on one line, {name!r} and {label!r}; "
+                    "repeat the sentence on another line for the second"
+                )
+            name = label
+            target += pieces
+        elif sign == "+":
+            continued = next((role for role in reversed(roles) if role.role == label), None)
+            if continued is None:
+                raise SemisrlError(f"{place}: (+{label}) continues no earlier ({label})")
+            continued.spans += pieces
+        else:
+            roles.append(RoleAnnotation(label, pieces))
+    if name is None:
+        raise SemisrlError(
+            f"{origin}:{markups[0].column}: roles with no target; mark it as [word](@Frame)"
+        )
+    known = None if name in (NO_FRAME, UNNAMED) and not roles else roles
+    return FrameAnnotation(None if name == NO_FRAME else name, target, known, origin=origin)
+
+
+def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        previous = None
+        for record in records:
+            if not record.text.strip():
+                notes.add("Records with no text, which .roles cannot hold", record.origin)
+                continue
+            if record.text.strip() == previous:
+                notes.add("Records that .roles joins to the one before, of one text", record.origin)
+            previous = record.text.strip()
+            file.writelines(line + "\n" for line in format_record(record, notes))
+
+
+def format_record(record: Record, notes: Notes) -> list[str]:
+    """A line for each frame, or the bare text. What a line cannot hold goes to `notes`."""
+    if lost := _lost_from(record):
+        notes.add(f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin)
+    text = _LINE_BREAK.sub(" ", record.text)
+    lines = []
+    for frame in record.frames:
+        line = _format_frame(text, frame)
+        if line is None:
+            notes.add("Frames left out, as their spans cross or interleave", frame.origin)
+            continue
+        # Without the mark, the line would say that the frame has no roles.
+        roles_unknown = frame.is_named and frame.roles is None
+        if roles_unknown:
+            notes.add("Frames with unknown roles, written as unchecked", frame.origin)
+        lines.append(f"? {line}" if frame.is_unchecked or roles_unknown else line)
+    return lines or [_guard_start(_escape(text))]
+
+
+def _lost_from(record: Record) -> list[str]:
+    frames = record.frames
+    roles = [role for frame in frames for role in frame.roles or ()]
+    held = {
+        "your own keys": any(item.keys for group in ([record], frames, roles) for item in group),
+        "complete": record.complete,
+        "line breaks": _LINE_BREAK.search(record.text),
+        "space around the text": record.text != record.text.strip(),
+        "lemmas": any(frame.lemma for frame in frames),
+        "heads": any(role.head for role in roles),
+        "scores and other details": record.details
+        or any(frame.details.keys() - {"unchecked"} for frame in frames),
+    }
+    return [name for name, present in held.items() if present]
+
+
+def _format_frame(text: str, frame: FrameAnnotation) -> str | None:
+    markups: list[tuple[Offsets, str]] = []
+    implicit = ""
+    last_start: dict[str, int] = {}
+    for role in sorted(frame.roles or (), key=lambda role: sorted(role.spans)):
+        name = _escape_name(role.role)
+        if not role.spans:
+            implicit += f"[]({name})"
+        for number, piece in enumerate(sorted(role.spans)):
+            if piece[0] < last_start.get(name, 0):
+                return None
+            last_start[name] = piece[0]
+            markups.append((piece, f"+{name}" if number else name))
+    markups += [(piece, f"@{_escape_name(frame.frame or NO_FRAME)}") for piece in frame.target]
+    markups.sort(key=lambda markup: (markup[0][0], -markup[0][1]))
+
+    parts: list[str] = []
+    done = 0
+    opened: list[tuple[int, str]] = []
+    for (start, end), name in [*markups, ((len(text), len(text)), "")]:
+        while opened and opened[-1][0] <= start:
+            closing, closing_name = opened.pop()
+            parts += _escape(text[done:closing]), f"]({closing_name})"
+            done = closing
+        if opened and end > opened[-1][0]:
+            return None
+        parts += _escape(text[done:start]), "[" if name else ""
+        done = start
+        opened.append((end, name))
+    return _guard_start("".join(parts)) + implicit
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[\\\[\]]|(?<=\])\(", r"\\\g<0>", text)
+
+
+def _escape_name(name: str) -> str:
+    return re.sub(r"[\\\[\]()]|^[@+]", r"\\\g<0>", name)
+
+
+def _guard_start(line: str) -> str:
+    return re.sub(r"^[#?](?!\S)", r"\\\g<0>", line.strip())

@@ -1,0 +1,143 @@
+"""The table of formats, and reading and writing through it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..errors import SemisrlError, check_choice
+from ..files import replacing
+from ..notes import Notes
+from ..records import Record, check_record
+from . import docbin, framenet, jsonl, roles, text
+from .options import ReadOptions
+
+Pathish = str | PathLike[str]
+Source = Pathish | Iterable[Pathish | Record | Doc | Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Format:
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, ReadOptions], Iterator[Record]]
+    write: Callable[[Iterable[Record], Path, Notes], None] | None = None
+
+
+FORMATS = {
+    "jsonl": Format((".jsonl",), jsonl.read, jsonl.write),
+    "roles": Format((".roles",), roles.read, roles.write),
+    "spacy": Format((".spacy",), docbin.read, docbin.write),
+    "framenet": Format((".xml", ".zip"), framenet.read),
+    "text": Format((".txt",), text.read),
+}
+_FORMAT_OF_SUFFIX = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
+
+
+def read(
+    source: Source,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    lines: bool = False,
+    text_key: str = "text",
+    part: str | None = None,
+) -> list[Record]:
+    """The records of a file or a folder, or of a list of paths, Records, Docs and JSON objects."""
+    options = ReadOptions(
+        format=format, encoding=encoding, lines=lines, text_key=text_key, part=part
+    )
+    return list(stream(source, options))
+
+
+def write(records: Source, path: Pathish, *, format: str | None = None) -> None:
+    """Write records, all or nothing, and log what the format could not hold."""
+    writer = writer_for(path, format)
+    notes = Notes()
+    with replacing(Path(path)) as scratch:
+        writer(stream(records), scratch, notes)
+    notes.report()
+
+
+def writer_for(
+    path: Pathish, format: str | None = None
+) -> Callable[[Iterable[Record], Path, Notes], None]:
+    """Commands call this first too, so that a bad output name fails before the work."""
+    writers = {name: entry.write for name, entry in FORMATS.items() if entry.write}
+    if format is not None:
+        check_choice("--to", format, writers)
+    name = format or _FORMAT_OF_SUFFIX.get(Path(path).suffix.lower())
+    if Path(path).is_dir():
+        raise SemisrlError(f"{path}: the output must be a file, and this is a folder")
+    if name not in writers:
+        suffixes = ", ".join(FORMATS[name].suffixes[0] for name in writers)
+        raise SemisrlError(f"{path}: the name of the output must end in one of: {suffixes}")
+    return writers[name]
+
+
+def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:
+    """Checked records, one at a time."""
+    options = options or ReadOptions()
+    if options.format is not None:
+        check_choice("--from", options.format, FORMATS)
+    alone = isinstance(source, str | PathLike | Record | Doc | Mapping)
+    items: Iterable[Any] = [source] if alone else source  # type: ignore[assignment]
+    for number, item in enumerate(items, 1):
+        origin = f"record {number}"
+        if isinstance(item, str | PathLike):
+            yield from map(check_record, _read_path(_existing(item), options))
+        elif isinstance(item, Record):
+            yield check_record(item if item.origin else replace(item, origin=origin))
+        elif isinstance(item, Doc):
+            yield check_record(docbin.with_tree(docbin.record_of(item, origin), item))
+        else:
+            yield check_record(jsonl.from_json(item, origin, options.text_key))
+
+
+def _existing(name: Pathish) -> Path:
+    path = Path(name)
+    try:
+        found = bool(name) and path.exists()
+    except OSError:  # A text given for a path is too long to be one.
+        found = False
+    if not found:
+        hint = "; a string is a path, so give a text as Record(text)" if " " in path.name else ""
+        raise SemisrlError(f"{str(name)[:200]}: no such file or folder{hint}")
+    return path
+
+
+def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
+    is_release = framenet.is_release(path) if path.is_dir() else path.suffix.lower() == ".zip"
+    if is_release:
+        yield from framenet.read(path, options)
+    elif options.part is not None:
+        raise SemisrlError(f"{path}: --part chooses a part of a FrameNet release, and this is none")
+    elif path.is_dir():
+        yield from _read_folder(path, options)
+    else:
+        name = options.format or _FORMAT_OF_SUFFIX.get(path.suffix.lower())
+        if name is None:
+            raise SemisrlError(
+                f"{path}: unknown format; the name must end in one of: "
+                f"{', '.join(_FORMAT_OF_SUFFIX)} (`semisrl convert --from` reads any name)"
+            )
+        yield from FORMATS[name].read(path, options)
+
+
+def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
+    suffixes = FORMATS[options.format].suffixes if options.format else tuple(_FORMAT_OF_SUFFIX)
+    notes = Notes()
+    files = []
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
+            if path.suffix.lower() in suffixes:
+                files.append(path)
+            else:
+                notes.add("Files skipped for their unknown format", str(path))
+    if not files:
+        raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
+    notes.report()
+    for path in files:
+        yield from _read_path(path, options)

@@ -1,0 +1,34 @@
+"""Telling the user what was skipped, changed or dropped, and where."""
+
+import logging
+from collections import Counter
+
+logger = logging.getLogger("spacy_semisrl")
+
+_SHOWN_PER_KIND = 10
+
+
+class Notes:
+    """Findings grouped by kind. All are counted; at log level DEBUG all are listed too."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self._places: dict[str, list[str]] = {}
+
+    def add(self, kind: str, origin: str, detail: str = "") -> None:
+        self.counts[kind] += 1
+        places = self._places.setdefault(kind, [])
+        if len(places) < _SHOWN_PER_KIND or logger.isEnabledFor(logging.DEBUG):
+            places.append(f"{origin}: {detail}" if detail else origin)
+
+    def report(self) -> None:
+        for kind, places in self._places.items():
+            lines = [f"{kind} ({self.counts[kind]:,}):", *places]
+            if hidden := self.counts[kind] - len(places):
+                lines.append(f"and {hidden:,} more (--verbose lists them all)")
+            logger.warning("\n  ".join(lines))
+
+
+def quote(text: str, width: int = 60) -> str:
+    """A user's text on one short line, for a message."""
+    return repr(text if len(text) <= width else text[: width - 1] + "…")

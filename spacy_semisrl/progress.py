@@ -1,0 +1,37 @@
+"""Progress bars, which the library reports to and only the command line shows."""
+
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Item = TypeVar("Item")
+
+_display: ContextVar["Progress | None"] = ContextVar("progress", default=None)
+
+
+@contextmanager
+def shown_on(display: "Progress") -> Iterator[None]:
+    token = _display.set(display)
+    try:
+        with display:
+            yield
+    finally:
+        _display.reset(token)
+
+
+def track(items: Iterable[Item], description: str) -> Iterator[Item]:
+    display = _display.get()
+    if display is None:
+        yield from items
+        return
+    task = display.add_task(description, total=len(items) if isinstance(items, Sized) else None)
+    try:
+        for item in items:
+            yield item
+            display.advance(task)
+    finally:
+        display.remove_task(task)
