@@ -1,0 +1,1 @@
+"""Predicate-argument structures, and what dependency labels mean."""

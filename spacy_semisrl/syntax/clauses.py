@@ -1,0 +1,79 @@
+"""Questions about the clause of a predicate: its auxiliaries, its conjuncts, its voice."""
+
+from .tree import Tree
+
+# How far up the tree a subject or a voice is looked for, which keeps long sentences linear.
+MAX_CLIMB = 30
+
+
+def verb_chain(tree: Tree, word: int) -> list[int]:
+    """The word, then the auxiliaries above it, in a scheme where they head the clause."""
+    chain = [word]
+    while tree.labels[word] in tree.scheme.verb_chain and tree.word_class(word) == "v":
+        parent = tree.parent(word)
+        if parent is None or tree.pos[parent] != "AUX" or tree.child(word, "subject") is not None:
+            break
+        chain.append(word := parent)
+    return chain
+
+
+def dependent(tree: Tree, word: int, kind: str) -> int | None:
+    for link in verb_chain(tree, word):
+        if (child := tree.child(link, kind)) is not None:
+            return child
+    return None
+
+
+def earlier_conjunct(tree: Tree, word: int) -> int | None:
+    if tree.types[word] != "conjunct":
+        return None
+    parent = tree.heads[word]
+    return tree.parent(parent) if tree.labels[parent] in tree.scheme.coordinator else parent
+
+
+def later_conjuncts(tree: Tree, word: int) -> list[int]:
+    hosts = [word, *(c for c in tree.children[word] if tree.labels[c] in tree.scheme.coordinator)]
+    return [c for host in hosts for c in tree.children[host] if tree.types[c] == "conjunct"]
+
+
+def particles(tree: Tree, word: int) -> list[int]:
+    return [child for child in tree.children[word] if tree.labels[child] in tree.scheme.particle]
+
+
+def is_passive(tree: Tree, word: int) -> bool:
+    scheme = tree.scheme
+    for _ in range(MAX_CLIMB):
+        if tree.word_class(word) != "v":
+            return False
+        if any(tree.labels[child] in scheme.passive for child in tree.children[word]):
+            return True
+        if not scheme.participle_tags and tree.has_feature(word, "Voice="):
+            return tree.has_feature(word, "Voice=Pass")
+        if not _is_past_participle(tree, word):
+            return False
+        chain = verb_chain(tree, word)
+        if len(chain) > 1:
+            stative = tree.labels[word] in scheme.copula_complement
+            return stative or tree.lemmas[chain[1]] in scheme.passive_auxiliaries
+        if tree.child(word, "auxiliary") is not None:
+            return False
+        earlier = earlier_conjunct(tree, word)
+        if earlier is None or tree.word_class(earlier) != "v":
+            # A bare participle: "a firm bought by Acme". With an object it is a mistagged past.
+            return not any(tree.labels[child] == scheme.object for child in tree.children[word])
+        word = earlier
+    return False
+
+
+def _is_past_participle(tree: Tree, word: int) -> bool:
+    if tree.scheme.participle_tags:
+        return tree.tags[word] in tree.scheme.participle_tags
+    return tree.has_feature(word, "VerbForm=Part") and tree.has_feature(word, "Tense=Past")
+
+
+def is_relative_pronoun(tree: Tree, word: int) -> bool:
+    if tree.scheme.relative_pronoun_tags:
+        return tree.tags[word] in tree.scheme.relative_pronoun_tags
+    return tree.pos[word] in ("PRON", "DET", "ADV") and "Rel" in tree.doc[word].morph.get(
+        "PronType", []
+    )

@@ -1,0 +1,141 @@
+"""Arguments that a predicate shares with other words, and so does not govern in the tree."""
+
+from dataclasses import replace
+
+from .clauses import (
+    MAX_CLIMB,
+    dependent,
+    earlier_conjunct,
+    is_relative_pronoun,
+    later_conjuncts,
+    verb_chain,
+)
+from .structure import Argument, Structure, collapse, is_preposition
+from .tree import Tree
+
+_CLIMBS_TO_RELATIVE = ("conjunct", "complement", "oblique", "object", "subject", "predicative")
+
+
+def inherit(structure: Structure) -> None:
+    """Add the inherited arguments, and put antecedents in the place of relative pronouns."""
+    tree, head, arguments = structure.tree, structure.head, structure.arguments
+    scheme = tree.scheme
+    if not any(argument.type == "subject" for argument in arguments):
+        is_noun = tree.word_class(head) == "n"
+        if found := (_supported_subject if is_noun else _understood_subject)(tree, head):
+            relation = scheme.passive_subject if structure.passive else scheme.subject
+            _add(structure, found[0], relation, "subject", found[1])
+    for number, argument in enumerate(arguments):
+        arguments[number] = _resolved(tree, argument)
+    if (
+        tree.word_class(head) == "v"
+        and not structure.passive
+        and not any(argument.relation == scheme.object for argument in arguments)
+        and (found := _understood_object(structure))
+    ):
+        _add(structure, found[0], scheme.object, "object", found[1])
+
+
+def _add(structure: Structure, node: int, relation: str, kind: str, via: str) -> None:
+    head = collapse(structure.tree, node).head
+    taken = any(argument.head == head for argument in structure.arguments)
+    if head not in structure.target and not taken:
+        structure.arguments.append(Argument(head, head, relation, kind, via=via))
+
+
+def _resolved(tree: Tree, argument: Argument) -> Argument:
+    if is_relative_pronoun(tree, argument.head):
+        antecedent = _antecedent(tree, tree.heads[argument.node])
+        if antecedent is not None:
+            return replace(
+                argument, node=antecedent, head=antecedent, via="relative", pronoun=argument.node
+            )
+    return argument
+
+
+def _antecedent(tree: Tree, word: int) -> int | None:
+    """The noun that the relative clause around `word` modifies."""
+    for _ in range(MAX_CLIMB):
+        kind, parent = tree.types[word], tree.parent(word)
+        if parent is None:
+            return None
+        if kind == "relative_clause" or (kind == "attribute" and tree.word_class(word) == "v"):
+            return collapse(tree, parent).head
+        if kind not in _CLIMBS_TO_RELATIVE and tree.labels[word] not in tree.scheme.coordinator:
+            return None
+        word = parent
+    return None
+
+
+def _understood_subject(tree: Tree, word: int) -> tuple[int, str] | None:
+    """Climb to the word that supplies the subject. The first step names how it is inherited."""
+    via = ""
+    for _ in range(MAX_CLIMB):
+        top = verb_chain(tree, word)[-1]
+        kind, parent = tree.types[top], tree.parent(top)
+        if parent is None:
+            return None
+        if (earlier := earlier_conjunct(tree, top)) is not None:
+            via, word = via or "coordination", earlier
+        elif tree.labels[top] in tree.scheme.control:
+            via, word = via or "control", parent
+            if (controller := _controlling_object(tree, parent)) is not None:
+                return controller, via
+        elif kind == "relative_clause":
+            return parent, via or "relative"
+        elif is_preposition(tree, parent):
+            via, word = via or "control", tree.heads[parent]
+        elif kind in ("attribute", "compound") and tree.word_class(parent) == "n":
+            return parent, via or "participle"
+        elif kind in ("adverbial_clause", "adverbial", "complement", "predicative", "oblique"):
+            via, word = via or "participle", parent
+        else:
+            return None
+        if (subject := dependent(tree, word, "subject")) is not None:
+            return subject, via
+    return None
+
+
+def _controlling_object(tree: Tree, verb: int) -> int | None:
+    if tree.lemmas[verb] in tree.scheme.subject_control_verbs:
+        return None
+    return tree.child(verb, "object")
+
+
+def _supported_subject(tree: Tree, noun: int) -> tuple[int, str] | None:
+    """The subject of a noun's support verb or copula: "Acme made an offer"."""
+    scheme = tree.scheme
+    top = earlier_conjunct(tree, noun)
+    top = noun if top is None else top
+    verb = tree.parent(top)
+    if verb is None:
+        return None
+    if is_preposition(tree, verb) and scheme.support_verbs:
+        verb = tree.heads[verb]
+    elif tree.types[top] != "object" and tree.labels[top] not in scheme.copula_complement:
+        return None
+    supports = (
+        tree.labels[top] in scheme.copula_complement
+        or not scheme.support_verbs
+        or tree.lemmas[verb] in scheme.support_verbs
+    )
+    if not supports or tree.word_class(verb) != "v":
+        return None
+    subject = dependent(tree, verb, "subject")
+    if subject is None and (found := _understood_subject(tree, verb)):
+        subject = found[0]
+    return None if subject is None else (subject, "support")
+
+
+def _understood_object(structure: Structure) -> tuple[int, str] | None:
+    tree, head = structure.tree, structure.head
+    # "bought and sold the firm"
+    for later in later_conjuncts(tree, head):
+        if later - head <= 2 and (shared := tree.child(later, "object")) is not None:
+            return shared, "coordination"
+    # "the firm Acme bought"
+    if tree.types[head] == "relative_clause":
+        has_pronoun = any(argument.via == "relative" for argument in structure.arguments)
+        if not has_pronoun and tree.child(head, "subject") is not None:
+            return tree.heads[head], "relative"
+    return None

@@ -1,0 +1,125 @@
+"""What a parser's dependency labels mean, as data (see docs/schemes.md)."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..errors import SemisrlError, check_choice, check_version
+from ..files import read_lines
+
+AUTO = "auto"
+BUILT_IN = ("english", "ud", "tiger")
+VERSION = 1
+TYPES = (
+    *("subject", "object", "oblique", "predicative", "complement", "adverbial"),
+    *("adverbial_clause", "relative_clause", "attribute", "possessor", "compound", "apposition"),
+    *("conjunct", "auxiliary", "other", "function", "punctuation"),
+)
+
+
+class Scheme:
+    def __init__(self, name: str, data: Mapping[str, Any]) -> None:
+        self.name = name
+        self.data = dict(data)
+        rest = dict(data)
+
+        def listed(key: str, table: dict[str, Any] = rest) -> frozenset[str]:
+            values = table.pop(key, [])
+            if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
+                raise SemisrlError(f"{name}: {key!r} must be a list of strings, not {values!r}")
+            return frozenset(values)
+
+        def required(key: str, kind: type, described: str) -> Any:
+            if not isinstance(rest.get(key), kind):
+                raise SemisrlError(f"{name}: a scheme needs {described}")
+            return rest.pop(key)
+
+        check_version(name, rest.pop("version", VERSION), VERSION)
+        types = dict(required("types", dict, "a [types] table"))
+        self._types: dict[str, str] = {}
+        for kind in list(types):
+            check_choice(f"{name}: a key of [types]", kind, TYPES)
+            self._types |= dict.fromkeys(listed(kind, types), kind)
+        self.subject: str = required("subject", str, "a label for 'subject'")
+        self.passive_subject: str = required("passive_subject", str, "one for 'passive_subject'")
+        self.object: str = required("object", str, "a label for 'object'")
+        self.languages = listed("languages")
+        self.passive = listed("passive")
+        self.agent = listed("agent")
+        self.particle = listed("particle")
+        self.adposition = listed("adposition")
+        self.preposition_object = listed("preposition_object")
+        self.preposition_pos = listed("preposition_pos")
+        self.possessive_marker = listed("possessive_marker")
+        self.control = listed("control")
+        self.copula_complement = listed("copula_complement")
+        self.verb_chain = listed("verb_chain")
+        self.coordinator = listed("coordinator")
+        self.participle_tags = listed("participle_tags")
+        self.relative_pronoun_tags = listed("relative_pronoun_tags")
+        self.passive_auxiliaries = listed("passive_auxiliaries")
+        self.subject_control_verbs = listed("subject_control_verbs")
+        self.support_verbs = listed("support_verbs")
+        if rest:
+            raise SemisrlError(f"{name}: a scheme has no such keys as: {', '.join(rest)}")
+
+    def type_of(self, label: str) -> str | None:
+        """The type of a relation. One that is not listed, such as obl:tmod, has that of obl."""
+        if not label:
+            return "other"
+        return self._types.get(label) or self._types.get(label.partition(":")[0])
+
+    def unknown(self, labels: Collection[str]) -> list[str]:
+        return sorted(label for label in labels if self.type_of(label) is None)
+
+    def check(self, labels: Collection[str]) -> None:
+        if unknown := self.unknown(labels):
+            raise SemisrlError(
+                f"the scheme {self.name!r} does not know the dependency labels {', '.join(unknown)}"
+                f"; choose one of {', '.join(BUILT_IN)} or a file of your own with --scheme"
+            )
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "data": self.data}
+
+
+def check_scheme_name(name: str) -> None:
+    if not name.endswith(".toml"):
+        check_choice("the scheme", name, (AUTO, *BUILT_IN, "a .toml file"))
+
+
+def choose_scheme(name: str, labels: Collection[str], language: str) -> Scheme:
+    """The named scheme, or for "auto" the built-in one that knows all of `labels`."""
+    check_scheme_name(name)
+    if name != AUTO:
+        scheme = _built_in(name) if name in BUILT_IN else _from_file(Path(name), Path(name).name)
+        scheme.check(labels)
+        return scheme
+
+    def misfit(scheme: Scheme) -> tuple[int, bool, bool]:
+        return len(scheme.unknown(labels)), language not in scheme.languages, bool(scheme.languages)
+
+    nearest = min(map(_built_in, BUILT_IN), key=misfit)
+    if unknown := nearest.unknown(labels):
+        raise SemisrlError(
+            f"the dependency labels are of no scheme that is built in ({', '.join(BUILT_IN)}): "
+            f"the nearest, {nearest.name!r}, does not know {', '.join(unknown)}; "
+            "describe yours in a .toml file and name that with --scheme"
+        )
+    return nearest
+
+
+@cache
+def _built_in(name: str) -> Scheme:
+    return _from_file(Path(__file__).parent / "schemes" / f"{name}.toml", name)
+
+
+def _from_file(path: Path, name: str) -> Scheme:
+    if not path.is_file():
+        raise SemisrlError(f"{path}: no such scheme file")
+    try:
+        return Scheme(name, tomllib.loads("".join(line for _, line in read_lines(path, "utf-8"))))
+    except tomllib.TOMLDecodeError as error:
+        raise SemisrlError(f"{path}: not TOML: {error}") from None

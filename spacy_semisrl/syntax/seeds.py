@@ -1,0 +1,110 @@
+"""Annotated targets on their trees, and mapping their roles onto nodes by best match."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..frames import NO_FRAME, UNNAMED, Frame
+from ..notes import quote
+from .phrases import RELATIVE_STYLES, SPAN_STYLES, SpanStyle, without_punctuation, words_of
+from .structure import Argument, Structure
+from .tree import Tree
+
+
+@dataclass(slots=True)
+class Seed:
+    """A frame that is given, or that was projected and has a `weight` below 1."""
+
+    tree: Tree
+    frame: Frame
+    origin: str
+    projected: bool = False
+
+    @property
+    def target(self) -> tuple[int, ...]:
+        return target_of(self.tree, self.frame)
+
+    @property
+    def has_roles(self) -> bool:
+        """Whether it says which roles its frame has, if only that there are none."""
+        return self.frame.roles_known and self.frame.name not in (NO_FRAME, UNNAMED)
+
+
+@dataclass(slots=True)
+class Match:
+    """Which argument carries which role, and the pieces of roles that none carries."""
+
+    structure: Structure
+    roles: dict[int, str]
+    pieces: dict[int, list[range]]
+    missed: list[tuple[str, range]]
+
+    def describe(self, name: str, words: range) -> str:
+        return f"{name} {quote(self.structure.tree.doc[words.start : words.stop].text)}"
+
+
+def target_of(tree: Tree, frame: Frame) -> tuple[int, ...]:
+    words = sorted({word for piece in frame.targets for word in range(piece.start, piece.end)})
+    return tuple([word for word in words if tree.types[word] != "punctuation"] or words)
+
+
+def match_roles(structure: Structure, frame: Frame) -> Match:
+    """Give each piece of each role to the argument that covers it best (Fürstenau 2008)."""
+    tree = structure.tree
+    pieces = [
+        (role.name, without_punctuation(tree, range(span.start, span.end)))
+        for role in frame.roles
+        for span in role.spans
+    ]
+    bids = []
+    for number, argument in enumerate(structure.arguments):
+        anchors = (argument.head, argument.node, *argument.prepositions[:1], argument.pronoun)
+        held = [at for at, (_, words) in enumerate(pieces) if any(a in words for a in anchors)]
+        if held:
+            covered = words_of(structure, argument, SpanStyle(relatives="both"))
+            for at in held:
+                overlap = max(_dice(pieces[at][1], words) for words in covered)
+                bids.append((-overlap, number, at))
+        elif argument.pronoun is not None:
+            # "which" alone, of "in which"
+            inside = tree.extent(argument.pronoun)
+            bids += [(0, number, at) for at, (_, w) in enumerate(pieces) if w[-1] == inside[-1]]
+    match = Match(structure, {}, {}, [])
+    placed = set()
+    for _, number, at in sorted(bids):
+        name, words = pieces[at]
+        if at not in placed and match.roles.setdefault(number, name) == name:
+            match.pieces.setdefault(number, []).append(words)
+            placed.add(at)
+    match.missed = [piece for at, piece in enumerate(pieces) if at not in placed]
+    return match
+
+
+def infer_style(matches: Sequence[Match], spans: str | None = None) -> SpanStyle:
+    """The style that gives back the most roles as they were marked. Ties go to the first."""
+    filled = [(match, number) for match in matches for number in match.roles]
+    relative = [(m, n) for m, n in filled if m.structure.arguments[n].pronoun is not None]
+    if spans is None:
+        spans = _best(filled, (SpanStyle(style, "both") for style in SPAN_STYLES), True).spans
+    return _best(relative, (SpanStyle(spans, style) for style in RELATIVE_STYLES), False)
+
+
+def as_marked(match: Match, number: int, style: SpanStyle, any_piece: bool = False) -> bool:
+    structure = match.structure
+    argument: Argument = structure.arguments[number]
+    made = {without_punctuation(structure.tree, w) for w in words_of(structure, argument, style)}
+    marked = set(match.pieces[number])
+    return bool(made & marked) if any_piece else made == marked
+
+
+def _best(
+    filled: list[tuple[Match, int]], styles: Iterable[SpanStyle], any_piece: bool
+) -> SpanStyle:
+    hits = Counter(
+        {style: sum(as_marked(m, n, style, any_piece) for m, n in filled) for style in styles}
+    )
+    return max(hits, key=hits.__getitem__)
+
+
+def _dice(a: range, b: range) -> float:
+    return 2 * max(0, min(a.stop, b.stop) - max(a.start, b.start)) / (len(a) + len(b))

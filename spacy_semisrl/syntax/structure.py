@@ -1,0 +1,77 @@
+"""A predicate with its arguments, as in Table 1 of Fürstenau and Lapata (2009)."""
+
+from dataclasses import dataclass
+
+from .tree import Tree
+
+_MAX_PREPOSITION_WORDS = 4
+
+
+@dataclass(slots=True)
+class Argument:
+    """`node` heads the whole phrase, and `head` is its content word: "with" and "Google"."""
+
+    node: int
+    head: int
+    relation: str
+    type: str
+    prepositions: tuple[int, ...] = ()
+    # "direct", or how it is inherited: control, coordination, participle, relative, support.
+    via: str = "direct"
+    # The relative pronoun's own phrase, where this argument is its antecedent.
+    pronoun: int | None = None
+
+
+@dataclass(slots=True)
+class Structure:
+    tree: Tree
+    head: int
+    target: tuple[int, ...]
+    passive: bool
+    arguments: list[Argument]
+
+
+def collapse(tree: Tree, node: int) -> Argument:
+    """The argument at a node, with its preposition folded into the relation: prep_through."""
+    head, prepositions = _content_word(tree, node)
+    if not prepositions:
+        return Argument(node, head, tree.labels[node], tree.types[node])
+    relation = "_".join([tree.labels[node], *(tree.lemmas[word] for word in prepositions)])
+    kind = tree.types[node]
+    if kind not in ("subject", "conjunct"):
+        kind = "oblique"
+    return Argument(node, head, relation, kind, prepositions)
+
+
+def is_preposition(tree: Tree, word: int) -> bool:
+    return bool(tree.scheme.preposition_object) and _content_word(tree, word)[0] != word
+
+
+def _content_word(tree: Tree, node: int) -> tuple[int, tuple[int, ...]]:
+    scheme, labels = tree.scheme, tree.labels
+    if not tree.children[node]:
+        return node, ()
+    if scheme.adposition:
+        if tree.types[node] == "possessor":
+            return node, ()
+        markers = [word for word in tree.children[node] if labels[word] in scheme.adposition]
+        fixed = [w for m in markers for w in tree.children[m] if tree.types[w] == "function"]
+        return node, tuple(sorted(markers + fixed))
+    if scheme.preposition_pos and tree.pos[node] not in scheme.preposition_pos:
+        return node, ()
+    word, prepositions = node, [node]
+    while len(prepositions) <= _MAX_PREPOSITION_WORDS:
+        children = tree.children[word]
+        objects = [child for child in children if labels[child] in scheme.preposition_object]
+        if objects:
+            nouns = [child for child in objects if tree.word_class(child) == "n"]
+            head = nouns[0] if nouns else objects[-1]
+            # "because of luck" hangs both "of" and "luck" on "because".
+            prepositions += [w for w in objects if w < head and tree.pos[w] == "ADP"]
+            return head, tuple(prepositions)
+        # "out of nowhere" hangs one preposition on another.
+        if tree.pos[word] != "ADP" or word + 1 not in children or tree.pos[word + 1] != "ADP":
+            break
+        word += 1
+        prepositions.append(word)
+    return node, ()

@@ -1,0 +1,102 @@
+"""A parsed Doc as plain lists, which are many times quicker to walk than Tokens."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..errors import SemisrlError
+from .scheme import Scheme
+
+_STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG")
+_WORD_CLASSES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv"}
+
+
+def check_parsed(doc: Doc) -> None:
+    if len(doc) and not doc.has_annotation("DEP"):
+        raise SemisrlError(
+            "the text has no dependency parse: roles need a pipeline with a parser before them, "
+            "such as en_core_web_md, or Docs that bring their trees"
+        )
+
+
+def labels_in(doc: Doc) -> set[str]:
+    return {doc.vocab.strings[label] for label in set(doc.to_array("DEP").tolist())}
+
+
+@lru_cache(maxsize=50_000)
+def _is_invisible(word: str) -> bool:
+    return not any(char.isprintable() and not char.isspace() for char in word)
+
+
+class Tree:
+    """Words are numbered as in the Doc. Punctuation and spaces are nobody's children."""
+
+    def __init__(self, doc: Doc, scheme: Scheme) -> None:
+        check_parsed(doc)
+        self.doc = doc
+        self.scheme = scheme
+        array = doc.to_array(["HEAD", *_STRINGS]).reshape(len(doc), 1 + len(_STRINGS))
+        strings = doc.vocab.strings
+        columns = array[:, 1:].T.tolist()
+        text_of = {key: strings[key] for key in set().union(*columns)}
+        self.labels, lemmas, self.forms, self.pos, self.tags = (
+            [text_of[key] for key in column] for column in columns
+        )
+        self.lemmas: list[str] = [
+            lemma.lower() or form for lemma, form in zip(lemmas, self.forms, strict=True)
+        ]
+        self.heads: list[int] = (array[:, 0].astype(np.int64) + np.arange(len(doc))).tolist()
+        labels = set(self.labels)
+        scheme.check(labels)
+        type_of = {label: scheme.type_of(label) or "" for label in labels}
+        self.types = [
+            "punctuation" if _is_invisible(form) else type_of[label]
+            for label, form in zip(self.labels, self.forms, strict=True)
+        ]
+        self.children: list[list[int]] = [[] for _ in self.heads]
+        for word, head in enumerate(self.heads):
+            if head != word and self.types[word] != "punctuation":
+                self.children[head].append(word)
+
+    def __len__(self) -> int:
+        return len(self.heads)
+
+    def parent(self, word: int) -> int | None:
+        head = self.heads[word]
+        return None if head == word else head
+
+    def ancestors(self, word: int) -> Iterator[int]:
+        while self.heads[word] != word:
+            word = self.heads[word]
+            yield word
+
+    def child(self, word: int, kind: str) -> int | None:
+        """The nearest child whose relation is of the type `kind`."""
+        found = [child for child in self.children[word] if self.types[child] == kind]
+        return min(found, key=lambda child: abs(child - word), default=None)
+
+    def extent(self, word: int) -> range:
+        token = self.doc[word]
+        return range(token.left_edge.i, token.right_edge.i + 1)
+
+    def top(self, words: Iterable[int]) -> int:
+        """The word that heads some words: of those that no other governs, the likeliest."""
+        among = set(words)
+        if len(among) == 1:
+            return next(iter(among))
+
+        def rank(word: int) -> tuple[bool, bool, int, int]:
+            minor = self.types[word] in ("punctuation", "function")
+            return minor, self.labels[word] in self.scheme.particle, -len(self.extent(word)), word
+
+        tops = (word for word in among if self.heads[word] == word or self.heads[word] not in among)
+        return min(tops, key=rank)
+
+    def word_class(self, word: int) -> str:
+        """FrameNet's v, n, a or adv, and x for all else."""
+        return _WORD_CLASSES.get(self.pos[word], "x")
+
+    def has_feature(self, word: int, feature: str) -> bool:
+        return feature in str(self.doc[word].morph)
