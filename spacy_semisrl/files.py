@@ -1,6 +1,7 @@
 """Reading lines of text, and replacing outputs only once they are whole."""
 
 import codecs
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,11 @@ def read_lines(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
             raise SemisrlError(
                 f"{path}: not {encoding} text; name its encoding with --encoding, such as cp1252"
             ) from None
+
+
+def write_json(path: Path, data: object) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
 
 
 @contextmanager

@@ -48,6 +48,10 @@ class Frame:
     roles_known: bool = True
 
     @property
+    def awaits_roles(self) -> bool:
+        return not self.roles_known and not self.roles and self.name != NO_FRAME
+
+    @property
     def target(self) -> "Span":
         """The piece of the target that is highest in the tree."""
         if len(self.targets) == 1:

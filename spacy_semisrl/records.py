@@ -42,6 +42,10 @@ class FrameAnnotation:
         return bool(self.details.get("unchecked"))
 
     @property
+    def is_projected(self) -> bool:
+        return bool(self.details.get("seed"))
+
+    @property
     def is_named(self) -> bool:
         return self.frame not in (None, UNNAMED)
 
@@ -113,3 +117,8 @@ def _check_frame(frame: FrameAnnotation, text: str) -> None:
         check_offsets(f"the role {role.role!r}", role.spans)
         if role.head:
             check_offsets(f"the head of {role.role!r}", [role.head])
+
+
+def sentence_key(text: str) -> str:
+    """The same for copies of a sentence that differ in case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))

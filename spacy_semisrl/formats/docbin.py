@@ -36,11 +36,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
-    tokenizer = spacy.blank("xx").tokenizer
+    blank = spacy.blank("xx")
     docs = DocBin(store_user_data=True)
     for record in records:
-        doc = doc_from_tree(tokenizer.vocab, record)  # type: ignore[attr-defined]
-        docs.add(annotate(tokenizer(record.text) if doc is None else doc, record))
+        doc = doc_from_tree(blank.vocab, record)
+        docs.add(annotate(blank.tokenizer(record.text) if doc is None else doc, record))
     docs.to_disk(path)
 
 
@@ -62,7 +62,7 @@ def annotate(doc: Doc, record: Record) -> Doc:
 
 def record_of(doc: Doc, origin: str, spans_key: str | None = None) -> Record:
     """The annotations on a Doc: under `spans_key` if that is there, else under any key."""
-    keys = [spans_key] if spans_key in doc.spans else keys_holding(doc, "frame")
+    keys = [spans_key] if spans_key and spans_key in doc.spans else keys_holding(doc, "frame")
     frames = [annotation_of(frame) for key in keys for frame in stored_frames(doc, key)]
     stored = json.loads(doc.user_data.get(_USER_DATA_KEY, "{}"))
     record = jsonl.from_json(stored | {"text": doc.text}, origin)

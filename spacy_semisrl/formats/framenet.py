@@ -15,8 +15,8 @@ from lxml import etree
 from ..errors import SemisrlError, check_choice
 from ..notes import Notes
 from ..progress import track
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from .framenet_split import sentence_key, split_of
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
+from .framenet_split import split_of
 from .options import ReadOptions
 
 PARTS = ("exemplars", "fulltext", "train", "dev", "test")

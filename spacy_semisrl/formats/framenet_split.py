@@ -24,8 +24,3 @@ def split_of(document: str) -> str:
     if name in _TEST.get(corpus, "").split():
         return "test"
     return "dev" if name in _DEV.get(corpus, "").split() else "train"
-
-
-def sentence_key(text: str) -> str:
-    """The same for copies of a sentence that differ in case, spacing or punctuation."""
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -32,11 +32,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         yield from_json(data, origin, options.text_key)
 
 
-def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
-    # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-        for record in records:
-            file.write(json.dumps(to_json(record), ensure_ascii=False) + "\n")
+def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
+    return (json.dumps(to_json(record), ensure_ascii=False) for record in records)
 
 
 def from_json(data: object, origin: str, text_key: str = "text") -> Record:

@@ -33,12 +33,12 @@ class _Markup(NamedTuple):
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    lines = (
+    parsed = (
         parse_line(line, origin)
         for origin, line in read_lines(path, options.encoding)
         if line.strip() and line.split(maxsplit=1)[0] != "#"
     )
-    for text, group in groupby(lines, attrgetter("text")):
+    for text, group in groupby(parsed, attrgetter("text")):
         repeats = list(group)
         frames = [frame for line in repeats for frame in line.frames]
         yield Record(text, frames, origin=repeats[0].origin)
@@ -131,17 +131,16 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
     return FrameAnnotation(None if name == NO_FRAME else name, target, known, origin=origin)
 
 
-def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        previous = None
-        for record in records:
-            if not record.text.strip():
-                notes.add("Records with no text, which .roles cannot hold", record.origin)
-                continue
-            if record.text.strip() == previous:
-                notes.add("Records that .roles joins to the one before, of one text", record.origin)
-            previous = record.text.strip()
-            file.writelines(line + "\n" for line in format_record(record, notes))
+def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
+    previous = None
+    for record in records:
+        if not record.text.strip():
+            notes.add("Records with no text, which .roles cannot hold", record.origin)
+            continue
+        if record.text.strip() == previous:
+            notes.add("Records that .roles joins to the one before, of one text", record.origin)
+        previous = record.text.strip()
+        yield from format_record(record, notes)
 
 
 def format_record(record: Record, notes: Notes) -> list[str]:
@@ -149,7 +148,7 @@ def format_record(record: Record, notes: Notes) -> list[str]:
     if lost := _lost_from(record):
         notes.add(f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin)
     text = _LINE_BREAK.sub(" ", record.text)
-    lines = []
+    written = []
     for frame in record.frames:
         line = _format_frame(text, frame)
         if line is None:
@@ -159,8 +158,8 @@ def format_record(record: Record, notes: Notes) -> list[str]:
         roles_unknown = frame.is_named and frame.roles is None
         if roles_unknown:
             notes.add("Frames with unknown roles, written as unchecked", frame.origin)
-        lines.append(f"? {line}" if frame.is_unchecked or roles_unknown else line)
-    return lines or [_guard_start(_escape(text))]
+        written.append(f"? {line}" if frame.is_unchecked or roles_unknown else line)
+    return written or [_guard_start(_escape(text))]
 
 
 def _lost_from(record: Record) -> list[str]:

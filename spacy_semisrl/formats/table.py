@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from spacy.tokens import Doc
 
@@ -26,9 +27,24 @@ class Format:
     write: Callable[[Iterable[Record], Path, Notes], None] | None = None
 
 
+_LINE_FORMATS = {"jsonl": jsonl.lines, "roles": roles.lines}
+
+
+def print_records(records: Iterable[Record], format: str, file: BinaryIO, notes: Notes) -> None:
+    check_choice("--to", format, _LINE_FORMATS)
+    for line in _LINE_FORMATS[format](records, notes):
+        # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
+        file.write(line.encode(errors="backslashreplace") + b"\n")
+
+
+def _write_lines(format: str, records: Iterable[Record], path: Path, notes: Notes) -> None:
+    with path.open("wb") as file:
+        print_records(records, format, file, notes)
+
+
 FORMATS = {
-    "jsonl": Format((".jsonl",), jsonl.read, jsonl.write),
-    "roles": Format((".roles",), roles.read, roles.write),
+    "jsonl": Format((".jsonl",), jsonl.read, partial(_write_lines, "jsonl")),
+    "roles": Format((".roles",), roles.read, partial(_write_lines, "roles")),
     "spacy": Format((".spacy",), docbin.read, docbin.write),
     "framenet": Format((".xml", ".zip"), framenet.read),
     "text": Format((".txt",), text.read),
@@ -78,12 +94,19 @@ def writer_for(
 
 
 def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:
-    """Checked records, one at a time."""
+    """Checked records, one at a time. Paths are checked at once, before any long work."""
     options = options or ReadOptions()
     if options.format is not None:
         check_choice("--from", options.format, FORMATS)
     alone = isinstance(source, str | PathLike | Record | Doc | Mapping)
     items: Iterable[Any] = [source] if alone else source  # type: ignore[assignment]
+    for item in items if isinstance(items, list | tuple) else ():
+        if isinstance(item, str | PathLike):
+            _existing(item)
+    return _records(items, options)
+
+
+def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
     for number, item in enumerate(items, 1):
         origin = f"record {number}"
         if isinstance(item, str | PathLike):

@@ -1,5 +1,6 @@
 """Dependency trees that records bring with them, under ``semisrl.tree``."""
 
+import sys
 from typing import Any
 
 from spacy.tokens import Doc
@@ -8,15 +9,27 @@ from spacy.vocab import Vocab
 from ..errors import SemisrlError
 from ..records import Record
 
-_COLUMNS = ("words", "spaces", "lemmas", "pos", "tags", "morphs", "heads", "deps")
+_STRING_COLUMNS = {
+    "words": "ORTH",
+    "lemmas": "LEMMA",
+    "pos": "POS",
+    "tags": "TAG",
+    "morphs": "MORPH",
+    "deps": "DEP",
+}
+_COLUMNS = (*_STRING_COLUMNS, "spaces", "heads")
 
 
 def tree_of(doc: Doc) -> dict[str, list[Any]]:
-    rows = [
-        (t.text, bool(t.whitespace_), t.lemma_, t.pos_, t.tag_, str(t.morph), t.head.i, t.dep_)
-        for t in doc
-    ]
-    return dict(zip(_COLUMNS, map(list, zip(*rows, strict=True)), strict=True))
+    strings = doc.vocab.strings
+    array: Any = doc.to_array(list(_STRING_COLUMNS.values()))
+    # Interned, or the trees of a corpus take many times the memory of its text.
+    text_of = {key: sys.intern(strings[key]) for key in set(array.ravel().tolist())}
+    columns = ([text_of[key] for key in column] for column in array.T.tolist())
+    return dict(zip(_STRING_COLUMNS, columns, strict=True)) | {
+        "spaces": doc.to_array("SPACY").astype(bool).tolist(),
+        "heads": [token.head.i for token in doc],
+    }
 
 
 def doc_from_tree(vocab: Vocab, record: Record) -> Doc | None:

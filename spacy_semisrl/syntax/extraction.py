@@ -1,11 +1,13 @@
 """Extracting predicate-argument structures: section 3.1 of Fürstenau and Lapata (2009)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .clauses import earlier_conjunct, is_passive, later_conjuncts, verb_chain
 from .inheritance import inherit
 from .structure import Argument, Structure, collapse
 from .tree import Tree
+
+_ARGUMENTS_OF_NOUNS = ("subject", "oblique", "possessor", "compound", "complement")
 
 
 def extract(tree: Tree, target: Sequence[int], *, inherited: bool = True) -> Structure:
@@ -27,8 +29,23 @@ def extract(tree: Tree, target: Sequence[int], *, inherited: bool = True) -> Str
     structure = Structure(tree, head, tuple(target), is_passive(tree, head), arguments)
     if inherited:
         inherit(structure)
-    arguments.sort(key=lambda argument: argument.node)
+    # A parser may make a line break or a dash the head of a phrase.
+    words = (argument for argument in arguments if tree.types[argument.head] != "punctuation")
+    structure.arguments = sorted(words, key=lambda argument: argument.node)
     return structure
+
+
+def predicates_in(tree: Tree, *, inherited: bool, nouns: bool) -> Iterator[Structure]:
+    """Each verb that is no mere auxiliary, and each common noun that has an argument."""
+    for word, pos in enumerate(tree.pos):
+        if pos in ("VERB", "AUX"):
+            chained = (c for c in tree.children[word] if word in verb_chain(tree, c)[1:])
+            if tree.types[word] not in ("auxiliary", "punctuation") and next(chained, None) is None:
+                yield extract(tree, (word,), inherited=inherited)
+        elif nouns and pos == "NOUN" and tree.types[word] != "punctuation":
+            structure = extract(tree, (word,), inherited=inherited)
+            if any(argument.type in _ARGUMENTS_OF_NOUNS for argument in structure.arguments):
+                yield structure
 
 
 def is_argument(tree: Tree, word: int) -> bool:

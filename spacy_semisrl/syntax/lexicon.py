@@ -1,15 +1,16 @@
 """The predicates that the seeds know, and finding their uses in parsed text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from .clauses import particles
+from .phrases import runs
+from .seeds import Seed
 from .tree import Tree
 
-# How far from the head a word of a fixed phrase may stand if the tree does not join them.
-_MAX_GAP = 1
+_WORD_CLASSES = ("v", "n", "a", "adv")
 
 
 class Predicate(NamedTuple):
@@ -24,11 +25,19 @@ class Predicate(NamedTuple):
     def __str__(self) -> str:
         return " ".join([*self.before, self.lemma, *self.after, *self.particles])
 
+    @classmethod
+    def from_state(cls, state: Sequence[Any]) -> "Predicate":
+        return cls(state[0], state[1], *map(tuple, state[2:]))
+
 
 class Use(NamedTuple):
+    tree: Tree
     predicate: Predicate
-    head: int
     target: tuple[int, ...]
+
+    @property
+    def pieces(self) -> tuple[Span, ...]:
+        return tuple(self.tree.doc[words.start : words.stop] for words in runs(self.target))
 
 
 def predicate_at(tree: Tree, target: Sequence[int]) -> Predicate:
@@ -44,74 +53,108 @@ def predicate_at(tree: Tree, target: Sequence[int]) -> Predicate:
     )
 
 
-def predicates_of(tree: Tree, target: Sequence[int], lemma: str | None) -> list[Predicate]:
-    """The predicate as parsed, and as the annotator named it ("sue", "sue.v") if that differs."""
+def predicates_at(tree: Tree, target: Sequence[int], lemma: str | None) -> list[Predicate]:
+    """The predicate as parsed, as the annotator named it ("sue.v"), and as far as it is marked."""
     parsed = predicate_at(tree, target)
+    found = [parsed]
     name, _, word_class = (lemma or "").lower().rpartition(".")
-    if word_class not in ("v", "n", "a", "adv"):
+    if word_class not in _WORD_CLASSES:
         name, word_class = (lemma or "").lower(), parsed.word_class
-    if not name.isalpha() or parsed.before or parsed.after:
-        return [parsed]
-    return list(dict.fromkeys([parsed, parsed._replace(lemma=name, word_class=word_class)]))
+    if name.isalpha() and not parsed.before and not parsed.after:
+        found.append(parsed._replace(lemma=name, word_class=word_class))
+    if _leaves_out_particles(tree, target):
+        found += [predicate._replace(particles=()) for predicate in found]
+    return list(dict.fromkeys(found))
 
 
-def predicate_from_json(data: Sequence) -> Predicate:
-    lemma, word_class, before, after, own = data
-    return Predicate(lemma, word_class, tuple(before), tuple(after), tuple(own))
+def _leaves_out_particles(tree: Tree, target: Sequence[int]) -> bool:
+    return any(word not in target for word in particles(tree, tree.top(target)))
 
 
 class Lexicon:
-    """`marks_particles` says whether "up" belongs to the target in "beat John up"."""
+    """`bare` holds the predicates whose particle the seeds leave out of the target."""
 
     def __init__(self, predicates: Iterable[Predicate], bare: Iterable[Predicate] = ()) -> None:
+        self.predicates = frozenset(predicates)
         self.bare = frozenset(bare)
         self._by_head: dict[tuple[str, str], list[Predicate]] = {}
-        for predicate in sorted(set(predicates), key=lambda p: (-len(str(p).split()), p)):
+        for predicate in sorted(self.predicates, key=lambda p: (-len(str(p).split()), p)):
             self._by_head.setdefault(predicate[:2], []).append(predicate)
         self._lemmas = {lemma for lemma, _ in self._by_head}
+
+    @classmethod
+    def of(cls, seeds: Iterable[Seed]) -> "Lexicon":
+        predicates: set[Predicate] = set()
+        bare: set[Predicate] = set()
+        for seed in seeds:
+            found = predicates_at(seed.tree, seed.target, seed.frame.lemma)
+            predicates.update(found)
+            if _leaves_out_particles(seed.tree, seed.target):
+                bare.update(found)
+        return cls(predicates, bare)
+
+    def to_state(self) -> dict[str, Any]:
+        return {"predicates": sorted(self.predicates), "bare": sorted(self.bare)}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Lexicon":
+        return cls(*(map(Predicate.from_state, state[key]) for key in ("predicates", "bare")))
 
     def may_occur_in(self, doc: Doc) -> bool:
         """A quick test, which spares most Docs the making of a Tree."""
         strings = doc.vocab.strings
-        keys = set(doc.to_array("LEMMA" if doc.has_annotation("LEMMA") else "LOWER").tolist())
-        return any(strings[key].lower() in self._lemmas for key in keys)
+        keys: Any = doc.to_array(["LEMMA", "LOWER"]).ravel().tolist()
+        return any(strings[key].lower() in self._lemmas for key in set(keys))
 
     def find(self, tree: Tree) -> Iterator[Use]:
-        """Each use, in order. The longest predicate wins, and no word is in two."""
-        uses = []
+        """Each use, in order. The longest predicate wins, and none lies inside another."""
+        uses = {}
         for head, lemma in enumerate(tree.lemmas):
             if lemma in self._lemmas:
                 for predicate in self._by_head.get((lemma, tree.word_class(head)), ()):
                     if target := self._target(tree, head, predicate):
-                        uses.append(Use(predicate, head, target))
+                        uses[head] = Use(tree, predicate, target)
                         break
-        inner = {word for use in uses for word in use.target if word != use.head}
-        return (use for use in uses if use.head not in inner)
+        inner = {word for head, use in uses.items() for word in use.target if word != head}
+        return (use for head, use in uses.items() if head not in inner)
+
+    def look_up(self, tree: Tree, target: tuple[int, ...], lemma: str | None) -> Use | None:
+        """The use at a target that is given, and so is believed before the tagger."""
+        named = predicates_at(tree, target, lemma)
+        similar = (
+            predicate
+            for word_class in (named[0].word_class, *_WORD_CLASSES, "x")
+            for predicate in reversed(self._by_head.get((named[0].lemma, word_class), ()))
+        )
+        found = next((p for group in (named, similar) for p in group if p in self.predicates), None)
+        return None if found is None else Use(tree, found, target)
 
     def _target(self, tree: Tree, head: int, predicate: Predicate) -> tuple[int, ...] | None:
         target = [head]
         for step, lemmas in ((-1, reversed(predicate.before)), (1, predicate.after)):
             last = head
             for lemma in lemmas:
-                word = _next_word(tree, target, last, step, lemma)
+                near = _neighbours(tree, target, last, step)
+                word = next((w for w in near if tree.lemmas[w] == lemma and w not in target), None)
                 if word is None:
                     return None
                 target.append(last := word)
-        # Parsers waver between particle and preposition, so "up" may be either.
         own = [word for word in particles(tree, head) if word not in target]
         if tuple(tree.lemmas[word] for word in own) != predicate.particles:
-            own = [word for word in tree.children[head] if tree.lemmas[word] in predicate.particles]
-            if not own or len(own) != len(predicate.particles) or any(tree.children[w] for w in own):
+            # Parsers waver between particle and adverb, so "up" may be either.
+            leaves = (word for word in tree.children[head] if not tree.children[word])
+            own = [word for word in leaves if tree.lemmas[word] in predicate.particles]
+            if not own or len(own) != len(predicate.particles):
                 return None
         return tuple(sorted(target if predicate in self.bare else {*target, *own}))
 
 
-def _next_word(tree: Tree, target: list[int], last: int, step: int, lemma: str) -> int | None:
-    near = [last + step * distance for distance in range(1, _MAX_GAP + 2)]
-    near = near[: 2 if 0 <= near[0] < len(tree) and tree.types[near[0]] == "punctuation" else 1]
-    children = [child for word in target for child in tree.children[word]]
-    grandchildren = [word for child in children for word in tree.children[child]]
-    for word in (*near, *children, *(w for w in grandchildren if abs(w - last) <= _MAX_GAP + 1)):
-        if 0 <= word < len(tree) and tree.lemmas[word] == lemma and word not in target:
-            return word
-    return None
+def _neighbours(tree: Tree, target: list[int], last: int, step: int) -> Iterator[int]:
+    """Where a fixed phrase may go on: beside its last word, past a hyphen, or down the tree."""
+    for word in (last + step, last + 2 * step):
+        if 0 <= word < len(tree):
+            yield word
+            if tree.types[word] != "punctuation":
+                break
+    for word in target:
+        yield from tree.children[word]

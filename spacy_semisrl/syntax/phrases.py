@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..errors import check_choice
 from ..frames import Role
 from .structure import Argument, Structure
 from .tree import Tree
@@ -21,8 +22,13 @@ class SpanStyle:
     spans: str = "phrase"
     relatives: str = "antecedent"
 
-    def to_json(self) -> dict[str, Any]:
+    def to_state(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def check_spans(spans: str | None) -> None:
+    if spans is not None:
+        check_choice("spans", spans, SPAN_STYLES)
 
 
 def role_at(
@@ -48,7 +54,9 @@ def words_of(structure: Structure, argument: Argument, style: SpanStyle) -> list
     if argument.pronoun is None or style.relatives != "pronoun":
         pieces.append(_phrase(structure, argument, style.spans))
     if argument.pronoun is not None and style.relatives != "antecedent":
-        pronoun = _trimmed(structure.tree, structure.tree.extent(argument.pronoun), argument.pronoun)
+        pronoun = _trimmed(
+            structure.tree, structure.tree.extent(argument.pronoun), argument.pronoun
+        )
         pieces.append(pronoun if style.spans == "phrase" else pronoun[-1:])
     return pieces
 

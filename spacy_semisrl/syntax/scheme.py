@@ -81,7 +81,7 @@ class Scheme:
                 f"; choose one of {', '.join(BUILT_IN)} or a file of your own with --scheme"
             )
 
-    def to_json(self) -> dict[str, Any]:
+    def to_state(self) -> dict[str, Any]:
         return {"name": self.name, "data": self.data}
 
 

@@ -4,30 +4,50 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..frames import NO_FRAME, UNNAMED, Frame
+from ..errors import SemisrlError
+from ..frames import NO_FRAME, Frame
 from ..notes import quote
 from .phrases import RELATIVE_STYLES, SPAN_STYLES, SpanStyle, without_punctuation, words_of
+from .scheme import Scheme
 from .structure import Argument, Structure
 from .tree import Tree
 
 
 @dataclass(slots=True)
 class Seed:
-    """A frame that is given, or that was projected and has a `weight` below 1."""
+    """A frame to learn from. `origin` is for messages, and `name` for what is stored."""
 
     tree: Tree
     frame: Frame
     origin: str
-    projected: bool = False
+    name: str
+
+    @property
+    def is_projected(self) -> bool:
+        return self.frame.seed is not None
 
     @property
     def target(self) -> tuple[int, ...]:
         return target_of(self.tree, self.frame)
 
-    @property
-    def has_roles(self) -> bool:
-        """Whether it says which roles its frame has, if only that there are none."""
-        return self.frame.roles_known and self.frame.name not in (NO_FRAME, UNNAMED)
+
+@dataclass(slots=True)
+class Seeds:
+    """`complete` holds the trees in which every target is marked."""
+
+    scheme: Scheme
+    items: list[Seed]
+    complete: list[Tree]
+
+    def projectable(self) -> list[Seed]:
+        """The seeds that say which roles their target has, if only that there are none."""
+        return [seed for seed in self.items if not seed.frame.awaits_roles]
+
+    def with_roles(self) -> list[Seed]:
+        found = [seed for seed in self.projectable() if seed.frame.name != NO_FRAME]
+        if not any(role.spans for seed in found for role in seed.frame.roles):
+            raise SemisrlError(f"{self.items[0].origin}: the seeds have frames, but no role at all")
+        return found
 
 
 @dataclass(slots=True)

@@ -43,6 +43,11 @@ def collapse(tree: Tree, node: int) -> Argument:
     return Argument(node, head, relation, kind, prepositions)
 
 
+def own_argument(structure: Structure) -> Argument:
+    """The target as an argument of itself: it is its own Buyer in "the buyer of the firm"."""
+    return Argument(structure.head, structure.head, "target", "other", via="target")
+
+
 def is_preposition(tree: Tree, word: int) -> bool:
     return bool(tree.scheme.preposition_object) and _content_word(tree, word)[0] != word
 

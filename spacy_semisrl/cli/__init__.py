@@ -1,0 +1,7 @@
+"""The command `semisrl`: arguments in, library calls out."""
+
+from .app import app
+
+
+def main() -> None:
+    app(prog_name="semisrl")

@@ -1,0 +1,226 @@
+"""The commands. Each imports its work when it is called, so that --help is quick."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import spacy_semisrl as library
+
+from ..defaults import DEFAULT_BASE, NEIGHBOURS
+from ..notes import Notes, logger
+from . import options
+from .console import print_table, reporting
+
+app = typer.Typer(
+    help="Semantic roles from a few annotated sentences and raw text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(library.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _main(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def train(
+    seeds: options.Seeds,
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the pipeline.")],
+    text: options.Text = None,
+    preset: Annotated[str, Option(metavar="fast|paper", help="The labeler.")] = "fast",
+    spans: options.Spans = None,
+    k: options.Neighbours = NEIGHBOURS,
+    base: options.Base = DEFAULT_BASE,
+    scheme: options.Scheme = "auto",
+    name: Annotated[str, Option(help="The pipeline's name, for `spacy package`.")] = "roles",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Train a spaCy pipeline on annotated sentences and their neighbours in raw text."""
+    with reporting(verbose=verbose, code=code):
+        library.train(
+            seeds,
+            output,
+            text=text or (),
+            preset=preset,
+            spans=spans,
+            k=k,
+            base=base,
+            scheme=scheme,
+            name=name,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+        )
+        logger.info(f"Saved the pipeline to {output}")
+
+
+@app.command()
+def label(
+    pipeline: Annotated[str, Argument(help="A trained pipeline: its folder, or its name.")],
+    source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder, in any format.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file. By default, standard output.")
+    ] = None,
+    given: Annotated[
+        str | None, Option(metavar="targets|frames", help="What to keep of the input's frames.")
+    ] = None,
+    to: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="jsonl, roles or spacy. By default by name, or jsonl."),
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Find the frames and roles in text: one record out for each record in."""
+    from ..commands.label import label_lazily
+    from ..formats.options import ReadOptions
+    from ..formats.table import print_records
+
+    with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
+        reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+        records = label_lazily(pipeline, source, given, reading)
+        if output is not None:
+            library.write(records, output, format=to)
+            return
+        # Output in .roles is for a glance, so nothing is said of the scores that it lacks.
+        print_records(records, to or "jsonl", sys.stdout.buffer, Notes())
+        sys.stdout.buffer.flush()
+
+
+@app.command()
+def expand(
+    seeds: options.Seeds,
+    text: options.Text,
+    output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .roles or .spacy file.")],
+    k: options.Neighbours = NEIGHBOURS,
+    spans: options.Spans = None,
+    base: options.Base = DEFAULT_BASE,
+    scheme: options.Scheme = "auto",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Project the seeds' roles onto their nearest sentences in raw text, and write those."""
+    with reporting(verbose=verbose, code=code):
+        library.expand(
+            seeds,
+            output,
+            text=text or (),
+            k=k,
+            spans=spans,
+            base=base,
+            scheme=scheme,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+        )
+
+
+@app.command()
+def evaluate(
+    gold: Annotated[Path, Argument(help="The right annotations.")],
+    predicted: Annotated[Path, Argument(help="The same texts, in the same order.")],
+    match: Annotated[
+        str | None,
+        Option(metavar="exact|head", help="By default exact, or head for gold on head words."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
+    encoding: options.Encoding = "utf-8",
+    text_key: options.TextKey = "text",
+    verbose: options.Verbose = False,
+) -> None:
+    """Score predicted targets, frames and roles against gold ones, in per cent."""
+    from ..files import write_json
+
+    with reporting(verbose=verbose):
+        scores = library.evaluate(
+            gold, predicted, match=match, encoding=encoding, text_key=text_key
+        )
+        if output is not None:
+            write_json(output, scores)
+    if as_json:
+        print(json.dumps(scores, indent=1))
+        return
+    levels = ("targets", "frames", "roles")
+    print_table(["", *scores["roles"]], ([level, *scores[level].values()] for level in levels))
+    print(
+        f"Match: {scores['match']}. Given as gold: {scores['given'] or 'nothing'}. "
+        f"Predicted frames ignored, as the gold is silent on them: {scores['ignored']:,}."
+    )
+
+
+@app.command()
+def convert(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder.")],
+    output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .roles or .spacy file.")],
+    from_format: Annotated[
+        str | None,
+        Option("--from", metavar="FORMAT", help="jsonl, roles, spacy, framenet or text."),
+    ] = None,
+    to: Annotated[str | None, Option(metavar="FORMAT", help="jsonl, roles or spacy.")] = None,
+    part: Annotated[
+        str | None, Option(help="Of a FrameNet release: exemplars, fulltext, train, dev or test.")
+    ] = None,
+    base: Annotated[
+        str | None, Option(metavar="PIPELINE", help="Parse with this, and keep the trees.")
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Write annotations in another format."""
+    with reporting(verbose=verbose, code=code):
+        library.convert(
+            source,
+            output,
+            from_format=from_format,
+            to_format=to,
+            part=part,
+            base=base,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+        )
+
+
+@app.command()
+def experiment(
+    config: Annotated[Path, Argument(help="A protocol, such as configs/few-seed.cfg.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for results.json.")],
+    framenet: Annotated[Path, Option(help="A FrameNet release: its folder or its zip.")],
+    base: options.Base = DEFAULT_BASE,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Measure the presets on FrameNet, from a few seeds for each lemma."""
+    with reporting(verbose=verbose, code=code):
+        means = library.experiment(config, output, framenet=framenet, base=base)["means"]
+    print_table(list(means[0]), (list(row.values()) for row in means))

@@ -1,0 +1,77 @@
+"""Messages, progress bars and tables. Only results go to standard output."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Table
+
+from ..errors import SemisrlError
+from ..notes import logger
+from ..progress import shown_on
+
+
+def _console(*, stderr: bool) -> Console:
+    # Users' text is printed as it is: "[Lee](Agent)" is no markup of Rich's.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+class _Handler(logging.Handler):
+    def __init__(self, console: Console) -> None:
+        super().__init__()
+        self.console = console
+
+    def emit(self, record: logging.LogRecord) -> None:
+        style = "yellow" if record.levelno >= logging.WARNING else None
+        self.console.print(record.getMessage(), style=style)
+
+
+@contextmanager
+def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> Iterator[None]:
+    """Show findings and progress, and end with a message for what the user can mend."""
+    console = _console(stderr=True)
+    handler, level = _Handler(console), logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)
+    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
+    hidden = not (bars and console.is_terminal)
+    progress = Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=hidden
+    )
+    try:
+        if code is not None:
+            _import(code)
+        with shown_on(progress):
+            yield
+    except BrokenPipeError:
+        # As with `| head`. Python would flush the closed pipe once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (SemisrlError, OSError) as error:
+        console.print(f"Error: {error}", style="red")
+        raise typer.Exit(1) from None
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+def _import(code: Path) -> None:
+    from spacy.util import import_file
+
+    if not code.is_file() or code.suffix != ".py":
+        raise SemisrlError(f"{code}: --code needs a Python file")
+    import_file("python_code", code)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*header, box=None)
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for row in rows:
+        table.add_row(*(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row))
+    _console(stderr=False).print(table, soft_wrap=False)

@@ -1,0 +1,47 @@
+"""The options that several commands have."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_INPUT = "Reading input"
+
+Seeds = Annotated[
+    list[Path], Argument(metavar="SEEDS...", help="Annotations: files or folders, in any format.")
+]
+Text = Annotated[
+    list[Path] | None,
+    Option("--text", help="Raw text: a file or a folder. It can be repeated."),
+]
+Neighbours = Annotated[int, Option("-k", min=1, help="Sentences to project from each seed.")]
+Spans = Annotated[
+    str | None,
+    Option(
+        metavar="phrase|mention|head",
+        help="How much a role covers. By default it is inferred from the seeds.",
+    ),
+]
+Base = Annotated[
+    str,
+    Option(
+        metavar="PIPELINE",
+        help="The spaCy pipeline that parses. blank:LANG uses the trees that the files bring.",
+    ),
+]
+Scheme = Annotated[
+    str,
+    Option(metavar="NAME|FILE", help="What dependency labels mean: english, ud, tiger or a .toml."),
+]
+Encoding = Annotated[str, Option(help="The encoding of text files.", rich_help_panel=_INPUT)]
+Lines = Annotated[
+    bool, Option("--lines", help="Each line of a .txt file is a record.", rich_help_panel=_INPUT)
+]
+TextKey = Annotated[str, Option(help="The key of the text in JSON Lines.", rich_help_panel=_INPUT)]
+Code = Annotated[
+    Path | None,
+    Option("--code", metavar="FILE.py", help="Python code to import first, as in spaCy."),
+]
+Verbose = Annotated[
+    bool, Option("--verbose", "-v", help="List every finding, not the first 10 of each kind.")
+]

@@ -1,0 +1,1 @@
+"""Each command of `semisrl` as a function."""

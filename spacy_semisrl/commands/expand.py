@@ -1,0 +1,40 @@
+"""`semisrl expand`."""
+
+from spacy.language import Language
+
+from ..defaults import DEFAULT_BASE, NEIGHBOURS
+from ..errors import SemisrlError
+from ..formats.options import ReadOptions
+from ..formats.table import Pathish, Source, write, writer_for
+from ..pipeline.base_model import Parser, load
+from ..pipeline.corpus import Corpus
+from ..records import Record
+from ..syntax.phrases import check_spans
+from ..syntax.scheme import AUTO
+
+
+def expand(
+    seeds: Source,
+    output: Pathish | None = None,
+    *,
+    text: Source,
+    k: int = NEIGHBOURS,
+    spans: str | None = None,
+    base: Pathish | Language = DEFAULT_BASE,
+    scheme: str = AUTO,
+    encoding: str = "utf-8",
+    lines: bool = False,
+    text_key: str = "text",
+) -> list[Record]:
+    """The sentences of `text` that are nearest to the seeds, with the seeds' roles projected."""
+    check_spans(spans)
+    if not text:
+        raise SemisrlError("there is no raw text to project onto: give it with --text")
+    if output is not None:
+        writer_for(output)
+    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+    corpus = Corpus(seeds, text=text, k=k, spans=spans, scheme=scheme, options=options)
+    records = [record for record, _ in corpus.read(Parser(load(base)))[1]]
+    if output is not None:
+        write(records, output)
+    return records

@@ -1,0 +1,6 @@
+"""Defaults that the command line, the functions and the factories share."""
+
+DEFAULT_BASE = "en_core_web_md"
+# The k of Fürstenau and Lapata (2009), Table 2.
+NEIGHBOURS = 2
+IDENTIFIER_C = 1.0

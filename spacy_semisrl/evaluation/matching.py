@@ -1,0 +1,85 @@
+"""When a predicted target or role counts as a gold one."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..records import FrameAnnotation, Offsets, RoleAnnotation, target_words
+
+MATCHES = ("exact", "head")
+
+
+def paired(
+    text: str, gold: Sequence[FrameAnnotation], predicted: Sequence[FrameAnnotation]
+) -> Iterator[tuple[FrameAnnotation | None, FrameAnnotation | None]]:
+    """Every frame once: with one of the other side on the same words, or else on shared ones."""
+    gold_words = [target_words(text, frame) for frame in gold]
+    gold_at: dict[int, list[int]] = {}
+    for number, words in enumerate(gold_words):
+        for character in words:
+            gold_at.setdefault(character, []).append(number)
+    bids = []
+    for mine, frame in enumerate(predicted):
+        words = target_words(text, frame)
+        for theirs in {number for character in words for number in gold_at.get(character, ())}:
+            differs = words != gold_words[theirs], frame.frame != gold[theirs].frame
+            bids.append((differs, theirs, mine))
+    partner_of: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, theirs, mine in sorted(bids):
+        if theirs not in partner_of and mine not in taken:
+            partner_of[theirs] = mine
+            taken.add(mine)
+    for theirs, frame in enumerate(gold):
+        yield frame, predicted[partner_of[theirs]] if theirs in partner_of else None
+    yield from ((None, frame) for mine, frame in enumerate(predicted) if mine not in taken)
+
+
+def count_roles(frame: FrameAnnotation | None, match: str) -> int:
+    """Matched exactly, each piece counts by itself. Matched by head, each filler does."""
+    roles = [role for role in frame.roles or () if role.spans] if frame else []
+    return sum(len(role.spans) for role in roles) if match == "exact" else len(roles)
+
+
+def count_right_roles(
+    text: str, gold: Sequence[RoleAnnotation], predicted: Sequence[RoleAnnotation], match: str
+) -> int:
+    if match == "exact":
+        return (_pieces(text, gold) & _pieces(text, predicted)).total()
+    left = [role for role in gold if role.spans]
+    right = 0
+    for role in predicted:
+        for number, other in enumerate(left):
+            if role.spans and role.role == other.role and _share_head(other, role):
+                del left[number]
+                right += 1
+                break
+    return right
+
+
+def trimmed(text: str, offsets: Offsets) -> Offsets:
+    """Less the punctuation and space at both ends, unless nothing else is there."""
+    start, end = offsets
+    while start < end and _is_edge(text[start]):
+        start += 1
+    while start < end and _is_edge(text[end - 1]):
+        end -= 1
+    return (start, end) if start < end else offsets
+
+
+def _is_edge(character: str) -> bool:
+    # FrameNet opens quotations with backticks, which Unicode calls symbols.
+    return character == "`" or unicodedata.category(character)[0] in "PZC"
+
+
+def _pieces(text: str, roles: Sequence[RoleAnnotation]) -> Counter[tuple[str, Offsets]]:
+    return Counter((role.role, trimmed(text, piece)) for role in roles for piece in role.spans)
+
+
+def _share_head(gold: RoleAnnotation, predicted: RoleAnnotation) -> bool:
+    """A side that names no head may have it anywhere in its spans."""
+    return any(
+        start < other_end and other_start < end
+        for start, end in ([gold.head] if gold.head else gold.spans)
+        for other_start, other_end in ([predicted.head] if predicted.head else predicted.spans)
+    )

@@ -1,0 +1,122 @@
+"""Precision, recall and F1 of targets, frames and roles (docs/commands.md has the rules)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..records import FrameAnnotation, Record, target_words
+from .matching import count_right_roles, count_roles, paired, trimmed
+
+
+@dataclass
+class Tally:
+    right: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    def add(self, right: int, predicted: int, gold: int) -> None:
+        self.right += right
+        self.predicted += predicted
+        self.gold += gold
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.right / max(self.predicted, 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.right / max(self.gold, 1)
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.right / max(self.predicted + self.gold, 1)
+
+    def to_json(self) -> dict[str, Any]:
+        rates = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+        return {name: round(rate, 2) for name, rate in rates.items()} | vars(self)
+
+
+@dataclass
+class Scores:
+    """`ignored` counts the predicted frames about which the gold says nothing."""
+
+    match: str
+    targets: Tally = field(default_factory=Tally)
+    frames: Tally = field(default_factory=Tally)
+    roles: Tally = field(default_factory=Tally)
+    ignored: int = 0
+    given: set[str] = field(default_factory=set)
+
+    def add(self, gold: Record, predicted: Record) -> None:
+        text = gold.text
+        guesses = [frame for frame in predicted.frames if frame.frame is not None]
+        self.given.update(str(f.details["given"]) for f in guesses if "given" in f.details)
+        marked = {character for frame in gold.frames for character in target_words(text, frame)}
+        for truth, guess in paired(text, gold.frames, guesses):
+            if truth is not None:
+                judged = not truth.is_unchecked
+            else:
+                assert guess is not None
+                judged = gold.complete or not marked.isdisjoint(target_words(text, guess))
+            if judged:
+                self._add_pair(text, truth if truth and truth.frame is not None else None, guess)
+            elif guess is not None:
+                self.ignored += 1
+
+    def _add_pair(
+        self, text: str, truth: FrameAnnotation | None, guess: FrameAnnotation | None
+    ) -> None:
+        same_target = same_name = False
+        right_roles = 0
+        if truth and guess:
+            same_target = self.match == "head" or target_words(text, truth) == target_words(
+                text, guess
+            )
+            same_name = truth.frame == guess.frame
+            if same_name:
+                right_roles = count_right_roles(
+                    text, truth.roles or (), guess.roles or (), self.match
+                )
+        self.targets.add(same_target, guess is not None, truth is not None)
+        if truth is None or truth.is_named:
+            is_named = guess is not None and guess.is_named
+            self.frames.add(same_target and same_name, is_named, truth is not None)
+        if truth is None or truth.roles is not None:
+            counts = count_roles(guess, self.match), count_roles(truth, self.match)
+            self.roles.add(right_roles, *counts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "targets": self.targets.to_json(),
+            "frames": self.frames.to_json(),
+            "roles": self.roles.to_json(),
+            "match": self.match,
+            "given": " and ".join(sorted(self.given)) or None,
+            "ignored": self.ignored,
+        }
+
+
+def score(pairs: Iterable[tuple[Record, Record]], match: str | None = None) -> Scores:
+    """Score pairs of gold and predicted records. Gold on head words is matched by head."""
+    if match is None:
+        pairs = list(pairs)
+        match = "head" if _is_on_heads(pairs) else "exact"
+    scores = Scores(match)
+    for gold, predicted in pairs:
+        scores.add(gold, predicted)
+    return scores
+
+
+def _is_on_heads(pairs: list[tuple[Record, Record]]) -> bool:
+    """Whether every gold role is one word, and either side says where heads are."""
+    has_heads = has_gold = False
+    for gold, predicted in pairs:
+        for role in (role for frame in gold.frames for role in frame.roles or ()):
+            for piece in role.spans:
+                start, end = trimmed(gold.text, piece)
+                if len(gold.text[start:end].split()) > 1:
+                    return False
+                has_gold = True
+        frames = (*gold.frames, *predicted.frames)
+        has_heads |= any(role.head for frame in frames for role in frame.roles or ())
+    return has_gold and has_heads

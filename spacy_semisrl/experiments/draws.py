@@ -1,0 +1,90 @@
+"""Drawing lemmas from FrameNet, and splitting their sentences into seeds, test and raw text."""
+
+import random
+import re
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..errors import SemisrlError
+from ..records import Record, sentence_key
+
+LEMMA_SETS = ("dev", "test")
+
+_FEWEST_SETS = 5
+_TEST_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`training` has each lemma's sets in shuffled order, so the first n are its seeds."""
+
+    training: dict[str, list[Record]]
+    test: list[Record]
+    pool: list[Record]
+
+    def seeds(self, count: int) -> list[Record]:
+        return [record for records in self.training.values() for record in records[:count]]
+
+
+def lemma_set_of(lemma: str) -> str:
+    """A third of the lemmas are for tuning, and figures are reported on the others."""
+    return "dev" if zlib.crc32(lemma.encode()) % 3 == 0 else "test"
+
+
+class Exemplars:
+    """Annotation sets by lemma, one to a record, and all their sentences by word."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._sets: dict[str, list[Record]] = {}
+        self._texts_with: dict[str, set[str]] = {}
+        for record in records:
+            for word in _words(record.text):
+                self._texts_with.setdefault(word, set()).add(record.text)
+            for frame in record.frames:
+                if frame.lemma and frame.roles is not None:
+                    alone = replace(record, frames=[frame], complete=False)
+                    self._sets.setdefault(frame.lemma, []).append(alone)
+
+    def draw(self, number: int, *, word_class: str, lemmas: int, lemma_set: str) -> Draw:
+        eligible = sorted(
+            lemma
+            for lemma, sets in self._sets.items()
+            if lemma.endswith(f".{word_class}")
+            and len(sets) >= _FEWEST_SETS
+            and lemma_set_of(lemma) == lemma_set
+        )
+        if len(eligible) < lemmas:
+            raise SemisrlError(
+                f"lemmas is {lemmas}, but only {len(eligible)} of the class {word_class!r} "
+                f"have {_FEWEST_SETS} annotation sets or more"
+            )
+        generator = random.Random(number)
+        test: list[Record] = []
+        rest: dict[str, list[Record]] = {}
+        for lemma in generator.sample(eligible, lemmas):
+            sets = generator.sample(self._sets[lemma], len(self._sets[lemma]))
+            cut = round(_TEST_SHARE * len(sets))
+            test += sets[:cut]
+            rest[lemma] = sets[cut:]
+        # One sentence may be annotated for several lemmas, or stand twice in the release.
+        held_out = {sentence_key(record.text) for record in test}
+        training = {
+            lemma: [record for record in sets if sentence_key(record.text) not in held_out]
+            for lemma, sets in rest.items()
+        }
+        return Draw(training, test, self._pool(training, held_out))
+
+    def _pool(self, training: dict[str, list[Record]], held_out: set[str]) -> list[Record]:
+        """The sentences that have a form of a drawn lemma, and an annotation for none."""
+        records = [record for sets in training.values() for record in sets]
+        taken = held_out | {sentence_key(record.text) for record in records}
+        forms = {_words(record.words_at(record.frames[0].target)) for record in records}
+        texts: set[str] = set()
+        for words in filter(None, forms):
+            texts |= set.intersection(*(self._texts_with.get(word, set()) for word in words))
+        return [Record(text) for text in sorted(texts) if sentence_key(text) not in taken]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.lower()))

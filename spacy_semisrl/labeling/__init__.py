@@ -1,0 +1,1 @@
+"""Candidates, features, classifiers, decoding and frame identification."""

@@ -1,0 +1,33 @@
+"""The nodes that may carry a role: a predicate's arguments, and some that are near it."""
+
+from collections.abc import Sequence
+
+from ..syntax.clauses import verb_chain
+from ..syntax.extraction import extract, is_argument
+from ..syntax.structure import Argument, Structure, collapse, is_preposition, own_argument
+from ..syntax.tree import Tree
+
+_MAX_SIBLINGS = 12
+_SIBLING_TYPES = ("subject", "object", "oblique", "possessor", "compound", "complement")
+
+
+def candidates_of(tree: Tree, target: Sequence[int], *, inherited: bool = True) -> Structure:
+    structure = extract(tree, target, inherited=inherited)
+    head, arguments = structure.head, structure.arguments
+    taken = {*target, *(a.node for a in arguments), *(a.head for a in arguments)}
+    arguments.append(own_argument(structure))
+    top = verb_chain(tree, head)[-1]
+    governor = tree.parent(top)
+    if governor is not None and is_preposition(tree, governor):
+        top, governor = governor, tree.parent(governor)
+    if governor is None or not inherited:
+        return structure
+    if governor not in taken and tree.types[governor] != "punctuation":
+        arguments.append(Argument(governor, governor, "governor", "other", via="governor"))
+    for sibling in tree.children[governor][:_MAX_SIBLINGS]:
+        if sibling != top and sibling not in taken and is_argument(tree, sibling):
+            argument = collapse(tree, sibling)
+            if argument.type in _SIBLING_TYPES and argument.head not in taken:
+                argument.via = "sibling"
+                arguments.append(argument)
+    return structure

@@ -1,0 +1,99 @@
+"""Choosing among the frames that the seeds give a predicate, "none of them" included."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from spacy.util import minibatch
+
+from ..frames import NO_FRAME
+from ..progress import track
+from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
+from ..syntax.seeds import Seeds
+from .context import context_features
+from .linear import Weights, confidence, fit_svm
+
+_USES_AT_ONCE = 256
+# A projected frame is a guess from one neighbour, and negative targets are never projected.
+_PROJECTION_WEIGHT = 0.01
+
+
+@dataclass
+class Identifier:
+    """`frames` lists the outcomes of each predicate. Where there are several, each has an SVM."""
+
+    lexicon: Lexicon
+    frames: dict[Predicate, list[str]]
+    weights: Weights
+    inherited: bool
+
+    @classmethod
+    def fit(cls, seeds: Seeds, *, C: float, inherited: bool) -> "Identifier":
+        lexicon = Lexicon.of(seeds.items)
+        examples: dict[Predicate, list[tuple[Use, str, float]]] = {}
+        for seed in seeds.items:
+            trust = _PROJECTION_WEIGHT if seed.is_projected else 1
+            for predicate in predicates_at(seed.tree, seed.target, seed.frame.lemma):
+                use = Use(seed.tree, predicate, seed.target)
+                examples.setdefault(predicate, []).append((use, seed.frame.name, trust))
+        for use in _unmarked_uses(seeds, lexicon):
+            examples[use.predicate].append((use, NO_FRAME, 1))
+
+        frames = {}
+        svms = []
+        for predicate in track(sorted(examples), "Training frames"):
+            uses, names, trusts = zip(*examples[predicate], strict=True)
+            frames[predicate] = sorted(set(names))
+            if len(frames[predicate]) > 1:
+                keys, values = context_features(uses, inherited=inherited)
+                weights = np.array(trusts, np.float32)
+                for frame in frames[predicate]:
+                    answers = np.array([name == frame for name in names])
+                    name = _svm_name(predicate, frame)
+                    svms.append(fit_svm(name, keys, answers, C=C, trust=weights, values=values))
+        return cls(lexicon, frames, Weights.joined(svms), inherited)
+
+    def identify(self, uses: Sequence[Use]) -> list[tuple[str, float]]:
+        """The frame of each use, which may be NO_FRAME, and its score."""
+        found = [(self.frames[use.predicate][0], 1.0) for use in uses]
+        doubtful = [at for at, use in enumerate(uses) if len(self.frames[use.predicate]) > 1]
+        for batch in minibatch(doubtful, _USES_AT_ONCE):
+            keys, values = context_features([uses[at] for at in batch], inherited=self.inherited)
+            for row, at in enumerate(batch):
+                predicate = uses[at].predicate
+                frames = self.frames[predicate]
+                svms = [_svm_name(predicate, frame) for frame in frames]
+                margins = self.weights.margins(keys[None, row], svms, values[None, row])[0]
+                second, best = np.argsort(margins, kind="stable")[-2:]
+                found[at] = frames[best], confidence(margins[best] - margins[second])
+        return found
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "lexicon": self.lexicon.to_state(),
+            "frames": list(self.frames.items()),
+            "weights": self.weights.to_state(),
+            "inherited": self.inherited,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Identifier":
+        return cls(
+            Lexicon.from_state(state["lexicon"]),
+            {Predicate.from_state(predicate): list(names) for predicate, names in state["frames"]},
+            Weights(**state["weights"]),
+            state["inherited"],
+        )
+
+
+def _unmarked_uses(seeds: Seeds, lexicon: Lexicon) -> Iterator[Use]:
+    marked = {(seed.tree, word) for seed in seeds.items for word in seed.target}
+    for tree in seeds.complete:
+        for use in lexicon.find(tree):
+            if not any((tree, word) in marked for word in use.target):
+                yield use
+
+
+def _svm_name(predicate: Predicate, frame: str) -> str:
+    return f"{predicate}.{predicate.word_class}\n{frame}"

@@ -1,0 +1,138 @@
+"""Learning the roles of frames from seeds, and giving targets their roles."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from spacy.util import minibatch
+
+from ..frames import Role
+from ..notes import Notes, quote
+from ..progress import track
+from ..syntax.phrases import SpanStyle, role_at
+from ..syntax.seeds import Match, Seed, as_marked, infer_style, match_roles
+from ..syntax.tree import Tree
+from .candidates import candidates_of
+from .classifier import NO_ROLE, Candidates, Inventory, RoleClassifier
+from .features import facts_of
+
+_TARGETS_AT_ONCE = 256
+
+
+@dataclass
+class Labeler:
+    classifier: RoleClassifier
+    inventory: Inventory
+    style: SpanStyle
+    inherited: bool
+
+    @classmethod
+    def fit(
+        cls,
+        classifier: RoleClassifier,
+        seeds: Sequence[Seed],
+        notes: Notes,
+        *,
+        spans: str | None,
+        inherited: bool,
+    ) -> "Labeler":
+        """`seeds` must have roles, and `spans` is inferred from them if it is None."""
+        matches = [
+            match_roles(candidates_of(seed.tree, seed.target, inherited=inherited), seed.frame)
+            for seed in track(seeds, "Mapping roles onto trees")
+        ]
+        given = [pair for pair in zip(seeds, matches, strict=True) if not pair[0].is_projected]
+        style = infer_style([match for _, match in given] or matches, spans)
+        for seed, match in given:
+            _explain(seed, match, style, notes)
+        candidates = _candidates(seeds, matches)
+        classifier.fit(candidates)
+        return cls(classifier, candidates.inventory, style, inherited)
+
+    def roles(
+        self, targets: Sequence[tuple[Tree, tuple[int, ...], str]]
+    ) -> list[tuple[Role, ...] | None]:
+        """The roles of each target in the frame named, or None if no seed gives that frame's."""
+        found: list[tuple[Role, ...] | None] = [None] * len(targets)
+        numbers_of: dict[str, list[int]] = {}
+        for number, (_, _, frame) in enumerate(targets):
+            if frame in self.inventory:
+                numbers_of.setdefault(frame, []).append(number)
+        for frame, numbers in numbers_of.items():
+            for batch in minibatch(numbers, _TARGETS_AT_ONCE):
+                labelled = self._roles_in(frame, [targets[number][:2] for number in batch])
+                for number, roles in zip(batch, labelled, strict=True):
+                    found[number] = roles
+        return found
+
+    def _roles_in(
+        self, frame: str, targets: Sequence[tuple[Tree, tuple[int, ...]]]
+    ) -> Iterator[tuple[Role, ...]]:
+        if not self.inventory[frame]:
+            yield from [()] * len(targets)
+            return
+        structures = [candidates_of(*target, inherited=self.inherited) for target in targets]
+        facts = facts_of(structures, [frame] * len(structures))
+        sizes = [len(structure.arguments) for structure in structures]
+        chosen = self.classifier.choose(facts, sizes, self.inventory[frame])
+        for structure, choices in zip(structures, chosen, strict=True):
+            roles = (
+                role_at(structure, structure.arguments[candidate], name, score, self.style)
+                for candidate, name, score in choices
+            )
+            yield tuple(sorted(roles, key=lambda role: role.spans[0].start))
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "classifier": self.classifier.to_state(),
+            "inventory": self.inventory,
+            "style": self.style.to_state(),
+            "inherited": self.inherited,
+        }
+
+    @classmethod
+    def from_state(cls, classifier: RoleClassifier, state: dict[str, Any]) -> "Labeler":
+        classifier.from_state(state["classifier"])
+        return cls(classifier, state["inventory"], SpanStyle(**state["style"]), state["inherited"])
+
+
+def _candidates(seeds: Sequence[Seed], matches: Sequence[Match]) -> Candidates:
+    inventory: dict[str, Counter[str]] = {}
+    for seed, match in zip(seeds, matches, strict=True):
+        roles = inventory.setdefault(seed.frame.name, Counter())
+        roles |= Counter(match.roles.values())
+    frames = [seed.frame.name for seed in seeds]
+    structures = [match.structure for match in matches]
+    sizes = [len(structure.arguments) for structure in structures]
+    answers = [
+        match.roles.get(number, NO_ROLE)
+        for match, size in zip(matches, sizes, strict=True)
+        for number in range(size)
+    ]
+    return Candidates(
+        facts_of(structures, frames),
+        np.array(frames, object).repeat(sizes),
+        np.array(answers, object),
+        np.array([seed.is_projected for seed in seeds]).repeat(sizes),
+        {frame: dict(sorted(roles.items())) for frame, roles in sorted(inventory.items())},
+    )
+
+
+def _explain(seed: Seed, match: Match, style: SpanStyle, notes: Notes) -> None:
+    for name, words in match.missed:
+        notes.add(
+            "Roles not learned, as the parse does not attach them to their target",
+            seed.origin,
+            match.describe(name, words),
+        )
+    for number, name in match.roles.items():
+        if not as_marked(match, number, style):
+            structure = match.structure
+            made = role_at(structure, structure.arguments[number], name, 1, style)
+            notes.add(
+                "Roles learned from the nearest phrase of the parse",
+                seed.origin,
+                f"{match.describe(name, match.pieces[number][0])} as {quote(made.spans[0].text)}",
+            )

@@ -1,0 +1,117 @@
+"""Linear SVMs on LIBLINEAR, over hashed conjunctions of simple facts."""
+
+import math
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.strings import hash_string  # type: ignore[attr-defined]
+
+Floats = NDArray[np.float32]
+Keys = NDArray[np.uint64]
+
+# Odd multipliers, one for each place in a conjunction. Stored models depend on them.
+_MULTIPLIERS = np.array(
+    [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0xD6E8FEB86659FD93], np.uint64
+)
+_NEGLIGIBLE = 1e-4
+
+
+def hashed(rows: Sequence[Sequence[str]], width: int) -> Keys:
+    facts = map(hash_string, chain.from_iterable(rows))
+    return np.fromiter(facts, np.uint64, len(rows) * width).reshape(len(rows), width)
+
+
+class Templates:
+    """Features such as "frame relation voice": the facts of those names, taken together."""
+
+    def __init__(self, templates: Iterable[str], facts: Sequence[str]) -> None:
+        self.names = list(templates)
+        self._columns = np.zeros((len(self.names), len(_MULTIPLIERS)), np.intp)
+        self._multipliers = np.zeros(self._columns.shape, np.uint64)
+        for row, template in enumerate(self.names):
+            parts = [facts.index(part) for part in template.split()]
+            self._columns[row, : len(parts)] = parts
+            self._multipliers[row, : len(parts)] = _MULTIPLIERS[: len(parts)]
+        self._salts = np.array([hash_string(f"<{name}>") for name in self.names], np.uint64)
+
+    def keys(self, facts: Keys) -> Keys:
+        keys = np.tile(self._salts, (len(facts), 1))
+        for columns, multipliers in zip(self._columns.T, self._multipliers.T, strict=True):
+            keys += facts[:, columns] * multipliers
+        return keys
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Any number of SVMs in one sorted table, keyed by feature and by the name of the SVM.
+
+    Only the SVMs that matter to an example are looked at, so the cost of scoring does not grow
+    with the number of roles or frames that a model knows.
+    """
+
+    keys: Keys
+    values: Floats
+
+    @classmethod
+    def joined(cls, svms: Iterable["Weights"]) -> "Weights":
+        # The largest key ends the table, so that no search runs off it.
+        parts = [*svms, cls(np.array([2**64 - 1], np.uint64), np.zeros(1, np.float32))]
+        keys = np.concatenate([part.keys for part in parts])
+        order = np.argsort(keys, kind="stable")
+        return cls(keys[order], np.concatenate([part.values for part in parts])[order])
+
+    def margins(self, features: Keys, svms: Sequence[str], values: Floats | None = None) -> Floats:
+        """A row for each row of `features`, and a column for each SVM."""
+        keys = features[:, None, :] + _salts(svms)[None, :, None]
+        found = self.keys.searchsorted(keys)
+        weights = np.where(self.keys[found] == keys, self.values[found], np.float32(0))
+        return (weights if values is None else weights * values[:, None, :]).sum(axis=2)
+
+    def to_state(self) -> dict[str, Any]:
+        return {"keys": self.keys, "values": self.values}
+
+
+def fit_svm(
+    name: str,
+    features: Keys,
+    answers: NDArray[np.bool_],
+    *,
+    C: float,
+    trust: Floats,
+    values: Floats | None = None,
+) -> Weights:
+    """One binary SVM. The first column of `features` must be the constant feature."""
+    from scipy.sparse import csr_array
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
+    salt = _salts([name])
+    if answers.all() or not answers.any():
+        # LIBLINEAR needs both classes.
+        keys = features[:1, 0] + salt
+        return Weights(keys, np.full(len(keys), 1 if answers.any() else -1, np.float32))
+    keys, columns = np.unique(features.ravel(), return_inverse=True)
+    starts = np.arange(0, features.size + 1, features.shape[1], dtype=np.int32)
+    data = np.ones(features.size) if values is None else values.ravel().astype(np.float64)
+    matrix = csr_array((data, columns.astype(np.int32), starts), (len(features), len(keys)))
+    svm = LinearSVC(C=C, dual=True, fit_intercept=False, tol=1e-2, random_state=0)
+    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        weights = svm.fit(matrix, answers, sample_weight=trust).coef_[0].astype(np.float32)
+    kept = np.abs(weights) > _NEGLIGIBLE
+    return Weights(keys[kept] + salt, weights[kept])
+
+
+def confidence(margin: float) -> float:
+    """A margin on the scale from 0 to 1. It ranks decisions, and is no probability."""
+    return 0.5 + 0.5 * math.tanh(margin)
+
+
+def _salts(names: Sequence[str]) -> Keys:
+    return np.fromiter(map(hash_string, names), np.uint64, len(names))

@@ -1,0 +1,58 @@
+"""Making one training set of annotations that repeat or contradict each other."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .frames import NO_FRAME, UNNAMED
+from .notes import Notes, quote
+from .records import FrameAnnotation, Record, target_words
+
+
+def merged(records: Iterable[Record], notes: Notes) -> list[Record]:
+    """One record for each text, with one checked and named frame for each target."""
+    by_text: dict[str, Record] = {}
+    frames_of: dict[str, dict[frozenset[int], FrameAnnotation]] = {}
+    for record in records:
+        first = by_text.setdefault(record.text, replace(record, complete=False))
+        frames = frames_of.setdefault(record.text, {})
+        usable = [frame for frame in record.frames if _is_usable(frame, notes)]
+        # A target that was skipped must not be learned as one that evokes nothing.
+        first.complete |= record.complete and len(usable) == len(record.frames)
+        for frame in usable:
+            target = target_words(record.text, frame)
+            frames[target] = (
+                _kept(frames[target], frame, record, notes) if target in frames else frame
+            )
+    return [replace(r, frames=list(frames_of[text].values())) for text, r in by_text.items()]
+
+
+def _is_usable(frame: FrameAnnotation, notes: Notes) -> bool:
+    if frame.is_unchecked:
+        notes.add("Unchecked suggestions skipped", frame.origin)
+    elif frame.frame == UNNAMED:
+        notes.add("Targets skipped, as their frame is not named", frame.origin)
+    return not frame.is_unchecked and frame.frame != UNNAMED
+
+
+def _kept(
+    first: FrameAnnotation, second: FrameAnnotation, record: Record, notes: Notes
+) -> FrameAnnotation:
+    if first.is_projected != second.is_projected:
+        kept, dropped = (second, first) if first.is_projected else (first, second)
+        notes.add("Projections dropped for an annotation of the same target", dropped.origin)
+        return kept
+    if first.frame != second.frame:
+        difference = f"is {second.frame or NO_FRAME!r} here and {first.frame or NO_FRAME!r}"
+    elif first.roles is None or second.roles is None or _roles(first) == _roles(second):
+        kept, dropped = (second, first) if first.roles is None and second.roles else (first, second)
+        notes.add("Duplicates dropped", dropped.origin, f"as at {kept.origin}")
+        return kept
+    else:
+        difference = "has other roles here than"
+    detail = f"{quote(record.words_at(second.target))} {difference} at {first.origin}"
+    notes.add("Conflicts, of which the first annotation is kept", second.origin, detail)
+    return first
+
+
+def _roles(frame: FrameAnnotation) -> list[tuple[str, list[tuple[int, int]]]]:
+    return sorted((role.role, sorted(role.spans)) for role in frame.roles or ())

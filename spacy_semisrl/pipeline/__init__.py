@@ -1,0 +1,1 @@
+"""The spaCy components and registered functions: thin, with no algorithm of their own."""

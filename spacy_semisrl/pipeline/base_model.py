@@ -1,0 +1,126 @@
+"""The base pipeline: loading it, and parsing records with it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..defaults import DEFAULT_BASE
+from ..errors import SemisrlError
+from ..formats.table import Pathish
+from ..formats.trees import doc_from_tree
+from ..records import Record
+from ..syntax.tree import labels_in
+
+OUR_FACTORIES = ("argument_extractor", "role_projector", "frame_identifier", "role_labeler")
+
+_CHARACTERS_AT_ONCE = 50_000
+_RECORDS_AT_ONCE = 1000
+# These change neither tokens nor trees, so parsing can stop before them.
+_NOT_NEEDED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
+
+
+def load(pipeline: Pathish | Language) -> Language:
+    if isinstance(pipeline, Language):
+        return pipeline
+    try:
+        return spacy.load(str(pipeline))
+    except SemisrlError:
+        raise
+    except (OSError, ValueError, ImportError) as error:
+        if "[E050]" in str(error):
+            raise SemisrlError(
+                f"{pipeline}: no such folder or installed pipeline; "
+                "spaCy's own are installed with `python -m spacy download NAME`"
+            ) from None
+        raise SemisrlError(f"{pipeline}: the pipeline does not load: {error}") from None
+
+
+def is_ours(nlp: Language, name: str) -> bool:
+    return nlp.get_pipe_meta(name).factory in OUR_FACTORIES
+
+
+class Parser:
+    """`names` are the components before ours, and `rest` the others.
+
+    A tree that a record brings is used if the parser could have made it, or if there is none.
+    """
+
+    def __init__(self, nlp: Language) -> None:
+        self.nlp = nlp
+        # `spacy train` disables the frozen components while it initializes the others.
+        frozen = nlp.config["training"]["frozen_components"]
+        names = [name for name in nlp.component_names if name in (*nlp.pipe_names, *frozen)]
+        first = next((at for at, name in enumerate(names) if is_ours(nlp, name)), len(names))
+        self.names, self.rest = _needed(nlp, names[:first]), _needed(nlp, names[first:])
+        parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
+        self.labels = {
+            label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
+        }
+
+    def accepts(self, doc: Doc) -> bool:
+        if not doc.has_annotation("DEP"):
+            return False
+        return not self.labels or (doc.has_annotation("POS") and labels_in(doc) <= self.labels)
+
+    def parse(self, records: Iterable[Record]) -> Iterator[tuple[Record, Doc]]:
+        for batch in batches(records):
+            brought = [self._brought(record) for record in batch]
+            pairs = list(zip(batch, brought, strict=True))
+            unparsed = [self._tokenized(record) for record, doc in pairs if doc is None]
+            parsed = iter(run(self.nlp, self.names, unparsed))
+            for record, doc in pairs:
+                yield record, _checked(next(parsed) if doc is None else doc, record)
+
+    def _brought(self, record: Record) -> Doc | None:
+        doc = doc_from_tree(self.nlp.vocab, record)
+        return doc if doc is not None and self.accepts(doc) else None
+
+    def _tokenized(self, record: Record) -> Doc:
+        if len(record.text) > self.nlp.max_length:
+            raise SemisrlError(
+                f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
+                f"and this has {len(record.text):,}; --lines reads a text file line by line"
+            )
+        return self.nlp.make_doc(record.text)
+
+
+def run(nlp: Language, names: Sequence[str], docs: list[Doc]) -> list[Doc]:
+    """Apply some components, enabled or not."""
+    for name in names:
+        component: Any = nlp.get_pipe(name)
+        docs = list(component.pipe(docs) if hasattr(component, "pipe") else map(component, docs))
+    return docs
+
+
+def _needed(nlp: Language, names: list[str]) -> list[str]:
+    while names and nlp.get_pipe_meta(names[-1]).factory in _NOT_NEEDED:
+        names.pop()
+    return names
+
+
+def _checked(doc: Doc, record: Record) -> Doc:
+    if len(doc) and not doc.has_annotation("DEP"):
+        raise SemisrlError(
+            f"{record.origin}: the pipeline has no parser, and the record brings no tree; "
+            f"use a base pipeline with a parser, such as {DEFAULT_BASE}"
+        )
+    # The tensor is most of a Doc's memory, and nothing of ours reads it.
+    doc.tensor = doc.tensor[:0].copy()
+    return doc
+
+
+def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """A parser's memory grows with the characters of a batch, however few its texts."""
+    batch: list[Record] = []
+    size = 0
+    for record in records:
+        batch.append(record)
+        size += len(record.text)
+        if size >= _CHARACTERS_AT_ONCE or len(batch) >= _RECORDS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,62 @@
+"""The reader `semisrl.Corpus.v1`: annotations in any format, grown from raw text, as Examples."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from spacy.language import Language
+from spacy.training import Example
+
+from ..errors import SemisrlError
+from ..formats.options import ReadOptions
+from ..formats.table import Source, stream
+from ..notes import Notes
+from .base_model import Parser
+from .seeds import Parsed, example_of, parse_seeds, seeds_on
+
+
+class Corpus:
+    """It parses, as `initialize` runs no frozen component, and does so once for a pipeline."""
+
+    def __init__(
+        self,
+        seeds: Source | None,
+        *,
+        text: Source,
+        k: int,
+        spans: str | None,
+        scheme: str,
+        options: ReadOptions | None = None,
+    ) -> None:
+        self.seeds = seeds
+        self.text = text
+        self.k = k
+        self.spans = spans
+        self.scheme = scheme
+        self.options = options
+        self._examples: WeakKeyDictionary[Language, list[Example]] = WeakKeyDictionary()
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        if nlp not in self._examples:
+            parser = Parser(nlp)
+            seeds, projected = self.read(parser)
+            self._examples[nlp] = [example_of(parser, *pair) for pair in seeds + projected]
+        for example in self._examples[nlp]:
+            # Evaluation annotates the predicted Doc, and components keep the frames they find.
+            yield Example(example.predicted.copy(), example.reference)
+
+    def read(self, parser: Parser) -> tuple[Parsed, Parsed]:
+        """The seeds, and what they project onto the raw text."""
+        if self.seeds is None:
+            raise SemisrlError("the corpus has no path: give --paths.train and --paths.dev")
+        notes = Notes()
+        try:
+            raw = stream(self.text, self.options)
+            parsed = parse_seeds(parser, stream(self.seeds, self.options), notes)
+            if not self.text:
+                return parsed, []
+            from .expansion import expansion  # Numba is loaded only if it is needed.
+
+            seeds = seeds_on(parsed, parser, self.scheme)
+            return parsed, expansion(parser, seeds, raw, notes, k=self.k, spans=self.spans)
+        finally:
+            notes.report()

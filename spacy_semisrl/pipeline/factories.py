@@ -1,0 +1,214 @@
+"""What spaCy finds through our entry points.
+
+spaCy imports this module whenever any program makes a pipeline, so each function imports what it
+makes only when it is called. For the same reason the strategies are typed as Any here.
+"""
+
+from functools import partial
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import registry
+
+from ..defaults import IDENTIFIER_C, NEIGHBOURS
+from ..frames import SPANS_KEY, get_frames
+from ..predicates import PREDICATES_KEY, get_predicates
+
+for _name, _getter in (("frames", get_frames), ("predicates", get_predicates)):
+    if not Doc.has_extension(_name):
+        Doc.set_extension(_name, getter=_getter)
+
+_NEEDS_PARSE = ["token.dep", "token.head", "token.lemma", "token.pos"]
+_WRITES_FRAMES = {"spans_key": SPANS_KEY, "overwrite": False, "scheme": "auto", "inherited": True}
+_SCORER = {"@scorers": "semisrl.FrameScorer.v1"}
+_ROLE_SCORES: dict[str, Any] = {"spans_frames_f": 1.0, "spans_frames_p": 0.0, "spans_frames_r": 0.0}
+
+
+@Language.factory(
+    "argument_extractor",
+    assigns=["doc.spans"],
+    requires=_NEEDS_PARSE,
+    default_config={
+        "spans_key": PREDICATES_KEY,
+        "scheme": "auto",
+        "inherited": True,
+        "nouns": True,
+    },
+)
+def make_argument_extractor(
+    nlp: Language, name: str, spans_key: str, scheme: str, inherited: bool, nouns: bool
+) -> Any:
+    from .argument_extractor import ArgumentExtractor
+
+    return ArgumentExtractor(
+        nlp.vocab, name, spans_key=spans_key, scheme=scheme, inherited=inherited, nouns=nouns
+    )
+
+
+@Language.factory(
+    "role_projector",
+    assigns=["doc.spans"],
+    requires=_NEEDS_PARSE,
+    default_config={
+        **_WRITES_FRAMES,
+        "spans": None,
+        "partial": True,
+        "similarity": {"@misc": "semisrl.Similarity.v1"},
+        "words": {"@misc": "semisrl.ModelVectors.v1"},
+        "scorer": _SCORER,
+    },
+    default_score_weights=_ROLE_SCORES,
+)
+def make_role_projector(
+    nlp: Language,
+    name: str,
+    spans_key: str,
+    overwrite: bool,
+    scheme: str,
+    inherited: bool,
+    spans: str | None,
+    partial: bool,
+    similarity: Any,
+    words: Any,
+    scorer: Any,
+) -> Any:
+    from .role_projector import RoleProjector
+
+    return RoleProjector(
+        nlp.vocab,
+        name,
+        spans_key=spans_key,
+        overwrite=overwrite,
+        scheme=scheme,
+        inherited=inherited,
+        spans=spans,
+        partial=partial,
+        similarity=similarity,
+        words=words,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "frame_identifier",
+    assigns=["doc.spans"],
+    requires=_NEEDS_PARSE,
+    default_config={**_WRITES_FRAMES, "C": IDENTIFIER_C, "scorer": _SCORER},
+    default_score_weights={"frames_f": 0.0, "targets_f": 0.0},
+)
+def make_frame_identifier(
+    nlp: Language,
+    name: str,
+    spans_key: str,
+    overwrite: bool,
+    scheme: str,
+    inherited: bool,
+    C: float,
+    scorer: Any,
+) -> Any:
+    from .frame_identifier import FrameIdentifier
+
+    return FrameIdentifier(
+        nlp.vocab,
+        name,
+        spans_key=spans_key,
+        overwrite=overwrite,
+        scheme=scheme,
+        inherited=inherited,
+        C=C,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "role_labeler",
+    assigns=["doc.spans"],
+    requires=_NEEDS_PARSE,
+    default_config={
+        **_WRITES_FRAMES,
+        "spans": None,
+        "find_frames": True,
+        "classifier": {"@misc": "semisrl.FastClassifier.v1"},
+        "scorer": _SCORER,
+    },
+    default_score_weights=_ROLE_SCORES,
+)
+def make_role_labeler(
+    nlp: Language,
+    name: str,
+    spans_key: str,
+    overwrite: bool,
+    scheme: str,
+    inherited: bool,
+    spans: str | None,
+    find_frames: bool,
+    classifier: Any,
+    scorer: Any,
+) -> Any:
+    from .role_labeler import RoleLabeler
+
+    return RoleLabeler(
+        nlp.vocab,
+        name,
+        spans_key=spans_key,
+        overwrite=overwrite,
+        scheme=scheme,
+        inherited=inherited,
+        spans=spans,
+        find_frames=find_frames,
+        classifier=classifier,
+        scorer=scorer,
+    )
+
+
+@registry.readers("semisrl.Corpus.v1")
+def make_corpus(
+    path: str | None,
+    text: str | list[str] | None = None,
+    k: int = NEIGHBOURS,
+    spans: str | None = None,
+    scheme: str = "auto",
+) -> Any:
+    from .corpus import Corpus
+
+    return Corpus(path, text=text or (), k=k, spans=spans, scheme=scheme)
+
+
+@registry.misc("semisrl.Similarity.v1")
+def make_similarity(A: float = 1.76, B: float = 0.41, a: float = 0.67) -> Any:
+    from ..projection.similarity import Similarity
+
+    return Similarity(A, B, a)
+
+
+@registry.misc("semisrl.ModelVectors.v1")
+def make_model_vectors() -> Any:
+    from ..vectors import model_vectors
+
+    return model_vectors
+
+
+@registry.misc("semisrl.FastClassifier.v1")
+def make_fast_classifier(
+    C: float = 0.1, projection_weight: float = 0.2, finder_weight: float = 0.4, bias: float = 0.1
+) -> Any:
+    from ..labeling.fast import FastClassifier
+
+    return FastClassifier(
+        C=C, projection_weight=projection_weight, finder_weight=finder_weight, bias=bias
+    )
+
+
+@registry.misc("semisrl.PaperClassifier.v1")
+def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any:
+    from ..labeling.paper import PaperClassifier
+
+    return PaperClassifier(C=C, projection_weight=projection_weight)
+
+
+@registry.scorers("semisrl.FrameScorer.v1")
+def make_frame_scorer(match: str | None = None) -> Any:
+    from .scorer import score_examples
+
+    return partial(score_examples, match=match)

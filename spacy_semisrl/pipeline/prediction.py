@@ -1,0 +1,81 @@
+"""Running a pipeline over records."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import SemisrlError, check_choice
+from ..formats.docbin import annotation_of, frame_on
+from ..frames import UNNAMED, Frame, set_frames, stored_frames
+from ..notes import Notes, quote
+from ..progress import track
+from ..records import FrameAnnotation, Record
+from .base_model import Parser, batches, run
+from .frame_writer import FrameWriter
+
+GIVEN = ("targets", "frames")
+
+
+def labelled(
+    nlp: Language, records: Iterable[Record], given: str | None, notes: Notes
+) -> Iterator[Record]:
+    """A record for each one read, with the pipeline's frames in the place of all but `given`."""
+    if given is not None:
+        check_choice("--given", given, GIVEN)
+    writers = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, FrameWriter)}
+    if not writers:
+        raise SemisrlError(
+            f"the pipeline has no component that writes frames (it has: "
+            f"{', '.join(nlp.pipe_names) or 'none'}); make one with `semisrl train`"
+        )
+    spans_key = list(writers.values())[-1].spans_key
+    if given and any(writer.overwrite for writer in writers.values()):
+        raise SemisrlError("--given needs a pipeline whose components have overwrite = false")
+    parser = Parser(nlp)
+    for batch in batches(track(records, "Labeling")):
+        docs = [doc for _, doc in parser.parse(batch)]
+        for record, doc in zip(batch, docs, strict=True):
+            if given:
+                asked = (frame_on(doc, _question(frame, given)) for frame in record.frames)
+                set_frames(doc, asked, spans_key)
+        for record, doc in zip(batch, run(nlp, parser.rest, docs), strict=True):
+            found = stored_frames(doc, spans_key)
+            if given:
+                yield replace(record, frames=list(_answers(record, doc, found, given, notes)))
+            else:
+                yield replace(record, frames=list(map(annotation_of, found)), complete=False)
+
+
+def _question(frame: FrameAnnotation, given: str) -> FrameAnnotation:
+    name = frame.frame if given == "frames" else UNNAMED
+    return FrameAnnotation(name, frame.target, lemma=frame.lemma, origin=frame.origin)
+
+
+def _answers(
+    record: Record, doc: Doc, found: list[Frame], given: str, notes: Notes
+) -> Iterator[FrameAnnotation]:
+    """The frames at the given targets, which keep their order, offsets and keys."""
+
+    def words(frame: Frame) -> tuple[tuple[int, int], ...]:
+        return tuple((piece.start_char, piece.end_char) for piece in frame.targets)
+
+    at: defaultdict[object, deque[Frame]] = defaultdict(deque)
+    for frame in found:
+        at[words(frame)].append(frame)
+    for asked in record.frames:
+        question = frame_on(doc, _question(asked, given))
+        waiting = at[words(question)]
+        frame = waiting.popleft() if waiting else question
+        if frame.name == UNNAMED:
+            detail = quote(record.words_at(asked.target))
+            notes.add("Targets left unnamed, as no seed has their predicate", asked.origin, detail)
+        elif frame.awaits_roles:
+            notes.add("Frames left with unknown roles, as no seed fits", asked.origin, frame.name)
+        answer = annotation_of(frame)
+        details = answer.details | {"given": given}
+        yield replace(
+            answer, target=asked.target, keys=asked.keys, details=details, origin=asked.origin
+        )

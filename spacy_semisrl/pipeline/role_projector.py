@@ -1,0 +1,79 @@
+"""The component `role_projector`."""
+
+from dataclasses import replace
+from typing import Any
+
+from spacy.vocab import Vocab
+
+from ..frames import UNNAMED
+from ..notes import Notes
+from ..projection.projector import Projector
+from ..projection.similarity import Similarity
+from ..syntax.lexicon import Lexicon
+from ..syntax.phrases import check_spans
+from ..syntax.seeds import Seeds
+from ..vectors import WordVectors
+from .frame_writer import FrameWriter, Slot
+
+
+class RoleProjector(FrameWriter):
+    """Labels each use of a seed's predicate from its nearest seed, with no training."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        name: str,
+        *,
+        spans: str | None,
+        partial: bool,
+        similarity: Similarity,
+        words: WordVectors,
+        **shared: Any,
+    ) -> None:
+        super().__init__(vocab, name, **shared)
+        check_spans(spans)
+        self.spans = spans
+        self.partial = partial
+        self.similarity = similarity
+        self.words = words
+        self.projector: Projector | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        patterns = self.projector.patterns if self.projector else ()
+        return tuple(sorted({role for pattern in patterns for role in pattern.roles if role}))
+
+    def _fit(self, seeds: Seeds, notes: Notes) -> None:
+        self.projector = Projector.fit(
+            self.vocab,
+            self.similarity,
+            self.words,
+            seeds,
+            notes,
+            spans=self.spans,
+            inherited=self.inherited,
+        )
+
+    def _lexicon(self) -> Lexicon:
+        assert self.projector
+        return self.projector.lexicon
+
+    def _fill(self, slots: list[Slot]) -> None:
+        assert self.projector
+        todo = [(slot, slot.use) for slot in slots if slot.use and slot.frame.awaits_roles]
+        names = [None if slot.frame.name == UNNAMED else slot.frame.name for slot, _ in todo]
+        found = self.projector.nearest([use for _, use in todo], names, partial=self.partial)
+        for (slot, _), name, frame in zip(todo, names, found, strict=True):
+            if frame is not None:
+                given = slot.frame
+                score = frame.score if name is None else given.score
+                slot.frame = replace(frame, targets=given.targets, lemma=given.lemma, score=score)
+
+    def _to_state(self) -> dict[str, Any]:
+        return super()._to_state() | {"projector": self.projector and self.projector.to_state()}
+
+    def _from_state(self, state: dict[str, Any]) -> None:
+        super()._from_state(state)
+        self.projector = state["projector"] and Projector.from_state(
+            self.vocab, self.similarity, self.words, state["projector"]
+        )

@@ -1,0 +1,95 @@
+"""From annotations, or from spaCy's Examples, to seeds on parsed Docs."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import SemisrlError
+from ..evaluation.matching import trimmed
+from ..formats.docbin import annotate, frame_on, record_of, with_tree
+from ..frames import Frame
+from ..merging import merged
+from ..notes import Notes, quote
+from ..progress import track
+from ..records import FrameAnnotation, Record, check_record
+from ..syntax.scheme import choose_scheme
+from ..syntax.seeds import Seed, Seeds
+from ..syntax.tree import Tree, labels_in
+from .base_model import Parser
+
+Parsed = list[tuple[Record, Doc]]
+
+# In doc.user_data: the file and line of a record, then of each of its frames.
+_ORIGINS = "semisrl.origins"
+
+
+def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Parsed:
+    annotated = [record for record in merged(records, notes) if record.frames or record.complete]
+    parsed = list(parser.parse(track(annotated, "Parsing the annotations")))
+    for record, doc in parsed:
+        for annotation in record.frames:
+            for marked, widened in _widened(record.text, annotation, frame_on(doc, annotation)):
+                detail = f"{quote(marked)} to {quote(widened)}"
+                notes.add("Spans widened to whole tokens", annotation.origin, detail)
+    return parsed
+
+
+def example_of(parser: Parser, record: Record, doc: Doc) -> Example:
+    # With no parser, the prediction has to start from the tree that the file brought.
+    predicted = parser.nlp.make_doc(record.text) if parser.labels else doc.copy()
+    doc.user_data[_ORIGINS] = [record.origin, *(frame.origin for frame in record.frames)]
+    return Example(predicted, annotate(doc, record))
+
+
+def parse_examples(
+    parser: Parser, examples: Iterable[Example], spans_key: str, notes: Notes
+) -> Parsed:
+    """The Examples of any reader. Those of `example_of` are merged and parsed already."""
+    ready: Parsed = []
+    others: list[Record] = []
+    for number, example in enumerate(examples, 1):
+        doc = example.reference
+        origin, *origins = doc.user_data.get(_ORIGINS, [f"example {number}"])
+        record = record_of(doc, origin, spans_key)
+        for frame, frame_origin in zip(record.frames, origins, strict=False):
+            frame.origin = frame_origin
+        if _ORIGINS in doc.user_data:
+            ready.append((check_record(record), doc))
+        else:
+            others.append(check_record(with_tree(record, doc)))
+    return ready + parse_seeds(parser, others, notes)
+
+
+def seeds_on(parsed: Parsed, parser: Parser, scheme_name: str) -> Seeds:
+    if not any(frame.is_named for record, _ in parsed for frame in record.frames):
+        source = f"{parsed[0][0].origin}: " if parsed else ""
+        raise SemisrlError(
+            f"{source}the seeds have no frame to learn from; "
+            "mark one like this: [Lee](Agent) [hit](@Cause_harm) [John](Victim)."
+        )
+    labels = parser.labels.union(*(labels_in(doc) for _, doc in parsed))
+    seeds = Seeds(choose_scheme(scheme_name, labels, parser.nlp.lang or ""), [], [])
+    for record, doc in parsed:
+        tree = Tree(doc, seeds.scheme)
+        if record.complete:
+            seeds.complete.append(tree)
+        for annotation in record.frames:
+            frame = frame_on(doc, annotation)
+            seeds.items.append(Seed(tree, frame, annotation.origin, _name(record, annotation)))
+    return seeds
+
+
+def _name(record: Record, annotation: FrameAnnotation) -> str:
+    """The user's id, or the file and line. Folders are left out, as a pipeline stores this."""
+    given = annotation.keys.get("id", record.keys.get("id"))
+    return PurePath(annotation.origin).name if given in (None, "") else str(given)
+
+
+def _widened(text: str, annotation: FrameAnnotation, frame: Frame) -> Iterator[tuple[str, str]]:
+    marked = [*annotation.target, *(s for role in annotation.roles or () for s in role.spans)]
+    spans = [*frame.targets, *(span for role in frame.roles for span in role.spans)]
+    for (start, end), span in zip(marked, spans, strict=True):
+        if trimmed(text, (start, end)) != trimmed(text, (span.start_char, span.end_char)):
+            yield text[start:end], span.text

@@ -1,0 +1,1 @@
+"""Similarity, the alignment kernel, projecting roles, and mining a corpus."""

@@ -1,0 +1,120 @@
+"""Finding each seed's k nearest neighbours in a stream of parsed text."""
+
+import heapq
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Span
+from spacy.util import minibatch
+
+from ..frames import NO_FRAME, Frame
+from ..notes import Notes
+from ..records import sentence_key
+from ..syntax.lexicon import Use
+from ..syntax.tree import Tree
+from .projector import Comparison, Projector, by_predicate
+
+_USES_AT_ONCE = 1024
+
+
+@dataclass(slots=True)
+class _Suitor:
+    """A use, with its score for each seed that it could serve and 0 for the others."""
+
+    use: Use
+    identity: tuple[str, str]
+    arrival: int
+    seeds: list[int]
+    scores: NDArray[np.float64]
+
+
+@dataclass
+class Miner:
+    """Gives each use to at most one seed, and each seed at most `k` uses, best pairs first.
+
+    A use that loses its place tries its next seed. The result is that of sorting all pairs by
+    score and taking them greedily, but only the uses that now hold a place are kept in memory.
+    """
+
+    projector: Projector
+    k: int
+    # The keys of the sentences that are not to be used: the seeds' own.
+    excluded: Collection[str]
+    _seen: Counter[int] = field(default_factory=Counter)
+    _fitting: Counter[int] = field(default_factory=Counter)
+    _placed: set[tuple[str, str]] = field(default_factory=set)
+    _arrivals: Iterator[int] = field(default_factory=count)
+
+    def __post_init__(self) -> None:
+        patterns = self.projector.patterns
+        self._places: list[list[tuple[float, int, _Suitor]]] = [[] for _ in patterns]
+        self._floors = np.zeros(len(patterns))
+        self._negative = np.array([pattern.frame == NO_FRAME for pattern in patterns])
+
+    def read(self, trees: Iterable[Tree]) -> None:
+        found = (use for tree in trees for use in self.projector.lexicon.find(tree))
+        fresh = (use for use in found if sentence_key(sentence_of(use).text) not in self.excluded)
+        for uses in minibatch(fresh, _USES_AT_ONCE):
+            for predicate, numbers in by_predicate(uses).items():
+                for comparison in self.projector.compare(predicate, [uses[n] for n in numbers]):
+                    self._consider(comparison)
+
+    def projections(self) -> Iterator[tuple[Use, Frame]]:
+        """By seed, the nearest first."""
+        for seed, places in enumerate(self._places):
+            for _, _, suitor in sorted(places, reverse=True):
+                (comparison,) = self.projector.compare(suitor.use.predicate, [suitor.use])
+                yield suitor.use, self.projector.project(comparison, 0, suitor.seeds.index(seed))
+
+    def explain(self, origins: Sequence[str], notes: Notes) -> None:
+        """Say why each seed that has no neighbour has none."""
+        for seed, pattern in enumerate(self.projector.patterns):
+            if self._places[seed] or not pattern.is_whole or self._negative[seed]:
+                continue
+            if not self._seen[seed]:
+                reason = "the raw text has no new use of their predicate"
+            elif not self._fitting[seed]:
+                reason = "no use of their predicate has a partner for every role"
+            else:
+                reason = "nearer seeds took the sentences that fit"
+            detail = f"{str(pattern.predicates[0])!r} (uses: {self._seen[seed]:,})"
+            notes.add(f"Seeds with no neighbour, as {reason}", origins[seed], detail)
+
+    def _consider(self, comparison: Comparison) -> None:
+        seeds, scores = comparison.seeds, comparison.alignments.scores
+        negative = self._negative[seeds]
+        # A use that is nearest to a target with no frame is taken to have none.
+        evokes = ~negative[scores.argmax(axis=1)]
+        scores = scores * (comparison.complete & ~negative & evokes[:, None])
+        self._seen.update(dict.fromkeys(seeds, len(scores)))
+        self._fitting.update(dict(zip(seeds, (scores > 0).sum(axis=0).tolist(), strict=True)))
+        for row in np.flatnonzero((scores > self._floors[seeds]).any(axis=1)).tolist():
+            use = comparison.uses[row]
+            sentence = sentence_of(use)
+            before = use.tree.doc[sentence.start : use.target[0]]
+            identity = sentence_key(sentence.text), sentence_key(before.text)
+            if identity not in self._placed:
+                self._place(_Suitor(use, identity, next(self._arrivals), seeds, scores[row].copy()))
+
+    def _place(self, suitor: _Suitor) -> None:
+        while (hopes := suitor.scores * (suitor.scores > self._floors[suitor.seeds])).any():
+            seed = suitor.seeds[int(hopes.argmax())]
+            places = self._places[seed]
+            heapq.heappush(places, (float(hopes.max()), -suitor.arrival, suitor))
+            self._placed.add(suitor.identity)
+            displaced = heapq.heappop(places)[2] if len(places) > self.k else None
+            if len(places) == self.k:
+                self._floors[seed] = places[0][0]
+            if displaced is None:
+                return
+            self._placed.remove(displaced.identity)
+            suitor = displaced
+
+
+def sentence_of(use: Use) -> Span:
+    doc = use.tree.doc
+    return doc[doc[use.target[0]].sent.start : doc[use.target[-1]].sent.end]

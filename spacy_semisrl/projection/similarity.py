@@ -1,0 +1,105 @@
+"""The similarity of predicate-argument structures: section 3.2 of Fürstenau and Lapata (2009)."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, count, repeat
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import SemisrlError
+from ..syntax.structure import Structure
+from .kernel import Packed, align_all
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """An aligned pair of arguments gains A * syn + sem - B. Subtypes of one type have syn = a."""
+
+    A: float
+    B: float
+    a: float
+
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, (self.A, self.B))) or not 0 <= self.a <= 1:
+            raise SemisrlError(f"{self} needs finite numbers for A and B, and 0 <= a <= 1")
+
+
+class Profile(NamedTuple):
+    """All that similarity looks at, with an item for each argument: the paper's Table 1."""
+
+    passive: bool
+    lemmas: Sequence[str]
+    relations: Sequence[str]
+    types: Sequence[str]
+
+
+def profile_of(structure: Structure) -> Profile:
+    arguments, lemmas = structure.arguments, structure.tree.lemmas
+    return Profile(
+        structure.passive,
+        [lemmas[argument.head] for argument in arguments],
+        [argument.relation for argument in arguments],
+        [argument.type for argument in arguments],
+    )
+
+
+class Alignments(NamedTuple):
+    """A row for each use. The arguments of seed s have the columns from `starts[s]` on."""
+
+    scores: NDArray[np.float64]
+    partners: NDArray[np.int32]
+    gains: NDArray[np.float32]
+    starts: NDArray[np.int64]
+
+
+class Aligner:
+    """Aligns some seeds with any number of uses, every seed with every use."""
+
+    def __init__(
+        self,
+        seeds: Sequence[Profile],
+        similarity: Similarity,
+        vectors: Callable[[Sequence[str]], NDArray[np.float32]],
+    ) -> None:
+        self._similarity = similarity
+        self._vectors = vectors
+        self._labels = _numbered(chain.from_iterable((*s.relations, *s.types) for s in seeds))
+        self._seeds, self._words = self._pack(seeds)
+        self._seed_vectors = np.ascontiguousarray(vectors(list(self._words)).T)
+
+    def align(self, uses: Sequence[Profile]) -> Alignments:
+        packed, words = self._pack(uses)
+        sem = self._vectors(list(words)) @ self._seed_vectors
+        # A word is like itself even if it has no vector.
+        for word in words.keys() & self._words.keys():
+            sem[words[word], self._words[word]] = 1
+        seeds, similarity = self._seeds, self._similarity
+        scores = np.empty((len(uses), len(seeds.passive)))
+        partners = np.empty((len(uses), len(seeds.words)), np.int32)
+        gains = np.empty(partners.shape, np.float32)
+        weights = float(similarity.A), float(similarity.B), float(similarity.a)
+        align_all(seeds, packed, sem, *weights, scores, partners, gains)
+        return Alignments(scores, partners, gains, seeds.starts)
+
+    def _pack(self, profiles: Sequence[Profile]) -> tuple[Packed, dict[str, int]]:
+        passive, lemmas, relations, types = zip(*profiles, strict=True)
+        words = _numbered(chain.from_iterable(lemmas))
+        packed = Packed(
+            np.fromiter(accumulate(map(len, lemmas), initial=0), np.int64),
+            np.array(passive, np.bool_),
+            _numbers(lemmas, words),
+            _numbers(relations, self._labels),
+            _numbers(types, self._labels),
+        )
+        return packed, words
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return dict(zip(dict.fromkeys(names), count()))
+
+
+def _numbers(lists: Iterable[Sequence[str]], number_of: dict[str, int]) -> NDArray[np.int64]:
+    return np.fromiter(map(number_of.get, chain.from_iterable(lists), repeat(-1)), np.int64)
