@@ -3,4 +3,4 @@
 DEFAULT_BASE = "en_core_web_md"
 # The k of Fürstenau and Lapata (2009), Table 2.
 NEIGHBOURS = 2
-IDENTIFIER_C = 1.0
+IDENTIFIER_C = 0.1

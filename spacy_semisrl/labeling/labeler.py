@@ -11,7 +11,7 @@ from spacy.util import minibatch
 from ..frames import Role
 from ..notes import Notes, quote
 from ..progress import track
-from ..syntax.phrases import SpanStyle, role_at
+from ..syntax.phrases import SpanStyle, keep_apart, role_at
 from ..syntax.seeds import Match, Seed, as_marked, infer_style, match_roles
 from ..syntax.tree import Tree
 from .candidates import candidates_of
@@ -78,6 +78,7 @@ class Labeler:
         sizes = [len(structure.arguments) for structure in structures]
         chosen = self.classifier.choose(facts, sizes, self.inventory[frame])
         for structure, choices in zip(structures, chosen, strict=True):
+            keep_apart(structure, (choice.candidate for choice in choices))
             roles = (
                 role_at(structure, structure.arguments[candidate], name, score, self.style)
                 for candidate, name, score in choices

@@ -1,5 +1,6 @@
 """From a node of the tree back to a stretch of words."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -61,6 +62,16 @@ def words_of(structure: Structure, argument: Argument, style: SpanStyle) -> list
     return pieces
 
 
+def keep_apart(structure: Structure, fillers: Iterable[int]) -> None:
+    """Where the phrase of one filler holds that of another, cut the outer one short."""
+    tree = structure.tree
+    arguments = [structure.arguments[number] for number in fillers]
+    nodes = [argument.node for argument in arguments if argument.via == "nested"]
+    for argument in arguments if nodes else ():
+        words = tree.extent(argument.node)
+        argument.without = tuple(n for n in nodes if n in words and n > argument.head)
+
+
 def runs(words: tuple[int, ...]) -> list[range]:
     """Ascending word numbers as ranges of adjacent ones."""
     pieces: list[range] = []
@@ -90,6 +101,8 @@ def _phrase(structure: Structure, argument: Argument, style: str) -> range:
         words = _beside(words, head, _branch_to(tree, argument.node, structure.head))
     for word in structure.target:
         words = _beside(words, head, range(word, word + 1))
+    for node in argument.without:
+        words = _beside(words, head, tree.extent(node))
     if style == "mention":
         words = _mention(tree, argument, words)
     return _trimmed(tree, words, head)

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from ..errors import SemisrlError
 from ..frames import NO_FRAME, Frame
 from ..notes import quote
-from .phrases import RELATIVE_STYLES, SPAN_STYLES, SpanStyle, without_punctuation, words_of
+from .phrases import (
+    RELATIVE_STYLES,
+    SPAN_STYLES,
+    SpanStyle,
+    keep_apart,
+    without_punctuation,
+    words_of,
+)
 from .scheme import Scheme
 from .structure import Argument, Structure
 from .tree import Tree
@@ -96,6 +103,7 @@ def match_roles(structure: Structure, frame: Frame) -> Match:
         if at not in placed and match.roles.setdefault(number, name) == name:
             match.pieces.setdefault(number, []).append(words)
             placed.add(at)
+    keep_apart(structure, match.roles)
     match.missed = [piece for at, piece in enumerate(pieces) if at not in placed]
     return match
 

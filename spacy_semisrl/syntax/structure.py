@@ -20,6 +20,8 @@ class Argument:
     via: str = "direct"
     # The relative pronoun's own phrase, where this argument is its antecedent.
     pronoun: int | None = None
+    # Nodes below this one that fill roles of their own, and so are no part of its span.
+    without: tuple[int, ...] = ()
 
 
 @dataclass(slots=True)

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: setup demo test benchmark
+
+setup: $(VENV)/installed
+	@$(BIN)/python scripts/get_models.py en_core_web_md
+
+demo: setup
+	$(BIN)/python -m spacy project run demo
+	@# Once more, as packaging has pushed it off the screen.
+	@$(BIN)/python -m spacy project run demo-label
+
+test: setup
+	@$(BIN)/python scripts/get_models.py en_core_web_sm de_core_news_sm
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+benchmark: setup
+	$(BIN)/python benchmarks/alignment.py
+	$(BIN)/python benchmarks/overhead.py
+	$(BIN)/python benchmarks/startup.py
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@

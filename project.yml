@@ -1,0 +1,144 @@
+title: "spacy-semisrl"
+description: |
+  Train a semantic role labeler from a few annotated sentences and raw text, and package it.
+  Set a variable like this, with the dot: `spacy project run all . --vars.seeds my.roles`.
+spacy_version: ">=3.8.0,<4.0.0"
+
+vars:
+  # For the workflow `all`: your annotations and raw text, each a file or a folder
+  seeds: "assets/seeds.roles"
+  text: "assets/raw.txt"
+  # For the command `evaluate`
+  test: "assets/test.roles"
+  # The package is called LANG_NAME, and lang must be the language of base
+  name: "roles"
+  version: "0.1.0"
+  lang: "en"
+  base: "en_core_web_md"
+  preset: "fast"
+  k: 2
+  # For `framenet` and `few-seed`: the zip or the folder of a release
+  framenet: "assets/framenet_v17.zip"
+  # What `framenet` learns from: all but the dev and test sentences, or "dev" for a quick trial
+  framenet_part: "train"
+
+directories: ["assets", "corpus", "metrics", "packages", "training"]
+
+assets:
+  - dest: "assets/framenet_v17.zip"
+    url: "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/framenet_v17.zip"
+    checksum: "aaef1cfdcf37000cf2a5c562407fbddb"
+    description: "FrameNet 1.7 (Baker et al., ICSI; CC BY 3.0), as NLTK distributes it"
+
+workflows:
+  demo: [demo-train, demo-evaluate, demo-label, demo-package]
+  all: [train, package]
+  framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
+  few-seed: [few-seed-experiment]
+
+commands:
+  - name: train
+    help: "Grow your seeds with your raw text, and train a pipeline on both"
+    script:
+      - >-
+        python -m spacy_semisrl train '${vars.seeds}' --text '${vars.text}' -k ${vars.k}
+        --base '${vars.base}' --preset ${vars.preset} --name ${vars.name} -o training/${vars.name}
+    deps: ["${vars.seeds}", "${vars.text}"]
+    outputs: ["training/${vars.name}"]
+
+  - name: evaluate
+    help: "Score your pipeline on annotations that it was not trained on"
+    script:
+      - "python -m spacy_semisrl label training/${vars.name} '${vars.test}' -o corpus/${vars.name}.jsonl"
+      - "python -m spacy_semisrl evaluate '${vars.test}' corpus/${vars.name}.jsonl -o metrics/${vars.name}.json"
+    deps: ["training/${vars.name}", "${vars.test}"]
+    outputs: ["metrics/${vars.name}.json"]
+
+  - name: package
+    help: "Build your pipeline's wheel, with the library's beside it"
+    script:
+      - "pip wheel . --quiet --no-deps -w packages/${vars.lang}_${vars.name}-${vars.version}/dist"
+      - "python -m spacy package training/${vars.name} packages --version ${vars.version} --build wheel --force"
+    deps: ["training/${vars.name}"]
+    outputs_no_cache: ["packages/${vars.lang}_${vars.name}-${vars.version}/dist"]
+
+  - name: demo-train
+    help: "Train on the example: eight frames of business news"
+    script:
+      - >-
+        python -m spacy_semisrl train examples/deals/seeds.roles --text examples/deals/raw.txt
+        --name deals -o training/deals
+    deps: ["examples/deals/seeds.roles", "examples/deals/raw.txt"]
+    outputs: ["training/deals"]
+
+  - name: demo-evaluate
+    help: "Score the example pipeline"
+    script:
+      - "python -m spacy_semisrl label training/deals examples/deals/test.roles -o corpus/deals.jsonl"
+      - "python -m spacy_semisrl evaluate examples/deals/test.roles corpus/deals.jsonl -o metrics/deals.json"
+    deps: ["training/deals", "examples/deals/test.roles"]
+    outputs: ["metrics/deals.json"]
+
+  - name: demo-label
+    help: "Print new sentences with their roles"
+    script:
+      - "python -m spacy_semisrl label training/deals examples/deals/new.txt --lines --to roles"
+    deps: ["training/deals", "examples/deals/new.txt"]
+
+  - name: demo-package
+    help: "Build the wheel en_deals, with the library's beside it"
+    script:
+      - "pip wheel . --quiet --no-deps -w packages/en_deals-0.1.0/dist"
+      - "python -m spacy package training/deals packages --build wheel --force"
+    deps: ["training/deals"]
+    outputs_no_cache: ["packages/en_deals-0.1.0/dist"]
+
+  - name: framenet-parse
+    help: "Parse FrameNet once; `spacy project assets` fetches it"
+    script:
+      - >-
+        python -m spacy_semisrl convert '${vars.framenet}' --part ${vars.framenet_part}
+        --base '${vars.base}' -o corpus/framenet-train.jsonl
+      - >-
+        python -m spacy_semisrl convert '${vars.framenet}' --part test
+        --base '${vars.base}' -o corpus/framenet-test.jsonl
+    deps: ["${vars.framenet}"]
+    outputs: ["corpus/framenet-train.jsonl", "corpus/framenet-test.jsonl"]
+
+  - name: framenet-train
+    help: "Train on FrameNet"
+    script:
+      - >-
+        python -m spacy_semisrl train corpus/framenet-train.jsonl --base '${vars.base}'
+        --preset ${vars.preset} --name framenet -o training/framenet
+    deps: ["corpus/framenet-train.jsonl"]
+    outputs: ["training/framenet"]
+
+  - name: framenet-evaluate
+    help: "Score on the standard test documents: from raw text, from gold targets, from gold frames"
+    script:
+      - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl -o corpus/framenet-text.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-text.jsonl -o metrics/framenet-text.json"
+      - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given targets -o corpus/framenet-targets.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-targets.jsonl -o metrics/framenet-targets.json"
+      - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given frames -o corpus/framenet-frames.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-frames.jsonl -o metrics/framenet-frames.json"
+    deps: ["training/framenet", "corpus/framenet-test.jsonl"]
+    outputs: ["metrics/framenet-text.json", "metrics/framenet-targets.json", "metrics/framenet-frames.json"]
+
+  - name: framenet-package
+    help: "Build the wheel en_framenet, with the library's beside it"
+    script:
+      - "pip wheel . --quiet --no-deps -w packages/en_framenet-${vars.version}/dist"
+      - "python -m spacy package training/framenet packages --version ${vars.version} --build wheel --force"
+    deps: ["training/framenet"]
+    outputs_no_cache: ["packages/en_framenet-${vars.version}/dist"]
+
+  - name: few-seed-experiment
+    help: "Measure both presets from five seeds for each of 100 verbs and 100 nouns"
+    script:
+      - >-
+        python -m spacy_semisrl experiment configs/few-seed.cfg --framenet '${vars.framenet}'
+        --base '${vars.base}' -o metrics/few-seed
+    deps: ["configs/few-seed.cfg", "${vars.framenet}"]
+    outputs: ["metrics/few-seed/results.json"]
