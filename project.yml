@@ -2,7 +2,6 @@ title: "spacy-semisrl"
 description: |
   Train a semantic role labeler from a few annotated sentences and raw text, and package it.
   Set a variable like this, with the dot: `spacy project run all . --vars.seeds my.roles`.
-spacy_version: ">=3.8.0,<4.0.0"
 
 vars:
   # For the workflow `all`: your annotations and raw text, each a file or a folder

@@ -6,7 +6,6 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import load_model_from_config
 
-from .. import __version__
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import replacing
@@ -57,6 +56,7 @@ def train(
     config["vars"] |= {"spans": spans, "scheme": scheme, "k": k}
     config = for_base(config, parser.nlp, str(base))
     nlp = load_model_from_config(config, auto_fill=True)
+    nlp.meta["requirements"] = list(parser.nlp.meta.get("requirements", ()))
     with nlp.select_pipes(disable=config["training"]["frozen_components"]):
         nlp.initialize(lambda: examples)
     _describe(nlp, parser.nlp, name, inferred=spans is None)
@@ -77,6 +77,7 @@ def _describe(nlp: Language, base: Language, name: str, *, inferred: bool) -> No
     assert isinstance(component, RoleLabeler) and component.labeler
     spans = component.labeler.style.spans
     if inferred:
+        nlp.config["vars"]["spans"] = spans
         logger.info(f"The seeds' roles are best matched by --spans {spans}")
     logger.info(
         f"Learned {len(component.labeler.inventory):,} frames "
@@ -86,7 +87,5 @@ def _describe(nlp: Language, base: Language, name: str, *, inferred: bool) -> No
         "name": name,
         "version": "0.1.0",
         "description": f"Semantic roles on {base.meta['lang']}_{base.meta['name']}",
-        # With no cap, unlike spaCy's own guess: later releases open this pipeline.
-        "requirements": [*base.meta.get("requirements", ()), f"spacy-semisrl>={__version__}"],
         "sources": base.meta.get("sources", []),
     }

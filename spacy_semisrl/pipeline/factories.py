@@ -191,7 +191,7 @@ def make_model_vectors() -> Any:
 
 @registry.misc("semisrl.FastClassifier.v1")
 def make_fast_classifier(
-    C: float = 0.1, projection_weight: float = 0.2, finder_weight: float = 0.3, bias: float = 0.05
+    C: float = 0.1, projection_weight: float = 0.05, finder_weight: float = 0.3, bias: float = 0.05
 ) -> Any:
     from ..labeling.fast import FastClassifier
 

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from .. import __version__
 from ..errors import SemisrlError
 from ..formats.table import stream
 from ..frames import NO_FRAME, UNNAMED, Frame, set_frames, stored_frames
@@ -73,6 +74,7 @@ class FrameWriter(Component):
             self.fit(seeds_on(parsed, parser, self.scheme_name), notes)
         finally:
             notes.report()
+        _require_library(nlp)
 
     def fit(self, seeds: Seeds, notes: Notes) -> None:
         self._fit(seeds, notes)
@@ -131,6 +133,13 @@ class FrameWriter(Component):
     def _fill(self, slots: list[Slot]) -> None:
         """Give each slot a frame that adds what this component knows."""
         raise NotImplementedError
+
+
+def _require_library(nlp: Language) -> None:
+    """Or else `spacy package` caps our version, though every later release opens the pipeline."""
+    requirements = nlp.meta.setdefault("requirements", [])
+    if not any(requirement.startswith("spacy-semisrl") for requirement in requirements):
+        requirements.append(f"spacy-semisrl>={__version__}")
 
 
 def name_frames(identifier: Identifier, slots: list[Slot]) -> None:
