@@ -1,6 +1,7 @@
 """Words as unit vectors, whose products are the `sem` of Fürstenau and Lapata (2009)."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Protocol
 
 import numpy as np
@@ -23,11 +24,11 @@ def model_vectors(vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:
     if getattr(table, "mode", None) == "default":
         # get_batch would answer with the last row for a word that it lacks.
         row_of = table.key2row.get
-        rows = np.array([row_of(get_string_id(word), -1) for word in words])
+        rows = np.fromiter(map(row_of, map(get_string_id, words), repeat(-1)), np.intp)
         # Lemmas come in lower case, and some tables know a name only with its capital.
         for at in np.flatnonzero(rows < 0).tolist():
             rows[at] = row_of(get_string_id(words[at].capitalize()), -1)
-        vectors = to_numpy(table.data[rows])
+        vectors = to_numpy(table.data.take(rows, axis=0))
         vectors[rows < 0] = 0
     else:
         vectors = to_numpy(table.get_batch(words))

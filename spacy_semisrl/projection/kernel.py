@@ -36,62 +36,75 @@ def align_all(
     gains: NDArray[np.float32],
 ) -> None:
     """Fill `scores` by use and seed, and `partners` and `gains` by use and argument of a seed."""
-    tallest, widest = _longest(seeds.starts), _longest(uses.starts)
-    matrix = np.empty((tallest, widest))
-    partner = np.empty(tallest, np.int64)
-    claimed = np.zeros(widest, np.int64)
+    count, widest = len(seeds.words), _longest(uses.starts)
+    # A row for each argument of the use, and a column for each argument of every seed.
+    matrix = np.empty((widest, count))
+    best, favourite = np.empty(count), np.empty(count, np.int32)
+    claimed = np.zeros(widest + 1, np.int64)
+    # The weight of syn for each argument of a seed, against an active use and a passive one.
+    weights = np.zeros((2, count))
+    for seed in range(len(seeds.passive)):
+        weights[int(seeds.passive[seed]), seeds.starts[seed] : seeds.starts[seed + 1]] = A
+    side = max(widest, _longest(seeds.starts)) + 1
+    reals, whole = np.empty((3, side)), np.empty((3, side), np.int64)
+    words, relations, types = seeds.words, seeds.relations, seeds.types
     pair = 0
     for use in range(len(uses.passive)):
-        left = uses.starts[use]
-        width = uses.starts[use + 1] - left
+        first, voice = uses.starts[use], int(uses.passive[use])
+        size = uses.starts[use + 1] - first
+        best[:], favourite[:] = 0, UNALIGNED
+        for j in range(size):
+            word, relation, kind = (
+                uses.words[first + j],
+                uses.relations[first + j],
+                uses.types[first + j],
+            )
+            # With no branches, this compiles to vector instructions.
+            for i in range(count):
+                syn = max(1.0 * (relations[i] == relation), a * (types[i] == kind))
+                gain = max(weights[voice, i] * syn + sem[word, words[i]] - B, 0.0)
+                matrix[j, i] = gain
+                favourite[i] = j if gain > best[i] else favourite[i]
+                best[i] = max(best[i], gain)
         for seed in range(len(seeds.passive)):
-            top = seeds.starts[seed]
-            height = seeds.starts[seed + 1] - top
-            weight = A if seeds.passive[seed] == uses.passive[use] else 0.0
+            start, stop = seeds.starts[seed], seeds.starts[seed + 1]
             pair += 1
             contested = False
-            for i in range(height):
-                best, favourite = 0.0, UNALIGNED
-                for j in range(width):
-                    gain = sem[uses.words[left + j], seeds.words[top + i]] - B
-                    if seeds.relations[top + i] == uses.relations[left + j]:
-                        gain += weight
-                    elif seeds.types[top + i] == uses.types[left + j]:
-                        gain += weight * a
-                    matrix[i, j] = max(gain, 0.0)
-                    if gain > best:
-                        best, favourite = gain, j
-                partner[i] = favourite
-                if favourite != UNALIGNED:
-                    contested |= claimed[favourite] == pair
-                    claimed[favourite] = pair
+            for i in range(start, stop):
+                contested |= (claimed[favourite[i] + 1] == pair) & (favourite[i] != UNALIGNED)
+                claimed[favourite[i] + 1] = pair
             # If every argument can have its favourite, nothing is better.
             if contested:
-                assign(matrix[:height, :width], partner)
+                assign(matrix[:size, start:stop].T, favourite[start:stop], reals, whole)
+                for i in range(start, stop):
+                    best[i] = 0.0 if favourite[i] == UNALIGNED else matrix[favourite[i], i]
             total = 0.0
-            for i in range(height):
-                gain = 0.0 if partner[i] == UNALIGNED else matrix[i, partner[i]]
-                partners[use, top + i] = partner[i] if gain > 0 else UNALIGNED
-                gains[use, top + i] = gain
-                total += gain
+            for i in range(start, stop):
+                partners[use, i] = favourite[i] if best[i] > 0 else UNALIGNED
+                gains[use, i] = best[i]
+                total += best[i]
             scores[use, seed] = total
 
 
 @njit(cache=True)
-def assign(gains: NDArray[np.float64], partner: NDArray[np.int64]) -> None:
-    """The column of each row, for the most gain in all: the Hungarian method, with potentials."""
+def assign(gains: NDArray[np.float64], partner: NDArray[np.int32], reals: Any, whole: Any) -> None:
+    """The column of each row, for the most gain in all: the Hungarian method, with potentials.
+
+    `reals` and `whole` are scratch space: three rows, longer than either side of `gains`.
+    """
     height, width = gains.shape
     flipped = height > width
     rows, columns = min(height, width), max(height, width)
     # The extra column, the last, holds the row that is being placed.
-    reals = np.zeros((3, columns + 1))
     row_potential, column_potential, slack = reals[0], reals[1], reals[2]
-    whole: Any = np.full((3, columns + 1), UNALIGNED)
     owner, came_from, seen_by = whole[0], whole[1], whole[2]
+    for column in range(columns + 1):
+        row_potential[column] = column_potential[column] = 0
+        owner[column] = seen_by[column] = UNALIGNED
     for placed in range(rows):
         column = columns
         owner[column] = placed
-        slack[:] = np.inf
+        slack[:columns] = np.inf
         while owner[column] != UNALIGNED:
             seen_by[column] = placed
             row = owner[column]

@@ -1,9 +1,8 @@
 """The similarity of predicate-argument structures: section 3.2 of Fürstenau and Lapata (2009)."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,9 @@ from numpy.typing import NDArray
 from ..errors import SemisrlError
 from ..syntax.structure import Structure
 from .kernel import Packed, align_all
+
+# So few that their vectors stay in the processor's cache.
+_WORDS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,9 @@ def profile_of(structure: Structure) -> Profile:
     arguments, lemmas = structure.arguments, structure.tree.lemmas
     return Profile(
         structure.passive,
-        [lemmas[argument.head] for argument in arguments],
-        [argument.relation for argument in arguments],
-        [argument.type for argument in arguments],
+        tuple([lemmas[argument.head] for argument in arguments]),
+        tuple([argument.relation for argument in arguments]),
+        tuple([argument.type for argument in arguments]),
     )
 
 
@@ -66,15 +68,19 @@ class Aligner:
     ) -> None:
         self._similarity = similarity
         self._vectors = vectors
-        self._labels = _numbered(chain.from_iterable((*s.relations, *s.types) for s in seeds))
+        self._labels = _Numbering()
         self._seeds, self._words = self._pack(seeds)
         self._seed_vectors = np.ascontiguousarray(vectors(list(self._words)).T)
 
     def align(self, uses: Sequence[Profile]) -> Alignments:
         packed, words = self._pack(uses)
-        sem = self._vectors(list(words)) @ self._seed_vectors
+        sem = np.empty((len(words), len(self._words)), np.float32)
+        listed = list(words)
+        for start in range(0, len(listed), _WORDS_AT_ONCE):
+            block = slice(start, start + _WORDS_AT_ONCE)
+            np.matmul(self._vectors(listed[block]), self._seed_vectors, out=sem[block])
         # A word is like itself even if it has no vector.
-        for word in words.keys() & self._words.keys():
+        for word in self._words.keys() & words.keys():
             sem[words[word], self._words[word]] = 1
         seeds, similarity = self._seeds, self._similarity
         scores = np.empty((len(uses), len(seeds.passive)))
@@ -85,10 +91,21 @@ class Aligner:
         return Alignments(scores, partners, gains, seeds.starts)
 
     def _pack(self, profiles: Sequence[Profile]) -> tuple[Packed, dict[str, int]]:
-        passive, lemmas, relations, types = zip(*profiles, strict=True)
-        words = _numbered(chain.from_iterable(lemmas))
+        """The profiles as arrays, and the number that each of their words has there."""
+        passive: list[bool] = []
+        starts = [0]
+        lemmas: list[str] = []
+        relations: list[str] = []
+        types: list[str] = []
+        for profile in profiles:
+            passive.append(profile.passive)
+            lemmas += profile.lemmas
+            relations += profile.relations
+            types += profile.types
+            starts.append(len(lemmas))
+        words = _Numbering()
         packed = Packed(
-            np.fromiter(accumulate(map(len, lemmas), initial=0), np.int64),
+            np.array(starts, np.int64),
             np.array(passive, np.bool_),
             _numbers(lemmas, words),
             _numbers(relations, self._labels),
@@ -97,9 +114,10 @@ class Aligner:
         return packed, words
 
 
-def _numbered(names: Iterable[str]) -> dict[str, int]:
-    return dict(zip(dict.fromkeys(names), count()))
+class _Numbering(dict[str, int]):
+    def __missing__(self, name: str) -> int:
+        return self.setdefault(name, len(self))
 
 
-def _numbers(lists: Iterable[Sequence[str]], number_of: dict[str, int]) -> NDArray[np.int64]:
-    return np.fromiter(map(number_of.get, chain.from_iterable(lists), repeat(-1)), np.int64)
+def _numbers(names: list[str], numbering: dict[str, int]) -> NDArray[np.int64]:
+    return np.fromiter(map(numbering.__getitem__, names), np.int64, len(names))

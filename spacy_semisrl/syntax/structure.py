@@ -1,6 +1,7 @@
 """A predicate with its arguments, as in Table 1 of Fürstenau and Lapata (2009)."""
 
 from dataclasses import dataclass
+from sys import intern
 
 from .tree import Tree
 
@@ -38,7 +39,7 @@ def collapse(tree: Tree, node: int) -> Argument:
     head, prepositions = _content_word(tree, node)
     if not prepositions:
         return Argument(node, head, tree.labels[node], tree.types[node])
-    relation = "_".join([tree.labels[node], *(tree.lemmas[word] for word in prepositions)])
+    relation = intern("_".join([tree.labels[node], *(tree.lemmas[w] for w in prepositions)]))
     kind = tree.types[node]
     if kind not in ("subject", "conjunct"):
         kind = "oblique"

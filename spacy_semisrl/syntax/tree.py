@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from sys import intern
 
 import numpy as np
 from spacy.tokens import Doc
@@ -40,12 +41,13 @@ class Tree:
         array = doc.to_array(["HEAD", *_STRINGS]).reshape(len(doc), 1 + len(_STRINGS))
         strings = doc.vocab.strings
         columns = array[:, 1:].T.tolist()
-        text_of = {key: strings[key] for key in set().union(*columns)}
+        # Interned strings take less memory over a corpus, and are compared by address.
+        text_of = {key: intern(strings[key]) for key in set().union(*columns)}
         self.labels, lemmas, self.forms, self.pos, self.tags = (
             [text_of[key] for key in column] for column in columns
         )
         self.lemmas: list[str] = [
-            lemma.lower() or form for lemma, form in zip(lemmas, self.forms, strict=True)
+            intern(lemma.lower()) or form for lemma, form in zip(lemmas, self.forms, strict=True)
         ]
         self.heads: list[int] = (array[:, 0].astype(np.int64) + np.arange(len(doc))).tolist()
         labels = set(self.labels)

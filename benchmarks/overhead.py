@@ -1,0 +1,74 @@
+"""The time that each component adds to the base pipeline's on raw text."""
+
+import logging
+import time
+from collections import Counter
+from dataclasses import replace
+
+import spacy
+from spacy.language import Language
+from threadpoolctl import threadpool_limits
+from workload import annotated, sentences
+
+from spacy_semisrl import Record
+
+LEMMAS = 100
+SEEDS_EACH = 5
+ROUNDS = 3
+COMPONENTS = (
+    ("frame_identifier", "role_labeler"),
+    ("role_projector",),
+    ("argument_extractor",),
+)
+
+
+def seeds() -> list[Record]:
+    """Of the commonest verbs and nouns, so that the components have as much to do as they can."""
+    by_lemma: dict[str | None, list[Record]] = {}
+    for record in annotated():
+        for frame in record.frames:
+            if frame.lemma is None or frame.lemma.endswith((".v", ".n")):
+                alone = replace(record, frames=[frame], complete=False)
+                by_lemma.setdefault(frame.lemma or frame.frame, []).append(alone)
+    commonest = sorted(by_lemma.values(), key=len, reverse=True)[:LEMMAS]
+    return [record for records in commonest for record in records[:SEEDS_EACH]]
+
+
+def seconds_by_component(nlp: Language, texts: list[str], batched: bool) -> Counter[str]:
+    seconds: Counter[str] = Counter()
+    for batch in [texts] if batched else [[text] for text in texts]:
+        start = time.perf_counter()
+        docs = list(map(nlp.make_doc, batch))
+        seconds["tokenizer"] += time.perf_counter() - start
+        for name, component in nlp.pipeline:
+            start = time.perf_counter()
+            docs = list(component.pipe(docs, batch_size=256) if batched else map(component, docs))
+            seconds[name] += time.perf_counter() - start
+    return seconds
+
+
+def main() -> None:
+    logging.getLogger("spacy_semisrl").setLevel(logging.ERROR)
+    texts = sentences(1000)
+    print("components                         nlp.pipe  nlp(text)  frames per sentence")
+    for names in COMPONENTS:
+        nlp = spacy.load("en_core_web_md")
+        for name in names:
+            config = {"find_frames": False} if name == "role_labeler" else {}
+            component = nlp.add_pipe(name, config=config)
+            if name != "argument_extractor":
+                component.initialize(nlp=nlp, seeds=seeds())
+        found = sum(len(doc._.frames or doc._.predicates) for doc in nlp.pipe(texts))
+        shares = []
+        for batched in (True, False):
+            seconds = sum(
+                (seconds_by_component(nlp, texts, batched) for _ in range(ROUNDS)), Counter()
+            )
+            ours = sum(seconds[name] for name in names)
+            shares.append(f"{ours / (seconds.total() - ours):+10.1%}")
+        print(f"{' + '.join(names):32}", *shares, f"{found / len(texts):20.1f}")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
