@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment, linprog
 from spacy.language import Language
 from threadpoolctl import threadpool_limits
-from workload import best_seconds, sentences
 
 from spacy_semisrl.pipeline.factories import make_similarity
 from spacy_semisrl.projection.similarity import Aligner, Profile, profile_of
@@ -21,6 +20,8 @@ from spacy_semisrl.syntax.extraction import predicates_in
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import Tree
 from spacy_semisrl.vectors import model_vectors
+
+from workload import best_seconds, sentences
 
 SIMILARITY = make_similarity()
 A, B, a = SIMILARITY.A, SIMILARITY.B, SIMILARITY.a

@@ -8,9 +8,10 @@ from dataclasses import replace
 import spacy
 from spacy.language import Language
 from threadpoolctl import threadpool_limits
-from workload import annotated, sentences
 
 from spacy_semisrl import Record
+
+from workload import annotated, sentences
 
 LEMMAS = 100
 SEEDS_EACH = 5

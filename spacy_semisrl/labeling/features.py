@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..syntax.clauses import MAX_CLIMB, particles
+from ..syntax.clauses import MAX_CLIMB, particle_lemmas
 from ..syntax.structure import Argument, Structure
 from ..syntax.tree import Tree
 from .linear import Keys, hashed
@@ -50,7 +50,7 @@ def target_facts(structure: Structure, frame: str) -> tuple[str, ...]:
     }
     return (
         frame,
-        " ".join(tree.lemmas[word] for word in (head, *particles(tree, head))),
+        " ".join([tree.lemmas[head], *particle_lemmas(tree, head)]),
         tree.word_class(head),
         tree.tags[head],
         "passive" if structure.passive else "active",

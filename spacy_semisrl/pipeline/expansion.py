@@ -59,7 +59,7 @@ def _trees(
 ) -> Iterator[Tree]:
     cut = (passage for record in raw for passage in _passages(record))
     for passage, doc in parser.parse(track(cut, "Reading the raw text")):
-        if projector.lexicon.may_occur_in(doc):
+        if projector.lexicon.may_occur_in(doc, seeds.scheme):
             doc.user_data[_PASSAGE] = passage
             yield Tree(doc, seeds.scheme)
 

@@ -106,7 +106,7 @@ class FrameWriter(Component):
         assert self.scheme
         check_parsed(doc)
         lexicon, kept = self._lexicon(), self._kept(doc)
-        if not kept and not lexicon.may_occur_in(doc):
+        if not kept and not lexicon.may_occur_in(doc, self.scheme):
             return []
         tree = Tree(doc, self.scheme)
         slots = [

@@ -40,6 +40,13 @@ def particles(tree: Tree, word: int) -> list[int]:
     return [child for child in tree.children[word] if tree.labels[child] in tree.scheme.particle]
 
 
+def particle_lemmas(tree: Tree, word: int) -> tuple[str, ...]:
+    """Those that the lemma of the verb does not hold already, as German "anrufen" does."""
+    if tree.scheme.joins_particles:
+        return ()
+    return tuple([tree.lemmas[particle] for particle in particles(tree, word)])
+
+
 def is_passive(tree: Tree, word: int) -> bool:
     scheme = tree.scheme
     for _ in range(MAX_CLIMB):
@@ -59,10 +66,16 @@ def is_passive(tree: Tree, word: int) -> bool:
             return False
         earlier = earlier_conjunct(tree, word)
         if earlier is None or tree.word_class(earlier) != "v":
-            # A bare participle: "a firm bought by Acme". With an object it is a mistagged past.
-            return not any(tree.labels[child] == scheme.object for child in tree.children[word])
+            return not _is_mistagged_past(tree, word)
         word = earlier
     return False
+
+
+def _is_mistagged_past(tree: Tree, word: int) -> bool:
+    """A bare participle, as in "a firm bought by Acme", has no object and heads no sentence."""
+    labels = {tree.labels[child] for child in tree.children[word]}
+    is_sentence = tree.parent(word) is None and tree.scheme.subject in labels
+    return tree.scheme.object in labels or (is_sentence and labels.isdisjoint(tree.scheme.agent))
 
 
 def _is_past_participle(tree: Tree, word: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from .clauses import earlier_conjunct, is_passive, later_conjuncts, verb_chain
+from .clauses import earlier_conjunct, is_passive, later_conjuncts, particles, verb_chain
 from .inheritance import inherit
 from .structure import Argument, Structure, collapse
 from .tree import Tree
@@ -41,7 +41,7 @@ def predicates_in(tree: Tree, *, inherited: bool, nouns: bool) -> Iterator[Struc
         if pos in ("VERB", "AUX"):
             chained = (c for c in tree.children[word] if word in verb_chain(tree, c)[1:])
             if tree.types[word] not in ("auxiliary", "punctuation") and next(chained, None) is None:
-                yield extract(tree, (word,), inherited=inherited)
+                yield extract(tree, sorted([word, *particles(tree, word)]), inherited=inherited)
         elif nouns and pos == "NOUN" and tree.types[word] != "punctuation":
             structure = extract(tree, (word,), inherited=inherited)
             if any(argument.type in _ARGUMENTS_OF_NOUNS for argument in structure.arguments):

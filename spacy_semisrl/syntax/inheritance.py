@@ -7,7 +7,6 @@ from .clauses import (
     dependent,
     earlier_conjunct,
     is_relative_pronoun,
-    later_conjuncts,
     verb_chain,
 )
 from .structure import Argument, Structure, collapse, is_preposition
@@ -128,12 +127,8 @@ def _supported_subject(tree: Tree, noun: int) -> tuple[int, str] | None:
 
 
 def _understood_object(structure: Structure) -> tuple[int, str] | None:
+    """As in "the firm Acme bought". Conjuncts share none: "came and saw the house"."""
     tree, head = structure.tree, structure.head
-    # "bought and sold the firm"
-    for later in later_conjuncts(tree, head):
-        if later - head <= 2 and (shared := tree.child(later, "object")) is not None:
-            return shared, "coordination"
-    # "the firm Acme bought"
     if tree.types[head] == "relative_clause":
         has_pronoun = any(argument.via == "relative" for argument in structure.arguments)
         if not has_pronoun and tree.child(head, "subject") is not None:

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from .clauses import particles
+from .clauses import particle_lemmas, particles
 from .phrases import runs
+from .scheme import Scheme
 from .seeds import Seed
 from .tree import Tree
 
@@ -49,7 +50,7 @@ def predicate_at(tree: Tree, target: Sequence[int]) -> Predicate:
         tree.word_class(head),
         tuple(tree.lemmas[word] for word in others if word < head),
         tuple(tree.lemmas[word] for word in others if word > head),
-        tuple(tree.lemmas[word] for word in own),
+        particle_lemmas(tree, head),
     )
 
 
@@ -100,8 +101,10 @@ class Lexicon:
     def from_state(cls, state: dict[str, Any]) -> "Lexicon":
         return cls(*(map(Predicate.from_state, state[key]) for key in ("predicates", "bare")))
 
-    def may_occur_in(self, doc: Doc) -> bool:
+    def may_occur_in(self, doc: Doc, scheme: Scheme) -> bool:
         """A quick test, which spares most Docs the making of a Tree."""
+        if scheme.joins_particles:
+            return True
         strings = doc.vocab.strings
         keys: Any = doc.to_array(["LEMMA", "LOWER"]).ravel().tolist()
         return any(strings[key].lower() in self._lemmas for key in set(keys))
@@ -140,7 +143,8 @@ class Lexicon:
                     return None
                 target.append(last := word)
         own = [word for word in particles(tree, head) if word not in target]
-        if tuple(tree.lemmas[word] for word in own) != predicate.particles:
+        found = () if tree.scheme.joins_particles else tuple(tree.lemmas[word] for word in own)
+        if found != predicate.particles:
             # Parsers waver between particle and adverb, so "up" may be either.
             leaves = (word for word in tree.children[head] if not tree.children[word])
             own = [word for word in leaves if tree.lemmas[word] in predicate.particles]

@@ -103,6 +103,8 @@ def _phrase(structure: Structure, argument: Argument, style: str) -> range:
         words = _beside(words, head, range(word, word + 1))
     for node in argument.without:
         words = _beside(words, head, tree.extent(node))
+    if words[-1] != head and tree.pos[words[-1]] == "CCONJ":
+        words = words[:-1]
     if style == "mention":
         words = _mention(tree, argument, words)
     return _trimmed(tree, words, head)

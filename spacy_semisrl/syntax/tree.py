@@ -61,6 +61,8 @@ class Tree:
         for word, head in enumerate(self.heads):
             if head != word and self.types[word] != "punctuation":
                 self.children[head].append(word)
+                if scheme.joins_particles and self.labels[word] in scheme.particle:
+                    self.lemmas[head] = self.lemmas[word] + self.lemmas[head]
 
     def __len__(self) -> int:
         return len(self.heads)

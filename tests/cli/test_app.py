@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from spacy_semisrl import read
+from spacy_semisrl.cli.app import app
+
+from support import EXAMPLE, SEEDS
+
+ON_TREE = {
+    "text": "Anna aiziet",
+    "frames": [{"frame": "Go", "target": [[5, 11]], "roles": [{"role": "A", "spans": [[0, 4]]}]}],
+    "semisrl": {
+        "tree": {
+            "words": ["Anna", "aiziet"],
+            "spaces": [True, False],
+            "heads": [1, 1],
+            "deps": ["nsubj", "root"],
+        }
+    },
+}
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_the_commands_in_turn(trained, tmp_path):
+    gold, predicted = tmp_path / "gold.jsonl", tmp_path / "predicted.spacy"
+    assert run("convert", EXAMPLE / "test.roles", "-o", gold).exit_code == 0
+    assert run("label", trained, gold, "--given", "frames", "-o", predicted).exit_code == 0
+    scores = json.loads(run("evaluate", gold, predicted, "--json").stdout)
+    assert scores["roles"]["f1"] > 85
+    table = run("evaluate", gold, predicted).stdout
+    assert f"{scores['roles']['f1']:.1f}" in table and "Given as gold: frames" in table
+
+
+def test_label_prints_only_records(trained, tmp_path):
+    (tmp_path / "in.txt").write_text("[bold]Zoë sold a ship.\nNothing.\n", encoding="cp1252")
+    result = run("label", trained, tmp_path / "in.txt", "--lines", "--encoding", "cp1252")
+    texts = [json.loads(line)["text"] for line in result.stdout.splitlines()]
+    assert texts == ["[bold]Zoë sold a ship.", "Nothing."]
+
+
+def test_expand_takes_several_texts(tmp_path):
+    (tmp_path / "seeds.roles").write_text("\n".join(SEEDS))
+    (tmp_path / "a.txt").write_text("Ann punched Bo in the nose.")
+    (tmp_path / "b.jsonl").write_text('{"body": "Microsoft acquired a startup."}')
+    texts = ["--text", tmp_path / "a.txt", "--text", tmp_path / "b.jsonl", "--text-key", "body"]
+    result = run("expand", tmp_path / "seeds.roles", *texts, "-o", tmp_path / "out.jsonl")
+    assert "onto 2 new sentences" in result.stderr
+    assert len(read(tmp_path / "out.jsonl")) == 2
+
+
+def test_a_failed_command_leaves_its_earlier_output(tmp_path):
+    seeds, output = tmp_path / "seeds.jsonl", tmp_path / "out"
+    seeds.write_text(json.dumps(ON_TREE))
+    assert "--spans phrase" in run("train", seeds, "-o", output, "--base", "blank:lv").stderr
+    before = {path: path.read_bytes() for path in output.rglob("*") if path.is_file()}
+    seeds.write_text(json.dumps(ON_TREE) + "\n" + json.dumps(ON_TREE).replace("11]", "99]"))
+    result = run("train", seeds, "-o", output, "--base", "blank:lv")
+    assert result.exit_code == 1
+    assert "seeds.jsonl:2: the offsets [5, 99] of the target are out of range" in result.stderr
+    assert {path: path.read_bytes() for path in output.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train missing.roles -o out", "missing.roles: no such file"),
+        ("train seeds.roles -o out --text missing.txt", "missing.txt: no such file"),
+        ("train empty.roles -o out --base blank:en", "no frame to learn from"),
+        ("train seeds.roles -o out --base blank:en", "seeds.roles:1: the pipeline has no parser"),
+        ("train seeds.roles -o out --base nothing", "nothing: no such folder or installed"),
+        ("train seeds.roles -o out --base blank:zzz", "does not load"),
+        ("train seeds.roles -o out --preset best", "one of: fast, paper"),
+        ("train seeds.roles -o out --spans word", "one of: phrase, mention, head"),
+        ("train seeds.roles -o out --scheme penn", "one of: auto, english"),
+        ("train seeds.roles -o out --code missing.py", "needs a Python file"),
+        ("train seeds.roles -o seeds.roles", "is no spaCy pipeline"),
+        ("label . seeds.roles", "does not load"),
+        ("convert seeds.roles -o out.csv", "must end in one of"),
+        ("convert seeds.roles -o out.jsonl --encoding nope", "no text encoding"),
+        ("convert seeds.roles -o seeds.roles/out.jsonl", "seeds.roles"),
+        ("evaluate empty.roles empty.roles", "nothing to score"),
+        ("experiment seeds.roles -o metrics --framenet .", "seeds.roles"),
+    ],
+)
+def test_mistakes_get_a_message(tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "seeds.roles").write_text(SEEDS[0])
+    (tmp_path / "empty.roles").write_text("")
+    result = run(*arguments.split())
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["empty.roles", "seeds.roles"]
+
+
+def test_having_the_package_loads_nothing_heavy():
+    program = "import sys, spacy; spacy.blank('en'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "spacy_semisrl.pipeline.factories" in modules
+    assert {"numba", "sklearn", "scipy.optimize", "lxml", "spacy_semisrl.syntax"}.isdisjoint(
+        modules
+    )

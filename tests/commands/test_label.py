@@ -1,0 +1,52 @@
+import pytest
+
+from spacy_semisrl import Record, SemisrlError, evaluate, label
+
+from support import EXAMPLE, marked, records
+
+
+def test_new_sentences_are_labelled_well(deals):
+    scores = evaluate(EXAMPLE / "test.roles", label(deals, EXAMPLE / "test.roles"))
+    assert scores["frames"]["f1"] > 90
+    assert scores["roles"]["f1"] > 85
+
+
+def test_one_record_out_for_each_in_with_its_keys(deals):
+    old = [{"frame": "Old", "target": [[0, 4]]}]
+    given = [{"id": 1, "text": ""}, {"id": 2, "text": "Acme sold a ship.", "frames": old}] * 2
+    found = label(deals, given)
+    assert [record.keys["id"] for record in found] == [1, 2, 1, 2]
+    assert marked(found[1]) == ["[Acme](Seller) [sold](@Sale) [a ship](Asset)."]
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("targets", "[Acme](Seller) [sold](@Sale) [a ship](Asset). Bo hired Al."),
+        ("frames", "[Acme](Buyer) [sold](@Acquisition) [a ship](Acquired). Bo hired Al."),
+    ],
+)
+def test_given_keeps_the_targets_and_adds_none(deals, given, expected):
+    (record,) = records("[Acme](Wrong) [sold](@Acquisition) a ship. Bo hired Al.")
+    record.frames[0].keys["note"] = "mine"
+    (found,) = label(deals, [record], given=given)
+    assert marked(found) == [expected]
+    assert found.frames[0].keys == {"note": "mine"}
+    assert evaluate([record], [found])["given"] == given
+
+
+@pytest.mark.parametrize(("given", "kind"), [("targets", "unnamed"), ("frames", "unknown roles")])
+def test_what_the_pipeline_cannot_know_is_reported(deals, caplog, given, kind):
+    (found,) = label(deals, records("Bo [sneezed](@Sneeze)."), given=given)
+    assert found.frames[0].roles is None
+    assert kind in caplog.text
+
+
+def test_a_pipeline_without_our_components_is_refused(base):
+    with pytest.raises(SemisrlError, match="no component that writes frames"):
+        label(base, [Record("Hello.")])
+
+
+def test_a_record_past_the_limit_is_refused(deals):
+    with pytest.raises(SemisrlError, match=r"record 1: .*at most 1,000,000 characters"):
+        label(deals, [Record("a " * 500_001)])

@@ -1,0 +1,53 @@
+import os
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import settings
+
+import spacy_semisrl
+
+from support import EXAMPLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def base():
+    """en_core_web_md, which no test may change."""
+    return spacy.load("en_core_web_md")
+
+
+@pytest.fixture
+def nlp(base):
+    """en_core_web_md, from which the components that a test adds are removed again."""
+    names = list(base.component_names)
+    yield base
+    for name in set(base.component_names) - set(names):
+        base.remove_pipe(name)
+
+
+@pytest.fixture(scope="session")
+def german():
+    return spacy.load("de_core_news_sm")
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The folder of a pipeline trained on the example."""
+    folder = tmp_path_factory.mktemp("trained") / "deals"
+    spacy_semisrl.train(EXAMPLE / "seeds.roles", folder, text=EXAMPLE / "raw.txt", name="deals")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def deals(trained):
+    return spacy.load(trained)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("SEMISRL_DATA"):
+        pytest.skip("SEMISRL_DATA does not name a folder of real corpora (docs/development.md)")
+    return Path(os.environ["SEMISRL_DATA"])

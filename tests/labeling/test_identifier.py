@@ -1,0 +1,36 @@
+import pytest
+
+from support import records
+
+SEEDS = (
+    "Google [acquired](@Buy) a small company.",
+    "The bank [acquired](@Buy) the firm.",
+    "Nestle [acquired](@Buy) a rival business.",
+)
+
+
+def names(nlp, text):
+    return [frame.name for frame in nlp(text)._.frames]
+
+
+def test_it_chooses_among_a_predicates_frames(nlp):
+    seeds = records("She [runs](@Lead) the company.", "He [ran](@Move) to the door.")
+    nlp.add_pipe("frame_identifier").initialize(nlp=nlp, seeds=seeds)
+    assert names(nlp, "Bo runs a small hotel. Ann ran to the station.") == ["Lead", "Move"]
+    assert nlp("Bo runs a hotel.")._.frames[0].awaits_roles
+
+
+@pytest.mark.parametrize("by_omission", [False, True])
+def test_it_learns_none_from_negative_targets(nlp, by_omission):
+    seeds = records(*SEEDS, "She [acquired](@-) a taste for wine.")
+    if by_omission:
+        seeds[-1].frames, seeds[-1].complete = [], True
+    nlp.add_pipe("frame_identifier").initialize(nlp=nlp, seeds=seeds)
+    assert names(nlp, "He acquired a taste for jazz.") == []
+    assert names(nlp, "Microsoft acquired a startup.") == ["Buy"]
+
+
+def test_an_unmarked_word_is_no_negative(nlp):
+    seeds = records(*SEEDS, "She acquired a taste for wine.")
+    nlp.add_pipe("frame_identifier").initialize(nlp=nlp, seeds=seeds)
+    assert names(nlp, "He acquired a taste for jazz.") == ["Buy"]

@@ -1,0 +1,40 @@
+import pytest
+
+from spacy_semisrl import write
+
+from support import SEEDS, records, summary
+
+
+def add(nlp, *lines, **config):
+    nlp.add_pipe("role_projector", config=config).initialize(nlp=nlp, seeds=records(*lines))
+
+
+def test_figure_2_of_the_paper(nlp):
+    add(nlp, "We can feel [the blood](Fluid) [coursing](@Flow) [through our veins](Path) again.")
+    found = summary(nlp("Adrenalin was still coursing through her veins."))
+    assert found == [("Flow", [("Fluid", "Adrenalin"), ("Path", "through her veins")])]
+
+
+def test_it_says_which_seed_is_nearest(nlp, tmp_path):
+    write(records(*SEEDS), tmp_path / "my.roles")
+    nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=tmp_path / "my.roles")
+    doc = nlp("The guard was punched by a thief. Ann punched Bo in the nose.")
+    assert [frame.seed for frame in doc._.frames] == ["my.roles:2", "my.roles:1"]
+    assert summary(doc)[0][1] == [("Victim", "The guard"), ("Agent", "by a thief")]
+
+
+@pytest.mark.parametrize(("partial", "count"), [(True, 1), (False, 0)])
+def test_incomplete_projections(nlp, partial, count):
+    add(nlp, SEEDS[0], partial=partial)
+    assert len(nlp("Ann punched Bo.")._.frames) == count
+
+
+@pytest.mark.parametrize(("inherited", "roles"), [(True, 2), (False, 1)])
+def test_inherited_subjects(nlp, inherited, roles):
+    add(nlp, SEEDS[0], inherited=inherited)
+    assert len(nlp("Ann tried to punch Bo.")._.frames[0].roles) == roles
+
+
+def test_the_similarity_is_configurable(nlp):
+    add(nlp, SEEDS[0], similarity={"@misc": "semisrl.Similarity.v1", "A": 2, "B": 0.5})
+    assert nlp("Lee punched John in the eye.")._.frames[0].score == 3 * (2 + 1 - 0.5)

@@ -1,0 +1,42 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from spacy.training import Corpus
+
+from spacy_semisrl import convert, evaluate, label, train
+
+from support import EXAMPLE, ROOT
+
+
+def run_spacy(*arguments):
+    command = [sys.executable, "-m", "spacy", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals, preset):
+    seeds, raw, test = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt", EXAMPLE / "test.roles"
+    paths = ["--paths.train", seeds, "--paths.text", raw, "--paths.dev", test]
+    run_spacy("train", ROOT / "configs" / f"{preset}.cfg", "-o", tmp_path, *paths)
+    best = tmp_path / "model-best"
+    predicted = label(deals if preset == "fast" else train(seeds, text=raw, preset=preset), test)
+    assert label(best, test) == predicted
+    f1 = evaluate(test, predicted)["roles"]["f1"]
+    meta = json.loads((best / "meta.json").read_text())
+    assert 100 * meta["performance"]["spans_frames_f"] == pytest.approx(f1, abs=0.01)
+    assert meta["requirements"] == ["spacy-semisrl>=0.1.0"]
+
+    convert(test, tmp_path / "test.spacy")
+    printed = run_spacy("evaluate", best, tmp_path / "test.spacy", "--spans-key", "frames")
+    assert ["SPAN", "F", f"{f1:.2f}"] in [line.split() for line in printed.splitlines()]
+
+
+def test_examples_from_spacys_own_reader(nlp, tmp_path):
+    convert(EXAMPLE / "seeds.roles", tmp_path / "seeds.spacy")
+    labeler = nlp.add_pipe("role_labeler")
+    labeler.initialize(nlp=nlp, seeds=EXAMPLE / "seeds.roles")
+    expected = labeler.to_bytes()
+    labeler.initialize(lambda: Corpus(tmp_path / "seeds.spacy")(nlp), nlp=nlp)
+    assert labeler.to_bytes() == expected

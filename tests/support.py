@@ -1,0 +1,75 @@
+"""Short ways to write trees and annotations. All sentences and labels here are model-written."""
+
+from pathlib import Path
+
+import spacy
+from spacy.tokens import Doc
+
+from spacy_semisrl.formats.docbin import with_tree
+from spacy_semisrl.formats.roles import format_record, parse_line
+from spacy_semisrl.notes import Notes
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = ROOT / "examples" / "deals"
+
+SEEDS = [
+    "[Lee](Agent) [punched](@Cause_harm) [John](Victim) [in the eye](Body_part).",
+    "[The boy](Victim) was [punched](@Cause_harm) [by a stranger](Agent).",
+    "[Lee](Agent) [beat](@Cause_harm) [John](Victim) [up](@Cause_harm).",
+    "[Google](Buyer) [acquired](@Acquisition) [a small company](Goods).",
+    "[The bank](Buyer) [acquired](@Acquisition) [the firm](Goods) [for $5 million](Price).",
+    "She [acquired](@-) a taste for wine.",
+]
+
+
+def records(*lines):
+    return [parse_line(line, f"seeds.roles:{number}") for number, line in enumerate(lines, 1)]
+
+
+def marked(record):
+    """A record as lines of .roles."""
+    return format_record(record, Notes())
+
+
+def summary(doc):
+    return [
+        (frame.name, [(role.name, role.span.text) for role in frame.roles])
+        for frame in doc._.frames
+    ]
+
+
+def tree_doc(description, vocab=None):
+    """A Doc from "word/lemma/POS/head/label[/features] ...", with heads counted from 0."""
+    rows = [[*word.split("/"), ""][:6] for word in description.split()]
+    words, lemmas, pos, heads, deps, morphs = map(list, zip(*rows, strict=True))
+    return Doc(
+        vocab or spacy.blank("xx").vocab,
+        words=words,
+        spaces=[True] * (len(words) - 1) + [False],
+        lemmas=lemmas,
+        pos=pos,
+        heads=list(map(int, heads)),
+        deps=deps,
+        morphs=morphs,
+    )
+
+
+def on_tree(line, description):
+    return with_tree(records(line)[0], tree_doc(description))
+
+
+def conllu_docs(path, vocab):
+    """Each sentence of a CoNLL-U file, after its rows."""
+    for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
+        rows = [line.split("\t") for line in block.split("\n")]
+        rows = [row for row in rows if row[0].isdecimal()]
+        doc = Doc(
+            vocab,
+            words=[row[1] for row in rows],
+            lemmas=[row[2] for row in rows],
+            pos=[row[3] for row in rows],
+            morphs=[row[5] for row in rows],
+            heads=[int(row[6]) - 1 if row[6] != "0" else at for at, row in enumerate(rows)],
+            deps=[row[7] for row in rows],
+        )
+        yield rows, doc

@@ -1,0 +1,45 @@
+import pytest
+
+from spacy_semisrl.notes import Notes
+from spacy_semisrl.pipeline.base_model import Parser
+from spacy_semisrl.pipeline.seeds import parse_seeds, seeds_on
+from spacy_semisrl.syntax.lexicon import Lexicon
+from spacy_semisrl.syntax.tree import Tree
+
+from support import records
+
+PHRASAL = "Lee [beat](@F) John [up](@F)."
+
+
+def found(nlp, seed, text):
+    parser = Parser(nlp)
+    seeds = seeds_on(parse_seeds(parser, records(seed), Notes()), parser, "auto")
+    lexicon, doc = Lexicon.of(seeds.items), nlp(text)
+    uses = [[span.text for span in use.pieces] for use in lexicon.find(Tree(doc, seeds.scheme))]
+    assert lexicon.may_occur_in(doc, seeds.scheme) or not uses
+    return uses
+
+
+@pytest.mark.parametrize(
+    ("seed", "text", "uses"),
+    [
+        ("Ann [buys](@F) milk.", "Bo bought it and is buying more.", [["bought"], ["buying"]]),
+        ("They [fined](@F) the bank.", "The fine was small.", []),
+        (PHRASAL, "They beat up the guard.", [["beat up"]]),
+        (PHRASAL, "They will beat him up.", [["beat"], ["up"]]),
+        (PHRASAL, "They beat the other team.", []),
+        ("Ann [gave](@F) Bo a book.", "Ann gave up.", []),
+        ("Ann [sold](@F) off the land.", "Bo sold it and Al sold off a car.", [["sold"], ["sold"]]),
+        ("The wedding [took place](@F) here.", "It takes place today.", [["takes place"]]),
+        ("The wedding [took place](@F) here.", "It takes time.", []),
+    ],
+)
+def test_uses(base, seed, text, uses):
+    assert found(base, seed, text) == uses
+
+
+def test_a_separable_verb_is_one_predicate(german):
+    joined, split = "Anna hat ihn [angerufen](@F).", "Anna [ruft](@F) ihren Bruder [an](@F)."
+    assert found(german, joined, "Peter ruft den Arzt an.") == [["ruft"], ["an"]]
+    assert found(german, split, "Peter hat den Arzt angerufen.") == [["angerufen"]]
+    assert found(german, split, "Peter ruft den Arzt.") == []
