@@ -7,7 +7,9 @@ strings that they add to the vocabulary are few.
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import islice
+from struct import Struct
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode
 
 from .errors import SemisrlError, check_version
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
 
 VERSION = 1
+
+_SPAN = Struct(">QQQllll")
 
 Marked = tuple["Span", str, Mapping[str, str]]
 
@@ -34,18 +38,20 @@ def _parse(kb_id: str) -> tuple[str, Mapping[str, str]]:
 
 def keys_holding(doc: "Doc", opener: str) -> list[str]:
     """The names of the span groups that begin with a span of the kind `opener`."""
+    strings: Any = doc.vocab.strings
     return [
         key
-        for key, group in doc.spans.items()
-        if len(group) and _parse(group[0].kb_id_)[0].startswith(f"{opener}.v")
+        for key in doc.spans
+        for _, kb_id, *_ in islice(_stored(doc, key), 1)
+        if kb_id in strings and strings[kb_id].startswith(f"{opener}.v")
     ]
 
 
 def read_runs(doc: "Doc", key: str, opener: str) -> Iterator[list[Marked]]:
     """The spans of a group, cut before each span of the kind `opener`."""
     run: list[Marked] = []
-    for span in doc.spans.get(key, ()):
-        kind, fields = _parse(span.kb_id_)
+    for _, kb_id, label, _, _, start_char, end_char in _stored(doc, key):
+        kind, fields = _parse(doc.vocab.strings[kb_id])
         name, _, version = kind.partition(".v")
         if name == opener and version.isdecimal():
             check_version(f"doc.spans[{key!r}]", int(version), VERSION)
@@ -57,7 +63,10 @@ def read_runs(doc: "Doc", key: str, opener: str) -> Iterator[list[Marked]]:
                 f"doc.spans[{key!r}] holds spans that are not laid out as {opener}s: "
                 "choose another spans_key"
             )
-        run.append((_refreshed(doc, span), name, fields))
+        span = doc.char_span(start_char, end_char, label, alignment_mode="expand")
+        if span is None:
+            raise SemisrlError(f"doc.spans[{key!r}] has a span that is not in the text")
+        run.append((span, name, fields))
     if run:
         yield run
 
@@ -69,11 +78,12 @@ def word_at(span: "Span", distance: int) -> "Token":
     return word[0] if word else span.root
 
 
-def _refreshed(doc: "Doc", span: "Span") -> "Span":
-    # Retokenizing leaves the token numbers of a stored span stale, and its characters right.
-    if span.end <= len(doc):
-        last = doc[span.end - 1]
-        if doc[span.start].idx == span.start_char and last.idx + len(last) == span.end_char:
-            return span
-    found = doc.char_span(span.start_char, span.end_char, span.label, alignment_mode="expand")
-    return span if found is None else found
+def _stored(doc: "Doc", key: str) -> Iterator[tuple[int, ...]]:
+    """Each span as spaCy serializes it: id, kb_id, label, start, end, start_char, end_char.
+
+    Retokenizing leaves the token numbers stale, and the group raises if one is past the end.
+    """
+    from srsly import msgpack_loads
+
+    packed = msgpack_loads(doc.spans[key].to_bytes())["spans"] if key in doc.spans else ()
+    return map(_SPAN.unpack, packed)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.training import Example
 from spacy.util import load_model_from_config
 
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
@@ -16,7 +17,6 @@ from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..pipeline.presets import for_base, preset_config
 from ..pipeline.role_labeler import RoleLabeler
-from ..pipeline.seeds import example_of
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
 
@@ -50,15 +50,14 @@ def train(
     parser = Parser(load(base))
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
     corpus = Corpus(seeds, text=text, k=k, spans=spans, scheme=scheme, options=options)
-    given, projected = corpus.read(parser)
-    examples = [example_of(parser, *pair) for pair in given + projected]
+    references = corpus.references(parser)
 
     config["vars"] |= {"spans": spans, "scheme": scheme, "k": k}
     config = for_base(config, parser.nlp, str(base))
     nlp = load_model_from_config(config, auto_fill=True)
     nlp.meta["requirements"] = list(parser.nlp.meta.get("requirements", ()))
     with nlp.select_pipes(disable=config["training"]["frozen_components"]):
-        nlp.initialize(lambda: examples)
+        nlp.initialize(lambda: (Example(doc, doc) for doc in references))
     _describe(nlp, parser.nlp, name, inferred=spans is None)
     if output is not None:
         with replacing(Path(output)) as scratch:

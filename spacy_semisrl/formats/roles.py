@@ -182,12 +182,14 @@ def _format_frame(text: str, frame: FrameAnnotation) -> str | None:
     markups: list[tuple[Offsets, str]] = []
     implicit = ""
     last_start: dict[str, int] = {}
+    split = {role.role for role in frame.roles or () if len(role.spans) > 1}
     for role in sorted(frame.roles or (), key=lambda role: sorted(role.spans)):
         name = _escape_name(role.role)
         if not role.spans:
             implicit += f"[]({name})"
         for number, piece in enumerate(sorted(role.spans)):
-            if piece[0] < last_start.get(name, 0):
+            # A further piece goes to the last filler of its name, so their order must be plain.
+            if role.role in split and piece[0] <= last_start.get(name, -1):
                 return None
             last_start[name] = piece[0]
             markups.append((piece, f"+{name}" if number else name))

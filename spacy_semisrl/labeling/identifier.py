@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from spacy.util import minibatch
 
-from ..frames import NO_FRAME
+from ..frames import NO_FRAME, UNNAMED
 from ..progress import track
 from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
 from ..syntax.seeds import Seeds
@@ -54,15 +54,18 @@ class Identifier:
                     svms.append(fit_svm(name, keys, answers, C=C, trust=weights, values=values))
         return cls(lexicon, frames, Weights.joined(svms), inherited)
 
-    def identify(self, uses: Sequence[Use]) -> list[tuple[str, float]]:
-        """The frame of each use, which may be NO_FRAME, and its score."""
-        found = [(self.frames[use.predicate][0], 1.0) for use in uses]
-        doubtful = [at for at, use in enumerate(uses) if len(self.frames[use.predicate]) > 1]
+    def identify(self, uses: Sequence[Use], given: Sequence[bool]) -> list[tuple[str, float]]:
+        """The frame of each use, and its score. A use that is given as a target evokes a frame."""
+        options = [
+            [frame for frame in self.frames[use.predicate] if not is_given or frame != NO_FRAME]
+            for use, is_given in zip(uses, given, strict=True)
+        ]
+        found = [(frames[0] if frames else UNNAMED, 1.0) for frames in options]
+        doubtful = [at for at, frames in enumerate(options) if len(frames) > 1]
         for batch in minibatch(doubtful, _USES_AT_ONCE):
             keys, values = context_features([uses[at] for at in batch], inherited=self.inherited)
             for row, at in enumerate(batch):
-                predicate = uses[at].predicate
-                frames = self.frames[predicate]
+                predicate, frames = uses[at].predicate, options[at]
                 svms = [_svm_name(predicate, frame) for frame in frames]
                 margins = self.weights.margins(keys[None, row], svms, values[None, row])[0]
                 second, best = np.argsort(margins, kind="stable")[-2:]

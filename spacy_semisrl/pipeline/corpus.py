@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import SemisrlError
@@ -11,7 +12,7 @@ from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..notes import Notes
 from .base_model import Parser
-from .seeds import Parsed, example_of, parse_seeds, seeds_on
+from .seeds import Parsed, parse_seeds, reference_of, seeds_on
 
 
 class Corpus:
@@ -33,16 +34,21 @@ class Corpus:
         self.spans = spans
         self.scheme = scheme
         self.options = options
-        self._examples: WeakKeyDictionary[Language, list[Example]] = WeakKeyDictionary()
+        self._references: WeakKeyDictionary[Language, list[Doc]] = WeakKeyDictionary()
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        if nlp not in self._examples:
-            parser = Parser(nlp)
-            seeds, projected = self.read(parser)
-            self._examples[nlp] = [example_of(parser, *pair) for pair in seeds + projected]
-        for example in self._examples[nlp]:
-            # Evaluation annotates the predicted Doc, and components keep the frames they find.
-            yield Example(example.predicted.copy(), example.reference)
+        parser = Parser(nlp)
+        if nlp not in self._references:
+            self._references[nlp] = self.references(parser)
+        for reference in self._references[nlp]:
+            if parser.labels:
+                yield Example(nlp.make_doc(reference.text), reference)
+            else:  # With no parser, the prediction starts from the tree that the file brought.
+                bare = reference.to_bytes(exclude=["spans", "user_data"])
+                yield Example(Doc(nlp.vocab).from_bytes(bare), reference)
+
+    def references(self, parser: Parser) -> list[Doc]:
+        return [reference_of(*pair) for parsed in self.read(parser) for pair in parsed]
 
     def read(self, parser: Parser) -> tuple[Parsed, Parsed]:
         """The seeds, and what they project onto the raw text."""

@@ -144,6 +144,8 @@ def _require_library(nlp: Language) -> None:
 
 def name_frames(identifier: Identifier, slots: list[Slot]) -> None:
     unnamed = [(slot, slot.use) for slot in slots if slot.use and slot.frame.name == UNNAMED]
-    answers = identifier.identify([use for _, use in unnamed])
+    given = [not slot.is_new for slot, _ in unnamed]
+    answers = identifier.identify([use for _, use in unnamed], given)
     for (slot, _), (name, score) in zip(unnamed, answers, strict=True):
-        slot.frame = replace(slot.frame, name=name, score=score)
+        if name != UNNAMED:
+            slot.frame = replace(slot.frame, name=name, score=score)

@@ -50,7 +50,7 @@ def labelled(
 
 
 def _question(frame: FrameAnnotation, given: str) -> FrameAnnotation:
-    name = frame.frame if given == "frames" else UNNAMED
+    name = frame.frame if given == "frames" or frame.frame is None else UNNAMED
     return FrameAnnotation(name, frame.target, lemma=frame.lemma, origin=frame.origin)
 
 

@@ -61,12 +61,12 @@ class RoleProjector(FrameWriter):
     def _fill(self, slots: list[Slot]) -> None:
         assert self.projector
         todo = [(slot, slot.use) for slot in slots if slot.use and slot.frame.awaits_roles]
-        names = [None if slot.frame.name == UNNAMED else slot.frame.name for slot, _ in todo]
+        names = [None if slot.is_new else slot.frame.name for slot, _ in todo]
         found = self.projector.nearest([use for _, use in todo], names, partial=self.partial)
-        for (slot, _), name, frame in zip(todo, names, found, strict=True):
+        for (slot, _), frame in zip(todo, found, strict=True):
             if frame is not None:
                 given = slot.frame
-                score = frame.score if name is None else given.score
+                score = frame.score if given.name == UNNAMED else given.score
                 slot.frame = replace(frame, targets=given.targets, lemma=given.lemma, score=score)
 
     def _to_state(self) -> dict[str, Any]:

@@ -29,6 +29,7 @@ def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Pars
     annotated = [record for record in merged(records, notes) if record.frames or record.complete]
     parsed = list(parser.parse(track(annotated, "Parsing the annotations")))
     for record, doc in parsed:
+        record.details = {}  # The Doc has the tree now.
         for annotation in record.frames:
             for marked, widened in _widened(record.text, annotation, frame_on(doc, annotation)):
                 detail = f"{quote(marked)} to {quote(widened)}"
@@ -36,17 +37,16 @@ def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Pars
     return parsed
 
 
-def example_of(parser: Parser, record: Record, doc: Doc) -> Example:
-    # With no parser, the prediction has to start from the tree that the file brought.
-    predicted = parser.nlp.make_doc(record.text) if parser.labels else doc.copy()
+def reference_of(record: Record, doc: Doc) -> Doc:
+    """The Doc with its record on it, for an Example."""
     doc.user_data[_ORIGINS] = [record.origin, *(frame.origin for frame in record.frames)]
-    return Example(predicted, annotate(doc, record))
+    return annotate(doc, record)
 
 
 def parse_examples(
     parser: Parser, examples: Iterable[Example], spans_key: str, notes: Notes
 ) -> Parsed:
-    """The Examples of any reader. Those of `example_of` are merged and parsed already."""
+    """The Examples of any reader. Those of `reference_of` are merged and parsed already."""
     ready: Parsed = []
     others: list[Record] = []
     for number, example in enumerate(examples, 1):

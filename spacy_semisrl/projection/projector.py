@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..frames import NO_FRAME, Frame
+from ..frames import NO_FRAME, UNNAMED, Frame
 from ..notes import Notes, logger
 from ..syntax.extraction import extract
 from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
@@ -149,7 +149,10 @@ class Projector:
     def nearest(
         self, uses: Sequence[Use], frames: Sequence[str | None], *, partial: bool
     ) -> list[Frame | None]:
-        """For each use the projection of its nearest seed, of the frame named if there is one."""
+        """For each use the projection of its nearest seed.
+
+        If `frames` names one, the seed is of that frame, and for "?" it is of any but NO_FRAME.
+        """
         found: list[Frame | None] = [None] * len(uses)
         for predicate, numbers in by_predicate(uses).items():
             waiting = iter(numbers)
@@ -158,7 +161,9 @@ class Projector:
                 for row, scores in enumerate(comparison.alignments.scores):
                     number = next(waiting)
                     allowed = comparison.complete[row] | partial
-                    if frames[number] is not None:
+                    if frames[number] == UNNAMED:
+                        allowed &= seed_frames != NO_FRAME
+                    elif frames[number] is not None:
                         allowed &= seed_frames == frames[number]
                     if allowed.any():
                         column = int(np.where(allowed, scores, -1).argmax())

@@ -11,7 +11,7 @@ def learn(nlp, *lines, **config):
     nlp.add_pipe("role_labeler", config=config).initialize(nlp=nlp, seeds=records(*lines))
 
 
-@pytest.mark.parametrize(("classifier", "least"), zip(CLASSIFIERS, (95, 80), strict=True))
+@pytest.mark.parametrize(("classifier", "least"), [(CLASSIFIERS[0], 95), (CLASSIFIERS[1], 80)])
 def test_it_fits_its_seeds(nlp, classifier, least):
     labeler = nlp.add_pipe("role_labeler", config={"classifier": {"@misc": classifier}})
     labeler.initialize(nlp=nlp, seeds=EXAMPLE / "seeds.roles")

@@ -107,6 +107,13 @@ def test_a_given_target_is_completed(nlp, factory, name):
     assert summary(add(nlp, factory)(doc)) == EXPECTED[1:]
 
 
+@pytest.mark.parametrize("factory", WRITERS)
+def test_a_given_target_evokes_a_frame(nlp, factory):
+    doc = nlp("She acquired a taste for wine.")
+    set_frames(doc, [Frame("?", (doc[1:2],), roles_known=False)])
+    assert [frame.name for frame in add(nlp, factory)(doc)._.frames] == ["Acquisition"]
+
+
 def test_spans_key(nlp):
     add(nlp, "role_labeler", spans_key="mine")
     doc = nlp(TEXT)

@@ -3,11 +3,12 @@ import subprocess
 import sys
 
 import pytest
+import spacy
 from spacy.training import Corpus
 
 from spacy_semisrl import convert, evaluate, label, train
 
-from support import EXAMPLE, ROOT
+from support import EXAMPLE, ROOT, on_tree
 
 
 def run_spacy(*arguments):
@@ -40,3 +41,12 @@ def test_examples_from_spacys_own_reader(nlp, tmp_path):
     expected = labeler.to_bytes()
     labeler.initialize(lambda: Corpus(tmp_path / "seeds.spacy")(nlp), nlp=nlp)
     assert labeler.to_bytes() == expected
+
+
+def test_with_no_parser_the_prediction_starts_from_the_bare_tree(tmp_path):
+    seed = on_tree("[Anna](Theme) [aiziet](@Go)", "Anna/Anna/PROPN/1/nsubj aiziet/iet/VERB/1/root")
+    convert([seed], tmp_path / "seeds.jsonl")
+    corpus = spacy.registry.readers.get("semisrl.Corpus.v1")(str(tmp_path / "seeds.jsonl"))
+    (example,) = corpus(spacy.blank("lv"))
+    assert [token.dep_ for token in example.predicted] == ["nsubj", "root"]
+    assert (len(example.reference._.frames), len(example.predicted._.frames)) == (1, 0)

@@ -26,7 +26,7 @@ def found(nlp, seed, text):
         ("Ann [buys](@F) milk.", "Bo bought it and is buying more.", [["bought"], ["buying"]]),
         ("They [fined](@F) the bank.", "The fine was small.", []),
         (PHRASAL, "They beat up the guard.", [["beat up"]]),
-        (PHRASAL, "They will beat him up.", [["beat"], ["up"]]),
+        (PHRASAL, "They will beat him up.", [["beat", "up"]]),
         (PHRASAL, "They beat the other team.", []),
         ("Ann [gave](@F) Bo a book.", "Ann gave up.", []),
         ("Ann [sold](@F) off the land.", "Bo sold it and Al sold off a car.", [["sold"], ["sold"]]),
@@ -40,6 +40,6 @@ def test_uses(base, seed, text, uses):
 
 def test_a_separable_verb_is_one_predicate(german):
     joined, split = "Anna hat ihn [angerufen](@F).", "Anna [ruft](@F) ihren Bruder [an](@F)."
-    assert found(german, joined, "Peter ruft den Arzt an.") == [["ruft"], ["an"]]
+    assert found(german, joined, "Peter ruft den Arzt an.") == [["ruft", "an"]]
     assert found(german, split, "Peter hat den Arzt angerufen.") == [["angerufen"]]
     assert found(german, split, "Peter ruft den Arzt.") == []

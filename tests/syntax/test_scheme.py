@@ -22,7 +22,7 @@ def test_real_parsers_are_recognized(base, german):
 
 @pytest.mark.parametrize("name", ["auto", "ud"])
 def test_unknown_labels_are_an_error(name):
-    with pytest.raises(SemisrlError, match="not know.* OBJ, SUBJ"):
+    with pytest.raises(SemisrlError, match=r"not know.* OBJ, SUBJ"):
         choose_scheme(name, ["SUBJ", "OBJ"], "en")
 
 
