@@ -42,7 +42,8 @@ commands:
       - >-
         python -m spacy_semisrl train '${vars.seeds}' --text '${vars.text}' -k ${vars.k}
         --base '${vars.base}' --preset ${vars.preset} --name ${vars.name} -o training/${vars.name}
-    deps: ["${vars.seeds}", "${vars.text}"]
+    # Two items of a list that meet in variables are joined into one, so a path stands between.
+    deps: ["${vars.seeds}", "spacy_semisrl/configs", "${vars.text}"]
     outputs: ["training/${vars.name}"]
 
   - name: evaluate
@@ -50,7 +51,7 @@ commands:
     script:
       - "python -m spacy_semisrl label training/${vars.name} '${vars.test}' -o corpus/${vars.name}.jsonl"
       - "python -m spacy_semisrl evaluate '${vars.test}' corpus/${vars.name}.jsonl -o metrics/${vars.name}.json"
-    deps: ["training/${vars.name}", "${vars.test}"]
+    deps: ["${vars.test}", "training/${vars.name}"]
     outputs: ["metrics/${vars.name}.json"]
 
   - name: package

@@ -43,7 +43,7 @@ def tree_doc(description, vocab=None):
     rows = [[*word.split("/"), ""][:6] for word in description.split()]
     words, lemmas, pos, heads, deps, morphs = map(list, zip(*rows, strict=True))
     return Doc(
-        vocab or spacy.blank("xx").vocab,
+        spacy.blank("xx").vocab if vocab is None else vocab,
         words=words,
         spaces=[True] * (len(words) - 1) + [False],
         lemmas=lemmas,

@@ -6,6 +6,7 @@ Stored models depend on what each means, so a change here needs a new format ver
 from collections.abc import Sequence
 
 import numpy as np
+from spacy.vocab import Vocab
 
 from ..syntax.extraction import extract
 from ..syntax.lexicon import Use
@@ -21,7 +22,7 @@ _VECTOR_WEIGHTS = {"subject": 1.0, "complements": 2.0, "context": 2.0}
 _COMPLEMENTS = ("object", "oblique", "predicative", "compound", "attribute", "complement")
 
 
-def context_features(uses: Sequence[Use], *, inherited: bool) -> tuple[Keys, Floats]:
+def context_features(vocab: Vocab, uses: Sequence[Use], *, inherited: bool) -> tuple[Keys, Floats]:
     """The keys and values of each use's features. Rows are padded with values of 0."""
     structures = [extract(use.tree, use.target, inherited=inherited) for use in uses]
     named = [list(dict.fromkeys(_named_features(structure))) for structure in structures]
@@ -31,7 +32,7 @@ def context_features(uses: Sequence[Use], *, inherited: bool) -> tuple[Keys, Flo
     for row, names in enumerate(named):
         keys[row, : len(names)] = list(map(hash_string, names))
         values[row, : len(names)] = 1
-    vectors = np.array([_vectors(structure) for structure in structures])
+    vectors = np.array([_vectors(vocab, structure) for structure in structures])
     dimensions = np.arange(vectors.shape[1], dtype=np.uint64) + np.uint64(hash_string("vector"))
     return np.hstack([keys, np.tile(dimensions, (len(uses), 1))]), np.hstack([values, vectors])
 
@@ -46,7 +47,7 @@ def _named_features(structure: Structure) -> list[str]:
     return names
 
 
-def _vectors(structure: Structure) -> Floats:
+def _vectors(vocab: Vocab, structure: Structure) -> Floats:
     tree, head = structure.tree, structure.head
     words: dict[str, list[int]] = {place: [] for place in _VECTOR_WEIGHTS}
     for argument in structure.arguments[:_MAX_ARGUMENTS]:
@@ -58,6 +59,6 @@ def _vectors(structure: Structure) -> Floats:
     words["context"] = [w for w in window if w != head and tree.word_class(w) in ("n", "v", "a")]
     parts = []
     for place, weight in _VECTOR_WEIGHTS.items():
-        total = model_vectors(tree.doc.vocab, [tree.lemmas[w] for w in words[place]]).sum(axis=0)
+        total = model_vectors(vocab, [tree.lemmas[w] for w in words[place]]).sum(axis=0)
         parts.append(total * np.float32(weight / max(float(np.linalg.norm(total)), 1e-6)))
     return np.concatenate(parts)

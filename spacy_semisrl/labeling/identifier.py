@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from spacy.util import minibatch
+from spacy.vocab import Vocab
 
 from ..frames import NO_FRAME, UNNAMED
 from ..progress import track
@@ -23,13 +24,14 @@ _PROJECTION_WEIGHT = 0.01
 class Identifier:
     """`frames` lists the outcomes of each predicate. Where there are several, each has an SVM."""
 
+    vocab: Vocab
     lexicon: Lexicon
     frames: dict[Predicate, list[str]]
     weights: Weights
     inherited: bool
 
     @classmethod
-    def fit(cls, seeds: Seeds, *, C: float, inherited: bool) -> "Identifier":
+    def fit(cls, vocab: Vocab, seeds: Seeds, *, C: float, inherited: bool) -> "Identifier":
         lexicon = Lexicon.of(seeds.items)
         examples: dict[Predicate, list[tuple[Use, str, float]]] = {}
         for seed in seeds.items:
@@ -46,13 +48,13 @@ class Identifier:
             uses, names, trusts = zip(*examples[predicate], strict=True)
             frames[predicate] = sorted(set(names))
             if len(frames[predicate]) > 1:
-                keys, values = context_features(uses, inherited=inherited)
+                keys, values = context_features(vocab, uses, inherited=inherited)
                 weights = np.array(trusts, np.float32)
                 for frame in frames[predicate]:
                     answers = np.array([name == frame for name in names])
                     name = _svm_name(predicate, frame)
                     svms.append(fit_svm(name, keys, answers, C=C, trust=weights, values=values))
-        return cls(lexicon, frames, Weights.joined(svms), inherited)
+        return cls(vocab, lexicon, frames, Weights.joined(svms), inherited)
 
     def identify(self, uses: Sequence[Use], given: Sequence[bool]) -> list[tuple[str, float]]:
         """The frame of each use, and its score. A use that is given as a target evokes a frame."""
@@ -63,7 +65,8 @@ class Identifier:
         found = [(frames[0] if frames else UNNAMED, 1.0) for frames in options]
         doubtful = [at for at, frames in enumerate(options) if len(frames) > 1]
         for batch in minibatch(doubtful, _USES_AT_ONCE):
-            keys, values = context_features([uses[at] for at in batch], inherited=self.inherited)
+            chosen = [uses[at] for at in batch]
+            keys, values = context_features(self.vocab, chosen, inherited=self.inherited)
             for row, at in enumerate(batch):
                 predicate, frames = uses[at].predicate, options[at]
                 svms = [_svm_name(predicate, frame) for frame in frames]
@@ -81,8 +84,9 @@ class Identifier:
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Identifier":
+    def from_state(cls, vocab: Vocab, state: dict[str, Any]) -> "Identifier":
         return cls(
+            vocab,
             Lexicon.from_state(state["lexicon"]),
             {Predicate.from_state(predicate): list(names) for predicate, names in state["frames"]},
             Weights(**state["weights"]),

@@ -29,7 +29,7 @@ class FrameIdentifier(FrameWriter):
         return tuple(sorted({frame for frames in outcomes for frame in frames} - {NO_FRAME}))
 
     def _fit(self, seeds: Seeds, notes: Notes) -> None:
-        self.identifier = Identifier.fit(seeds, C=self.C, inherited=self.inherited)
+        self.identifier = Identifier.fit(self.vocab, seeds, C=self.C, inherited=self.inherited)
 
     def _lexicon(self) -> Lexicon:
         assert self.identifier
@@ -44,4 +44,6 @@ class FrameIdentifier(FrameWriter):
 
     def _from_state(self, state: dict[str, Any]) -> None:
         super()._from_state(state)
-        self.identifier = state["identifier"] and Identifier.from_state(state["identifier"])
+        self.identifier = state["identifier"] and Identifier.from_state(
+            self.vocab, state["identifier"]
+        )

@@ -50,7 +50,9 @@ class RoleLabeler(FrameWriter):
             self.classifier, seeds.with_roles(), notes, spans=self.spans, inherited=self.inherited
         )
         if self.find_frames:
-            self.identifier = Identifier.fit(seeds, C=IDENTIFIER_C, inherited=self.inherited)
+            self.identifier = Identifier.fit(
+                self.vocab, seeds, C=IDENTIFIER_C, inherited=self.inherited
+            )
 
     def _kept(self, doc: Doc) -> list[Frame]:
         if self.overwrite and not self.find_frames:
@@ -84,4 +86,6 @@ class RoleLabeler(FrameWriter):
     def _from_state(self, state: dict[str, Any]) -> None:
         super()._from_state(state)
         self.labeler = state["labeler"] and Labeler.from_state(self.classifier, state["labeler"])
-        self.identifier = state["identifier"] and Identifier.from_state(state["identifier"])
+        self.identifier = state["identifier"] and Identifier.from_state(
+            self.vocab, state["identifier"]
+        )
