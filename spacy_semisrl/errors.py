@@ -13,7 +13,9 @@ def check_choice(option: str, value: object, allowed: Collection[str]) -> None:
 
 
 def check_version(what: str, found: object, newest: int) -> None:
-    if type(found) is not int or not 1 <= found <= newest:
+    if not isinstance(found, int | float):
+        raise SemisrlError(f"{what} has the format version {found!r}, which must be a number")
+    if found not in range(1, newest + 1):
         raise SemisrlError(
             f"{what} has format version {found!r}, and this release reads up to version {newest}: "
             "upgrade spacy-semisrl"

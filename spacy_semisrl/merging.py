@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from unicodedata import normalize
 
 from .frames import NO_FRAME, UNNAMED
 from .notes import Notes, quote
-from .records import FrameAnnotation, Record, target_words
+from .records import FrameAnnotation, Record, sentence_key, target_words
 
 
 def merged(records: Iterable[Record], notes: Notes) -> list[Record]:
     """One record for each text, with one checked and named frame for each target."""
     by_text: dict[str, Record] = {}
     frames_of: dict[str, dict[frozenset[int], FrameAnnotation]] = {}
+    spellings: dict[tuple[str, str], dict[str, str]] = {}
     for record in records:
         first = by_text.setdefault(record.text, replace(record, complete=False))
         frames = frames_of.setdefault(record.text, {})
@@ -19,6 +21,7 @@ def merged(records: Iterable[Record], notes: Notes) -> list[Record]:
         # A target that was skipped must not be learned as one that evokes nothing.
         first.complete |= record.complete and len(usable) == len(record.frames)
         for frame in usable:
+            _compare_names(frame, spellings, notes)
             target = target_words(record.text, frame)
             frames[target] = (
                 _kept(frames[target], frame, record, notes) if target in frames else frame
@@ -32,6 +35,19 @@ def _is_usable(frame: FrameAnnotation, notes: Notes) -> bool:
     elif frame.frame == UNNAMED:
         notes.add("Targets skipped, as their frame is not named", frame.origin)
     return not frame.is_unchecked and frame.frame != UNNAMED
+
+
+def _compare_names(
+    frame: FrameAnnotation, spellings: dict[tuple[str, str], dict[str, str]], notes: Notes
+) -> None:
+    names = [("frame", frame.frame or ""), *(("role", role.role) for role in frame.roles or ())]
+    for kind, name in names:
+        known = spellings.setdefault((kind, sentence_key(normalize("NFKC", name))), {})
+        if known and name not in known:
+            other, origin = next(iter(known.items()))
+            detail = f"{name!r} here and {other!r} at {origin}"
+            notes.add("Names that are kept apart, but look like one", frame.origin, detail)
+        known.setdefault(name, frame.origin)
 
 
 def _kept(

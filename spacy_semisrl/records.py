@@ -89,9 +89,10 @@ def check_record(record: Record) -> Record:
 
 
 def _check_frame(frame: FrameAnnotation, text: str) -> None:
-    def check_name(what: str, name: str) -> None:
-        if not name.strip() or not name.isprintable():
+    def checked_name(what: str, name: str) -> str:
+        if not name.strip() or not name.strip().isprintable():
             raise SemisrlError(f"{frame.origin}: {name!r} cannot be the name of a {what}")
+        return name.strip()
 
     def check_offsets(what: str, pieces: list[Offsets]) -> None:
         for start, end in pieces:
@@ -106,14 +107,14 @@ def _check_frame(frame: FrameAnnotation, text: str) -> None:
     if frame.frame == NO_FRAME:
         frame.frame = None
     if frame.frame is not None:
-        check_name("frame", frame.frame)
+        frame.frame = checked_name("frame", frame.frame)
     elif frame.roles:
         raise SemisrlError(f"{frame.origin}: a target that evokes no frame cannot have roles")
     if not frame.target:
         raise SemisrlError(f"{frame.origin}: the frame {frame.frame!r} has no target")
     check_offsets("the target", frame.target)
     for role in frame.roles or ():
-        check_name("role", role.role)
+        role.role = checked_name("role", role.role)
         check_offsets(f"the role {role.role!r}", role.spans)
         if role.head:
             check_offsets(f"the head of {role.role!r}", [role.head])

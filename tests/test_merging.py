@@ -38,3 +38,8 @@ def test_a_skipped_target_is_counted_and_never_a_negative(caplog):
     assert not merged([record], Notes())[0].complete
     assert merge([record]) == [["Lee hit Bo and left."]]
     assert "Unchecked suggestions skipped (1)" in caplog.text
+
+
+def test_a_likely_typo_in_a_name_is_pointed_out(caplog):
+    merge(records(HIT, LEFT.replace("Theme", "agent.")))
+    assert "seeds.roles:2: 'agent.' here and 'Agent' at seeds.roles:1" in caplog.text

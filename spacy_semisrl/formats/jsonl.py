@@ -134,8 +134,9 @@ def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
 
 def _offsets(pair: object, name: str) -> Offsets:
     match pair:
-        case [start, end] if type(start) is int and type(end) is int:
-            return start, end
+        # Tables of numbers, as in pandas, turn 4 into 4.0.
+        case [start, end] if all(type(n) in (int, float) and n % 1 == 0 for n in (start, end)):
+            return int(start), int(end)
     raise SemisrlError(f"offsets in {name!r} must be two whole numbers, not {_shown(pair)}")
 
 

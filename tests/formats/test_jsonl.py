@@ -51,6 +51,12 @@ def frame(**changes):
     )
 
 
+def test_whole_numbers_with_a_point_and_names_with_space():
+    assert read([json.loads(frame(target=[[4.0, 8.0]], frame=" F "))]) == read(
+        [json.loads(frame())]
+    )
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -63,7 +69,7 @@ def frame(**changes):
         (frame(target=[[4, 9]]), r"\[4, 9\] of the target are out of range"),
         (frame(target=[[-1, 2]]), "out of range"),
         (frame(target=[4, 8]), "list of pairs"),
-        (frame(target=[[4.0, 8]]), "whole numbers"),
+        (frame(target=[[4.5, 8]]), "whole numbers"),
         (frame(target=[]), "no target"),
         (frame(frame=""), "name of a frame"),
         (frame(roles=[{"role": "A", "spans": [[3, 0]]}]), "the role 'A' are out of range"),
