@@ -1,10 +1,20 @@
 """The error for input that its user can mend."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 
 class SemisrlError(ValueError):
     """Bad input or set-up. The message names the cause, and the file and line if there is one."""
+
+
+@contextmanager
+def located(origin: str) -> Iterator[None]:
+    """Put a file and line before the message of an error that does not know them."""
+    try:
+        yield
+    except SemisrlError as error:
+        raise SemisrlError(f"{origin}: {error}") from None
 
 
 def check_choice(option: str, value: object, allowed: Collection[str]) -> None:

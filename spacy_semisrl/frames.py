@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from .errors import SemisrlError
 from .marks import VERSION, Marked, keys_holding, mark, read_runs, word_at
 
 if TYPE_CHECKING:
@@ -82,6 +83,11 @@ def set_frames(doc: "Doc", frames: Iterable[Frame], spans_key: str = SPANS_KEY) 
 
 
 def _lay_out(frame: Frame) -> Iterator[tuple["Span", str, str]]:
+    if not frame.targets or not all(
+        isinstance(pieces, tuple | list)
+        for pieces in (frame.targets, *(r.spans for r in frame.roles))
+    ):
+        raise SemisrlError(f"the frame {frame.name!r} needs tuples of Spans, like (doc[1:2],)")
     opening = mark(
         f"frame.v{VERSION}",
         score=_rounded(frame.score),

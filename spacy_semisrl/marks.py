@@ -61,7 +61,7 @@ def read_runs(doc: "Doc", key: str, opener: str) -> Iterator[list[Marked]]:
         elif not run or not kind:
             raise SemisrlError(
                 f"doc.spans[{key!r}] holds spans that are not laid out as {opener}s: "
-                "choose another spans_key"
+                "lay them out with set_frames, or choose another spans_key"
             )
         span = doc.char_span(start_char, end_char, label, alignment_mode="expand")
         if span is None:

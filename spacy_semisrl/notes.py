@@ -32,3 +32,7 @@ class Notes:
 def quote(text: str, width: int = 60) -> str:
     """A user's text on one short line, for a message."""
     return repr(text if len(text) <= width else text[: width - 1] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

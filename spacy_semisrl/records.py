@@ -95,7 +95,10 @@ def _check_frame(frame: FrameAnnotation, text: str) -> None:
         return name.strip()
 
     def check_offsets(what: str, pieces: list[Offsets]) -> None:
-        for start, end in pieces:
+        for piece in pieces:
+            if isinstance(piece, int):
+                raise SemisrlError(f"{frame.origin}: {what} must be a list of pairs, like [(4, 8)]")
+            start, end = piece
             if not 0 <= start < end <= len(text):
                 raise SemisrlError(
                     f"{frame.origin}: the offsets [{start}, {end}] of {what} are out of range: "

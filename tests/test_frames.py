@@ -77,6 +77,15 @@ def test_frames_follow_retokenizing():
         retokenizer.merge(doc[2:4])
     assert summary(doc) == [("Harm", [("Agent", "Lee"), ("Victim", "poor old John")])]
     assert [piece.text for piece in doc._.frames[0].targets] == ["beat", "up"]
+    set_frames(doc, doc._.frames)
+    assert summary(through_docbin(doc)) == summary(doc)
+
+
+def test_a_frame_needs_a_tuple_of_targets():
+    doc = BLANK("Lee left")
+    for targets in ((), doc[1:2]):
+        with pytest.raises(SemisrlError, match="tuples of Spans"):
+            set_frames(doc, [Frame("Go", targets)])
 
 
 def test_target_and_span_are_the_head_pieces():

@@ -97,12 +97,13 @@ def label(
     """Find the frames and roles in text: one record out for each record in."""
     from ..commands.label import label_lazily
     from ..formats.options import ReadOptions
-    from ..formats.table import print_records
+    from ..formats.table import check_not_read, print_records
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
         records = label_lazily(pipeline, source, given, reading)
         if output is not None:
+            check_not_read(output, source)
             library.write(records, output, format=to)
             return
         # Output in .roles is for a glance, so nothing is said of the scores that it lacks.

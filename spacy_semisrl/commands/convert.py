@@ -1,5 +1,7 @@
 """`semisrl convert`."""
 
+from dataclasses import replace
+
 from spacy.language import Language
 
 from ..formats.docbin import with_tree
@@ -7,6 +9,7 @@ from ..formats.options import ReadOptions
 from ..formats.table import Pathish, Source, stream, write, writer_for
 from ..pipeline.base_model import Parser, load
 from ..progress import track
+from ..records import Record
 
 
 def convert(
@@ -28,5 +31,10 @@ def convert(
     )
     records = stream(source, options)
     if base is not None:
-        records = (with_tree(record, doc) for record, doc in Parser(load(base)).parse(records))
+        parsed = Parser(load(base)).parse(map(_without_tree, records))
+        records = (with_tree(record, doc) for record, doc in parsed)
     write(track(records, "Converting"), output, format=to_format)
+
+
+def _without_tree(record: Record) -> Record:
+    return replace(record, details={k: v for k, v in record.details.items() if k != "tree"})

@@ -5,7 +5,7 @@ from spacy.language import Language
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, write, writer_for
+from ..formats.table import Pathish, Source, check_not_read, write, writer_for
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..records import Record
@@ -21,7 +21,7 @@ def expand(
     k: int = NEIGHBOURS,
     spans: str | None = None,
     base: Pathish | Language = DEFAULT_BASE,
-    scheme: str = AUTO,
+    scheme: Pathish = AUTO,
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
@@ -32,8 +32,9 @@ def expand(
         raise SemisrlError("there is no raw text to project onto: give it with --text")
     if output is not None:
         writer_for(output)
+        check_not_read(output, seeds, text)
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    corpus = Corpus(seeds, text=text, k=k, spans=spans, scheme=scheme, options=options)
+    corpus = Corpus(seeds, text=text, k=k, spans=spans, scheme=str(scheme), options=options)
     records = [record for record, _ in corpus.read(Parser(load(base)))[1]]
     if output is not None:
         write(records, output)

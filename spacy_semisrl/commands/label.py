@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spacy.language import Language
 
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, stream, write, writer_for
+from ..formats.table import Pathish, Source, check_not_read, stream, write, writer_for
 from ..notes import Notes
 from ..pipeline.base_model import load
 from ..pipeline.prediction import labelled
@@ -25,6 +25,7 @@ def label(
     """A record for each one read, with the pipeline's frames in the place of all but `given`."""
     if output is not None:
         writer_for(output)
+        check_not_read(output, source)
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
     records = list(label_lazily(pipeline, source, given, options))
     if output is not None:

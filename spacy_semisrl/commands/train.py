@@ -1,20 +1,23 @@
 """`semisrl train`."""
 
 import re
+import shutil
+import textwrap
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.training import Example
-from spacy.util import load_model_from_config
+from spacy.util import load_meta, load_model_from_config
 
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import replacing
 from ..formats.options import ReadOptions
 from ..formats.table import Pathish, Source
-from ..notes import logger
+from ..notes import counted, logger
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
+from ..pipeline.frame_identifier import FrameIdentifier
 from ..pipeline.presets import for_base, preset_config
 from ..pipeline.role_labeler import RoleLabeler
 from ..syntax.phrases import check_spans
@@ -30,7 +33,7 @@ def train(
     spans: str | None = None,
     k: int = NEIGHBOURS,
     base: Pathish = DEFAULT_BASE,
-    scheme: str = AUTO,
+    scheme: Pathish = AUTO,
     name: str = "roles",
     encoding: str = "utf-8",
     lines: bool = False,
@@ -39,7 +42,7 @@ def train(
     """Train a pipeline on the seeds and their neighbours in `text`, and save it to `output`."""
     config = preset_config(preset)
     check_spans(spans)
-    check_scheme_name(scheme)
+    check_scheme_name(scheme := str(scheme))
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII | re.IGNORECASE):
         raise SemisrlError(f"--name is {name!r}, but must be a Python name such as deal_roles")
     if output is not None:
@@ -62,6 +65,7 @@ def train(
     if output is not None:
         with replacing(Path(output)) as scratch:
             nlp.to_disk(scratch)
+            _keep_other_files(Path(output), scratch)
     return nlp
 
 
@@ -71,16 +75,28 @@ def _check_replaceable(output: Path) -> None:
         raise SemisrlError(f"{output}: exists and is no spaCy pipeline, so it is not replaced")
 
 
+def _keep_other_files(old: Path, new: Path) -> None:
+    """Such as a licence or the seeds, which their owner put beside the pipeline's own files."""
+    if (old / "meta.json").is_file():
+        components = load_meta(old / "meta.json").get("components", ())
+        for path in old.iterdir():
+            if path.name not in components and not (new / path.name).exists():
+                (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
+
+
 def _describe(nlp: Language, base: Language, name: str, *, inferred: bool) -> None:
-    component = nlp.get_pipe("role_labeler")
+    component, identifier = nlp.get_pipe("role_labeler"), nlp.get_pipe("frame_identifier")
+    assert isinstance(identifier, FrameIdentifier) and identifier.identifier
     assert isinstance(component, RoleLabeler) and component.labeler
     spans = component.labeler.style.spans
     if inferred:
         nlp.config["vars"]["spans"] = spans
         logger.info(f"The seeds' roles are best matched by --spans {spans}")
+    predicates = sorted(set(map(str, identifier.identifier.frames)))
     logger.info(
-        f"Learned {len(component.labeler.inventory):,} frames "
-        f"with {len(component.labels):,} role names"
+        f"Learned {counted(len(identifier.labels), 'frame')} "
+        f"with {counted(len(component.labels), 'role name')}, for the predicates: "
+        + textwrap.shorten(", ".join(predicates), 300, placeholder=" …")
     )
     nlp.meta |= {
         "name": name,

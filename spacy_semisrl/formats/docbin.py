@@ -12,9 +12,10 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
+from srsly import is_json_serializable
 
-from ..errors import SemisrlError
-from ..frames import NO_FRAME, Frame, Role, set_frames, stored_frames
+from ..errors import SemisrlError, located
+from ..frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
 from ..marks import keys_holding
 from ..notes import Notes
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
@@ -23,6 +24,7 @@ from .options import ReadOptions
 from .trees import doc_from_tree, tree_of
 
 _USER_DATA_KEY = "semisrl"
+_RESERVED = (_USER_DATA_KEY, "frames", "complete")
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
@@ -31,8 +33,13 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         docs = DocBin().from_bytes(content).get_docs(Vocab())
     except (ValueError, KeyError, TypeError, AttributeError):
         raise SemisrlError(f"{path}: not a DocBin of spaCy, or a damaged one") from None
+    notes = Notes()
     for number, doc in enumerate(docs, 1):
-        yield with_tree(record_of(doc, f"{path}, document {number}"), doc)
+        origin = f"{path}, document {number}"
+        if doc.ents or doc.cats or doc.spans.keys() - {SPANS_KEY, *keys_holding(doc, "frame")}:
+            notes.add("Documents whose entities, categories or other spans are not read", origin)
+        yield with_tree(record_of(doc, origin), doc)
+    notes.report()
 
 
 def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
@@ -63,9 +70,17 @@ def annotate(doc: Doc, record: Record) -> Doc:
 def record_of(doc: Doc, origin: str, spans_key: str | None = None) -> Record:
     """The annotations on a Doc: under `spans_key` if that is there, else under any key."""
     keys = [spans_key] if spans_key and spans_key in doc.spans else keys_holding(doc, "frame")
-    frames = [annotation_of(frame) for key in keys for frame in stored_frames(doc, key)]
+    with located(origin):
+        frames = [annotation_of(f) for key in keys or [SPANS_KEY] for f in stored_frames(doc, key)]
+    own = {
+        name: value
+        for name, value in doc.user_data.items()
+        if isinstance(name, str)
+        and name.partition(".")[0] not in _RESERVED
+        and is_json_serializable(value)
+    }
     stored = json.loads(doc.user_data.get(_USER_DATA_KEY, "{}"))
-    record = jsonl.from_json(stored | {"text": doc.text}, origin)
+    record = jsonl.from_json(own | stored | {"text": doc.text}, origin)
     try:
         if frames == [annotation_of(frame_on(doc, frame)) for frame in record.frames]:
             return record

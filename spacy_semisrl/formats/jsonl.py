@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import SemisrlError, check_version
+from ..errors import SemisrlError, check_version, located
 from ..files import read_lines
 from ..frames import UNNAMED
 from ..notes import Notes
@@ -37,8 +37,10 @@ def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
 
 
 def from_json(data: object, origin: str, text_key: str = "text") -> Record:
-    try:
+    with located(origin):
         keys = _object(data, "a record")
+        if text_key in keys and keys[text_key] is None:
+            raise SemisrlError(f"{text_key!r} must be a string, not null")
         text = _take(keys, text_key, str)
         if text is None:
             raise SemisrlError(
@@ -53,8 +55,6 @@ def from_json(data: object, origin: str, text_key: str = "text") -> Record:
         check_version("the record", details.pop("version", VERSION), VERSION)
         frames = [_frame_from_json(frame) for frame in _take(keys, "frames", list) or ()]
         return Record(text, frames, bool(_take(keys, "complete", bool)), keys, details, origin)
-    except SemisrlError as error:
-        raise SemisrlError(f"{origin}: {error}") from None
 
 
 def to_json(record: Record) -> dict[str, Any]:
@@ -132,7 +132,7 @@ def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
     return [_offsets(piece, name) for piece in pieces]
 
 
-def _offsets(pair: object, name: str) -> Offsets:
+def _offsets(pair: Any, name: str) -> Offsets:
     match pair:
         # Tables of numbers, as in pandas, turn 4 into 4.0.
         case [start, end] if all(type(n) in (int, float) and n % 1 == 0 for n in (start, end)):

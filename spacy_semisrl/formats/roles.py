@@ -50,6 +50,11 @@ def parse_line(line: str, origin: str) -> Record:
     text, markups = _strip_markup(line.rstrip(), prefix.end(), origin)
     if not markups:
         return Record(text, origin=origin)
+    if line.lstrip().startswith(("#[", "?[")):
+        logger.warning(
+            f"{origin}:1: {text[0]!r} is read as part of the text; "
+            "a comment or a suggestion needs a space after it"
+        )
     frame = _frame_from(sorted(markups, key=attrgetter("column")), text, origin)
     if prefix[1]:
         frame.details["unchecked"] = True

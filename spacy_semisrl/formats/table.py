@@ -31,7 +31,7 @@ _LINE_FORMATS = {"jsonl": jsonl.lines, "roles": roles.lines}
 
 
 def print_records(records: Iterable[Record], format: str, file: BinaryIO, notes: Notes) -> None:
-    check_choice("--to", format, _LINE_FORMATS)
+    check_choice("without -o, --to", format, _LINE_FORMATS)
     for line in _LINE_FORMATS[format](records, notes):
         # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
         file.write(line.encode(errors="backslashreplace") + b"\n")
@@ -91,6 +91,15 @@ def writer_for(
         suffixes = ", ".join(FORMATS[name].suffixes[0] for name in writers)
         raise SemisrlError(f"{path}: the name of the output must end in one of: {suffixes}")
     return writers[name]
+
+
+def check_not_read(output: Pathish, *sources: Source) -> None:
+    """Refuse an output that would replace an input, or be read as one from an input folder."""
+    target = Path(output).resolve()
+    for source in sources if target.exists() else ():
+        for item in source if isinstance(source, list | tuple) else [source]:
+            if isinstance(item, str | PathLike) and target.is_relative_to(Path(item).resolve()):
+                raise SemisrlError(f"{output}: the output is among the inputs; write it elsewhere")
 
 
 def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """Dependency trees that records bring with them, under ``semisrl.tree``."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from spacy.tokens import Doc
@@ -42,12 +43,21 @@ def doc_from_tree(vocab: Vocab, record: Record) -> Doc | None:
         if not {"words", "heads", "deps"} <= columns.keys() or len(lengths) > 1:
             raise ValueError("it needs words, heads and deps, and all columns of one length")
         _check_heads(columns["heads"])
+        columns.setdefault("spaces", list(_spaces_after(columns["words"], record.text)))
         doc = Doc(vocab, **columns)  # type: ignore[arg-type]
         if doc.text != record.text:
             raise ValueError("its words and spaces do not spell the text")
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
         raise SemisrlError(f"{record.origin}: the record's tree is broken: {error}") from None
     return doc
+
+
+def _spaces_after(words: list[str], text: str) -> Iterator[bool]:
+    at = 0
+    for word in words:
+        at += len(word)
+        yield (spaced := text.startswith(" ", at))
+        at += spaced
 
 
 def _check_heads(heads: list[int]) -> None:

@@ -25,26 +25,27 @@ _COMPLEMENTS = ("object", "oblique", "predicative", "compound", "attribute", "co
 def context_features(vocab: Vocab, uses: Sequence[Use], *, inherited: bool) -> tuple[Keys, Floats]:
     """The keys and values of each use's features. Rows are padded with values of 0."""
     structures = [extract(use.tree, use.target, inherited=inherited) for use in uses]
-    named = [list(dict.fromkeys(_named_features(structure))) for structure in structures]
+    named = list(map(_named_features, structures))
     width = max(map(len, named))
     keys = np.tile(np.arange(width, dtype=np.uint64), (len(uses), 1))
     values = np.zeros(keys.shape, np.float32)
     for row, names in enumerate(named):
         keys[row, : len(names)] = list(map(hash_string, names))
-        values[row, : len(names)] = 1
+        values[row, : len(names)] = list(names.values())
     vectors = np.array([_vectors(vocab, structure) for structure in structures])
     dimensions = np.arange(vectors.shape[1], dtype=np.uint64) + np.uint64(hash_string("vector"))
     return np.hstack([keys, np.tile(dimensions, (len(uses), 1))]), np.hstack([values, vectors])
 
 
-def _named_features(structure: Structure) -> list[str]:
+def _named_features(structure: Structure) -> dict[str, float]:
     tree, head = structure.tree, structure.head
-    names = ["", f"tag {tree.tags[head]}", f"label {tree.labels[head]}"]
+    values = dict.fromkeys(["", f"tag {tree.tags[head]}", f"label {tree.labels[head]}"], 1.0)
     for argument in structure.arguments[:_MAX_ARGUMENTS]:
         slot = slot_of(structure, argument)
-        names += [f"slot {slot}", f"word {slot} {tree.lemmas[argument.head]}"]
-        names.append(f"kind {slot} {tree.pos[argument.head]}")
-    return names
+        values[f"slot {slot}"] = values[f"kind {slot} {tree.pos[argument.head]}"] = 1
+        # It is the object that makes an idiom, whoever the subject is.
+        values[f"word {slot} {tree.lemmas[argument.head]}"] = 2 if slot == tree.scheme.object else 1
+    return values
 
 
 def _vectors(vocab: Vocab, structure: Structure) -> Floats:

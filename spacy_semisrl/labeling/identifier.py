@@ -1,5 +1,6 @@
 """Choosing among the frames that the seeds give a predicate, "none of them" included."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ from .context import context_features
 from .linear import Weights, confidence, fit_svm
 
 _USES_AT_ONCE = 256
+# Negative targets are exceptions: with few examples, a use must be clearly like one.
+_DOUBT = 0.75
 # A projected frame is a guess from one neighbour, and negative targets are never projected.
 _PROJECTION_WEIGHT = 0.01
 
@@ -53,7 +56,10 @@ class Identifier:
                 for frame in frames[predicate]:
                     answers = np.array([name == frame for name in names])
                     name = _svm_name(predicate, frame)
-                    svms.append(fit_svm(name, keys, answers, C=C, trust=weights, values=values))
+                    bias = -_DOUBT / math.sqrt(weights.sum()) if frame == NO_FRAME else 0
+                    svms.append(
+                        fit_svm(name, keys, answers, C=C, trust=weights, values=values, bias=bias)
+                    )
         return cls(vocab, lexicon, frames, Weights.joined(svms), inherited)
 
     def identify(self, uses: Sequence[Use], given: Sequence[bool]) -> list[tuple[str, float]]:

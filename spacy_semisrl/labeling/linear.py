@@ -84,8 +84,9 @@ def fit_svm(
     C: float,
     trust: Floats,
     values: Floats | None = None,
+    bias: float = 0,
 ) -> Weights:
-    """One binary SVM. The first column of `features` must be the constant feature."""
+    """One binary SVM. The first column of `features` is the constant one, to which `bias` goes."""
     from scipy.sparse import csr_array
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
@@ -104,6 +105,7 @@ def fit_svm(
     with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)
         weights = svm.fit(matrix, answers, sample_weight=trust).coef_[0].astype(np.float32)
+    weights[columns[0]] += bias
     kept = np.abs(weights) > _NEGLIGIBLE
     return Weights(keys[kept] + salt, weights[kept])
 

@@ -11,6 +11,7 @@ from ..defaults import DEFAULT_BASE
 from ..errors import SemisrlError
 from ..formats.table import Pathish
 from ..formats.trees import doc_from_tree
+from ..notes import logger
 from ..records import Record
 from ..syntax.tree import labels_in
 
@@ -50,6 +51,7 @@ class Parser:
 
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
+        self._has_warned = False
         # `spacy train` disables the frozen components while it initializes the others.
         frozen = nlp.config["training"]["frozen_components"]
         names = [name for name in nlp.component_names if name in (*nlp.pipe_names, *frozen)]
@@ -60,7 +62,7 @@ class Parser:
             label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
         }
 
-    def accepts(self, doc: Doc) -> bool:
+    def _accepts(self, doc: Doc) -> bool:
         if not doc.has_annotation("DEP"):
             return False
         return not self.labels or (doc.has_annotation("POS") and labels_in(doc) <= self.labels)
@@ -76,7 +78,15 @@ class Parser:
 
     def _brought(self, record: Record) -> Doc | None:
         doc = doc_from_tree(self.nlp.vocab, record)
-        return doc if doc is not None and self.accepts(doc) else None
+        if doc is None or self._accepts(doc):
+            return doc
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                f"{record.origin}: this tree, and any like it, is replaced by a new parse, as the "
+                "parser could not have made it; --base blank:LANG keeps the trees of the files"
+            )
+        return None
 
     def _tokenized(self, record: Record) -> Doc:
         if len(record.text) > self.nlp.max_length:
@@ -84,7 +94,13 @@ class Parser:
                 f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
                 f"and this has {len(record.text):,}; --lines reads a text file line by line"
             )
-        return self.nlp.make_doc(record.text)
+        doc = self.nlp.make_doc(record.text)
+        # Or else the parser joins a headline to the first sentence below it.
+        if self.labels and record.text.count("\n") > 1 and not doc.has_annotation("DEP"):
+            for token in doc[:-1]:
+                if token.is_space and token.text.count("\n") > 1:
+                    doc[token.i + 1].is_sent_start = True
+        return doc
 
 
 def run(nlp: Language, names: Sequence[str], docs: list[Doc]) -> list[Doc]:

@@ -6,12 +6,12 @@ from pathlib import PurePath
 
 from spacy.tokens import Doc, Span
 
-from ..errors import SemisrlError
+from ..errors import SemisrlError, located
 from ..formats.docbin import annotation_of
 from ..formats.passages import passages
 from ..formats.trees import doc_from_tree, tree_of
 from ..frames import Frame
-from ..notes import Notes, logger
+from ..notes import Notes, counted, logger
 from ..progress import track
 from ..projection.mining import Miner, sentence_of
 from ..projection.projector import Projector
@@ -48,8 +48,8 @@ def expansion(
         found.setdefault((sentence.doc, sentence.start), (sentence, []))[1].append(frame)
     parsed = [_cut_out(sentence, frames) for sentence, frames in found.values()]
     logger.info(
-        f"Projected {sum(len(record.frames) for record, _ in parsed):,} frames "
-        f"onto {len(parsed):,} new sentences"
+        f"Projected {counted(sum(len(record.frames) for record, _ in parsed), 'frame')} "
+        f"onto {counted(len(parsed), 'new sentence')}"
     )
     return parsed
 
@@ -59,9 +59,11 @@ def _trees(
 ) -> Iterator[Tree]:
     cut = (passage for record in raw for passage in _passages(record))
     for passage, doc in parser.parse(track(cut, "Reading the raw text")):
-        if projector.lexicon.may_occur_in(doc, seeds.scheme):
-            doc.user_data[_PASSAGE] = passage
-            yield Tree(doc, seeds.scheme)
+        with located(passage.origin):
+            projector.lexicon.check(doc)
+            if projector.lexicon.may_occur_in(doc, seeds.scheme):
+                doc.user_data[_PASSAGE] = passage
+                yield Tree(doc, seeds.scheme)
 
 
 def _passages(record: Record) -> Iterator[Record]:

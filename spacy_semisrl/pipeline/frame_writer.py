@@ -14,10 +14,10 @@ from ..errors import SemisrlError
 from ..formats.table import stream
 from ..frames import NO_FRAME, UNNAMED, Frame, set_frames, stored_frames
 from ..labeling.identifier import Identifier
-from ..notes import Notes
+from ..notes import Notes, logger
 from ..syntax.lexicon import Lexicon, Use
 from ..syntax.seeds import Seeds, target_of
-from ..syntax.tree import Tree, check_parsed
+from ..syntax.tree import Tree, labels_in
 from .base_model import Parser
 from .component import Component
 from .seeds import parse_examples, parse_seeds, seeds_on
@@ -79,6 +79,8 @@ class FrameWriter(Component):
     def fit(self, seeds: Seeds, notes: Notes) -> None:
         self._fit(seeds, notes)
         self.scheme = seeds.scheme
+        if self._lexicon().predicates and "LEMMA" not in self._lexicon().needs:
+            logger.warning("Some seeds have no lemmas, so only their very word forms are found")
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Frame]]:
         """All the frames that each Doc is to have, in the order of their targets."""
@@ -102,10 +104,16 @@ class FrameWriter(Component):
         for doc, frames in zip(docs, predictions, strict=True):
             set_frames(doc, frames, self.spans_key)
 
+    def check(self, doc: Doc) -> None:
+        """Raise what `predict` would raise of a Doc's parse, for a caller who knows its file."""
+        if self.scheme is not None:
+            self._lexicon().check(doc)
+            self.scheme.check(labels_in(doc))
+
     def _slots_in(self, doc: Doc) -> list[Slot]:
         assert self.scheme
-        check_parsed(doc)
         lexicon, kept = self._lexicon(), self._kept(doc)
+        lexicon.check(doc)
         if not kept and not lexicon.may_occur_in(doc, self.scheme):
             return []
         tree = Tree(doc, self.scheme)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..errors import SemisrlError, check_choice
+from ..errors import SemisrlError, check_choice, located
 from ..formats.docbin import annotation_of, frame_on
 from ..frames import UNNAMED, Frame, set_frames, stored_frames
 from ..notes import Notes, quote
@@ -38,15 +38,24 @@ def labelled(
     for batch in batches(track(records, "Labeling")):
         docs = [doc for _, doc in parser.parse(batch)]
         for record, doc in zip(batch, docs, strict=True):
+            with located(record.origin):
+                for writer in writers.values():
+                    writer.check(doc)
             if given:
                 asked = (frame_on(doc, _question(frame, given)) for frame in record.frames)
                 set_frames(doc, asked, spans_key)
         for record, doc in zip(batch, run(nlp, parser.rest, docs), strict=True):
             found = stored_frames(doc, spans_key)
-            if given:
-                yield replace(record, frames=list(_answers(record, doc, found, given, notes)))
-            else:
-                yield replace(record, frames=list(map(annotation_of, found)), complete=False)
+            frames = (
+                _answers(record, doc, found, given, notes) if given else map(annotation_of, found)
+            )
+            source = {} if "id" in record.keys else {"source": {"id": record.origin, "offset": 0}}
+            yield replace(
+                record,
+                frames=list(frames),
+                complete=record.complete and bool(given),
+                details=source | record.details,
+            )
 
 
 def _question(frame: FrameAnnotation, given: str) -> FrameAnnotation:
@@ -76,6 +85,8 @@ def _answers(
             notes.add("Frames left with unknown roles, as no seed fits", asked.origin, frame.name)
         answer = annotation_of(frame)
         details = answer.details | {"given": given}
+        if asked.is_unchecked:
+            details["unchecked"] = True
         yield replace(
             answer, target=asked.target, keys=asked.keys, details=details, origin=asked.origin
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import Any
+from warnings import warn
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -55,6 +56,11 @@ class RoleLabeler(FrameWriter):
             )
 
     def _kept(self, doc: Doc) -> list[Frame]:
+        if not self.find_frames and self.spans_key not in doc.spans:
+            warn(
+                f"{self.name} has find_frames = false, and nothing before it sets frames",
+                stacklevel=2,
+            )
         if self.overwrite and not self.find_frames:
             frames = stored_frames(doc, self.spans_key)
             return [replace(frame, roles=(), roles_known=False) for frame in frames]

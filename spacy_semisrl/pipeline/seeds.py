@@ -6,7 +6,7 @@ from pathlib import PurePath
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..errors import SemisrlError
+from ..errors import SemisrlError, located
 from ..evaluation.matching import trimmed
 from ..formats.docbin import annotate, frame_on, record_of, with_tree
 from ..frames import Frame
@@ -14,7 +14,7 @@ from ..merging import merged
 from ..notes import Notes, quote
 from ..progress import track
 from ..records import FrameAnnotation, Record, check_record
-from ..syntax.scheme import choose_scheme
+from ..syntax.scheme import Scheme, choose_scheme
 from ..syntax.seeds import Seed, Seeds
 from ..syntax.tree import Tree, labels_in
 from .base_model import Parser
@@ -26,7 +26,12 @@ _ORIGINS = "semisrl.origins"
 
 
 def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Parsed:
-    annotated = [record for record in merged(records, notes) if record.frames or record.complete]
+    annotated = []
+    for record in merged(records, notes):
+        if record.frames or record.complete:
+            annotated.append(record)
+        else:
+            notes.add("Records skipped, as they have no frame to learn from", record.origin)
     parsed = list(parser.parse(track(annotated, "Parsing the annotations")))
     for record, doc in parsed:
         record.details = {}  # The Doc has the tree now.
@@ -69,8 +74,7 @@ def seeds_on(parsed: Parsed, parser: Parser, scheme_name: str) -> Seeds:
             f"{source}the seeds have no frame to learn from; "
             "mark one like this: [Lee](Agent) [hit](@Cause_harm) [John](Victim)."
         )
-    labels = parser.labels.union(*(labels_in(doc) for _, doc in parsed))
-    seeds = Seeds(choose_scheme(scheme_name, labels, parser.nlp.lang or ""), [], [])
+    seeds = Seeds(_scheme_of(parsed, parser, scheme_name), [], [])
     for record, doc in parsed:
         tree = Tree(doc, seeds.scheme)
         if record.complete:
@@ -79,6 +83,17 @@ def seeds_on(parsed: Parsed, parser: Parser, scheme_name: str) -> Seeds:
             frame = frame_on(doc, annotation)
             seeds.items.append(Seed(tree, frame, annotation.origin, _name(record, annotation)))
     return seeds
+
+
+def _scheme_of(parsed: Parsed, parser: Parser, name: str) -> Scheme:
+    labels, language = set(parser.labels), parser.nlp.lang or ""
+    scheme = choose_scheme(name, labels, language)
+    for record, doc in parsed:
+        if new := labels_in(doc) - labels:
+            labels |= new
+            with located(record.origin):
+                scheme = choose_scheme(name, labels, language)
+    return scheme
 
 
 def _name(record: Record, annotation: FrameAnnotation) -> str:

@@ -23,6 +23,9 @@ from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
 
 # Bounds the memory of one call of the kernel.
 _PAIRS_AT_ONCE = 500_000
+_TELLING_TYPES = ("object", "oblique", "predicative", "complement", "compound", "attribute")
+# The cosine from which two words are taken to be alike.
+_LIKE_WORDS = 0.6
 
 
 class Pattern(NamedTuple):
@@ -157,10 +160,13 @@ class Projector:
         for predicate, numbers in by_predicate(uses).items():
             waiting = iter(numbers)
             seed_frames = np.array([self.patterns[s].frame for s in self.seeds_of[predicate]])
+            negatives = np.flatnonzero(seed_frames == NO_FRAME).tolist()
             for comparison in self.compare(predicate, [uses[number] for number in numbers]):
                 for row, scores in enumerate(comparison.alignments.scores):
                     number = next(waiting)
                     allowed = comparison.complete[row] | partial
+                    for column in negatives:
+                        allowed[column] = self._shares_a_word(comparison, row, column)
                     if frames[number] == UNNAMED:
                         allowed &= seed_frames != NO_FRAME
                     elif frames[number] is not None:
@@ -169,6 +175,15 @@ class Projector:
                         column = int(np.where(allowed, scores, -1).argmax())
                         found[number] = self.project(comparison, row, column)
         return found
+
+    def _shares_a_word(self, comparison: Comparison, row: int, column: int) -> bool:
+        """A seed with no frame is an exception, as "acquired a taste": syntax alone won't do."""
+        types = self.patterns[comparison.seeds[column]].profile.types
+        telling = [at for at, kind in enumerate(types) if kind in _TELLING_TYPES]
+        _, _, gains, starts = comparison.alignments
+        least = self.similarity.A + _LIKE_WORDS - self.similarity.B
+        found = gains[row, starts[column] : starts[column + 1]]
+        return not types or bool((found[telling or slice(None)] >= least).any())
 
     def to_state(self) -> dict[str, Any]:
         return {

@@ -5,12 +5,17 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..errors import SemisrlError
 from .clauses import particle_lemmas, particles
 from .phrases import runs
 from .scheme import Scheme
 from .seeds import Seed
-from .tree import Tree
+from .tree import Tree, check_parsed
 
+_NEEDS = {
+    "POS": "parts of speech (from a tagger and attribute_ruler, or a morphologizer)",
+    "LEMMA": "lemmas (from a lemmatizer)",
+}
 _WORD_CLASSES = ("v", "n", "a", "adv")
 
 
@@ -73,9 +78,18 @@ def _leaves_out_particles(tree: Tree, target: Sequence[int]) -> bool:
 
 
 class Lexicon:
-    """`bare` holds the predicates whose particle the seeds leave out of the target."""
+    """`bare` holds the predicates whose particle the seeds leave out of the target.
 
-    def __init__(self, predicates: Iterable[Predicate], bare: Iterable[Predicate] = ()) -> None:
+    `needs` names the annotations that all the seeds had, without which no use would be found.
+    """
+
+    def __init__(
+        self,
+        predicates: Iterable[Predicate],
+        bare: Iterable[Predicate] = (),
+        needs: Iterable[str] = (),
+    ) -> None:
+        self.needs = list(needs)
         self.predicates = frozenset(predicates)
         self.bare = frozenset(bare)
         self._by_head: dict[tuple[str, str], list[Predicate]] = {}
@@ -84,7 +98,7 @@ class Lexicon:
         self._lemmas = {lemma for lemma, _ in self._by_head}
 
     @classmethod
-    def of(cls, seeds: Iterable[Seed]) -> "Lexicon":
+    def of(cls, seeds: Sequence[Seed]) -> "Lexicon":
         predicates: set[Predicate] = set()
         bare: set[Predicate] = set()
         for seed in seeds:
@@ -92,14 +106,26 @@ class Lexicon:
             predicates.update(found)
             if _leaves_out_particles(seed.tree, seed.target):
                 bare.update(found)
-        return cls(predicates, bare)
+        needs = (need for need in _NEEDS if all(s.tree.doc.has_annotation(need) for s in seeds))
+        return cls(predicates, bare, needs)
 
     def to_state(self) -> dict[str, Any]:
-        return {"predicates": sorted(self.predicates), "bare": sorted(self.bare)}
+        return {
+            "predicates": sorted(self.predicates),
+            "bare": sorted(self.bare),
+            "needs": self.needs,
+        }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Lexicon":
-        return cls(*(map(Predicate.from_state, state[key]) for key in ("predicates", "bare")))
+        predicates, bare = (map(Predicate.from_state, state[key]) for key in ("predicates", "bare"))
+        return cls(predicates, bare, state["needs"])
+
+    def check(self, doc: Doc) -> None:
+        check_parsed(doc)
+        for need in self.needs:
+            if len(doc) and not doc.has_annotation(need):
+                raise SemisrlError(f"the text has no {_NEEDS[need]}, which the seeds had")
 
     def may_occur_in(self, doc: Doc, scheme: Scheme) -> bool:
         """A quick test, which spares most Docs the making of a Tree."""

@@ -81,7 +81,7 @@ class Scheme:
         if unknown := self.unknown(labels):
             raise SemisrlError(
                 f"the scheme {self.name!r} does not know the dependency labels {', '.join(unknown)}"
-                f"; choose one of {', '.join(BUILT_IN)} or a file of your own with --scheme"
+                f"; train with --scheme and one of {', '.join(BUILT_IN)} or a file of your own"
             )
 
     def to_state(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..errors import SemisrlError
 from ..frames import NO_FRAME, Frame
 from ..notes import quote
+from .clauses import verb_chain
 from .phrases import (
     RELATIVE_STYLES,
     SPAN_STYLES,
@@ -71,8 +72,14 @@ class Match:
 
 
 def target_of(tree: Tree, frame: Frame) -> tuple[int, ...]:
-    words = sorted({word for piece in frame.targets for word in range(piece.start, piece.end)})
-    return tuple([word for word in words if tree.types[word] != "punctuation"] or words)
+    """The words of a target, less its punctuation and its own auxiliaries: "has acquired"."""
+    marked = {word for piece in frame.targets for word in range(piece.start, piece.end)}
+    minor = {auxiliary for word in marked for auxiliary in verb_chain(tree, word)[1:]}
+    for word in marked:
+        kind = tree.types[word]
+        if kind == "punctuation" or (kind == "auxiliary" and tree.heads[word] in marked):
+            minor.add(word)
+    return tuple(sorted(marked - minor or marked))
 
 
 def match_roles(structure: Structure, frame: Frame) -> Match:

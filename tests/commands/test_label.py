@@ -50,3 +50,24 @@ def test_a_pipeline_without_our_components_is_refused(base):
 def test_a_record_past_the_limit_is_refused(deals):
     with pytest.raises(SemisrlError, match=r"record 1: .*at most 1,000,000 characters"):
         label(deals, [Record("a " * 500_001)])
+
+
+def test_a_role_does_not_cross_a_paragraph_break(deals):
+    text = "Acme buys Bolt\n\nHalden Group sold its ships to Acme on Monday."
+    assert len(list(deals(text).sents)) == 1
+    (found,) = label(deals, [Record(text)])
+    assert found.words_at(found.frames[-1].roles[0].spans) == "Halden Group"
+
+
+def test_a_suggestion_stays_unchecked(deals):
+    (found,) = label(deals, records("? Acme [sold](@Sale) a ship."), given="frames")
+    assert found.frames[0].is_unchecked
+
+
+def test_records_name_their_file_and_the_output_is_never_read(deals, tmp_path):
+    (tmp_path / "a.txt").write_text("Acme sold a ship.")
+    (found,) = label(deals, tmp_path, tmp_path / "out.jsonl")
+    assert found.details["source"]["id"] == str(tmp_path / "a.txt")
+    for source in (tmp_path, tmp_path / "out.jsonl"):
+        with pytest.raises(SemisrlError, match="among the inputs"):
+            label(deals, source, tmp_path / "out.jsonl")

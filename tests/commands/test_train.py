@@ -8,7 +8,9 @@ from spacy_semisrl import (
     SemisrlError,
     evaluate,
     label,
+    read,
     train,
+    write,
 )
 from spacy_semisrl.formats.docbin import with_tree
 
@@ -64,3 +66,17 @@ def test_a_folder_that_is_no_pipeline_is_not_replaced(tmp_path):
     (tmp_path / "thesis.txt").write_text("years of work")
     with pytest.raises(SemisrlError, match="no spaCy pipeline"):
         train(records("[Lee](Theme) [left](@Go)."), tmp_path)
+
+
+def test_training_again_keeps_the_users_files(tmp_path):
+    seed = on_tree("[Anna](Theme) [aiziet](@Go)", "Anna/Anna/PROPN/1/nsubj aiziet/iet/VERB/1/root")
+    train([seed], tmp_path, base="blank:lv")
+    write([seed], tmp_path / "seeds.jsonl")
+    train(tmp_path / "seeds.jsonl", tmp_path, base="blank:lv")
+    assert read(tmp_path / "seeds.jsonl") == [seed]
+
+
+def test_a_label_of_no_scheme_is_located():
+    seed = on_tree("[Anna](Theme) [aiziet](@Go)", "Anna/Anna/PROPN/1/SUBJ aiziet/iet/VERB/1/root")
+    with pytest.raises(SemisrlError, match=r"seeds\.roles:1: .*SUBJ"):
+        train([seed], base="blank:lv")

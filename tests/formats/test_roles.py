@@ -54,6 +54,12 @@ def test_errors_give_line_and_column(line, message):
         records(line)
 
 
+@pytest.mark.parametrize("sign", "#?")
+def test_a_sign_with_no_space_after_it_is_pointed_out(caplog, sign):
+    records(f"{sign}[Lee](Agent) [left](@Go)")
+    assert "needs a space after it" in caplog.text
+
+
 def test_a_space_before_the_name_is_pointed_out(caplog):
     records("[Lee] (Agent) [hit](@Harm)")
     assert "seeds.roles:1:5" in caplog.text

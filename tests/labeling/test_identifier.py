@@ -34,3 +34,17 @@ def test_an_unmarked_word_is_no_negative(nlp):
     seeds = records(*SEEDS, "She acquired a taste for wine.")
     nlp.add_pipe("frame_identifier").initialize(nlp=nlp, seeds=seeds)
     assert names(nlp, "He acquired a taste for jazz.") == ["Buy"]
+
+
+@pytest.mark.parametrize("factory", ["frame_identifier", "role_projector"])
+def test_a_negative_is_an_exception_and_no_rule_of_syntax(nlp, factory):
+    seeds = records(
+        "Norvale [acquired](@Buy) Brightwell Foods for $40 million.",
+        "The brewery was [acquired](@Buy) by a Danish rival.",
+        "She [acquired](@-) a taste for risk.",
+    )
+    nlp.add_pipe(factory).initialize(nlp=nlp, seeds=seeds)
+    for subject in ("A pension fund", "Acme", "They"):
+        for thing in ("the airport", "two factories", "Bolt"):
+            assert names(nlp, f"{subject} acquired {thing}.") == ["Buy"]
+        assert names(nlp, f"{subject} acquired a taste for speed.") == []

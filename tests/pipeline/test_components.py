@@ -190,3 +190,19 @@ def test_a_scheme_file_is_saved_with_the_pipeline(tmp_path, factory):
     assert any(everything(loaded(tree_doc(tree, loaded.vocab))))
     with pytest.raises(SemisrlError, match="does not know the dependency labels nsubj"):
         loaded(tree_doc(tree.replace("/S", "/nsubj"), loaded.vocab))
+
+
+@pytest.mark.parametrize(
+    ("disabled", "cause"), [("lemmatizer", "no lemmas"), ("attribute_ruler", "no parts of speech")]
+)
+@pytest.mark.filterwarnings("ignore:.W108")
+def test_a_missing_annotation_is_named_as_the_cause(nlp, disabled, cause):
+    add(nlp, "role_labeler")
+    with pytest.raises(SemisrlError, match=cause):
+        nlp(TEXT, disable=[disabled])
+
+
+def test_a_labeler_that_is_given_no_frames_says_so(nlp):
+    add(nlp, "role_labeler", find_frames=False)
+    with pytest.warns(UserWarning, match="find_frames = false"):
+        nlp(TEXT)

@@ -30,9 +30,9 @@ def test_annotations(name):
     ("key", "scores"),
     [
         ("role_projector", [3.681, 1.35, 2.331]),
-        ("frame_identifier", [0.949]),
-        ("fast", [0.949, 0.879, 0.871]),
-        ("paper", [0.949, 0.796, 0.753]),
+        ("frame_identifier", [0.97]),
+        ("fast", [0.97, 0.879, 0.871]),
+        ("paper", [0.97, 0.796, 0.753]),
     ],
 )
 def test_a_pipeline(key, scores):

@@ -24,6 +24,8 @@ def found(nlp, seed, text):
     ("seed", "text", "uses"),
     [
         ("Ann [buys](@F) milk.", "Bo bought it and is buying more.", [["bought"], ["buying"]]),
+        ("Ann [has bought](@F) milk.", "Bo buys milk.", [["buys"]]),
+        ("Ann wants [to buy](@F) milk.", "Bo buys milk.", [["buys"]]),
         ("They [fined](@F) the bank.", "The fine was small.", []),
         (PHRASAL, "They beat up the guard.", [["beat up"]]),
         (PHRASAL, "They will beat him up.", [["beat", "up"]]),
@@ -43,3 +45,8 @@ def test_a_separable_verb_is_one_predicate(german):
     assert found(german, joined, "Peter ruft den Arzt an.") == [["ruft", "an"]]
     assert found(german, split, "Peter hat den Arzt angerufen.") == [["angerufen"]]
     assert found(german, split, "Peter ruft den Arzt.") == []
+
+
+def test_an_auxiliary_that_heads_the_clause_is_no_part_of_the_predicate(german):
+    seed = "Anna [hat](@F) ein Haus [gekauft](@F)."
+    assert found(german, seed, "Peter kauft ein Auto.") == [["kauft"]]
