@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 
-_SPAN = Struct(">QQQllll")
+# As SpanGroup.to_bytes packs a span, less its id and its token numbers.
+_SPAN = Struct(">8xQQ8xll")
 
 Marked = tuple["Span", str, Mapping[str, str]]
 
@@ -42,7 +43,7 @@ def keys_holding(doc: "Doc", opener: str) -> list[str]:
     return [
         key
         for key in doc.spans
-        for _, kb_id, *_ in islice(_stored(doc, key), 1)
+        for kb_id, *_ in _stored(doc, key, 1)
         if kb_id in strings and strings[kb_id].startswith(f"{opener}.v")
     ]
 
@@ -50,7 +51,7 @@ def keys_holding(doc: "Doc", opener: str) -> list[str]:
 def read_runs(doc: "Doc", key: str, opener: str) -> Iterator[list[Marked]]:
     """The spans of a group, cut before each span of the kind `opener`."""
     run: list[Marked] = []
-    for _, kb_id, label, _, _, start_char, end_char in _stored(doc, key):
+    for kb_id, label, start_char, end_char in _stored(doc, key):
         kind, fields = _parse(doc.vocab.strings[kb_id])
         name, _, version = kind.partition(".v")
         if name == opener and version.isdecimal():
@@ -78,12 +79,14 @@ def word_at(span: "Span", distance: int) -> "Token":
     return word[0] if word else span.root
 
 
-def _stored(doc: "Doc", key: str) -> Iterator[tuple[int, ...]]:
-    """Each span as spaCy serializes it: id, kb_id, label, start, end, start_char, end_char.
+def _stored(doc: "Doc", key: str, most: int | None = None) -> list[tuple[int, int, int, int]]:
+    """The kb_id, label and characters of each span. Retokenizing leaves only these right."""
+    spans = islice(doc.spans.get(key, ()), most)
+    try:
+        return [(span.kb_id, span.label, span.start_char, span.end_char) for span in spans]
+    except IndexError:
+        from srsly import msgpack_loads
 
-    Retokenizing leaves the token numbers stale, and the group raises if one is past the end.
-    """
-    from srsly import msgpack_loads
-
-    packed = msgpack_loads(doc.spans[key].to_bytes())["spans"] if key in doc.spans else ()
-    return map(_SPAN.unpack, packed)
+        # A stale token number is past the end. The group's bytes are slower, but do not mind.
+        packed = msgpack_loads(doc.spans[key].to_bytes())["spans"]
+        return [_SPAN.unpack(span) for span in packed[:most]]

@@ -71,8 +71,9 @@ def test_joined_docs_keep_their_frames_apart():
     assert [frame.roles[1].head.i for frame in joined._.frames] == [4, 10]
 
 
-def test_frames_follow_retokenizing():
-    doc = beating()
+@pytest.mark.parametrize("more", ["", "and left"])
+def test_frames_follow_retokenizing(more):
+    doc = Doc.from_docs([beating(), BLANK(more)])
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[2:4])
     assert summary(doc) == [("Harm", [("Agent", "Lee"), ("Victim", "poor old John")])]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 MAX_PASSAGE = 10_000
 
@@ -10,17 +11,23 @@ _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n\s*")
 _CUTS = tuple(map(re.compile, (r"(?s).*[.!?。]\S?\n", r"(?s).*[.!?。]\S?\s", r"(?s).*\s")))
 
 
+def paragraphs(text: str) -> list[str]:
+    """At least one, and each with the space after it, so that together they spell the text."""
+    ends = [found.end() for found in _PARAGRAPH_BREAK.finditer(text) if found.end() < len(text)]
+    return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+
+
 def passages(text: str) -> Iterator[tuple[int, str]]:
     """Each paragraph, or part of a long one, after its offset."""
-    start = 0
-    breaks = [found.span() for found in _PARAGRAPH_BREAK.finditer(text)]
-    for end, following in [*breaks, (len(text), len(text))]:
+    offset = 0
+    for paragraph in paragraphs(text):
+        start, end = 0, len(paragraph.rstrip())
         while start < end:
-            stop = end if end - start <= MAX_PASSAGE else _cut(text, start)
-            if text[start:stop].strip():
-                yield start, text[start:stop]
+            stop = end if end - start <= MAX_PASSAGE else _cut(paragraph, start)
+            if paragraph[start:stop].strip():
+                yield offset + start, paragraph[start:stop]
             start = stop
-        start = following
+        offset += len(paragraph)
 
 
 def _cut(text: str, start: int) -> int:

@@ -1,6 +1,7 @@
 """The base pipeline: loading it, and parsing records with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import spacy
@@ -9,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..defaults import DEFAULT_BASE
 from ..errors import SemisrlError
+from ..formats.passages import paragraphs
 from ..formats.table import Pathish
 from ..formats.trees import doc_from_tree
 from ..notes import logger
@@ -71,10 +73,11 @@ class Parser:
         for batch in batches(records):
             brought = [self._brought(record) for record in batch]
             pairs = list(zip(batch, brought, strict=True))
-            unparsed = [self._tokenized(record) for record, doc in pairs if doc is None]
-            parsed = iter(run(self.nlp, self.names, unparsed))
-            for record, doc in pairs:
-                yield record, _checked(next(parsed) if doc is None else doc, record)
+            parts = [self._tokenized(record) if doc is None else [] for record, doc in pairs]
+            parsed = iter(run(self.nlp, self.names, list(chain.from_iterable(parts))))
+            for (record, doc), own in zip(pairs, parts, strict=True):
+                whole = _joined(list(islice(parsed, len(own)))) if doc is None else doc
+                yield record, _checked(whole, record)
 
     def _brought(self, record: Record) -> Doc | None:
         doc = doc_from_tree(self.nlp.vocab, record)
@@ -88,19 +91,14 @@ class Parser:
             )
         return None
 
-    def _tokenized(self, record: Record) -> Doc:
+    def _tokenized(self, record: Record) -> list[Doc]:
         if len(record.text) > self.nlp.max_length:
             raise SemisrlError(
                 f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
                 f"and this has {len(record.text):,}; --lines reads a text file line by line"
             )
-        doc = self.nlp.make_doc(record.text)
-        # Or else the parser joins a headline to the first sentence below it.
-        if self.labels and record.text.count("\n") > 1 and not doc.has_annotation("DEP"):
-            for token in doc[:-1]:
-                if token.is_space and token.text.count("\n") > 1:
-                    doc[token.i + 1].is_sent_start = True
-        return doc
+        # Each paragraph by itself, or the parser joins a headline to the sentence below it.
+        return [self.nlp.make_doc(paragraph) for paragraph in paragraphs(record.text)]
 
 
 def run(nlp: Language, names: Sequence[str], docs: list[Doc]) -> list[Doc]:
@@ -115,6 +113,12 @@ def _needed(nlp: Language, names: list[str]) -> list[str]:
     while names and nlp.get_pipe_meta(names[-1]).factory in _NOT_NEEDED:
         names.pop()
     return names
+
+
+def _joined(docs: list[Doc]) -> Doc:
+    if len(docs) == 1:
+        return docs[0]
+    return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor", "user_data"])  # type: ignore[call-arg]
 
 
 def _checked(doc: Doc, record: Record) -> Doc:
