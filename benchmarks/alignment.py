@@ -110,7 +110,7 @@ def main() -> None:
         difference = max(np.abs(other - scores[0][: len(other)]).max() for other in scores[1:])
         if difference > 1e-4:
             raise SystemExit(f"The scores differ by {difference}")
-        ours, *peers = (s.size / best_seconds(run) for s, run in zip(scores, runs, strict=True))
+        ours, *peers = (s.size / time for s, time in zip(scores, best_seconds(runs), strict=True))
         plain, tuned, program = (ours / peer for peer in peers)
         print(
             f"{len(seeds):5} {len(uses):6} {ours:11,.0f} {plain:13.0f} {tuned:13.0f} "

@@ -3,7 +3,7 @@
 import os
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -26,10 +26,13 @@ def sentences(count: int) -> list[str]:
     return [record.text for record in random.Random(0).sample(annotated(), count)]
 
 
-def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def best_seconds(works: Sequence[Callable[[], object]], rounds: int = 5) -> list[float]:
+    """The quickest run of each. They take turns, so that a busy spell slows them all."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds):
+        for work, own in zip(works, times, strict=True):
+            until = time.perf_counter() + 0.5
+            while (start := time.perf_counter()) < until:
+                work()
+                own.append(time.perf_counter() - start)
+    return list(map(min, times))

@@ -79,6 +79,8 @@ class Aligner:
         for start in range(0, len(listed), _WORDS_AT_ONCE):
             block = slice(start, start + _WORDS_AT_ONCE)
             np.matmul(self._vectors(listed[block]), self._seed_vectors, out=sem[block])
+        if not np.isfinite(sem.sum()):  # The kernel would never end.
+            raise SemisrlError("the word vectors hold values that are not finite")
         # A word is like itself even if it has no vector.
         for word in self._words.keys() & words.keys():
             sem[words[word], self._words[word]] = 1

@@ -97,3 +97,9 @@ def test_the_papers_values(passive, relation, score):
 def test_senseless_weights_are_refused():
     with pytest.raises(SemisrlError, match="finite"):
         Similarity(float("nan"), 0.41, 0.67)
+
+
+def test_vectors_that_are_not_finite_are_refused():
+    aligner = Aligner([profile(False, [(1, "in")])], PAPER, lambda words: vectors(words) * np.nan)
+    with pytest.raises(SemisrlError, match="not finite"):
+        aligner.align([profile(False, [(2, "in")])])
