@@ -150,6 +150,9 @@ def evaluate(
         str | None,
         Option(metavar="exact|head", help="By default exact, or head for gold on head words."),
     ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="OTHER", help="Other predictions, to test the difference.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
     encoding: options.Encoding = "utf-8",
@@ -161,7 +164,7 @@ def evaluate(
 
     with reporting(verbose=verbose):
         scores = library.evaluate(
-            gold, predicted, match=match, encoding=encoding, text_key=text_key
+            gold, predicted, match=match, against=against, encoding=encoding, text_key=text_key
         )
         if output is not None:
             write_json(output, scores)
@@ -174,6 +177,16 @@ def evaluate(
         f"Match: {scores['match']}. Given as gold: {scores['given'] or 'nothing'}. "
         f"Predicted frames ignored, as the gold is silent on them: {scores['ignored']:,}."
     )
+    if other := scores.get("against"):
+        print(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
+        rows = ((level, other[level]) for level in levels)
+        print_table(
+            ["", "its f1", "difference", "p"],
+            (
+                [level, its["f1"], f"{its['difference']:+.1f}", f"{its['p']:.4f}"]
+                for level, its in rows
+            ),
+        )
 
 
 @app.command()

@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import SemisrlError, check_choice
 from ..evaluation.matching import MATCHES
 from ..evaluation.scores import score
+from ..evaluation.significance import compared
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..notes import quote
@@ -19,18 +20,31 @@ def evaluate(
     predicted: Source,
     *,
     match: str | None = None,
+    against: Source | None = None,
     encoding: str = "utf-8",
     text_key: str = "text",
 ) -> dict[str, Any]:
-    """Precision, recall and F1 in per cent, under "targets", "frames" and "roles"."""
+    """Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
+
+    With `against`, that key has the other predictions' scores, each with `difference` and `p`.
+    """
     if match is not None:
         check_choice("--match", match, MATCHES)
     options = ReadOptions(encoding=encoding, text_key=text_key)
-    pairs = _paired(stream(gold, options), stream(predicted, options))
-    scores = score(track(pairs, "Reading"), match)
+    others = None if against is None else stream(against, options)
+    truths: Iterable[Record] = stream(gold, options)
+    if others is not None:
+        truths = list(truths)
+    scores = score(track(_paired(truths, stream(predicted, options)), "Reading"), match)
     if not scores.targets.gold and not scores.targets.predicted:
         raise SemisrlError("the gold marks no target, so there is nothing to score")
-    return scores.to_json()
+    if others is None:
+        return scores.to_json()
+    other = score(track(_paired(truths, others), "Reading"), scores.match)
+    theirs = other.to_json()
+    for level, test in compared(scores, other).items():
+        theirs[level] |= test
+    return scores.to_json() | {"against": theirs}
 
 
 def _paired(gold: Iterable[Record], predicted: Iterable[Record]) -> Iterator[tuple[Record, Record]]:

@@ -7,6 +7,11 @@ from typing import Any
 from ..records import FrameAnnotation, Record, target_words
 from .matching import count_right_roles, count_roles, paired, trimmed
 
+LEVELS = ("targets", "frames", "roles")
+
+# Right, predicted and gold
+Counts = tuple[int, int, int]
+
 
 @dataclass
 class Tally:
@@ -38,7 +43,10 @@ class Tally:
 
 @dataclass
 class Scores:
-    """`ignored` counts the predicted frames about which the gold says nothing."""
+    """`ignored` counts the predicted frames about which the gold says nothing.
+
+    `by_target` has the counts of each level, by the number of the record and the place there.
+    """
 
     match: str
     targets: Tally = field(default_factory=Tally)
@@ -46,8 +54,11 @@ class Scores:
     roles: Tally = field(default_factory=Tally)
     ignored: int = 0
     given: set[str] = field(default_factory=set)
+    by_target: dict[tuple[int, int], list[Counts]] = field(default_factory=dict)
+    records: int = 0
 
     def add(self, gold: Record, predicted: Record) -> None:
+        self.records += 1
         text = gold.text
         guesses = [frame for frame in predicted.frames if frame.frame is not None]
         self.given.update(str(f.details["given"]) for f in guesses if "given" in f.details)
@@ -59,13 +70,24 @@ class Scores:
                 assert guess is not None
                 judged = gold.complete or not marked.isdisjoint(target_words(text, guess))
             if judged:
-                self._add_pair(text, truth if truth and truth.frame is not None else None, guess)
+                target = truth or guess
+                assert target
+                truth = truth if truth and truth.frame is not None else None
+                self._count(min(target.target)[0], self._judge(text, truth, guess))
             elif guess is not None:
                 self.ignored += 1
 
-    def _add_pair(
+    def _count(self, place: int, levels: list[Counts]) -> None:
+        for level, counts in zip(LEVELS, levels, strict=True):
+            getattr(self, level).add(*counts)
+        if before := self.by_target.get((self.records, place)):
+            pairs = zip(levels, before, strict=True)
+            levels = [(a + x, b + y, c + z) for (a, b, c), (x, y, z) in pairs]
+        self.by_target[self.records, place] = levels
+
+    def _judge(
         self, text: str, truth: FrameAnnotation | None, guess: FrameAnnotation | None
-    ) -> None:
+    ) -> list[Counts]:
         same_target = same_name = False
         right_roles = 0
         if truth and guess:
@@ -77,13 +99,13 @@ class Scores:
                 right_roles = count_right_roles(
                     text, truth.roles or (), guess.roles or (), self.match
                 )
-        self.targets.add(same_target, guess is not None, truth is not None)
+        frames = roles = (0, 0, 0)
         if truth is None or truth.is_named:
             is_named = guess is not None and guess.is_named
-            self.frames.add(same_target and same_name, is_named, truth is not None)
+            frames = same_target and same_name, is_named, truth is not None
         if truth is None or truth.roles is not None:
-            counts = count_roles(guess, self.match), count_roles(truth, self.match)
-            self.roles.add(right_roles, *counts)
+            roles = right_roles, count_roles(guess, self.match), count_roles(truth, self.match)
+        return [(same_target, guess is not None, truth is not None), frames, roles]
 
     def to_json(self) -> dict[str, Any]:
         return {
