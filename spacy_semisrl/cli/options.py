@@ -15,6 +15,13 @@ Text = Annotated[
     Option("--text", help="Raw text: a file or a folder. It can be repeated."),
 ]
 Neighbours = Annotated[int, Option("-k", min=1, help="Sentences to project from each seed.")]
+Words = Annotated[
+    str,
+    Option(
+        metavar="model|ratio|pmi",
+        help="Compare words by the base pipeline's vectors, or by a word space of the raw text.",
+    ),
+]
 Spans = Annotated[
     str | None,
     Option(

@@ -8,8 +8,8 @@ from ..formats.options import ReadOptions
 from ..formats.table import Pathish, Source, check_not_read, write, writer_for
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
+from ..pipeline.projecting import Projecting
 from ..records import Record
-from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO
 
 
@@ -20,6 +20,8 @@ def expand(
     text: Source,
     k: int = NEIGHBOURS,
     spans: str | None = None,
+    words: str = "model",
+    diathesis: bool = True,
     base: Pathish | Language = DEFAULT_BASE,
     scheme: Pathish = AUTO,
     encoding: str = "utf-8",
@@ -27,14 +29,14 @@ def expand(
     text_key: str = "text",
 ) -> list[Record]:
     """The sentences of `text` that are nearest to the seeds, with the seeds' roles projected."""
-    check_spans(spans)
+    projecting = Projecting(k, spans, words=words, diathesis=diathesis)
     if not text:
         raise SemisrlError("there is no raw text to project onto: give it with --text")
     if output is not None:
         writer_for(output)
         check_not_read(output, seeds, text)
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    corpus = Corpus(seeds, text=text, k=k, spans=spans, scheme=str(scheme), options=options)
+    corpus = Corpus(seeds, text=text, projecting=projecting, scheme=str(scheme), options=options)
     records = [record for record, _ in corpus.read(Parser(load(base)))[1]]
     if output is not None:
         write(records, output)

@@ -19,8 +19,8 @@ from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..pipeline.frame_identifier import FrameIdentifier
 from ..pipeline.presets import for_base, preset_config
+from ..pipeline.projecting import Projecting
 from ..pipeline.role_labeler import RoleLabeler
-from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
 
 
@@ -32,6 +32,7 @@ def train(
     preset: str = "fast",
     spans: str | None = None,
     k: int = NEIGHBOURS,
+    words: str = "model",
     base: Pathish = DEFAULT_BASE,
     scheme: Pathish = AUTO,
     name: str = "roles",
@@ -41,7 +42,8 @@ def train(
 ) -> Language:
     """Train a pipeline on the seeds and their neighbours in `text`, and save it to `output`."""
     config = preset_config(preset)
-    check_spans(spans)
+    diathesis = config["corpora"]["train"]["diathesis"]
+    projecting = Projecting(k, spans, words=words, diathesis=diathesis)
     check_scheme_name(scheme := str(scheme))
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII | re.IGNORECASE):
         raise SemisrlError(f"--name is {name!r}, but must be a Python name such as deal_roles")
@@ -52,10 +54,10 @@ def train(
 
     parser = Parser(load(base))
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    corpus = Corpus(seeds, text=text, k=k, spans=spans, scheme=scheme, options=options)
+    corpus = Corpus(seeds, text=text, projecting=projecting, scheme=scheme, options=options)
     references = corpus.references(parser)
 
-    config["vars"] |= {"spans": spans, "scheme": scheme, "k": k}
+    config["vars"] |= {"spans": spans, "scheme": scheme, "k": k, "words": words}
     config = for_base(config, parser.nlp, str(base))
     nlp = load_model_from_config(config, auto_fill=True)
     nlp.meta["requirements"] = list(parser.nlp.meta.get("requirements", ()))

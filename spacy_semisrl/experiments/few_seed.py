@@ -23,6 +23,8 @@ from ..pipeline.base_model import Parser, load
 from ..pipeline.expansion import expansion
 from ..pipeline.prediction import labelled
 from ..pipeline.presets import PRESETS, preset_config
+from ..pipeline.projecting import Projecting
+from ..pipeline.raw_text import RawText
 from ..pipeline.seeds import parse_seeds, seeds_on
 from ..progress import track
 from ..records import Record
@@ -107,7 +109,9 @@ class _Runner:
             seeds = seeds_on(parsed, self.parser, AUTO)
             if k:
                 pool = self._with_trees(draw.pool)
-                parsed += expansion(self.parser, seeds, pool, Notes(), k=k, spans="phrase")
+                parsed += expansion(
+                    self.parser, seeds, RawText(pool), Notes(), Projecting(k, "phrase")
+                )
                 seeds = seeds_on(parsed, self.parser, AUTO)
             for preset in self.protocol.presets:
                 yield {

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from .options import ReadOptions
 
 PARTS = ("exemplars", "fulltext", "train", "dev", "test")
 MAX_FILE_BYTES = 200_000_000
+RELATIONS = ("Inheritance", "Perspective_on", "Using", "Causative_of", "Inchoative_of")
 
 _NS = "{http://framenet.icsi.berkeley.edu}"
 _File = Path | zipfile.Path
@@ -29,12 +30,16 @@ _Element = Any
 
 @dataclass(frozen=True)
 class FrameDefinition:
-    """`roles` maps each role to FrameNet's core type: Core, Peripheral and so on."""
+    """`roles` maps each role to FrameNet's core type: Core, Peripheral and so on.
+
+    `related` has the frames that a relation links it to, each with its roles' names in this frame.
+    """
 
     name: str
     definition: str
     roles: dict[str, str]
     lemmas: list[str]
+    related: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def is_release(folder: _File) -> bool:
@@ -55,7 +60,10 @@ def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
     """The frames that a FrameNet release defines, by name."""
     with _opened(Path(path)) as release:
         definitions = (_definition(_parse(file)) for file in _xml_files(release, "frame"))
-        return {definition.name: definition for definition in definitions}
+        frames = {definition.name: definition for definition in definitions}
+        if (relations := release / "frRelation.xml").is_file():
+            _relate(frames, _parse(relations))
+        return frames
 
 
 @contextmanager
@@ -202,3 +210,14 @@ def _definition(root: _Element) -> FrameDefinition:
         {role.get("name"): role.get("coreType") for role in root.iterchildren(f"{_NS}FE")},
         [unit.get("name") for unit in root.iterchildren(f"{_NS}lexUnit")],
     )
+
+
+def _relate(frames: dict[str, FrameDefinition], root: _Element) -> None:
+    for relation in root.iter(f"{_NS}frameRelation"):
+        if relation.getparent().get("name") in RELATIONS:
+            for own, other in (("sub", "super"), ("super", "sub")):
+                if frame := frames.get(relation.get(f"{own}FrameName")):
+                    frame.related[relation.get(f"{other}FrameName")] = {
+                        link.get(f"{other}FEName"): link.get(f"{own}FEName")
+                        for link in relation.iterchildren(f"{_NS}FERelation")
+                    }

@@ -24,9 +24,10 @@ class Candidates:
     roles: NDArray[np.object_]
     projected: NDArray[np.bool_]
     inventory: Inventory
+    weights: Floats
 
     def trust(self, in_projections: float) -> Floats:
-        return np.where(self.projected, in_projections, 1).astype(np.float32)
+        return (self.weights * np.where(self.projected, in_projections, 1)).astype(np.float32)
 
 
 class Choice(NamedTuple):

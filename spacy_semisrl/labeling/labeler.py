@@ -118,6 +118,7 @@ def _candidates(seeds: Sequence[Seed], matches: Sequence[Match]) -> Candidates:
         np.array(answers, object),
         np.array([seed.is_projected for seed in seeds]).repeat(sizes),
         {frame: dict(sorted(roles.items())) for frame, roles in sorted(inventory.items())},
+        np.ones(sum(sizes), np.float32),
     )
 
 

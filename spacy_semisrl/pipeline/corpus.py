@@ -12,6 +12,8 @@ from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..notes import Notes
 from .base_model import Parser
+from .projecting import Projecting
+from .raw_text import RawText
 from .seeds import Parsed, parse_seeds, reference_of, seeds_on
 
 
@@ -23,15 +25,13 @@ class Corpus:
         seeds: Source | None,
         *,
         text: Source,
-        k: int,
-        spans: str | None,
+        projecting: Projecting,
         scheme: str,
         options: ReadOptions | None = None,
     ) -> None:
         self.seeds = seeds
         self.text = text
-        self.k = k
-        self.spans = spans
+        self.projecting = projecting
         self.scheme = scheme
         self.options = options
         self._references: WeakKeyDictionary[Language, list[Doc]] = WeakKeyDictionary()
@@ -56,13 +56,13 @@ class Corpus:
             raise SemisrlError("the corpus has no path: give --paths.train and --paths.dev")
         notes = Notes()
         try:
-            raw = stream(self.text, self.options)
+            raw = RawText(self.text, self.options)
             parsed = parse_seeds(parser, stream(self.seeds, self.options), notes)
             if not self.text:
                 return parsed, []
             from .expansion import expansion  # Numba is loaded only if it is needed.
 
             seeds = seeds_on(parsed, parser, self.scheme)
-            return parsed, expansion(parser, seeds, raw, notes, k=self.k, spans=self.spans)
+            return parsed, expansion(parser, seeds, raw, notes, self.projecting)
         finally:
             notes.report()

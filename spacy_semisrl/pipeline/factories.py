@@ -54,6 +54,7 @@ def make_argument_extractor(
         **_WRITES_FRAMES,
         "spans": None,
         "partial": True,
+        "diathesis": True,
         "similarity": {"@misc": "semisrl.Similarity.v1"},
         "words": {"@misc": "semisrl.ModelVectors.v1"},
         "scorer": _SCORER,
@@ -69,6 +70,7 @@ def make_role_projector(
     inherited: bool,
     spans: str | None,
     partial: bool,
+    diathesis: bool,
     similarity: Any,
     words: Any,
     scorer: Any,
@@ -84,6 +86,7 @@ def make_role_projector(
         inherited=inherited,
         spans=spans,
         partial=partial,
+        diathesis=diathesis,
         similarity=similarity,
         words=words,
         scorer=scorer,
@@ -169,10 +172,15 @@ def make_corpus(
     k: int = NEIGHBOURS,
     spans: str | None = None,
     scheme: str = "auto",
+    similarity: Any = None,
+    words: Any = None,
+    diathesis: bool = True,
 ) -> Any:
     from .corpus import Corpus
+    from .projecting import Projecting
 
-    return Corpus(path, text=text or (), k=k, spans=spans, scheme=scheme)
+    projecting = Projecting(k, spans, similarity, words or "model", diathesis)
+    return Corpus(path, text=text or (), projecting=projecting, scheme=scheme)
 
 
 @registry.misc("semisrl.Similarity.v1")
@@ -187,6 +195,13 @@ def make_model_vectors() -> Any:
     from ..vectors import model_vectors
 
     return model_vectors
+
+
+@registry.misc("semisrl.WordSpace.v1")
+def make_word_space(window: int = 5, dimensions: int = 2000, weighting: str = "ratio") -> Any:
+    from ..word_space import WordSpace
+
+    return WordSpace(window=window, dimensions=dimensions, weighting=weighting)
 
 
 @registry.misc("semisrl.FastClassifier.v1")

@@ -1,19 +1,24 @@
 """The component `role_projector`."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from spacy.language import Language
+from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..frames import UNNAMED
 from ..notes import Notes
 from ..projection.projector import Projector
 from ..projection.similarity import Similarity
-from ..syntax.lexicon import Lexicon
+from ..syntax.lexicon import Lexicon, Use, predicate_at
 from ..syntax.phrases import check_spans
-from ..syntax.seeds import Seeds
+from ..syntax.seeds import Seeds, target_of
 from ..vectors import WordVectors
 from .frame_writer import FrameWriter, Slot
+from .projecting import Projecting
+from .raw_text import RawText
 
 
 class RoleProjector(FrameWriter):
@@ -26,6 +31,7 @@ class RoleProjector(FrameWriter):
         *,
         spans: str | None,
         partial: bool,
+        diathesis: bool,
         similarity: Similarity,
         words: WordVectors,
         **shared: Any,
@@ -34,8 +40,9 @@ class RoleProjector(FrameWriter):
         check_spans(spans)
         self.spans = spans
         self.partial = partial
+        self.diathesis = diathesis
         self.similarity = similarity
-        self.words = words
+        self.words = self._vectors = words
         self.projector: Projector | None = None
 
     @property
@@ -43,15 +50,30 @@ class RoleProjector(FrameWriter):
         patterns = self.projector.patterns if self.projector else ()
         return tuple(sorted({role for pattern in patterns for role in pattern.roles if role}))
 
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        seeds: Any = None,
+        text: Any = None,
+    ) -> None:
+        """`text` is raw text to count a word space from, where one is asked for or needed."""
+        if nlp is not None:
+            raw = RawText(text) if text else None
+            self._vectors = Projecting(words=self.words).vectors(nlp, raw)
+        super().initialize(get_examples, nlp=nlp, seeds=seeds)
+
     def _fit(self, seeds: Seeds, notes: Notes) -> None:
         self.projector = Projector.fit(
             self.vocab,
             self.similarity,
-            self.words,
+            self._vectors,
             seeds,
             notes,
             spans=self.spans,
             inherited=self.inherited,
+            diathesis=self.diathesis,
         )
 
     def _lexicon(self) -> Lexicon:
@@ -60,7 +82,11 @@ class RoleProjector(FrameWriter):
 
     def _fill(self, slots: list[Slot]) -> None:
         assert self.projector
-        todo = [(slot, slot.use) for slot in slots if slot.use and slot.frame.awaits_roles]
+        todo = [
+            (slot, slot.use or _use_at(slot))
+            for slot in slots
+            if slot.frame.awaits_roles and (slot.use or slot.frame.name != UNNAMED)
+        ]
         names = [None if slot.is_new else slot.frame.name for slot, _ in todo]
         found = self.projector.nearest([use for _, use in todo], names, partial=self.partial)
         for (slot, _), frame in zip(todo, found, strict=True):
@@ -77,3 +103,8 @@ class RoleProjector(FrameWriter):
         self.projector = state["projector"] and Projector.from_state(
             self.vocab, self.similarity, self.words, state["projector"]
         )
+
+
+def _use_at(slot: Slot) -> Use:
+    target = target_of(slot.tree, slot.frame)
+    return Use(slot.tree, predicate_at(slot.tree, target), target)

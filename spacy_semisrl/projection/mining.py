@@ -8,7 +8,6 @@ from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Span
 from spacy.util import minibatch
 
 from ..frames import NO_FRAME, Frame
@@ -57,7 +56,7 @@ class Miner:
 
     def read(self, trees: Iterable[Tree]) -> None:
         found = (use for tree in trees for use in self.projector.lexicon.find(tree))
-        fresh = (use for use in found if sentence_key(sentence_of(use).text) not in self.excluded)
+        fresh = (use for use in found if sentence_key(use.sentence.text) not in self.excluded)
         for uses in minibatch(fresh, _USES_AT_ONCE):
             for predicate, numbers in by_predicate(uses).items():
                 for comparison in self.projector.compare(predicate, [uses[n] for n in numbers]):
@@ -94,7 +93,7 @@ class Miner:
         self._fitting.update(dict(zip(seeds, (scores > 0).sum(axis=0).tolist(), strict=True)))
         for row in np.flatnonzero((scores > self._floors[seeds]).any(axis=1)).tolist():
             use = comparison.uses[row]
-            sentence = sentence_of(use)
+            sentence = use.sentence
             before = use.tree.doc[sentence.start : use.target[0]]
             identity = sentence_key(sentence.text), sentence_key(before.text)
             if identity not in self._placed:
@@ -113,8 +112,3 @@ class Miner:
                 return
             self._placed.remove(displaced.identity)
             suitor = displaced
-
-
-def sentence_of(use: Use) -> Span:
-    doc = use.tree.doc
-    return doc[doc[use.target[0]].sent.start : doc[use.target[-1]].sent.end]

@@ -18,6 +18,7 @@ from ..syntax.phrases import SpanStyle, role_at
 from ..syntax.seeds import Match, Seed, Seeds, infer_style, match_roles
 from ..syntax.structure import Structure, own_argument
 from ..vectors import WordVectors
+from ..word_space import WordSpace
 from .kernel import UNALIGNED
 from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
 
@@ -40,10 +41,18 @@ class Pattern(NamedTuple):
     profile: Profile
     roles: Sequence[str | None]
     is_whole: bool
+    hides_agent: bool = False
+
+
+class Family(NamedTuple):
+    """The seeds of one frame and word class, which speak for a predicate that has none."""
+
+    frame: str
+    word_class: str
 
 
 class Comparison(NamedTuple):
-    """Some uses of a predicate against all its seeds, with a row for each use.
+    """Some uses against all the seeds of a predicate or a family, with a row for each use.
 
     `complete` says where every role of the seed has a partner.
     """
@@ -64,13 +73,17 @@ class Projector:
     lexicon: Lexicon
     style: SpanStyle
     inherited: bool
-    seeds_of: dict[Predicate, list[int]] = field(init=False, default_factory=dict)
-    _aligners: dict[Predicate, Aligner] = field(init=False, default_factory=dict)
+    diathesis: bool
+    seeds_of: dict[Predicate | Family, list[int]] = field(init=False, default_factory=dict)
+    _aligners: dict[Predicate | Family, Aligner] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._senses = {(p, seed.frame) for seed in self.patterns for p in seed.predicates}
         for number, pattern in enumerate(self.patterns):
-            for predicate in pattern.predicates:
-                self.seeds_of.setdefault(predicate, []).append(number)
+            families = {Family(pattern.frame, p.word_class) for p in pattern.predicates}
+            groups: list[Predicate | Family] = [*pattern.predicates, *families]
+            for group in groups:
+                self.seeds_of.setdefault(group, []).append(number)
 
     @classmethod
     def fit(
@@ -83,12 +96,13 @@ class Projector:
         *,
         spans: str | None,
         inherited: bool,
+        diathesis: bool = True,
     ) -> "Projector":
         """There is a pattern for each of `seeds.projectable()`."""
         if not words(vocab, ["a"]).size:
             logger.warning(
                 "The pipeline has no word vectors, so words are similar only to themselves; "
-                "en_core_web_md and the other md and lg pipelines have them"
+                "give raw text to count a word space from, or use an md or lg pipeline"
             )
         for seed in seeds.items:
             if seed.frame.awaits_roles:
@@ -96,7 +110,7 @@ class Projector:
         patterns, matches = [], []
         for seed in seeds.projectable():
             structure = extract(seed.tree, seed.target, inherited=inherited)
-            profile = profile_of(structure)
+            profile = profile_of(structure, diathesis=diathesis)
             structure.arguments.append(own_argument(structure))
             matches.append(match := match_roles(structure, seed.frame))
             patterns.append(_pattern(seed, profile, match))
@@ -107,24 +121,47 @@ class Projector:
                     ", ".join(match.describe(*piece) for piece in match.missed),
                 )
         lexicon, style = Lexicon.of(seeds.projectable()), infer_style(matches, spans)
-        return cls(vocab, similarity, words, patterns, lexicon, style, inherited)
+        return cls(vocab, similarity, words, patterns, lexicon, style, inherited, diathesis)
 
-    def compare(self, predicate: Predicate, uses: Sequence[Use]) -> Iterator[Comparison]:
-        seeds = self.seeds_of[predicate]
+    def compare(self, group: Predicate | Family, uses: Sequence[Use]) -> Iterator[Comparison]:
+        seeds = self.seeds_of[group]
         patterns = [self.patterns[seed] for seed in seeds]
-        if predicate not in self._aligners:
+        if group not in self._aligners:
             profiles = [pattern.profile for pattern in patterns]
             vectors = partial(self.words, self.vocab)
-            self._aligners[predicate] = Aligner(profiles, self.similarity, vectors)
-        bears_role = np.array([bool(role) for p in patterns for role in p.roles[:-1]], np.bool_)
-        is_whole = np.array([pattern.is_whole for pattern in patterns])
+            self._aligners[group] = Aligner(profiles, self.similarity, vectors)
         for batch in minibatch(uses, 1 + _PAIRS_AT_ONCE // len(seeds)):
             structures = [extract(u.tree, u.target, inherited=self.inherited) for u in batch]
-            alignments = self._aligners[predicate].align(list(map(profile_of, structures)))
-            lost = np.zeros((len(batch), len(bears_role) + 1), np.int32)
-            np.cumsum(bears_role & (alignments.partners == UNALIGNED), axis=1, out=lost[:, 1:])
-            complete = is_whole & (np.diff(lost[:, alignments.starts], axis=1) == 0)
+            profiles = [profile_of(structure, diathesis=self.diathesis) for structure in structures]
+            alignments = self._aligners[group].align(profiles)
+            complete = self._complete(patterns, structures, profiles, alignments)
             yield Comparison(seeds, batch, structures, alignments, complete)
+
+    def _complete(
+        self,
+        patterns: list[Pattern],
+        structures: list[Structure],
+        profiles: list[Profile],
+        alignments: Alignments,
+    ) -> NDArray[np.bool_]:
+        def by_seed(by_argument: NDArray[np.bool_]) -> NDArray[np.bool_]:
+            sums = np.zeros((len(by_argument), by_argument.shape[1] + 1), np.int32)
+            np.cumsum(by_argument, axis=1, out=sums[:, 1:])
+            return np.diff(sums[:, alignments.starts], axis=1) > 0
+
+        bears_role = np.array([bool(role) for p in patterns for role in p.roles[:-1]], np.bool_)
+        is_whole = np.array([pattern.is_whole for pattern in patterns])
+        lost = bears_role & (alignments.partners == UNALIGNED)
+        if not self.diathesis:
+            return is_whole & ~by_seed(lost)
+        has_agent = np.array([["subject" in profile.types] for profile in profiles])
+        hides_agent = np.array([[structure.passive] for structure in structures]) & ~has_agent
+        is_agent = np.array([t == "subject" for p in patterns for t in p.profile.types], np.bool_)
+        # "Bo was hit" may do without the agent's role, if it gets another.
+        excused = hides_agent & by_seed(bears_role & ~lost) & ~by_seed(lost & ~is_agent)
+        # As a seed, it has no role for the agent of "Ann hit Bo".
+        silent = has_agent & np.array([pattern.hides_agent for pattern in patterns])
+        return is_whole & (~by_seed(lost) | excused) & ~silent
 
     def project(self, comparison: Comparison, row: int, column: int) -> Frame:
         """The frame that one seed gives one use."""
@@ -155,13 +192,21 @@ class Projector:
         """For each use the projection of its nearest seed.
 
         If `frames` names one, the seed is of that frame, and for "?" it is of any but NO_FRAME.
+        A predicate with no seed of the frame named takes those of the frame's other predicates.
         """
         found: list[Frame | None] = [None] * len(uses)
-        for predicate, numbers in by_predicate(uses).items():
+        groups: dict[Predicate | Family, list[int]] = {}
+        for number, (use, frame) in enumerate(zip(uses, frames, strict=True)):
+            group: Predicate | Family = use.predicate
+            if frame not in (None, UNNAMED) and (group, frame) not in self._senses:
+                group = Family(str(frame), use.predicate.word_class)
+            if group in self.seeds_of:
+                groups.setdefault(group, []).append(number)
+        for group, numbers in groups.items():
             waiting = iter(numbers)
-            seed_frames = np.array([self.patterns[s].frame for s in self.seeds_of[predicate]])
+            seed_frames = np.array([self.patterns[s].frame for s in self.seeds_of[group]])
             negatives = np.flatnonzero(seed_frames == NO_FRAME).tolist()
-            for comparison in self.compare(predicate, [uses[number] for number in numbers]):
+            for comparison in self.compare(group, [uses[number] for number in numbers]):
                 for row, scores in enumerate(comparison.alignments.scores):
                     number = next(waiting)
                     allowed = comparison.complete[row] | partial
@@ -191,6 +236,8 @@ class Projector:
             "lexicon": self.lexicon.to_state(),
             "style": self.style.to_state(),
             "inherited": self.inherited,
+            "diathesis": self.diathesis,
+            "word_space": self.words.to_state() if isinstance(self.words, WordSpace) else None,
         }
 
     @classmethod
@@ -205,7 +252,11 @@ class Projector:
             for stored in state["patterns"]
         ]
         lexicon, style = Lexicon.from_state(state["lexicon"]), SpanStyle(**state["style"])
-        return cls(vocab, similarity, words, patterns, lexicon, style, state["inherited"])
+        if space := state.get("word_space"):
+            words = WordSpace.from_state(space)
+        # Format version 1 had no diathesis.
+        flags = state["inherited"], state.get("diathesis", False)
+        return cls(vocab, similarity, words, patterns, lexicon, style, *flags)
 
 
 def by_predicate(uses: Sequence[Use]) -> dict[Predicate, list[int]]:
@@ -218,4 +269,6 @@ def by_predicate(uses: Sequence[Use]) -> dict[Predicate, list[int]]:
 def _pattern(seed: Seed, profile: Profile, match: Match) -> Pattern:
     predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
     roles = [match.roles.get(number) for number in range(len(match.structure.arguments))]
-    return Pattern(seed.name, seed.frame.name, predicates, profile, roles, not match.missed)
+    hides_agent = match.structure.passive and "subject" not in profile.types
+    is_whole = not match.missed
+    return Pattern(seed.name, seed.frame.name, predicates, profile, roles, is_whole, hides_agent)

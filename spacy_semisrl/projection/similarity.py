@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import SemisrlError
+from ..syntax.diathesis import undone
 from ..syntax.structure import Structure
 from .kernel import Packed, align_all
 
@@ -38,11 +39,16 @@ class Profile(NamedTuple):
     types: Sequence[str]
 
 
-def profile_of(structure: Structure) -> Profile:
-    arguments, lemmas = structure.arguments, structure.tree.lemmas
+def profile_of(structure: Structure, *, diathesis: bool = False) -> Profile:
+    """With `diathesis`, it is the profile that the use would have in the active voice."""
+    arguments = structure.arguments
+    lemmas = tuple([structure.tree.lemmas[argument.head] for argument in arguments])
+    if diathesis:
+        pairs = undone(structure)
+        return Profile(False, lemmas, tuple(r for r, _ in pairs), tuple(t for _, t in pairs))
     return Profile(
         structure.passive,
-        tuple([lemmas[argument.head] for argument in arguments]),
+        lemmas,
         tuple([argument.relation for argument in arguments]),
         tuple([argument.type for argument in arguments]),
     )

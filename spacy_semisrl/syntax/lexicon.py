@@ -45,6 +45,11 @@ class Use(NamedTuple):
     def pieces(self) -> tuple[Span, ...]:
         return tuple(self.tree.doc[words.start : words.stop] for words in runs(self.target))
 
+    @property
+    def sentence(self) -> Span:
+        doc = self.tree.doc
+        return doc[doc[self.target[0]].sent.start : doc[self.target[-1]].sent.end]
+
 
 def predicate_at(tree: Tree, target: Sequence[int]) -> Predicate:
     head = tree.top(target)

@@ -48,6 +48,8 @@ class Scheme:
         self.languages = listed("languages")
         self.passive = listed("passive")
         self.agent = listed("agent")
+        self.indirect_object = listed("indirect_object")
+        self.dative_prepositions = listed("dative_prepositions")
         self.particle = listed("particle")
         self.adposition = listed("adposition")
         self.preposition_object = listed("preposition_object")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..errors import SemisrlError
 from ..frames import NO_FRAME, Frame
 from ..notes import quote
+from ..records import sentence_key
 from .clauses import verb_chain
 from .phrases import (
     RELATIVE_STYLES,
@@ -46,6 +47,10 @@ class Seeds:
     scheme: Scheme
     items: list[Seed]
     complete: list[Tree]
+
+    def sentence_keys(self) -> set[str]:
+        docs = {seed.tree.doc for seed in self.items} | {tree.doc for tree in self.complete}
+        return {sentence_key(part.text) for doc in docs for part in (doc[:], *doc.sents)}
 
     def projectable(self) -> list[Seed]:
         """The seeds that say which roles their target has, if only that there are none."""

@@ -67,3 +67,18 @@ def test_the_users_keys_pass_through(base):
 def test_a_seed_with_no_neighbour_is_explained(base, caplog, seeds, text, reason):
     expanded(base, seeds, text)
     assert "seeds.roles:1: " in caplog.text.partition(reason)[2]
+
+
+def test_a_passive_may_lack_the_agents_role(base):
+    assert expanded(base, [SEED], "The guard was punched.") == [
+        "[The guard](Victim) was [punched](@Harm)."
+    ]
+    text = [Record("The guard was punched.")]
+    assert expand(records(SEED), text=text, base=base, diathesis=False) == []
+
+
+def test_a_seed_with_no_agent_leaves_no_agent_unlabelled(base):
+    seed = "[The boy](Victim) was [punched](@Harm)."
+    assert expanded(base, [seed], "Ann punched the guard.", "A man was punched.") == [
+        "[A man](Victim) was [punched](@Harm)."
+    ]

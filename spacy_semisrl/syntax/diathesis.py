@@ -1,0 +1,26 @@
+"""Undoing the passive and the dative alternation, which move roles without changing them."""
+
+from .structure import Argument, Structure
+
+DATIVE = "dative"
+
+
+def undone(structure: Structure) -> list[tuple[str, str]]:
+    """The relation and type that each argument would have in "Ann gave the book to Bo"."""
+    return [_undone(structure, argument) for argument in structure.arguments]
+
+
+def _undone(structure: Structure, argument: Argument) -> tuple[str, str]:
+    tree = structure.tree
+    scheme = tree.scheme
+    if structure.passive and argument.type == "subject":
+        # "Bo was given a book" keeps its object, so Bo was the other one.
+        if any(other.relation == scheme.object for other in structure.arguments):
+            return DATIVE, "oblique"
+        return scheme.object, "object"
+    if structure.passive and tree.labels[argument.node] in scheme.agent:
+        return scheme.subject, "subject"
+    preposition = " ".join(tree.lemmas[word] for word in argument.prepositions)
+    if argument.relation in scheme.indirect_object or preposition in scheme.dative_prepositions:
+        return DATIVE, "oblique"
+    return argument.relation, argument.type
