@@ -3,4 +3,5 @@
 DEFAULT_BASE = "en_core_web_md"
 # The k of Fürstenau and Lapata (2009), Table 2.
 NEIGHBOURS = 2
+BACKGROUND_SIZE = 20_000
 IDENTIFIER_C = 0.1

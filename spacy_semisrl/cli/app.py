@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..defaults import DEFAULT_BASE, NEIGHBOURS
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
 from ..notes import Notes, logger
 from . import options
 from .console import print_table, reporting
@@ -43,6 +43,11 @@ def train(
     seeds: options.Seeds,
     output: Annotated[Path, Option("--output", "-o", help="The folder for the pipeline.")],
     text: options.Text = None,
+    background: options.Background = None,
+    definitions: options.Definitions = None,
+    background_size: Annotated[
+        int, Option(min=1, help="The most annotations to take of the background.")
+    ] = BACKGROUND_SIZE,
     preset: Annotated[str, Option(metavar="fast|paper", help="The labeler.")] = "fast",
     spans: options.Spans = None,
     k: options.Neighbours = NEIGHBOURS,
@@ -56,12 +61,15 @@ def train(
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Train a spaCy pipeline on annotated sentences and their neighbours in raw text."""
+    """Train a spaCy pipeline on annotated sentences, raw text and a background corpus."""
     with reporting(verbose=verbose, code=code):
         library.train(
             seeds,
             output,
             text=text or (),
+            background=background or (),
+            definitions=definitions,
+            background_size=background_size,
             preset=preset,
             spans=spans,
             k=k,

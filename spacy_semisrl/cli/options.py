@@ -14,6 +14,17 @@ Text = Annotated[
     list[Path] | None,
     Option("--text", help="Raw text: a file or a folder. It can be repeated."),
 ]
+Background = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="ANNOTATIONS",
+        help="A general corpus to learn from too, such as FrameNet. It can be repeated.",
+    ),
+]
+Definitions = Annotated[
+    Path | None,
+    Option(metavar="FRAMENET", help="A release that defines the frames of the background."),
+]
 Neighbours = Annotated[int, Option("-k", min=1, help="Sentences to project from each seed.")]
 Words = Annotated[
     str,

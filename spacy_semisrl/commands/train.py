@@ -9,12 +9,13 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import load_meta, load_model_from_config
 
-from ..defaults import DEFAULT_BASE, NEIGHBOURS
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import replacing
 from ..formats.options import ReadOptions
 from ..formats.table import Pathish, Source
 from ..notes import counted, logger
+from ..pipeline.background import background_of
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..pipeline.frame_identifier import FrameIdentifier
@@ -29,6 +30,9 @@ def train(
     output: Pathish | None = None,
     *,
     text: Source = (),
+    background: Source = (),
+    definitions: Pathish | None = None,
+    background_size: int = BACKGROUND_SIZE,
     preset: str = "fast",
     spans: str | None = None,
     k: int = NEIGHBOURS,
@@ -40,7 +44,7 @@ def train(
     lines: bool = False,
     text_key: str = "text",
 ) -> Language:
-    """Train a pipeline on the seeds and their neighbours in `text`, and save it to `output`."""
+    """Train a pipeline on the seeds, their neighbours in `text`, and a `background` corpus."""
     config = preset_config(preset)
     diathesis = config["corpora"]["train"]["diathesis"]
     projecting = Projecting(k, spans, words=words, diathesis=diathesis)
@@ -52,9 +56,12 @@ def train(
     if isinstance(base, Language):
         raise SemisrlError("base must be the name or the path of a pipeline, as a config names it")
 
-    parser = Parser(load(base))
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    corpus = Corpus(seeds, text=text, projecting=projecting, scheme=scheme, options=options)
+    general = background_of(background, definitions, background_size, options)
+    parser = Parser(load(base))
+    corpus = Corpus(
+        seeds, text=text, projecting=projecting, scheme=scheme, background=general, options=options
+    )
     references = corpus.references(parser)
 
     config["vars"] |= {"spans": spans, "scheme": scheme, "k": k, "words": words}
@@ -95,9 +102,11 @@ def _describe(nlp: Language, base: Language, name: str, *, inferred: bool) -> No
         nlp.config["vars"]["spans"] = spans
         logger.info(f"The seeds' roles are best matched by --spans {spans}")
     predicates = sorted(set(map(str, identifier.identifier.frames)))
+    inventory = component.labeler.inventory
+    roles = {role for frame in identifier.labels for role in inventory.get(frame, ())}
     logger.info(
         f"Learned {counted(len(identifier.labels), 'frame')} "
-        f"with {counted(len(component.labels), 'role name')}, for the predicates: "
+        f"with {counted(len(roles), 'role name')}, for the predicates: "
         + textwrap.shorten(", ".join(predicates), 300, placeholder=" …")
     )
     nlp.meta |= {

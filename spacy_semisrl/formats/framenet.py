@@ -46,6 +46,10 @@ def is_release(folder: _File) -> bool:
     return any(_has_xml(folder / name) for name in ("lu", "fulltext", "frame"))
 
 
+def has_definitions(path: Path) -> bool:
+    return _has_xml(path / "frame") if path.is_dir() else path.suffix.lower() == ".zip"
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     notes = Notes()
     if path.is_file() and path.suffix.lower() != ".zip":

@@ -11,8 +11,8 @@ from spacy.vocab import Vocab
 
 from ..frames import NO_FRAME, UNNAMED
 from ..progress import track
-from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
-from ..syntax.seeds import Seeds
+from ..syntax.lexicon import Lexicon, Predicate, Use, predicate_at, predicates_at
+from ..syntax.seeds import Seed, Seeds
 from .context import context_features
 from .linear import Weights, confidence, fit_svm
 
@@ -35,14 +35,15 @@ class Identifier:
 
     @classmethod
     def fit(cls, vocab: Vocab, seeds: Seeds, *, C: float, inherited: bool) -> "Identifier":
-        lexicon = Lexicon.of(seeds.items)
+        evoking, others = _from_background(seeds)
+        lexicon = Lexicon.of([*seeds.items, *evoking])
         examples: dict[Predicate, list[tuple[Use, str, float]]] = {}
-        for seed in seeds.items:
+        for seed in (*seeds.items, *evoking):
             trust = _PROJECTION_WEIGHT if seed.is_projected else 1
             for predicate in predicates_at(seed.tree, seed.target, seed.frame.lemma):
                 use = Use(seed.tree, predicate, seed.target)
                 examples.setdefault(predicate, []).append((use, seed.frame.name, trust))
-        for use in _unmarked_uses(seeds, lexicon):
+        for use in (*_unmarked_uses(seeds, lexicon), *others):
             examples[use.predicate].append((use, NO_FRAME, 1))
 
         frames = {}
@@ -98,6 +99,27 @@ class Identifier:
             Weights(**state["weights"]),
             state["inherited"],
         )
+
+
+def _from_background(seeds: Seeds) -> tuple[list[Seed], list[Use]]:
+    """The background's other predicates for the seeds' frames, and their uses in other frames.
+
+    Of their own predicates only the seeds speak, and a frame of verbs gains no nouns.
+    """
+    own = Lexicon.of(seeds.items).predicates if seeds.background else frozenset()
+    wanted = {(s.frame.name, predicate_at(s.tree, s.target).word_class) for s in seeds.items}
+    evoking, others = [], []
+    added: set[Predicate] = set()
+    for seed in seeds.background:
+        predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
+        if seed.is_projected or not own.isdisjoint(predicates):
+            continue
+        if all((seed.frame.name, predicate.word_class) in wanted for predicate in predicates):
+            evoking.append(seed)
+            added.update(predicates)
+        elif (seed.frame.name, predicates[-1].word_class) not in wanted:
+            others += [Use(seed.tree, predicate, seed.target) for predicate in predicates]
+    return evoking, [use for use in others if use.predicate in added]
 
 
 def _unmarked_uses(seeds: Seeds, lexicon: Lexicon) -> Iterator[Use]:

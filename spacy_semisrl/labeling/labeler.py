@@ -1,11 +1,9 @@
 """Learning the roles of frames from seeds, and giving targets their roles."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from spacy.util import minibatch
 
 from ..frames import Role
@@ -15,8 +13,10 @@ from ..syntax.phrases import SpanStyle, keep_apart, role_at
 from ..syntax.seeds import Match, Seed, as_marked, infer_style, match_roles
 from ..syntax.tree import Tree
 from .candidates import candidates_of
-from .classifier import NO_ROLE, Candidates, Inventory, RoleClassifier
+from .classifier import Inventory, RoleClassifier
 from .features import facts_of
+from .lessons import lessons_of, table_of
+from .trust import trusted
 
 _TARGETS_AT_ONCE = 256
 
@@ -37,17 +37,20 @@ class Labeler:
         *,
         spans: str | None,
         inherited: bool,
+        cross_validate: bool,
     ) -> "Labeler":
         """`seeds` must have roles, and `spans` is inferred from them if it is None."""
         matches = [
             match_roles(candidates_of(seed.tree, seed.target, inherited=inherited), seed.frame)
             for seed in track(seeds, "Mapping roles onto trees")
         ]
-        given = [pair for pair in zip(seeds, matches, strict=True) if not pair[0].is_projected]
-        style = infer_style([match for _, match in given] or matches, spans)
+        pairs = zip(seeds, matches, strict=True)
+        given = [(seed, m) for seed, m in pairs if not (seed.is_projected or seed.is_background)]
+        style = infer_style([match for _, match in given if match.roles] or matches, spans)
         for seed, match in given:
             _explain(seed, match, style, notes)
-        candidates = _candidates(seeds, matches)
+        lessons = lessons_of(seeds, matches)
+        candidates = table_of(trusted(classifier, lessons) if cross_validate else lessons)
         classifier.fit(candidates)
         return cls(classifier, candidates.inventory, style, inherited)
 
@@ -97,29 +100,6 @@ class Labeler:
     def from_state(cls, classifier: RoleClassifier, state: dict[str, Any]) -> "Labeler":
         classifier.from_state(state["classifier"])
         return cls(classifier, state["inventory"], SpanStyle(**state["style"]), state["inherited"])
-
-
-def _candidates(seeds: Sequence[Seed], matches: Sequence[Match]) -> Candidates:
-    inventory: dict[str, Counter[str]] = {}
-    for seed, match in zip(seeds, matches, strict=True):
-        roles = inventory.setdefault(seed.frame.name, Counter())
-        roles |= Counter(match.roles.values())
-    frames = [seed.frame.name for seed in seeds]
-    structures = [match.structure for match in matches]
-    sizes = [len(structure.arguments) for structure in structures]
-    answers = [
-        match.roles.get(number, NO_ROLE)
-        for match, size in zip(matches, sizes, strict=True)
-        for number in range(size)
-    ]
-    return Candidates(
-        facts_of(structures, frames),
-        np.array(frames, object).repeat(sizes),
-        np.array(answers, object),
-        np.array([seed.is_projected for seed in seeds]).repeat(sizes),
-        {frame: dict(sorted(roles.items())) for frame, roles in sorted(inventory.items())},
-        np.ones(sum(sizes), np.float32),
-    )
 
 
 def _explain(seed: Seed, match: Match, style: SpanStyle, notes: Notes) -> None:

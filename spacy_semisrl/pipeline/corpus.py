@@ -11,10 +11,12 @@ from ..errors import SemisrlError
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..notes import Notes
+from ..syntax.seeds import Seed
+from .background import Background
 from .base_model import Parser
 from .projecting import Projecting
 from .raw_text import RawText
-from .seeds import Parsed, parse_seeds, reference_of, seeds_on
+from .seeds import Parsed, background_references, parse_seeds, reference_of, seeds_on
 
 
 class Corpus:
@@ -27,12 +29,14 @@ class Corpus:
         text: Source,
         projecting: Projecting,
         scheme: str,
+        background: Background | None = None,
         options: ReadOptions | None = None,
     ) -> None:
         self.seeds = seeds
         self.text = text
         self.projecting = projecting
         self.scheme = scheme
+        self.background = background
         self.options = options
         self._references: WeakKeyDictionary[Language, list[Doc]] = WeakKeyDictionary()
 
@@ -48,21 +52,26 @@ class Corpus:
                 yield Example(Doc(nlp.vocab).from_bytes(bare), reference)
 
     def references(self, parser: Parser) -> list[Doc]:
-        return [reference_of(*pair) for parsed in self.read(parser) for pair in parsed]
+        given, projected, background = self.read(parser)
+        own = [reference_of(*pair) for pair in (*given, *projected)]
+        return own + background_references(background)
 
-    def read(self, parser: Parser) -> tuple[Parsed, Parsed]:
-        """The seeds, and what they project onto the raw text."""
+    def read(self, parser: Parser) -> tuple[Parsed, Parsed, list[Seed]]:
+        """The seeds, what they project onto the raw text, and what they take of the background."""
         if self.seeds is None:
             raise SemisrlError("the corpus has no path: give --paths.train and --paths.dev")
         notes = Notes()
         try:
             raw = RawText(self.text, self.options)
             parsed = parse_seeds(parser, stream(self.seeds, self.options), notes)
+            if not (self.text or self.background):
+                return parsed, [], []
+            seeds = seeds_on(parsed, parser, self.scheme)
+            background = self.background.seeds(parser, seeds, notes) if self.background else []
             if not self.text:
-                return parsed, []
+                return parsed, [], background
             from .expansion import expansion  # Numba is loaded only if it is needed.
 
-            seeds = seeds_on(parsed, parser, self.scheme)
-            return parsed, expansion(parser, seeds, raw, notes, self.projecting)
+            return parsed, expansion(parser, seeds, raw, notes, self.projecting), background
         finally:
             notes.report()

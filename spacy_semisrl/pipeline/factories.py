@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
 
-from ..defaults import IDENTIFIER_C, NEIGHBOURS
+from ..defaults import BACKGROUND_SIZE, IDENTIFIER_C, NEIGHBOURS
 from ..frames import SPANS_KEY, get_frames
 from ..predicates import PREDICATES_KEY, get_predicates
 
@@ -132,6 +132,7 @@ def make_frame_identifier(
         **_WRITES_FRAMES,
         "spans": None,
         "find_frames": True,
+        "cross_validate": True,
         "classifier": {"@misc": "semisrl.FastClassifier.v1"},
         "scorer": _SCORER,
     },
@@ -146,6 +147,7 @@ def make_role_labeler(
     inherited: bool,
     spans: str | None,
     find_frames: bool,
+    cross_validate: bool,
     classifier: Any,
     scorer: Any,
 ) -> Any:
@@ -160,6 +162,7 @@ def make_role_labeler(
         inherited=inherited,
         spans=spans,
         find_frames=find_frames,
+        cross_validate=cross_validate,
         classifier=classifier,
         scorer=scorer,
     )
@@ -175,12 +178,17 @@ def make_corpus(
     similarity: Any = None,
     words: Any = None,
     diathesis: bool = True,
+    background: str | list[str] | None = None,
+    definitions: str | None = None,
+    background_size: int = BACKGROUND_SIZE,
 ) -> Any:
+    from .background import background_of
     from .corpus import Corpus
     from .projecting import Projecting
 
     projecting = Projecting(k, spans, similarity, words or "model", diathesis)
-    return Corpus(path, text=text or (), projecting=projecting, scheme=scheme)
+    general = background_of(background, definitions, background_size)
+    return Corpus(path, text=text or (), projecting=projecting, scheme=scheme, background=general)
 
 
 @registry.misc("semisrl.Similarity.v1")

@@ -18,9 +18,10 @@ from ..notes import Notes, logger
 from ..syntax.lexicon import Lexicon, Use
 from ..syntax.seeds import Seeds, target_of
 from ..syntax.tree import Tree, labels_in
+from .background import background_of
 from .base_model import Parser
 from .component import Component
-from .seeds import parse_examples, parse_seeds, seeds_on
+from .seeds import parse_seeds, seeds_in, seeds_on
 
 
 @dataclass(slots=True)
@@ -61,17 +62,22 @@ class FrameWriter(Component):
         *,
         nlp: Language | None = None,
         seeds: Any = None,
+        background: Any = None,
     ) -> None:
-        """Learn from `seeds`, which is anything that `read` takes, or else from the Examples."""
+        """Learn from `seeds` or else from the Examples. `read` says what a corpus may be."""
         if nlp is None or (seeds is None and get_examples is None):
             raise SemisrlError(f"{self.name} needs both: initialize(nlp=nlp, seeds=...)")
         parser, notes = Parser(nlp), Notes()
+        general = background_of(background)
         try:
             if seeds is None and get_examples is not None:
-                parsed = parse_examples(parser, get_examples(), self.spans_key, notes)
+                found = seeds_in(get_examples(), parser, self.spans_key, self.scheme_name, notes)
             else:
                 parsed = parse_seeds(parser, stream(seeds), notes)
-            self.fit(seeds_on(parsed, parser, self.scheme_name), notes)
+                found = seeds_on(parsed, parser, self.scheme_name)
+            if general:
+                found.background = general.seeds(parser, found, notes)
+            self.fit(found, notes)
         finally:
             notes.report()
         _require_library(nlp)

@@ -30,6 +30,7 @@ class RoleLabeler(FrameWriter):
         *,
         spans: str | None,
         find_frames: bool,
+        cross_validate: bool,
         classifier: RoleClassifier,
         **shared: Any,
     ) -> None:
@@ -37,6 +38,7 @@ class RoleLabeler(FrameWriter):
         check_spans(spans)
         self.spans = spans
         self.find_frames = find_frames
+        self.cross_validate = cross_validate
         self.classifier = classifier
         self.labeler: Labeler | None = None
         self.identifier: Identifier | None = None
@@ -48,7 +50,12 @@ class RoleLabeler(FrameWriter):
 
     def _fit(self, seeds: Seeds, notes: Notes) -> None:
         self.labeler = Labeler.fit(
-            self.classifier, seeds.with_roles(), notes, spans=self.spans, inherited=self.inherited
+            self.classifier,
+            seeds.with_roles(),
+            notes,
+            spans=self.spans,
+            inherited=self.inherited,
+            cross_validate=self.cross_validate,
         )
         if self.find_frames:
             self.identifier = Identifier.fit(

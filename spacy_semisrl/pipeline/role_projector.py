@@ -50,7 +50,7 @@ class RoleProjector(FrameWriter):
         patterns = self.projector.patterns if self.projector else ()
         return tuple(sorted({role for pattern in patterns for role in pattern.roles if role}))
 
-    def initialize(
+    def initialize(  # type: ignore[override]
         self,
         get_examples: Callable[[], Iterable[Example]] | None = None,
         *,

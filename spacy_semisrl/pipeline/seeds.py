@@ -9,7 +9,7 @@ from spacy.training import Example
 from ..errors import SemisrlError, located
 from ..evaluation.matching import trimmed
 from ..formats.docbin import annotate, frame_on, record_of, with_tree
-from ..frames import Frame
+from ..frames import SPANS_KEY, Frame, set_frames, stored_frames
 from ..merging import merged
 from ..notes import Notes, quote
 from ..progress import track
@@ -23,6 +23,8 @@ Parsed = list[tuple[Record, Doc]]
 
 # In doc.user_data: the file and line of a record, then of each of its frames.
 _ORIGINS = "semisrl.origins"
+# In doc.user_data, of a Doc whose frames are the background's.
+_BACKGROUND = "semisrl.background"
 
 
 def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Parsed:
@@ -48,14 +50,36 @@ def reference_of(record: Record, doc: Doc) -> Doc:
     return annotate(doc, record)
 
 
-def parse_examples(
-    parser: Parser, examples: Iterable[Example], spans_key: str, notes: Notes
-) -> Parsed:
-    """The Examples of any reader. Those of `reference_of` are merged and parsed already."""
+def background_references(background: Iterable[Seed]) -> list[Doc]:
+    frames_on: dict[Doc, list[Frame]] = {}
+    for seed in background:
+        frames_on.setdefault(seed.tree.doc, []).append(seed.frame)
+    for doc, frames in frames_on.items():
+        set_frames(doc, frames)
+        doc.user_data[_BACKGROUND] = True
+    return list(frames_on)
+
+
+def seeds_in(
+    examples: Iterable[Example], parser: Parser, spans_key: str, scheme_name: str, notes: Notes
+) -> Seeds:
+    own: list[Doc] = []
+    background: list[Doc] = []
+    for example in examples:
+        doc = example.reference
+        (background if _BACKGROUND in doc.user_data else own).append(doc)
+    seeds = seeds_on(_parse_references(parser, own, spans_key, notes), parser, scheme_name)
+    for doc in background:
+        tree = Tree(doc, seeds.scheme)
+        seeds.background += [Seed(tree, f, "", "", True) for f in stored_frames(doc, SPANS_KEY)]
+    return seeds
+
+
+def _parse_references(parser: Parser, docs: list[Doc], spans_key: str, notes: Notes) -> Parsed:
+    """The references of any reader. Those of `reference_of` are merged and parsed already."""
     ready: Parsed = []
     others: list[Record] = []
-    for number, example in enumerate(examples, 1):
-        doc = example.reference
+    for number, doc in enumerate(docs, 1):
         origin, *origins = doc.user_data.get(_ORIGINS, [f"example {number}"])
         record = record_of(doc, origin, spans_key)
         for frame, frame_origin in zip(record.frames, origins, strict=False):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..errors import SemisrlError
 from ..frames import NO_FRAME, Frame
@@ -30,9 +30,11 @@ class Seed:
     frame: Frame
     origin: str
     name: str
+    is_background: bool = False
 
     @property
     def is_projected(self) -> bool:
+        """From a seed or, in the background, from another frame."""
         return self.frame.seed is not None
 
     @property
@@ -47,6 +49,7 @@ class Seeds:
     scheme: Scheme
     items: list[Seed]
     complete: list[Tree]
+    background: list[Seed] = field(default_factory=list)
 
     def sentence_keys(self) -> set[str]:
         docs = {seed.tree.doc for seed in self.items} | {tree.doc for tree in self.complete}
@@ -58,6 +61,7 @@ class Seeds:
 
     def with_roles(self) -> list[Seed]:
         found = [seed for seed in self.projectable() if seed.frame.name != NO_FRAME]
+        found += self.background
         if not any(role.spans for seed in found for role in seed.frame.roles):
             raise SemisrlError(f"{self.items[0].origin}: the seeds have frames, but no role at all")
         return found

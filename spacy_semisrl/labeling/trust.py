@@ -1,0 +1,82 @@
+"""Cross-validating how much the projected sentences should count."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..evaluation.scores import Tally
+from ..notes import counted, logger
+from ..progress import track
+from .classifier import RoleClassifier
+from .lessons import Lesson, table_of
+
+FEWEST_SEEDS = 50
+
+_FOLDS = 5
+# More held-out seeds than this would cost time, and change no decision.
+_ENOUGH_SEEDS = 2000
+# Multiples of the classifier's own weight for projections. Ties go to the first.
+_FACTORS = {1: "at their usual weight", 0: "not at all", 5: "at five times that weight"}
+
+
+def trusted(classifier: RoleClassifier, lessons: Sequence[Lesson]) -> Sequence[Lesson]:
+    """The lessons, with the weight for projections under which held-out seeds come out best."""
+    if not any(lesson.is_projected for lesson in lessons):
+        return lessons
+    own = [lesson for lesson in lessons if not (lesson.is_projected or lesson.seed.is_background)]
+    sizes = Counter(lesson.seed.frame.name for lesson in own)
+    # The only seed of a frame cannot be labelled without itself.
+    testable = [lesson for lesson in own if sizes[lesson.seed.frame.name] > 1]
+    if len(testable) < FEWEST_SEEDS:
+        logger.info(
+            f"The projected sentences count {_FACTORS[1]}: to cross-validate it takes "
+            f"{FEWEST_SEEDS} seeds whose frames have two or more, and there are {len(testable)}"
+        )
+        return lessons
+    testable.sort(key=lambda lesson: lesson.seed.frame.name)
+    folds = [testable[fold::_FOLDS] for fold in range(_FOLDS)]
+    del folds[1 + _ENOUGH_SEEDS // len(folds[0]) :]
+    relevant = [lesson for lesson in lessons if lesson.seed.frame.name in sizes]
+    tallies = {factor: Tally() for factor in _FACTORS}
+    for held_out in track(folds, "Cross-validating"):
+        rest = _without(relevant, held_out)
+        for factor, tally in tallies.items():
+            _try(classifier, _weighted(rest, factor), held_out, tally)
+    best = max(tallies, key=lambda factor: tallies[factor].f1)
+    found = ", ".join(f"{tallies[factor].f1:.1f} {how}" for factor, how in _FACTORS.items())
+    logger.info(
+        f"Cross-validated on {counted(sum(map(len, folds)), 'seed')}, F1 on the parser's phrases "
+        f"with the projected sentences is {found}; so they count {_FACTORS[best]}"
+    )
+    return _weighted(lessons, best)
+
+
+def _without(lessons: Sequence[Lesson], held_out: Sequence[Lesson]) -> list[Lesson]:
+    """A seed's projections go with it, or they would give its roles away."""
+    gone = {id(lesson) for lesson in held_out}
+    names = {lesson.seed.name for lesson in held_out}
+    return [
+        lesson
+        for lesson in lessons
+        if id(lesson) not in gone and not (lesson.is_projected and lesson.seed.frame.seed in names)
+    ]
+
+
+def _weighted(lessons: Sequence[Lesson], factor: float) -> list[Lesson]:
+    return [
+        replace(lesson, weight=factor) if lesson.is_projected else lesson
+        for lesson in lessons
+        if factor or not lesson.is_projected
+    ]
+
+
+def _try(
+    classifier: RoleClassifier, lessons: Sequence[Lesson], held_out: Sequence[Lesson], tally: Tally
+) -> None:
+    table = table_of(lessons)
+    classifier.fit(table)
+    for lesson in held_out:
+        roles = table.inventory.get(lesson.seed.frame.name)
+        choices = classifier.choose(lesson.facts, [len(lesson.facts)], roles)[0] if roles else []
+        right = sum(lesson.roles[choice.candidate] == choice.role for choice in choices)
+        tally.add(right, len(choices), sum(map(bool, lesson.roles)))

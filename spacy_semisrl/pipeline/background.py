@@ -1,0 +1,85 @@
+"""Reading and parsing a background corpus, for some seeds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from ..background.plan import Plan
+from ..background.selection import Sample, samples_by_frame
+from ..defaults import BACKGROUND_SIZE
+from ..errors import SemisrlError, located
+from ..formats.docbin import frame_on
+from ..formats.framenet import FrameDefinition, has_definitions, read_frames
+from ..formats.options import ReadOptions
+from ..formats.table import Pathish, Source, stream
+from ..notes import Notes, counted, logger
+from ..progress import track
+from ..syntax.seeds import Seed, Seeds
+from ..syntax.tree import Tree
+from .base_model import Parser
+
+
+@dataclass(frozen=True)
+class Background:
+    """`definitions` is a FrameNet release, and by default the one among `source`, if any."""
+
+    source: Source
+    definitions: Pathish | Mapping[str, FrameDefinition] | None = None
+    size: int = BACKGROUND_SIZE
+    options: ReadOptions | None = None
+
+    def __post_init__(self) -> None:
+        stream(self.source, self.options)  # This checks the paths, before any long work.
+        if self.size < 1:
+            raise SemisrlError(f"--background-size is {self.size}, but must be at least 1")
+
+    def seeds(self, parser: Parser, seeds: Seeds, notes: Notes) -> list[Seed]:
+        definitions = self._definitions()
+        # Where the seeds and the background have one sentence, the seeds have the last word.
+        samples = samples_by_frame(stream(self.source, self.options), seeds.sentence_keys())
+        if not samples:
+            raise SemisrlError(
+                "the background has no annotated roles beyond the seeds' own sentences; "
+                "raw text goes under --text"
+            )
+        plan = Plan(parser.nlp.vocab, seeds, samples, definitions, notes)
+        chosen = plan.choose(self.size)
+        logger.info(
+            f"Learning from {len(chosen):,} of the background's "
+            f"{counted(sum(map(len, samples.values())), 'annotation')}"
+        )
+        return plan.apply(_parsed(parser, chosen, seeds))
+
+    def _definitions(self) -> Mapping[str, FrameDefinition]:
+        if isinstance(self.definitions, Mapping):
+            return self.definitions
+        if self.definitions is not None:
+            if not (found := read_frames(self.definitions)):
+                raise SemisrlError(f"{self.definitions}: this release has no frame/ to define any")
+            return found
+        for item in self.source if isinstance(self.source, list | tuple) else [self.source]:
+            if isinstance(item, str | PathLike) and has_definitions(Path(item)):
+                return read_frames(item)
+        return {}
+
+
+def background_of(
+    source: Source | None,
+    definitions: Pathish | None = None,
+    size: int = BACKGROUND_SIZE,
+    options: ReadOptions | None = None,
+) -> Background | None:
+    if definitions is not None and not source:
+        raise SemisrlError("--definitions relates the frames of a --background, and none is given")
+    return Background(source, definitions, size, options) if source else None
+
+
+def _parsed(parser: Parser, samples: list[Sample], seeds: Seeds) -> list[Seed]:
+    records = {sample.record.text: replace(sample.record, frames=[]) for sample in samples}
+    trees = {}
+    for record, doc in parser.parse(track(records.values(), "Parsing the background")):
+        with located(record.origin):
+            trees[record.text] = Tree(doc, seeds.scheme)
+    on_trees = ((trees[record.text], frame) for record, frame in samples)
+    return [Seed(tree, frame_on(tree.doc, f), f.origin, "", True) for tree, f in on_trees]
