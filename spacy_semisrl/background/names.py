@@ -21,6 +21,8 @@ _FRAMES_COMPARED = 10
 _COMPANY = 0.05
 # The fillers, in expectation, that two roles must have in common to be taken for one.
 _LEAST_OVERLAP = 0.2
+# What a filler adds to that if the two have one name.
+_SAME_NAME = 0.5
 
 # For each grammatical slot, how often it carries each role, or NO_ROLE.
 Linking = Mapping[str, Counter[str]]
@@ -73,12 +75,16 @@ def linking_of(seeds: Sequence[Seed]) -> Linking:
 
 
 def renaming(theirs: Linking, ours: Linking) -> tuple[Renaming, float]:
-    """Pair the roles that fill the same slots. The number is the share of our fillers explained."""
+    """Pair the roles that fill the same slots. The number says how well our fillers agree."""
     our_roles, their_roles = _roles(ours), _roles(theirs)
     overlap = np.zeros((len(our_roles), len(their_roles)))
     for slot in sorted(ours.keys() & theirs.keys()):
         shares = np.array([theirs[slot][role] for role in their_roles]) / (theirs[slot].total() + 1)
         overlap += np.outer([ours[slot][role] for role in our_roles], shares)
+    for row, role in enumerate(our_roles):
+        if role in their_roles:
+            count = sum(counts[role] for counts in ours.values())
+            overlap[row, their_roles.index(role)] += _SAME_NAME * count
     rows, columns = linear_sum_assignment(overlap, maximize=True)
     fillers = sum(counts.total() - counts[NO_ROLE] for counts in ours.values())
     pairs = zip(rows, columns, strict=True)

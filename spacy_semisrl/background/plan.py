@@ -112,8 +112,8 @@ class Plan:
             for lender, like in likeness.items():
                 names, agreement = renaming(offer(lender, classes)[1], ours)
                 if names:
-                    bids.append((-like * agreement, lender, names))
-            best = sorted(bids)[:_LENDERS]
+                    bids.append((like * agreement, lender, names))
+            best = sorted(bids, reverse=True)[:_LENDERS]
             for _, lender, names in best:
                 yield from (_borrowed(seed, name, names) for seed in offer(lender, classes)[0])
             tell: Callable[[str], None] = logger.info if number < _SHOWN else logger.debug
