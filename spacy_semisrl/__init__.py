@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from .commands.convert import convert
     from .commands.evaluate import evaluate
     from .commands.expand import expand
+    from .commands.experiment import experiment
     from .commands.label import label
+    from .commands.suggest import suggest
     from .commands.train import train
-    from .experiments.few_seed import experiment
     from .formats.framenet import read_frames
     from .formats.table import read, write
     from .records import FrameAnnotation, Record, RoleAnnotation
@@ -35,6 +36,7 @@ __all__ = [
     "read",
     "read_frames",
     "set_frames",
+    "suggest",
     "train",
     "write",
 ]
@@ -47,10 +49,11 @@ _MODULE_OF = {
     "convert": "commands.convert",
     "evaluate": "commands.evaluate",
     "expand": "commands.expand",
-    "experiment": "experiments.few_seed",
+    "experiment": "commands.experiment",
     "label": "commands.label",
     "read": "formats.table",
     "read_frames": "formats.framenet",
+    "suggest": "commands.suggest",
     "train": "commands.train",
     "write": "formats.table",
 }

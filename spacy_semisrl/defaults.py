@@ -4,4 +4,5 @@ DEFAULT_BASE = "en_core_web_md"
 # The k of Fürstenau and Lapata (2009), Table 2.
 NEIGHBOURS = 2
 BACKGROUND_SIZE = 20_000
+SUGGESTIONS = 5
 IDENTIFIER_C = 0.1

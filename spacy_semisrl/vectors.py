@@ -10,6 +10,9 @@ from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
+# The cosine from which two words are taken to be alike.
+LIKE_WORDS = 0.6
+
 
 class WordVectors(Protocol):
     def __call__(self, vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
 from ..notes import Notes, logger
 from . import options
 from .console import print_table, reporting
@@ -159,6 +159,53 @@ def expand(
 
 
 @app.command()
+def suggest(
+    text: options.Text,
+    output: Annotated[Path, Option("--output", "-o", help="A .roles, .jsonl or .spacy file.")],
+    seeds: Annotated[
+        list[Path] | None, Option(help="What is annotated already. It can be repeated.")
+    ] = None,
+    lemma: Annotated[
+        list[str] | None,
+        Option(
+            metavar="sue.v[=FRAME]",
+            help="A predicate to look for; by default the seeds' own. It can be repeated.",
+        ),
+    ] = None,
+    n: Annotated[int, Option("-n", min=1, help="Sentences for each lemma.")] = SUGGESTIONS,
+    new_verbs: Annotated[
+        int, Option(min=0, help="Verbs of the text to propose for each frame of the seeds.")
+    ] = 0,
+    background: options.Background = None,
+    spans: options.Spans = None,
+    base: options.Base = DEFAULT_BASE,
+    scheme: options.Scheme = "auto",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Choose the sentences most worth annotating, and fill in an unchecked guess."""
+    with reporting(verbose=verbose, code=code):
+        library.suggest(
+            output,
+            text=text or (),
+            seeds=seeds or (),
+            lemma=lemma or (),
+            n=n,
+            new_verbs=new_verbs,
+            background=background or (),
+            spans=spans,
+            base=base,
+            scheme=scheme,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+        )
+
+
+@app.command()
 def evaluate(
     gold: Annotated[Path, Argument(help="The right annotations.")],
     predicted: Annotated[Path, Argument(help="The same texts, in the same order.")],
@@ -243,14 +290,23 @@ def convert(
 
 @app.command()
 def experiment(
-    config: Annotated[Path, Argument(help="A protocol, such as configs/few-seed.cfg.")],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for results.json.")],
-    framenet: Annotated[Path, Option(help="A FrameNet release: its folder or its zip.")],
+    config: Annotated[Path, Argument(help="A protocol, such as configs/reproduce-srl.cfg.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="The folder for the results. A stopped run goes on.")
+    ],
+    framenet: Annotated[
+        Path | None, Option(help="A FrameNet release, folder or zip. By default the config's.")
+    ] = None,
+    wordsim: Annotated[
+        Path | None, Option(metavar="FILE", help="Rated pairs of words, such as WordSim353.")
+    ] = None,
     base: options.Base = DEFAULT_BASE,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Measure the presets on FrameNet, from a few seeds for each lemma."""
+    """Measure on FrameNet what a few seeds give, and what each method adds to them."""
     with reporting(verbose=verbose, code=code):
-        means = library.experiment(config, output, framenet=framenet, base=base)["means"]
-    print_table(list(means[0]), (list(row.values()) for row in means))
+        results = library.experiment(config, output, framenet=framenet, wordsim=wordsim, base=base)
+    means = results["means"]
+    columns = ["method", "seeds", "k", "f1", "sd", "gain"] if "method" in means[0] else [*means[0]]
+    print_table(columns, (["" if row[c] is None else row[c] for c in columns] for row in means))

@@ -23,8 +23,11 @@ class Draw:
     test: list[Record]
     pool: list[Record]
 
-    def seeds(self, count: int) -> list[Record]:
+    def seeds(self, count: int | None) -> list[Record]:
         return [record for records in self.training.values() for record in records[:count]]
+
+    def held_out(self) -> set[str]:
+        return {sentence_key(record.text) for record in self.test}
 
 
 def lemma_set_of(lemma: str) -> str:
@@ -38,7 +41,9 @@ class Exemplars:
     def __init__(self, records: Iterable[Record]) -> None:
         self._sets: dict[str, list[Record]] = {}
         self._texts_with: dict[str, set[str]] = {}
+        self._texts: dict[str, None] = {}
         for record in records:
+            self._texts[record.text] = None
             for word in _words(record.text):
                 self._texts_with.setdefault(word, set()).add(record.text)
             for frame in record.frames:
@@ -74,6 +79,23 @@ class Exemplars:
             for lemma, sets in rest.items()
         }
         return Draw(training, test, self._pool(training, held_out))
+
+    def background(self, draw: Draw) -> list[Record]:
+        """The sets of all other lemmas of the same word class, outside the test sentences."""
+        classes = {lemma.rpartition(".")[2] for lemma in draw.training}
+        held_out = draw.held_out()
+        return [
+            record
+            for lemma, sets in self._sets.items()
+            if lemma.rpartition(".")[2] in classes and lemma not in draw.training
+            for record in sets
+            if sentence_key(record.text) not in held_out
+        ]
+
+    def texts(self, draw: Draw | None = None) -> list[Record]:
+        """All the sentences as raw text, less the test sentences of `draw`."""
+        held_out = draw.held_out() if draw else set()
+        return [Record(text) for text in self._texts if sentence_key(text) not in held_out]
 
     def _pool(self, training: dict[str, list[Record]], held_out: set[str]) -> list[Record]:
         """The sentences that have a form of a drawn lemma, and an annotation for none."""

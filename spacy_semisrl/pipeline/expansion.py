@@ -7,7 +7,7 @@ from ..projection.mining import Miner
 from ..syntax.seeds import Seeds
 from .base_model import Parser
 from .projecting import Projecting
-from .raw_text import RawText, cut_out, raw_trees
+from .raw_text import RawText, cut_out
 from .seeds import Parsed
 
 
@@ -18,7 +18,7 @@ def expansion(
     seeds = replace(seeds, items=[seed for seed in seeds.items if not seed.is_projected])
     projector = projecting.projector(parser.nlp, seeds, text, notes)
     miner = Miner(projector, projecting.k, seeds.sentence_keys())
-    miner.read(raw_trees(parser, text.read(), projector.lexicon, seeds.scheme))
+    miner.read(text.trees(parser, seeds.scheme, projector.lexicon))
     miner.explain([seed.origin for seed in seeds.projectable()], notes)
 
     parsed = cut_out(miner.projections())

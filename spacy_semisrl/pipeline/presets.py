@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.util import load_config
+from spacy.util import load_config, registry
 from thinc.api import Config
 
 from ..errors import check_choice
+from ..labeling.classifier import RoleClassifier
 from .base_model import is_ours
 
 PRESETS = ("fast", "paper")
@@ -15,6 +16,11 @@ PRESETS = ("fast", "paper")
 def preset_config(preset: str) -> Config:
     check_choice("--preset", preset, PRESETS)
     return load_config(Path(__file__).parents[1] / "configs" / f"{preset}.cfg")
+
+
+def preset_classifier(preset: str) -> RoleClassifier:
+    block = preset_config(preset)["components"]["role_labeler"]["classifier"]
+    return registry.resolve({"classifier": block})["classifier"]
 
 
 def for_base(config: Config, base: Language, source: str) -> Config:

@@ -35,12 +35,15 @@ class RawText:
             self._source = list(self._source)
         return stream(self._source, self._options)
 
+    def trees(self, parser: Parser, scheme: Scheme, lexicon: Lexicon | None) -> Iterable[Tree]:
+        """The passages that may have a predicate of `lexicon`, or all."""
+        cut = (passage for record in self.read() for passage in _passages(record))
+        return passage_trees(parser, cut, scheme, lexicon)
 
-def raw_trees(
-    parser: Parser, raw: Iterable[Record], lexicon: Lexicon | None, scheme: Scheme
+
+def passage_trees(
+    parser: Parser, cut: Iterable[Record], scheme: Scheme, lexicon: Lexicon | None
 ) -> Iterator[Tree]:
-    """The passages that may have a predicate of `lexicon`, or all."""
-    cut = (passage for record in raw for passage in _passages(record))
     for passage, doc in parser.parse(track(cut, "Reading the raw text")):
         with located(passage.origin):
             if lexicon:
@@ -50,8 +53,13 @@ def raw_trees(
                 yield Tree(doc, scheme)
 
 
+def passage_of(doc: Doc) -> Record:
+    """What a Doc of the raw text was parsed from. It is far smaller, so it can be kept."""
+    return doc.user_data[_PASSAGE]
+
+
 def cut_out(frames: Iterable[tuple[Use, Frame]]) -> Parsed:
-    """A record for each sentence that has a frame. The uses are on trees of `raw_trees`."""
+    """A record for each sentence that has a frame. The uses are on trees of `RawText`."""
     found: dict[tuple[Doc, int], tuple[Span, list[Frame]]] = {}
     for use, frame in frames:
         sentence = use.sentence
@@ -70,7 +78,7 @@ def _passages(record: Record) -> Iterator[Record]:
 
 
 def _sentence_record(sentence: Span, frames: list[Frame]) -> tuple[Record, Doc]:
-    passage: Record = sentence.doc.user_data[_PASSAGE]
+    passage = passage_of(sentence.doc)
     words = [token.i for token in sentence if not token.is_space]
     sentence = sentence.doc[words[0] : words[-1] + 1]
     tree = tree_of(sentence.as_doc())

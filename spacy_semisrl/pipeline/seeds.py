@@ -98,7 +98,11 @@ def seeds_on(parsed: Parsed, parser: Parser, scheme_name: str) -> Seeds:
             f"{source}the seeds have no frame to learn from; "
             "mark one like this: [Lee](Agent) [hit](@Cause_harm) [John](Victim)."
         )
-    seeds = Seeds(_scheme_of(parsed, parser, scheme_name), [], [])
+    return seeds_under(scheme_of(parsed, parser, scheme_name), parsed)
+
+
+def seeds_under(scheme: Scheme, parsed: Parsed) -> Seeds:
+    seeds = Seeds(scheme, [], [])
     for record, doc in parsed:
         tree = Tree(doc, seeds.scheme)
         if record.complete:
@@ -109,7 +113,7 @@ def seeds_on(parsed: Parsed, parser: Parser, scheme_name: str) -> Seeds:
     return seeds
 
 
-def _scheme_of(parsed: Parsed, parser: Parser, name: str) -> Scheme:
+def scheme_of(parsed: Parsed, parser: Parser, name: str) -> Scheme:
     labels, language = set(parser.labels), parser.nlp.lang or ""
     scheme = choose_scheme(name, labels, language)
     for record, doc in parsed:

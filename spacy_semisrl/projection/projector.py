@@ -17,7 +17,7 @@ from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
 from ..syntax.phrases import SpanStyle, role_at
 from ..syntax.seeds import Match, Seed, Seeds, infer_style, match_roles
 from ..syntax.structure import Structure, own_argument
-from ..vectors import WordVectors
+from ..vectors import LIKE_WORDS, WordVectors
 from ..word_space import WordSpace
 from .kernel import UNALIGNED
 from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
@@ -25,8 +25,6 @@ from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
 # Bounds the memory of one call of the kernel.
 _PAIRS_AT_ONCE = 500_000
 _TELLING_TYPES = ("object", "oblique", "predicative", "complement", "compound", "attribute")
-# The cosine from which two words are taken to be alike.
-_LIKE_WORDS = 0.6
 
 
 class Pattern(NamedTuple):
@@ -226,7 +224,7 @@ class Projector:
         types = self.patterns[comparison.seeds[column]].profile.types
         telling = [at for at, kind in enumerate(types) if kind in _TELLING_TYPES]
         _, _, gains, starts = comparison.alignments
-        least = self.similarity.A + _LIKE_WORDS - self.similarity.B
+        least = self.similarity.A + LIKE_WORDS - self.similarity.B
         found = gains[row, starts[column] : starts[column + 1]]
         return not types or bool((found[telling or slice(None)] >= least).any())
 

@@ -16,7 +16,7 @@ _NEEDS = {
     "POS": "parts of speech (from a tagger and attribute_ruler, or a morphologizer)",
     "LEMMA": "lemmas (from a lemmatizer)",
 }
-_WORD_CLASSES = ("v", "n", "a", "adv")
+WORD_CLASSES = ("v", "n", "a", "adv")
 
 
 class Predicate(NamedTuple):
@@ -69,7 +69,7 @@ def predicates_at(tree: Tree, target: Sequence[int], lemma: str | None) -> list[
     parsed = predicate_at(tree, target)
     found = [parsed]
     name, _, word_class = (lemma or "").lower().rpartition(".")
-    if word_class not in _WORD_CLASSES:
+    if word_class not in WORD_CLASSES:
         name, word_class = (lemma or "").lower(), parsed.word_class
     if name.isalpha() and not parsed.before and not parsed.after:
         found.append(parsed._replace(lemma=name, word_class=word_class))
@@ -157,7 +157,7 @@ class Lexicon:
         named = predicates_at(tree, target, lemma)
         similar = (
             predicate
-            for word_class in (named[0].word_class, *_WORD_CLASSES, "x")
+            for word_class in (named[0].word_class, *WORD_CLASSES, "x")
             for predicate in reversed(self._by_head.get((named[0].lemma, word_class), ()))
         )
         found = next((p for group in (named, similar) for p in group if p in self.predicates), None)

@@ -1,0 +1,118 @@
+"""`semisrl suggest`."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..defaults import DEFAULT_BASE, SUGGESTIONS
+from ..errors import SemisrlError
+from ..formats.options import ReadOptions
+from ..formats.table import Pathish, Source, check_not_read, stream, write, writer_for
+from ..notes import Notes, counted, logger
+from ..pipeline.background import background_of
+from ..pipeline.base_model import Parser, load
+from ..pipeline.guesses import guesses
+from ..pipeline.raw_text import RawText, cut_out
+from ..pipeline.seeds import parse_seeds, scheme_of, seeds_on
+from ..pipeline.suggesting import Suggester
+from ..records import Record, sentence_key
+from ..suggestion.lemmas import Lemma, lemmas_of
+from ..syntax.lexicon import Lexicon
+from ..syntax.phrases import check_spans
+from ..syntax.scheme import AUTO, check_scheme_name
+from ..syntax.seeds import Seeds
+
+_TREES_FOR_THE_SCHEME = 200
+
+
+def suggest(
+    output: Pathish | None = None,
+    *,
+    text: Source,
+    seeds: Source = (),
+    lemma: str | Iterable[str] = (),
+    n: int = SUGGESTIONS,
+    new_verbs: int = 0,
+    background: Source = (),
+    spans: str | None = None,
+    base: Pathish | Language = DEFAULT_BASE,
+    scheme: Pathish = AUTO,
+    encoding: str = "utf-8",
+    lines: bool = False,
+    text_key: str = "text",
+) -> list[Record]:
+    """For each lemma the `n` sentences of `text` most worth annotating, with unchecked guesses."""
+    asked = list(dict.fromkeys(map(Lemma.parse, [lemma] if isinstance(lemma, str) else lemma)))
+    check_spans(spans)
+    check_scheme_name(scheme := str(scheme))
+    if n < 1 or new_verbs < 0:
+        raise SemisrlError(f"-n is {n} and --new-verbs {new_verbs}, but the least are 1 and 0")
+    if not text:
+        raise SemisrlError("there is no raw text to choose from: give it with --text")
+    if not (seeds or (asked and not new_verbs)):
+        needs = "--new-verbs needs --seeds" if asked else "give --seeds, or a --lemma such as sue.v"
+        raise SemisrlError(f"there is nothing to look for: {needs}")
+    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+    raw, general = RawText(text, options), background_of(background, options=options)
+    if output is not None:
+        writer_for(output)
+        check_not_read(output, seeds, text, background)
+        _check_unedited(Path(output))
+    done = list(stream(seeds, options))
+
+    parser, notes = Parser(load(base)), Notes()
+    try:
+        parsed = parse_seeds(parser, done, notes)
+        if parsed or new_verbs or not asked:
+            known = seeds_on(parsed, parser, scheme)
+        else:
+            known = _no_seeds(parser, raw, scheme)
+        predicates = Lexicon.of(known.items).predicates
+        lemmas = [lemma.as_in(predicates) for lemma in asked] or lemmas_of(known.items)
+        # A suggestion that was left unchecked is not offered twice.
+        excluded = known.sentence_keys() | {sentence_key(record.text) for record in done}
+        chosen = Suggester(parser, known, n, excluded).choose(lemmas, raw, new_verbs, notes)
+        frames = guesses(parser, known, general, chosen, spans)
+    finally:
+        notes.report()
+    records = [record for record, _ in cut_out(frames)]
+    for record in records:
+        for frame in record.frames:
+            frame.details["unchecked"] = True
+    logger.info(f"Suggested {counted(len(chosen), 'use')} in {counted(len(records), 'sentence')}")
+    if output is not None:
+        is_typed = Path(output).suffix.lower() == ".roles"
+        write(map(_for_typing, records) if is_typed else records, output)
+    return records
+
+
+def _check_unedited(output: Path) -> None:
+    """Suggestions are corrected in place, and a second run must not undo that work."""
+    checked = None
+    with suppress(SemisrlError):  # There may be no such file, or one that does not read.
+        frames = (frame for record in stream(output) for frame in record.frames)
+        checked = next((frame for frame in frames if not frame.is_unchecked), None)
+    if checked:
+        raise SemisrlError(
+            f"{checked.origin}: this annotation is checked, so the file is not replaced; "
+            "give it with --seeds, and write to another"
+        )
+
+
+def _no_seeds(parser: Parser, text: RawText, scheme: str) -> Seeds:
+    """With no parser either, the first trees of the text tell the scheme."""
+    first = () if parser.labels else islice(text.read(again=True), _TREES_FOR_THE_SCHEME)
+    return Seeds(scheme_of(list(parser.parse(first)), parser, scheme), [], [])
+
+
+def _for_typing(record: Record) -> Record:
+    """Without what we added ourselves and .roles cannot hold, as nobody will miss it."""
+    frames = [
+        replace(f, roles=f.roles and [replace(role, head=None) for role in f.roles], lemma=None)
+        for f in record.frames
+    ]
+    return replace(record, frames=frames, details={})

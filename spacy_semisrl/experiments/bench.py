@@ -1,0 +1,169 @@
+"""Training a labeler on one draw by some method, and scoring it with target and frame given."""
+
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from ..evaluation.scores import LEVELS, score
+from ..formats.docbin import frame_on, with_tree
+from ..formats.framenet import FrameDefinition
+from ..labeling.guesser import Guesser
+from ..notes import Notes
+from ..pipeline.background import Background
+from ..pipeline.base_model import Parser
+from ..pipeline.expansion import expansion
+from ..pipeline.prediction import labelled
+from ..pipeline.presets import preset_classifier, preset_config
+from ..pipeline.projecting import Projecting
+from ..pipeline.raw_text import RawText, cut_out
+from ..pipeline.role_labeler import RoleLabeler
+from ..pipeline.seeds import Parsed, parse_seeds, scheme_of, seeds_under
+from ..progress import track
+from ..projection.similarity import Similarity
+from ..records import Record, sentence_key
+from ..suggestion.coverage import Shortlist
+from ..syntax.lexicon import Lexicon, Use, predicate_at
+from ..syntax.scheme import AUTO, Scheme
+from ..syntax.seeds import Seeds, target_of
+from ..syntax.tree import Tree
+from ..vectors import WordVectors
+from .draws import Draw, Exemplars
+from .methods import METHODS, Method, Setting
+
+# As FrameNet marks its roles.
+SPANS = "phrase"
+
+
+class _KeptText(RawText):
+    """Its trees are made once, for all the runs of a draw."""
+
+    _trees: list[Tree] | None = None
+
+    def trees(self, parser: Parser, scheme: Scheme, lexicon: Lexicon | None) -> Iterable[Tree]:
+        if self._trees is None:
+            self._trees = list(super().trees(parser, scheme, None))
+        return self._trees
+
+
+class Bench:
+    """It parses nothing until a run needs it."""
+
+    def __init__(
+        self,
+        parser: Parser,
+        exemplars: Exemplars,
+        draw: Draw,
+        definitions: Mapping[str, FrameDefinition],
+    ) -> None:
+        self.parser = parser
+        self.exemplars = exemplars
+        self.draw = draw
+        self.definitions = definitions
+
+    def run(self, setting: Setting, tuned: Similarity | None = None) -> dict[str, Any]:
+        """The sizes of what was trained on, the scores of roles, and their counts by target."""
+        method, test = METHODS[setting.method], self._test
+        count = None if setting.seeds == "all" else setting.seeds
+        records = self._suggested(count) if method.suggested and count else self.draw.seeds(count)
+        if method.own_names:
+            records, test = _renamed(records), _renamed(test)
+        parsed = parse_seeds(self.parser, records, Notes())
+        seeds = given = self.seeds_on(parsed)
+        if method.text:
+            projecting = self.projecting(method, setting.k, tuned)
+            added = expansion(self.parser, given, self._pool, Notes(), projecting)
+            if method.text == "self-training":
+                added = self._self_labelled(method, given, sum(len(r.frames) for r, _ in added))
+            seeds = self.seeds_on(parsed + added)
+        if method.background:
+            background = Background(self.exemplars.background(self.draw), self.definitions)
+            seeds.background = background.seeds(self.parser, given, Notes())
+        scores = score(zip(test, self._predict(method, seeds, test), strict=True), "exact")
+        return {
+            "annotated_frames": len(given.items),
+            "annotated_roles": sum(bool(r.spans) for s in given.items for r in s.frame.roles),
+            "training_frames": len(seeds.items),
+            "test_frames": len(test),
+            "roles": scores.roles.to_json(),
+            "by_target": [[*at[LEVELS.index("roles")]] for at in scores.by_target.values()],
+        }
+
+    def seeds_on(self, parsed: Parsed) -> Seeds:
+        return seeds_under(self.scheme, parsed)
+
+    def projecting(self, method: Method, k: int, tuned: Similarity | None = None) -> Projecting:
+        similarity = tuned if method.tuned else None
+        words = self._word_space if method.word_space else "model"
+        return Projecting(k, SPANS, similarity, words, method.diathesis, method.inherited)
+
+    def with_trees(self, records: list[Record]) -> list[Record]:
+        """Commands would cut raw text into passages, and so parse a known sentence again."""
+        return [with_tree(*pair) for pair in self.parser.parse(track(records, "Parsing"))]
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return scheme_of([], self.parser, AUTO)
+
+    @cached_property
+    def _test(self) -> list[Record]:
+        return self.with_trees(self.draw.test)
+
+    @cached_property
+    def _pool(self) -> RawText:
+        return _KeptText(self.with_trees(self.draw.pool))
+
+    @cached_property
+    def _word_space(self) -> WordVectors:
+        text = RawText(self.exemplars.texts(self.draw))
+        # Not the space itself, which would be counted again from the pool.
+        return Projecting(words="ratio").vectors(self.parser.nlp, text).__call__
+
+    def _predict(self, method: Method, seeds: Seeds, test: list[Record]) -> list[Record]:
+        settings = dict(preset_config(method.preset).interpolate()["components"]["role_labeler"])
+        labeler = self.parser.nlp.add_pipe(settings.pop("factory"), config=settings)
+        assert isinstance(labeler, RoleLabeler)
+        try:
+            labeler.fit(seeds, Notes())
+            return list(labelled(self.parser.nlp, test, "frames", Notes()))
+        finally:
+            self.parser.nlp.remove_pipe(labeler.name)
+
+    def _self_labelled(self, method: Method, seeds: Seeds, count: int) -> Parsed:
+        """Random uses of the seeds' predicates, as a labeler trained on the seeds sees them."""
+        guesser = Guesser(self.parser.nlp.vocab, preset_classifier(method.preset), seeds, SPANS)
+        lexicon, own = guesser.identifier.lexicon, seeds.sentence_keys()
+        uses = [
+            use
+            for tree in self._pool.trees(self.parser, seeds.scheme, lexicon)
+            for use in lexicon.find(tree)
+            if sentence_key(use.sentence.text) not in own
+        ]
+        uses = random.Random(0).sample(uses, min(count, len(uses)))
+        frames = (replace(f, seed="self") for f in guesser.frames(uses, [None] * len(uses)))
+        return cut_out(zip(uses, frames, strict=True))
+
+    def _suggested(self, count: int) -> list[Record]:
+        """FrameNet stands in for the annotator, so the choice is among the uses that it labels."""
+        chosen = []
+        for records in self.draw.training.values():
+            shortlist, record_at = Shortlist(count), {}
+            for record, doc in self.parser.parse(records):
+                tree = Tree(doc, self.scheme)
+                target = target_of(tree, frame_on(doc, record.frames[0]))
+                shortlist.add(Use(tree, predicate_at(tree, target), target))
+                record_at[tree] = record
+            chosen += [record_at[use.tree] for use in shortlist.best()]
+        return chosen
+
+
+def _renamed(records: list[Record]) -> list[Record]:
+    """With names for frames and roles that the background does not have."""
+    renamed = []
+    for record in records:
+        (frame,) = record.frames
+        roles = [replace(role, role=f"own {role.role}") for role in frame.roles or ()]
+        own = replace(frame, frame=f"own {frame.frame}", roles=roles)
+        renamed.append(replace(record, frames=[own]))
+    return renamed

@@ -1,0 +1,71 @@
+"""How often a projected role is right: projecting onto sentences whose gold labels are hidden."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..evaluation.scores import score
+from ..formats.docbin import annotation_of
+from ..notes import Notes
+from ..pipeline.seeds import parse_seeds
+from ..projection.mining import Miner
+from ..records import Record, target_words
+from ..syntax.tree import Tree
+from .bench import Bench
+from .methods import Method
+
+_BINS = 10
+
+
+def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[dict[str, Any]]:
+    """An item for each projection onto a target of the draw's other training sentences."""
+    parser = bench.parser
+    given = bench.seeds_on(parse_seeds(parser, bench.draw.seeds(seed_count), Notes()))
+    # Each seed needs a name of its own, by which its projections are ranked.
+    given.items = [replace(seed, name=str(n)) for n, seed in enumerate(given.items)]
+    hidden = [r for records in bench.draw.training.values() for r in records[seed_count:]]
+    gold = {(r.text, target_words(r.text, r.frames[0])): r for r in hidden}
+    projector = bench.projecting(method, k).projector(parser.nlp, given, None, Notes())
+    miner = Miner(projector, k, given.sentence_keys())
+    texts = map(Record, dict.fromkeys(record.text for record in hidden))
+    miner.read(Tree(doc, given.scheme) for _, doc in parser.parse(texts))
+    ranks: Counter[str | None] = Counter()
+    for use, frame in miner.projections():
+        ranks[frame.seed] += 1
+        text, guess = use.tree.doc.text, annotation_of(frame)
+        if truth := gold.get((text, target_words(text, guess))):
+            scores = score([(truth, Record(text, [guess]))], "exact")
+            yield {
+                "rank": ranks[frame.seed],
+                "score": frame.score,
+                "right_frame": scores.frames.right,
+                "right_roles": scores.roles.right,
+                "roles": scores.roles.predicted,
+            }
+
+
+def precision_table(items: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """`by_score` has the scores in tenths, each named by its lower end."""
+    return {
+        "by_rank": _grouped(items, "rank", lambda rank: rank),
+        "by_score": _grouped(items, "score", lambda s: min(int(s * _BINS), _BINS - 1) / _BINS),
+    }
+
+
+def _grouped(
+    items: Iterable[dict[str, Any]], key: str, group_of: Callable[[float], float]
+) -> list[dict[str, Any]]:
+    sums: dict[float, Counter[str]] = {}
+    for item in items:
+        sums.setdefault(group_of(item[key]), Counter()).update(item | {"frames": 1})
+    return [
+        {
+            key: group,
+            "frames": total["frames"],
+            "roles": total["roles"],
+            "frame_precision": round(100 * total["right_frame"] / total["frames"], 2),
+            "precision": round(100 * total["right_roles"] / max(total["roles"], 1), 2),
+        }
+        for group, total in sorted(sums.items())
+    ]

@@ -1,0 +1,53 @@
+"""The ways to train a labeler that an experiment compares."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+SeedCount = int | Literal["all"]
+
+
+@dataclass(frozen=True)
+class Method:
+    """`text` says what is done with the raw text. Its baseline is the method named `preset`."""
+
+    title: str
+    preset: str
+    text: Literal["projection", "self-training"] | None = None
+    diathesis: bool = False
+    inherited: bool = True
+    word_space: bool = False
+    tuned: bool = False
+    background: bool = False
+    own_names: bool = False
+    suggested: bool = False
+
+
+METHODS = {
+    "paper": Method("seeds alone", "paper"),
+    "paper-printed": Method("projection as printed", "paper", "projection"),
+    "paper-self-training": Method("self-training", "paper", "self-training"),
+    "paper-direct": Method("direct dependents only", "paper", "projection", inherited=False),
+    "paper-word-space": Method("the paper's word space", "paper", "projection", word_space=True),
+    "paper-tuned": Method("A, B and a tuned", "paper", "projection", tuned=True),
+    "paper-text": Method("projection with diathesis", "paper", "projection", diathesis=True),
+    "fast": Method("seeds alone", "fast"),
+    "fast-text": Method("raw text", "fast", "projection", diathesis=True),
+    "fast-background": Method("background", "fast", background=True),
+    "fast-own-names": Method("background, own names", "fast", background=True, own_names=True),
+    "fast-suggested": Method("suggested seeds", "fast", suggested=True),
+    "fast-suggested-background": Method(
+        "suggested seeds and background", "fast", background=True, suggested=True
+    ),
+}
+
+
+class Setting(NamedTuple):
+    """`k` is 0 for a method that uses no raw text."""
+
+    method: str
+    seeds: SeedCount
+    k: int = 0
+
+    @property
+    def baseline(self) -> "Setting":
+        return Setting(METHODS[self.method].preset, self.seeds)

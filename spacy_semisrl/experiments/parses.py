@@ -1,0 +1,54 @@
+"""The trees of an experiment, kept on disk so that each sentence is parsed once."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..formats.trees import tree_of
+from ..pipeline.base_model import Parser, batches
+from ..records import Record
+
+_PATIENCE_SECONDS = 600
+
+
+class RememberingParser(Parser):
+    """Keeps its trees in `folder`, in a file for each base pipeline, or else in memory."""
+
+    def __init__(self, nlp: Language, folder: Path | None) -> None:
+        super().__init__(nlp)
+        path = folder / f"trees-{identity_of(nlp)}.sqlite" if folder else ":memory:"
+        self._trees = sqlite3.connect(path, timeout=_PATIENCE_SECONDS)
+        self._trees.execute("CREATE TABLE IF NOT EXISTS trees (text TEXT PRIMARY KEY, tree BLOB)")
+
+    def parse(self, records: Iterable[Record]) -> Iterator[tuple[Record, Doc]]:
+        for batch in batches(records):
+            recalled = list(map(self._recalled, batch))
+            docs = [doc for _, doc in super().parse(recalled)]
+            new = [
+                (record.text, zlib.compress(srsly.msgpack_dumps(tree_of(doc))))
+                for record, doc in zip(recalled, docs, strict=True)
+                if "tree" not in record.details and len(doc)
+            ]
+            with self._trees:
+                self._trees.executemany("INSERT OR IGNORE INTO trees VALUES (?, ?)", new)
+            yield from zip(batch, docs, strict=True)
+
+    def close(self) -> None:
+        self._trees.close()
+
+    def _recalled(self, record: Record) -> Record:
+        query = self._trees.execute("SELECT tree FROM trees WHERE text = ?", [record.text])
+        for (stored,) in query.fetchall():
+            return replace(record, details={"tree": srsly.msgpack_loads(zlib.decompress(stored))})
+        return record
+
+
+def identity_of(nlp: Language) -> str:
+    """Pipelines that users train often share a name and a version, but not their scores."""
+    return f"{zlib.crc32(srsly.json_dumps(nlp.meta, sort_keys=True).encode()):08x}"

@@ -1,0 +1,44 @@
+"""How often a verb that is proposed for a frame is one that FrameNet lists there."""
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ..notes import Notes
+from ..pipeline.seeds import parse_seeds
+from ..progress import track
+from ..suggestion.lemmas import name_of
+from ..suggestion.new_verbs import Scout
+from ..syntax.tree import Tree
+from .bench import Bench
+
+_SEEDS = 5
+_RANKS = 3
+
+
+def proposals_judged(bench: Bench, sentences: int) -> list[dict[str, Any]]:
+    parser = bench.parser
+    seeds = bench.seeds_on(parse_seeds(parser, bench.draw.seeds(_SEEDS), Notes()))
+    texts = bench.exemplars.texts(bench.draw)
+    # Ordered by a checksum, so that the draws have nearly one sample, and it is parsed once.
+    texts.sort(key=lambda record: zlib.crc32(record.text.encode()))
+    scout = Scout(parser.nlp.vocab, seeds)
+    for _, doc in parser.parse(track(texts[:sentences], "Reading the raw text")):
+        scout.read(Tree(doc, seeds.scheme))
+    ranks: Counter[str] = Counter()
+    judged = []
+    for verb, frame in scout.proposals(_RANKS).items():
+        ranks[frame] += 1
+        listed = frame in bench.definitions and name_of(verb) in bench.definitions[frame].lemmas
+        judged.append({"frame": frame, "verb": str(verb), "rank": ranks[frame], "listed": listed})
+    return judged
+
+
+def proposal_precision(judged: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    made = Counter(item["rank"] for item in judged)
+    listed = Counter(item["rank"] for item in judged if item["listed"])
+    return [
+        {"rank": rank, "verbs": count, "precision": round(100 * listed[rank] / count, 2)}
+        for rank, count in sorted(made.items())
+    ]

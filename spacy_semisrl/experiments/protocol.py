@@ -1,0 +1,44 @@
+"""Reading the block of a config that describes an experiment."""
+
+import configparser
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from thinc.api import Config
+
+from ..errors import SemisrlError
+from ..files import read_lines
+
+Protocol = TypeVar("Protocol")
+
+_PATHS = ("framenet", "wordsim")
+
+
+def read_protocol(
+    path: Path, kinds: Mapping[str, Callable[..., Protocol]]
+) -> tuple[Protocol, dict[str, str]]:
+    """The protocol in the block that one of `kinds` names, and the block [paths]."""
+    content = "".join(line for _, line in read_lines(path, "utf-8"))
+    try:
+        config = Config().from_str(content)
+        found = [name for name in kinds if name in config]
+        if len(found) != 1:
+            blocks = " or ".join(f"[{name}]" for name in kinds)
+            raise SemisrlError(
+                f"the config has {'more than one' if found else 'no'} block {blocks}"
+            )
+        paths = {name: str(config.get("paths", {}).get(name) or "") for name in _PATHS}
+        return kinds[found[0]](**config[found[0]]), paths
+    except (TypeError, ValueError, configparser.Error) as error:
+        raise SemisrlError(f"{path}: {str(error).strip()}") from None
+
+
+def check_list(name: str, values: Any) -> None:
+    if not (isinstance(values, list) and values):
+        raise SemisrlError(f"{name} is {values!r}, but must be a list that is not empty")
+
+
+def check_numbers(name: str, values: list[Any], least: int) -> None:
+    if not all(type(number) is int and number >= least for number in values):
+        raise SemisrlError(f"{name} must be whole numbers from {least} up")

@@ -1,0 +1,90 @@
+"""How well word vectors agree with people, on pairs such as those of WordSim353."""
+
+import csv
+import math
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import spearmanr
+from spacy.language import Language
+from spacy.vocab import Vocab
+
+from ..errors import SemisrlError
+from ..files import read_lines
+from ..notes import logger
+from ..pipeline.base_model import load
+from ..pipeline.projecting import Projecting
+from ..pipeline.raw_text import RawText
+from ..vectors import WordVectors, model_vectors
+from ..word_space import WEIGHTINGS
+from .laboratory import Laboratory
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    rating: float
+
+
+def read_pairs(path: Path) -> list[Pair]:
+    """Two words and a rating on each line, apart by tabs or, in a .csv file, by commas."""
+    delimiter = "," if path.suffix.lower() == ".csv" else "\t"
+    lines = [(at, line) for at, line in read_lines(path, "utf-8") if line.strip()[:1] not in "#"]
+    pairs = []
+    for number, (origin, line) in enumerate(lines):
+        try:
+            first, second, rating, *_ = next(csv.reader([line], delimiter=delimiter))
+            pairs.append(Pair(first.strip().lower(), second.strip().lower(), _finite(rating)))
+        except (ValueError, csv.Error):
+            if number:  # The first line may name the columns.
+                raise SemisrlError(
+                    f"{origin}: a line needs two words and a number, with {delimiter!r} between"
+                ) from None
+    if len({pair.rating for pair in pairs}) < 2:
+        raise SemisrlError(f"{path}: a correlation needs pairs of words with different ratings")
+    return pairs
+
+
+def _finite(rating: str) -> float:
+    if not math.isfinite(number := float(rating)):
+        raise ValueError(rating)
+    return number
+
+
+def correlations(
+    laboratory: Laboratory, pairs: list[Pair], pipelines: list[str]
+) -> list[dict[str, Any]]:
+    """Of the word spaces counted from FrameNet's sentences, and of some pipelines' vectors."""
+    nlp = laboratory.parser.nlp
+
+    def of_word_space(weighting: str) -> dict[str, Any]:
+        text = RawText(laboratory.exemplars.texts())
+        return correlation(Projecting(words=weighting).vectors(nlp, text), nlp.vocab, pairs)
+
+    rows = [
+        {"vectors": f"word space, {weighting}"}
+        | laboratory.ledger.step(f"wordsim-{weighting}", partial(of_word_space, weighting), pairs)
+        for weighting in WEIGHTINGS
+    ]
+    rated: list[Language | str] = [nlp, *pipelines]
+    for pipeline in rated:
+        try:
+            other = load(pipeline)
+        except SemisrlError as error:
+            logger.warning(f"Left out of the word similarities: {error}")
+            continue
+        name = "{lang}_{name}".format_map(other.meta)
+        rows.append({"vectors": name} | correlation(model_vectors, other.vocab, pairs))
+    return rows
+
+
+def correlation(words: WordVectors, vocab: Vocab, pairs: list[Pair]) -> dict[str, Any]:
+    """Spearman's, over all pairs. One with an unknown word has the cosine 0, as in projection."""
+    firsts, seconds, ratings = zip(*pairs, strict=True)
+    left, right = words(vocab, firsts), words(vocab, seconds)
+    cosines = np.einsum("ij,ij->i", left, right).round(5)
+    rho = round(float(spearmanr(cosines, ratings).statistic), 3) if np.ptp(cosines) else None
+    known = int((left.any(axis=1) & right.any(axis=1)).sum())
+    return {"rho": rho, "pairs": len(pairs), "known": known}

@@ -1,0 +1,95 @@
+"""From raw text to the sentences most worth annotating."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+
+from ..notes import Notes, logger
+from ..records import Record, sentence_key
+from ..suggestion.coverage import Shortlist
+from ..suggestion.lemmas import Lemma, name_of
+from ..suggestion.new_verbs import Scout
+from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
+from ..syntax.seeds import Seeds
+from ..syntax.tree import Tree
+from .base_model import Parser
+from .raw_text import RawText, passage_of, passage_trees
+
+# A proposed verb's sentences are chosen from this many passages, which are parsed again.
+_PASSAGES_OF_A_VERB = 100
+
+
+class Suggester:
+    """Chooses `size` uses of each lemma, outside the sentences whose keys are `excluded`."""
+
+    def __init__(self, parser: Parser, seeds: Seeds, size: int, excluded: Collection[str]) -> None:
+        self._parser = parser
+        self._seeds = seeds
+        self._size = size
+        self._excluded = excluded
+
+    def choose(
+        self, lemmas: Sequence[Lemma], text: RawText, new_verbs: int, notes: Notes
+    ) -> list[tuple[Lemma, Use]]:
+        scheme, lexicon = self._seeds.scheme, self._lexicon(lemmas)
+        if not new_verbs:
+            return self._choose(lemmas, text.trees(self._parser, scheme, lexicon), notes)
+        scout = Scout(self._parser.nlp.vocab, self._seeds)
+        passages: dict[Predicate, list[Record]] = {}
+        trees = _scouted(text.trees(self._parser, scheme, None), scout, passages)
+        chosen = self._choose(lemmas, trees, notes)
+        proposals = scout.proposals(new_verbs, lexicon.predicates)
+        proposed = [Lemma(name_of(v), frozenset([v]), frame) for v, frame in proposals.items()]
+        proposed.sort(key=lambda lemma: lemma.frame or "")
+        again = {id(passage): passage for verb in proposals for passage in passages[verb]}
+        trees = passage_trees(self._parser, again.values(), scheme, None)
+        added = self._choose(proposed, trees, Notes())
+        _tell(dict.fromkeys(lemma for lemma, _ in added))
+        return chosen + added
+
+    def _lexicon(self, lemmas: Sequence[Lemma]) -> Lexicon:
+        """The seeds' predicates are in it too, so that their "give up" is no use of "give"."""
+        known = Lexicon.of(self._seeds.items)
+        wanted = {predicate for lemma in lemmas for predicate in lemma.predicates}
+        needs = known.needs if self._seeds.items else ()
+        return Lexicon(wanted | known.predicates, known.bare, needs)
+
+    def _choose(
+        self, lemmas: Sequence[Lemma], trees: Iterable[Tree], notes: Notes
+    ) -> list[tuple[Lemma, Use]]:
+        shortlists = {lemma: Shortlist(self._size) for lemma in lemmas}
+        shortlist_of = {p: shortlists[lemma] for lemma in lemmas[::-1] for p in lemma.predicates}
+        for seed in self._seeds.projectable():
+            predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
+            if known := next((p for p in predicates if p in shortlist_of), None):
+                shortlist_of[known].add_annotated(Use(seed.tree, known, seed.target))
+        lexicon = self._lexicon(lemmas)
+        for tree in trees:
+            for use in lexicon.find(tree):
+                is_wanted = use.predicate in shortlist_of
+                if is_wanted and sentence_key(use.sentence.text) not in self._excluded:
+                    shortlist_of[use.predicate].add(use)
+        chosen = []
+        for lemma, shortlist in shortlists.items():
+            uses = shortlist.best()
+            if len(uses) < self._size:
+                detail = f"{len(uses)} of {self._size}"
+                notes.add("Lemmas with too few new sentences in the raw text", lemma.name, detail)
+            chosen += [(lemma, use) for use in uses]
+        return chosen
+
+
+def _scouted(
+    trees: Iterable[Tree], scout: Scout, passages: dict[Predicate, list[Record]]
+) -> Iterator[Tree]:
+    for tree in trees:
+        for verb in scout.read(tree):
+            if len(kept := passages.setdefault(verb, [])) < _PASSAGES_OF_A_VERB:
+                kept.append(passage_of(tree.doc))
+        yield tree
+
+
+def _tell(proposed: Collection[Lemma]) -> None:
+    for frame, lemmas in groupby(proposed, lambda lemma: lemma.frame):
+        logger.info(f"Proposed for {frame}: {', '.join(lemma.name for lemma in lemmas)}")
+    if not proposed:
+        logger.warning("No new verb of the raw text is common enough, or like a verb of the seeds")

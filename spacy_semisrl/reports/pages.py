@@ -1,0 +1,25 @@
+"""Writing a page from a template. All that is filled in stays text."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..files import replacing
+
+
+def write_page(template: str, path: Path, **values: object) -> None:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = _number
+    page = environment.get_template(template).render(values)
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+
+
+def _number(value: float | None, format_spec: str = ".1f") -> str:
+    return "" if value is None else format(value, format_spec).replace("-", "\N{MINUS SIGN}")

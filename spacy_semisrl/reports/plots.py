@@ -1,0 +1,59 @@
+"""Line plots as SVG images that a page holds within itself."""
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+# Okabe and Ito's, which the colour-blind can tell apart.
+_COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_MARKERS = "osD^vPX"
+# A fixed salt and no date, so that the same figures give the same file.
+_STYLE = {"svg.hashsalt": "semisrl", "font.size": 10, "text.parse_math": False}
+
+
+class Line(NamedTuple):
+    """`errors` are drawn as bars on either side."""
+
+    label: str
+    xs: Sequence[float]
+    ys: Sequence[float]
+    errors: Sequence[float] | None = None
+    is_dashed: bool = False
+
+
+def line_plot(
+    lines: Sequence[Line], x_label: str, y_label: str, *, log_ticks: Sequence[float] = ()
+) -> str:
+    """A data URL. With `log_ticks`, the x axis is logarithmic and marked at these values."""
+    with rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(7, 4.2), layout="constrained")
+        axes = figure.subplots()
+        for number, line in enumerate(lines):
+            axes.errorbar(
+                line.xs,
+                line.ys,
+                line.errors,
+                label=line.label,
+                color=_COLOURS[number % len(_COLOURS)],
+                marker=_MARKERS[number % len(_MARKERS)],
+                linestyle="--" if line.is_dashed else "-",
+                markersize=4,
+                elinewidth=0.7,
+                capsize=2,
+            )
+        if log_ticks:
+            axes.set_xscale("log")
+            axes.set_xticks(log_ticks, [f"{tick:,}" for tick in log_ticks])
+            axes.xaxis.set_minor_locator(NullLocator())
+        axes.set(xlabel=x_label, ylabel=y_label)
+        axes.grid(color="#e6e6e6")
+        axes.spines[["top", "right"]].set_visible(False)
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        image = io.BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"

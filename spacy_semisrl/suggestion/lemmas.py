@@ -1,0 +1,62 @@
+"""The lemmas to find sentences for, as the user names them or as the seeds have them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..errors import SemisrlError
+from ..frames import NO_FRAME
+from ..syntax.lexicon import WORD_CLASSES, Predicate, predicates_at
+from ..syntax.seeds import Seed
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """`name` is as in FrameNet, "give up.v". `frame` is set if it is not to be guessed."""
+
+    name: str
+    predicates: frozenset[Predicate]
+    frame: str | None = None
+
+    @classmethod
+    def parse(cls, typed: str) -> "Lemma":
+        """From "sue.v", "give up.v" or "purchase.v=Commerce_buy". "sue" is of any word class."""
+        lemma, equals, frame = (part.strip() for part in typed.partition("="))
+        phrase, dot, word_class = lemma.lower().rpartition(".")
+        words = (phrase if dot else word_class).split()
+        if not words or (dot and word_class not in WORD_CLASSES) or (equals and not frame):
+            raise SemisrlError(
+                f"--lemma is {typed!r}, but must be like sue.v or purchase.v=Commerce_buy, "
+                f"with one of the word classes: {', '.join(WORD_CLASSES)}"
+            )
+        predicates = (_predicate(words, kind) for kind in ([word_class] if dot else WORD_CLASSES))
+        return cls(" ".join(lemma.lower().split()), frozenset(predicates), frame or None)
+
+    def as_in(self, known: Iterable[Predicate]) -> "Lemma":
+        """With the seeds' own predicates of this name, as they know a particle from an adverb."""
+        names = set(map(name_of, self.predicates))
+        same = {predicate for predicate in known if name_of(predicate) in names}
+        return Lemma(self.name, frozenset(same) or self.predicates, self.frame)
+
+
+def _predicate(words: Sequence[str], word_class: str) -> Predicate:
+    if word_class == "v":
+        return Predicate(words[0], word_class, after=tuple(words[1:]))
+    return Predicate(words[-1], word_class, before=tuple(words[:-1]))
+
+
+def name_of(predicate: Predicate) -> str:
+    return f"{predicate}.{predicate.word_class}"
+
+
+def lemmas_of(seeds: Iterable[Seed]) -> list[Lemma]:
+    """A seed may stand for several predicates, as when the parser mistook its word class."""
+    names: dict[Predicate, str] = {}
+    for seed in seeds:
+        if seed.frame.name != NO_FRAME:
+            predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
+            name = next((names[p] for p in predicates if p in names), name_of(predicates[0]))
+            names |= {predicate: name for predicate in predicates if predicate not in names}
+    by_name: dict[str, set[Predicate]] = {}
+    for predicate, name in names.items():
+        by_name.setdefault(name, set()).add(predicate)
+    return [Lemma(name, frozenset(by_name[name])) for name in sorted(by_name)]

@@ -1,0 +1,26 @@
+"""Which frame to guess for a lemma that no seed has."""
+
+from collections.abc import Mapping, Sequence
+
+from spacy.vocab import Vocab
+
+from ..frames import NO_FRAME, UNNAMED
+from ..syntax.lexicon import Predicate
+from ..vectors import LIKE_WORDS, model_vectors
+
+
+def likely_frame(
+    vocab: Vocab, predicate: Predicate, frames_of: Mapping[Predicate, Sequence[str]]
+) -> str:
+    """The only frame of its word class, or that of a word like it. A wild guess is no help."""
+    senses = [
+        (known.lemma, frame)
+        for known, frames in frames_of.items()
+        for frame in frames
+        if known.word_class == predicate.word_class and frame != NO_FRAME
+    ]
+    if len({frame for _, frame in senses}) == 1:
+        return senses[0][1]
+    vectors = model_vectors(vocab, [predicate.lemma, *(lemma for lemma, _ in senses)])
+    cosines = vectors[1:] @ vectors[0]
+    return senses[cosines.argmax()][1] if cosines.max(initial=0) >= LIKE_WORDS else UNNAMED

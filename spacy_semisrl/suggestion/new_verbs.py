@@ -1,0 +1,127 @@
+"""Finding verbs of the raw text that behave as the verbs of a frame do."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+from spacy.vocab import Vocab
+
+from ..frames import NO_FRAME
+from ..projection.similarity import profile_of
+from ..syntax.extraction import extract, predicates_in
+from ..syntax.lexicon import Predicate, predicate_at, predicates_at
+from ..syntax.seeds import Seeds
+from ..syntax.structure import Structure
+from ..syntax.tree import Tree
+from ..vectors import LIKE_WORDS, model_vectors
+from .coverage import EMPTY_TYPES
+
+# Against 1 for the cosine of the word vectors. All are tuned on the dev lemmas.
+_SLOT_WEIGHT = 2
+_FILLER_WEIGHT = 8
+# The uses at which a verb's fillers count half, as a few may agree by chance.
+_HALF_TRUST = 5
+# A verb with fewer uses is often a slip of the tagger, so its vector must vouch for it.
+_FEWEST_USES = 3
+
+_Numbers = NDArray[np.floating]
+
+
+class Scout:
+    """Counts the slots of every verb, and the words that fill them (Lin 1998)."""
+
+    def __init__(self, vocab: Vocab, seeds: Seeds) -> None:
+        self._vocab = vocab
+        self._uses: Counter[Predicate] = Counter()
+        self._slots: dict[Predicate, Counter[Hashable]] = {}
+        self._fillers: dict[Predicate, Counter[Hashable]] = {}
+        self._known: set[Predicate] = set()
+        self._verbs_of: dict[str, set[Predicate]] = {}
+        for seed in seeds.items:
+            self._known.update(predicates_at(seed.tree, seed.target, seed.frame.lemma))
+            verb = predicate_at(seed.tree, seed.target)
+            if verb.word_class == "v" and seed.frame.name != NO_FRAME:
+                self._verbs_of.setdefault(seed.frame.name, set()).add(verb)
+                self._count(verb, extract(seed.tree, seed.target))
+
+    def read(self, tree: Tree) -> set[Predicate]:
+        """Count the verbs of a tree, and give those that no seed has."""
+        verbs = set()
+        for structure in predicates_in(tree, inherited=True, nouns=False):
+            verb = predicate_at(tree, structure.target)
+            if verb.word_class == "v" and any(map(str.isalpha, verb.lemma)):
+                self._count(verb, structure)
+                verbs.add(verb)
+        return verbs - self._known
+
+    def proposals(self, count: int, taken: Collection[Predicate] = ()) -> dict[Predicate, str]:
+        """Up to `count` verbs for each frame, its likest first. A verb goes to one frame."""
+        if not self._verbs_of:
+            return {}
+        verbs = sorted(self._uses)
+        new = np.array([verb not in self._known and verb not in taken for verb in verbs], bool)
+        is_rare = np.array([self._uses[verb] < _FEWEST_USES for verb in verbs])
+        bids = []
+        for frame, cosines, likeness in self._likeness(verbs):
+            eligible = new & (~is_rare | (cosines >= LIKE_WORDS))
+            ranked = np.lexsort((-likeness, is_rare))
+            for at in ranked[eligible[ranked]][: count * len(self._verbs_of)]:
+                bids.append((is_rare[at], -likeness[at], frame, verbs[at]))
+        found: dict[Predicate, str] = {}
+        given: Counter[str] = Counter()
+        for _, _, frame, verb in sorted(bids):
+            if given[frame] < count and verb not in found:
+                found[verb] = frame
+                given[frame] += 1
+        return found
+
+    def _count(self, verb: Predicate, structure: Structure) -> None:
+        _, lemmas, relations, types = profile_of(structure, diathesis=True)
+        arguments = zip(relations, lemmas, types, strict=True)
+        fillers = sorted(
+            {(slot, word) for slot, word, kind in arguments if kind not in EMPTY_TYPES}
+        )
+        self._uses[verb] += 1
+        self._slots.setdefault(verb, Counter()).update(dict(fillers).keys())
+        self._fillers.setdefault(verb, Counter()).update(fillers)
+
+    def _likeness(self, verbs: Sequence[Predicate]) -> Iterator[tuple[str, _Numbers, _Numbers]]:
+        """For each frame, the likeness of each verb to its own: by vector, and in all."""
+        uses = np.array([self._uses[verb] for verb in verbs])
+        vectors = model_vectors(self._vocab, [verb.lemma for verb in verbs])
+        slots = _scaled(_table([self._slots[verb] for verb in verbs]).sqrt(), np.ones(len(verbs)))
+        fillers = _table([self._fillers[verb] for verb in verbs])
+        fillers = _scaled(_association(fillers), np.sqrt(uses / (uses + _HALF_TRUST)))
+        row_of = {verb: row for row, verb in enumerate(verbs)}
+        for frame, own in self._verbs_of.items():
+            rows = sorted(row_of[verb] for verb in own)
+            likeness = cosines = vectors @ vectors[rows].mean(axis=0)
+            for table, weight in ((slots, _SLOT_WEIGHT), (fillers, _FILLER_WEIGHT)):
+                likeness = likeness + weight * (table @ table[rows].mean(axis=0))
+            yield frame, cosines, likeness
+
+
+def _table(counts: Sequence[Mapping[Hashable, int]]) -> coo_array:
+    columns: dict[Hashable, int] = {}
+    cells = [
+        (row, columns.setdefault(key, len(columns)), count)
+        for row, of_verb in enumerate(counts)
+        for key, count in of_verb.items()
+    ]
+    rows, keys, values = np.array(cells, np.int64).reshape(-1, 3).T
+    return coo_array((values.astype(float), (rows, keys)), (len(counts), max(len(columns), 1)))
+
+
+def _association(counts: coo_array) -> coo_array:
+    """Positive mutual information, times the root of the filler's share of the verb's."""
+    share = counts.data / counts.sum(axis=1)[counts.row]
+    information = np.log(share * counts.sum() / counts.sum(axis=0)[counts.col])
+    values = np.sqrt(share) * np.maximum(information, 0)
+    return coo_array((values, (counts.row, counts.col)), counts.shape)
+
+
+def _scaled(table: coo_array, lengths: _Numbers) -> csr_array:
+    present = np.sqrt(table.power(2).sum(axis=1))
+    return csr_array(table.multiply((lengths / np.maximum(present, 1e-12))[:, None]))
