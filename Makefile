@@ -22,6 +22,7 @@ test: setup
 benchmark: setup
 	$(BIN)/python benchmarks/alignment.py
 	$(BIN)/python benchmarks/overhead.py
+	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/startup.py
 
 $(VENV)/installed: pyproject.toml

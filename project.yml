@@ -16,10 +16,12 @@ vars:
   base: "en_core_web_md"
   preset: "fast"
   k: 2
-  # For `framenet` and `few-seed`: the zip or the folder of a release
+  # For `framenet`, `reproduce-srl` and `few-seed`: the zip or the folder of a release
   framenet: "assets/framenet_v17.zip"
   # What `framenet` learns from: all but the dev and test sentences, or "dev" for a quick trial
   framenet_part: "train"
+  # The protocol of `reproduce-srl`
+  experiment: "configs/reproduce-srl.cfg"
 
 directories: ["assets", "corpus", "metrics", "packages", "training"]
 
@@ -33,6 +35,7 @@ workflows:
   demo: [demo-train, demo-evaluate, demo-label, demo-package]
   all: [train, package]
   framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
+  reproduce-srl: [reproduce-srl-experiment]
   few-seed: [few-seed-experiment]
 
 commands:
@@ -133,6 +136,15 @@ commands:
       - "python -m spacy package training/framenet packages --version ${vars.version} --build wheel --force"
     deps: ["training/framenet"]
     outputs_no_cache: ["packages/en_framenet-${vars.version}/dist"]
+
+  - name: reproduce-srl-experiment
+    help: "Run the experiments of Fürstenau and Lapata (2009) and ours, or go on with them"
+    script:
+      - >-
+        python -m spacy_semisrl experiment '${vars.experiment}' --framenet '${vars.framenet}'
+        --base '${vars.base}' -o metrics/reproduce-srl
+    deps: ["${vars.experiment}", "spacy_semisrl/configs", "${vars.framenet}"]
+    outputs: ["metrics/reproduce-srl/results.json", "metrics/reproduce-srl/report.html"]
 
   - name: few-seed-experiment
     help: "Measure both presets from five seeds for each of 100 verbs and 100 nouns"

@@ -3,36 +3,19 @@
 import logging
 import time
 from collections import Counter
-from dataclasses import replace
 
 import spacy
 from spacy.language import Language
 from threadpoolctl import threadpool_limits
 
-from spacy_semisrl import Record
+from workload import seeds, sentences
 
-from workload import annotated, sentences
-
-LEMMAS = 100
-SEEDS_EACH = 5
 ROUNDS = 3
 COMPONENTS = (
     ("frame_identifier", "role_labeler"),
     ("role_projector",),
     ("argument_extractor",),
 )
-
-
-def seeds() -> list[Record]:
-    """Of the commonest verbs and nouns, so that the components have as much to do as they can."""
-    by_lemma: dict[str | None, list[Record]] = {}
-    for record in annotated():
-        for frame in record.frames:
-            if frame.lemma is None or frame.lemma.endswith((".v", ".n")):
-                alone = replace(record, frames=[frame], complete=False)
-                by_lemma.setdefault(frame.lemma or frame.frame, []).append(alone)
-    commonest = sorted(by_lemma.values(), key=len, reverse=True)[:LEMMAS]
-    return [record for records in commonest for record in records[:SEEDS_EACH]]
 
 
 def seconds_by_component(nlp: Language, texts: list[str], batched: bool) -> Counter[str]:

@@ -4,6 +4,7 @@ import os
 import random
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from spacy_semisrl import Record
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "deals"
 FRAMENET = Path(os.environ.get("SEMISRL_DATA", "no data"), "framenet_v17")
+LEMMAS = 100
+SEEDS_EACH = 5
 
 
 @cache
@@ -20,6 +23,18 @@ def annotated() -> list[Record]:
         return spacy_semisrl.read(FRAMENET, part="fulltext")
     print("SEMISRL_DATA has no FrameNet, so this runs on the small example, repeated.")
     return spacy_semisrl.read([EXAMPLE / "seeds.roles", EXAMPLE / "test.roles"]) * 200
+
+
+def seeds() -> list[Record]:
+    """Of the commonest verbs and nouns, so that the components have as much to do as they can."""
+    by_lemma: dict[str | None, list[Record]] = {}
+    for record in annotated():
+        for frame in record.frames:
+            if frame.lemma is None or frame.lemma.endswith((".v", ".n")):
+                alone = replace(record, frames=[frame], complete=False)
+                by_lemma.setdefault(frame.lemma or frame.frame, []).append(alone)
+    commonest = sorted(by_lemma.values(), key=len, reverse=True)[:LEMMAS]
+    return [record for records in commonest for record in records[:SEEDS_EACH]]
 
 
 def sentences(count: int) -> list[str]:

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import spacy_semisrl
 
+from release import write_small_framenet
 from support import EXAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -44,6 +45,11 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="session")
 def deals(trained):
     return spacy.load(trained)
+
+
+@pytest.fixture(scope="session")
+def small_framenet(tmp_path_factory):
+    return write_small_framenet(tmp_path_factory.mktemp("small_framenet"))
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from .scores import LEVELS, Scores
 
 SHUFFLES = 10_000
+SIGNIFICANT = 0.05
 
 
 def compared(one: Scores, other: Scores) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,7 @@
 """How often a projected role is right: projecting onto sentences whose gold labels are hidden."""
 
+import math
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -15,7 +17,7 @@ from ..syntax.tree import Tree
 from .bench import Bench
 from .methods import Method
 
-_BINS = 10
+_SCORE_GROUPS = 5
 
 
 def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[dict[str, Any]]:
@@ -38,7 +40,7 @@ def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[di
             scores = score([(truth, Record(text, [guess]))], "exact")
             yield {
                 "rank": ranks[frame.seed],
-                "score": frame.score,
+                "score": guess.details["score"],
                 "right_frame": scores.frames.right,
                 "right_roles": scores.roles.right,
                 "roles": scores.roles.predicted,
@@ -46,10 +48,12 @@ def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[di
 
 
 def precision_table(items: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    """`by_score` has the scores in tenths, each named by its lower end."""
+    """`by_score` has groups of about one size, each named by its lowest score."""
+    scores = sorted(item["score"] for item in items)
+    floors = scores[:: math.ceil(len(scores) / _SCORE_GROUPS) or 1]
     return {
         "by_rank": _grouped(items, "rank", lambda rank: rank),
-        "by_score": _grouped(items, "score", lambda s: min(int(s * _BINS), _BINS - 1) / _BINS),
+        "by_score": _grouped(items, "score", lambda found: floors[bisect(floors, found) - 1]),
     }
 
 

@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..evaluation.significance import p_value
+from ..evaluation.significance import SIGNIFICANT, p_value
 from .methods import METHODS, Setting
 
 Row = dict[str, Any]
-
-SIGNIFICANT = 0.05
 
 _SIZES = ("annotated_frames", "annotated_roles", "training_frames")
 

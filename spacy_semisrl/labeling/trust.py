@@ -1,10 +1,13 @@
 """Cross-validating how much the projected sentences should count."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..evaluation.scores import Tally
+import numpy as np
+
+from ..evaluation.scores import Counts, Tally
+from ..evaluation.significance import SIGNIFICANT, p_value
 from ..notes import counted, logger
 from ..progress import track
 from .classifier import RoleClassifier
@@ -15,7 +18,7 @@ FEWEST_SEEDS = 50
 _FOLDS = 5
 # More held-out seeds than this would cost time, and change no decision.
 _ENOUGH_SEEDS = 2000
-# Multiples of the classifier's own weight for projections. Ties go to the first.
+# Multiples of the classifier's own weight for projections. The first is the usual one.
 _FACTORS = {1: "at their usual weight", 0: "not at all", 5: "at five times that weight"}
 
 
@@ -37,16 +40,20 @@ def trusted(classifier: RoleClassifier, lessons: Sequence[Lesson]) -> Sequence[L
     folds = [testable[fold::_FOLDS] for fold in range(_FOLDS)]
     del folds[1 + _ENOUGH_SEEDS // len(folds[0]) :]
     relevant = [lesson for lesson in lessons if lesson.seed.frame.name in sizes]
-    tallies = {factor: Tally() for factor in _FACTORS}
+    counts: dict[int, list[Counts]] = {factor: [] for factor in _FACTORS}
     for held_out in track(folds, "Cross-validating"):
         rest = _without(relevant, held_out)
-        for factor, tally in tallies.items():
-            _try(classifier, _weighted(rest, factor), held_out, tally)
-    best = max(tallies, key=lambda factor: tallies[factor].f1)
-    found = ", ".join(f"{tallies[factor].f1:.1f} {how}" for factor, how in _FACTORS.items())
+        for factor, rows in counts.items():
+            rows += _tried(classifier, _weighted(rest, factor), held_out)
+    f1 = {factor: Tally(*np.sum(rows, axis=0)).f1 for factor, rows in counts.items()}
+    # Following every small difference costs accuracy, as most of them are noise.
+    sure = (f for f in _FACTORS if p_value(np.array(counts[f]), np.array(counts[1])) < SIGNIFICANT)
+    best = max([1, *sure], key=f1.__getitem__)
+    found = ", ".join(f"{f1[factor]:.1f} {how}" for factor, how in _FACTORS.items())
+    reason = "so" if f1[best] == max(f1.values()) else "that may be chance, so"
     logger.info(
         f"Cross-validated on {counted(sum(map(len, folds)), 'seed')}, F1 on the parser's phrases "
-        f"with the projected sentences is {found}; so they count {_FACTORS[best]}"
+        f"with the projected sentences is {found}; {reason} they count {_FACTORS[best]}"
     )
     return _weighted(lessons, best)
 
@@ -70,13 +77,13 @@ def _weighted(lessons: Sequence[Lesson], factor: float) -> list[Lesson]:
     ]
 
 
-def _try(
-    classifier: RoleClassifier, lessons: Sequence[Lesson], held_out: Sequence[Lesson], tally: Tally
-) -> None:
+def _tried(
+    classifier: RoleClassifier, lessons: Sequence[Lesson], held_out: Sequence[Lesson]
+) -> Iterator[Counts]:
     table = table_of(lessons)
     classifier.fit(table)
     for lesson in held_out:
         roles = table.inventory.get(lesson.seed.frame.name)
         choices = classifier.choose(lesson.facts, [len(lesson.facts)], roles)[0] if roles else []
         right = sum(lesson.roles[choice.candidate] == choice.role for choice in choices)
-        tally.add(right, len(choices), sum(map(bool, lesson.roles)))
+        yield right, len(choices), sum(map(bool, lesson.roles))

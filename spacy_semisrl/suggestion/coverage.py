@@ -26,7 +26,7 @@ _COST_OF_A_WORD = 0.01
 _SPARE = 30
 
 
-def slots_of(use: Use) -> dict[str, float]:
+def _slots_of(use: Use) -> dict[str, float]:
     """The relations of a use, as they would be in the active voice, each with its weight."""
     structure = extract(use.tree, use.target)
     profile = profile_of(structure, diathesis=True)
@@ -38,7 +38,9 @@ def slots_of(use: Use) -> dict[str, float]:
             weight = 1 if kind in _CORE_TYPES else _OTHER_WEIGHT
             weight *= 1 if argument.via == "direct" else _INHERITED_WEIGHT
             slots[slot] = max(weight, slots.get(slot, 0))
-    return slots
+    # Their combination counts as a slot too, which favours the usual constructions.
+    core = sorted(slot for slot, weight in slots.items() if weight > _OTHER_WEIGHT)
+    return slots | {f"only {core}": 1}
 
 
 class _Candidate(NamedTuple):
@@ -52,31 +54,31 @@ class Shortlist:
     """Sees any number of uses of one lemma, and keeps a few more than the `size` best."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
-        self.uses = 0
-        self.slot_counts: Counter[str] = Counter()
+        self._size = size
+        self._uses = 0
+        self._slot_counts: Counter[str] = Counter()
         self._annotated: Counter[str] = Counter()
         self._candidates: list[_Candidate] = []
 
     def add_annotated(self, use: Use) -> None:
-        self._annotated.update(slots_of(use).keys())
+        self._annotated.update(_slots_of(use).keys())
 
     def add(self, use: Use) -> None:
-        slots, sentence = slots_of(use), use.sentence
-        self.uses += 1
-        self.slot_counts.update(slots.keys())
+        slots, sentence = _slots_of(use), use.sentence
+        self._uses += 1
+        self._slot_counts.update(slots.keys())
         self._candidates.append(_Candidate(use, slots, len(sentence), sentence_key(sentence.text)))
-        if len(self._candidates) > 2 * (self.size + _SPARE):
-            self._candidates = self._best(self.size + _SPARE)
+        if len(self._candidates) > 2 * (self._size + _SPARE):
+            self._candidates = self._best(self._size + _SPARE)
 
     def best(self) -> list[Use]:
         """The most useful first, and no two from one sentence."""
-        return [candidate.use for candidate in self._best(self.size)]
+        return [candidate.use for candidate in self._best(self._size)]
 
     def _best(self, count: int) -> list[_Candidate]:
         worth = {
-            slot: math.sqrt(times / self.uses) * _REPEAT ** self._annotated[slot]
-            for slot, times in self.slot_counts.items()
+            slot: math.sqrt(times / self._uses) * _REPEAT ** self._annotated[slot]
+            for slot, times in self._slot_counts.items()
         }
 
         def bid(number: int) -> tuple[float, int]:

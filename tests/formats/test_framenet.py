@@ -5,7 +5,7 @@ import pytest
 from spacy_semisrl import SemisrlError, read, read_frames
 from spacy_semisrl.records import sentence_key
 
-NAMESPACE = 'xmlns="http://framenet.icsi.berkeley.edu"'
+from release import NAMESPACE
 
 
 def sentence(number, text, attributes=""):

@@ -1,0 +1,31 @@
+import pytest
+
+from spacy_semisrl import SemisrlError
+from spacy_semisrl.experiments.wordsim import correlation, read_pairs
+from spacy_semisrl.vectors import model_vectors
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pairs.tsv", "# A comment\nCar\tbus\t7\n\ncar\tjam\t1.5\n"),
+        ("pairs.csv", '\ufeffWord 1,Word 2,Human (mean)\r\n"car", bus,7\r\ncar,jam,1.5'),
+    ],
+)
+def test_pairs_as_they_are_distributed(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert read_pairs(tmp_path / name) == [("car", "bus", 7), ("car", "jam", 1.5)]
+
+
+@pytest.mark.parametrize("line", ["car jam 2", "car\tjam\tnan", "car\tjam\t2,5"])
+def test_a_bad_line_is_located(tmp_path, line):
+    (tmp_path / "pairs.tsv").write_text(f"car\tbus\t7\n{line}\n")
+    with pytest.raises(SemisrlError, match=r"pairs\.tsv:2: "):
+        read_pairs(tmp_path / "pairs.tsv")
+
+
+def test_the_base_pipeline_on_wordsim353(data, base):
+    """The ratings are those of Finkelstein et al. (2002)."""
+    pairs = read_pairs(data / "roles" / "wordsim353" / "wordsim353.tsv")
+    found = correlation(model_vectors, base.vocab, pairs)
+    assert (found["pairs"], found["rho"]) == (353, pytest.approx(0.36, abs=0.02))
