@@ -39,7 +39,7 @@ def test_from_none_the_fullest_sentences_come_first_and_each_once(base):
 
 def test_what_the_seeds_show_is_not_asked_again(base):
     (suggestion,) = suggest(text=RAW, seeds=records(*SEEDS), lemma="sue.v", n=1, base=base)
-    assert "[the tenant](Defendant) was [sued](@Lawsuit)" in marked(suggestion)[0]
+    assert "was [sued](@Lawsuit) [by her landlord](Plaintiff)" in marked(suggestion)[0]
     done = records("[In June](T) [a shop](D) was [sued](@Lawsuit) [by the union](P).")
     assert "for fraud" in suggest(text=RAW, seeds=done, n=1, base=base)[0].text
 
