@@ -30,7 +30,7 @@ _Numbers = NDArray[np.floating]
 
 
 class Scout:
-    """Counts the slots of every verb, and the words that fill them (Lin 1998)."""
+    """Counts the slots of every verb, and the words that fill them."""
 
     def __init__(self, vocab: Vocab, seeds: Seeds) -> None:
         self._vocab = vocab

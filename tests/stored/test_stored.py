@@ -13,6 +13,7 @@ from spacy_semisrl import get_frames, read
 from support import marked, tree_doc
 
 VERSION_1 = Path(__file__).parent / "version-1"
+VERSION_2 = Path(__file__).parent / "version-2"
 
 
 @pytest.mark.parametrize("name", ["seeds.jsonl", "seeds.spacy"])
@@ -47,3 +48,18 @@ def test_a_pipeline(key, scores):
     assert [role.name for role in frame.roles] == ["Agent", "Theme"][: len(scores) - 1]
     assert [frame.score, *(role.score for role in frame.roles)] == pytest.approx(scores, abs=2e-3)
     assert frames("months") == []
+
+
+def test_a_pipeline_with_a_word_space_diathesis_and_a_background():
+    nlp = spacy.load(VERSION_2 / "pipeline", exclude=["tokenizer"])
+
+    def roles(tree, key):
+        (frame,) = get_frames(nlp(tree_doc(tree, nlp.vocab)), key)
+        return {role.name: role.score for role in frame.roles}
+
+    passive = "coins/coins/NOUN/2/nsubj:pass were/be/AUX/2/aux:pass taken/take/VERB/2/root"
+    # A + 1 - B, as "coins" had the same contexts as the seed's "money".
+    assert roles(passive, "role_projector") == pytest.approx({"Theme": 2.35}, abs=2e-3)
+    only_in_the_background = "it/it/NOUN/1/nsubj stole/steal/VERB/1/root coins/coins/NOUN/1/obj"
+    found = roles(only_in_the_background, "role_labeler")
+    assert found == pytest.approx({"Agent": 0.871, "Theme": 0.86}, abs=2e-3)
