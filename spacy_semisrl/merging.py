@@ -26,7 +26,12 @@ def merged(records: Iterable[Record], notes: Notes) -> list[Record]:
             frames[target] = (
                 _kept(frames[target], frame, record, notes) if target in frames else frame
             )
-    return [replace(r, frames=list(frames_of[text].values())) for text, r in by_text.items()]
+    return [
+        replace(record, frames=list(frames_of[text].values()))
+        for text, record in by_text.items()
+        # A record whose frames were all skipped has been reported already.
+        if frames_of[text] or record.complete or not record.frames
+    ]
 
 
 def _is_usable(frame: FrameAnnotation, notes: Notes) -> bool:

@@ -35,8 +35,8 @@ def test_an_annotation_beats_a_projection_and_unknown_roles():
 def test_a_skipped_target_is_counted_and_never_a_negative(caplog):
     (record,) = records(f"? {HIT}")
     record.complete = True
-    assert not merged([record], Notes())[0].complete
-    assert merge([record]) == [["Lee hit Bo and left."]]
+    assert not merged([record, *records(HIT)], Notes())[0].complete
+    assert merge([record]) == []
     assert "Unchecked suggestions skipped (1)" in caplog.text
 
 

@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 from ..formats.framenet import FrameDefinition
 from ..frames import NO_FRAME
 from ..notes import Notes, counted, logger
+from ..records import sentence_key
 from ..syntax.lexicon import predicate_at
 from ..syntax.seeds import Seed, Seeds
 from .names import Linking, Thesaurus, linking_of, renaming
@@ -23,6 +24,7 @@ _FOR_THE_UNANNOTATED = 10
 _LENDERS = 3
 _FROM_EACH_LENDER = 60
 _SHOWN = 10
+_NEAR_MISS = "Frames taken as your own, which would gain more under the background's names"
 
 
 class Plan:
@@ -39,8 +41,8 @@ class Plan:
         self._samples = samples
         self._definitions = definitions
         self._seeds = _by_frame([s for s in seeds.items if s.frame.name != NO_FRAME])
-        names = {role.role for of in samples.values() for s in of for role in s.frame.roles or ()}
-        self.shared = [name for name in self._seeds if self._is_shared(name, names, notes)]
+        self._spellings = {sentence_key(name): name for name in (*samples, *definitions)}
+        self.shared = [name for name in self._seeds if self._is_shared(name, notes)]
         own = [name for name in self._seeds if name not in self.shared]
         lemmas = {name: {s.lemma for s in of} for name, of in samples.items()} if own else {}
         thesaurus = Thesaurus(vocab, lemmas)
@@ -69,12 +71,19 @@ class Plan:
             )
         return [*kept, *self._by_relation(by_frame), *self._by_likeness(by_frame)]
 
-    def _is_shared(self, name: str, background_roles: set[str], notes: Notes) -> bool:
-        definition = self._definitions.get(name)
-        known = definition.roles if definition else background_roles
+    def _is_shared(self, name: str, notes: Notes) -> bool:
+        definition, origin = self._definitions.get(name), self._seeds[name][0].origin
+        if not (definition or name in self._samples):
+            if other := self._spellings.get(sentence_key(name)):
+                notes.add(_NEAR_MISS, origin, f"{name!r} is {other!r} there")
+            return False
+        samples = self._samples.get(name, ())
+        annotated = {role.role for sample in samples for role in sample.frame.roles or ()}
+        known = definition.roles.keys() if definition else annotated
         fillers = [(seed, role.name) for seed in self._seeds[name] for role in seed.frame.roles]
         strange = [(seed, role) for seed, role in fillers if role not in known]
-        if not (definition or name in self._samples) or 2 * len(strange) > len(fillers):
+        if 2 * len(strange) > len(fillers):
+            notes.add(_NEAR_MISS, origin, f"the roles of {name} are {', '.join(sorted(known))}")
             return False
         for seed, role in strange if definition else ():
             notes.add("Roles that FrameNet does not define", seed.origin, f"{role} of {name}")
@@ -118,7 +127,7 @@ class Plan:
                 yield from (_borrowed(seed, name, names) for seed in offer(lender, classes)[0])
             tell: Callable[[str], None] = logger.info if number < _SHOWN else logger.debug
             lenders = "; ".join(_described(lender, names) for _, lender, names in best)
-            tell(f"{name} borrows from {lenders or 'no frame of the background'}")
+            tell(f"Your own frame {name} borrows from {lenders or 'no frame of the background'}")
 
 
 def _by_frame(seeds: Sequence[Seed]) -> dict[str, list[Seed]]:

@@ -45,9 +45,7 @@ def train(
     text: options.Text = None,
     background: options.Background = None,
     definitions: options.Definitions = None,
-    background_size: Annotated[
-        int, Option(min=1, help="The most annotations to take of the background.")
-    ] = BACKGROUND_SIZE,
+    background_size: options.BackgroundSize = BACKGROUND_SIZE,
     preset: Annotated[str, Option(metavar="fast|paper", help="The labeler.")] = "fast",
     spans: options.Spans = None,
     k: options.Neighbours = NEIGHBOURS,
@@ -177,6 +175,8 @@ def suggest(
         int, Option(min=0, help="Verbs of the text to propose for each frame of the seeds.")
     ] = 0,
     background: options.Background = None,
+    definitions: options.Definitions = None,
+    background_size: options.BackgroundSize = BACKGROUND_SIZE,
     spans: options.Spans = None,
     base: options.Base = DEFAULT_BASE,
     scheme: options.Scheme = "auto",
@@ -196,6 +196,8 @@ def suggest(
             n=n,
             new_verbs=new_verbs,
             background=background or (),
+            definitions=definitions,
+            background_size=background_size,
             spans=spans,
             base=base,
             scheme=scheme,
@@ -244,7 +246,7 @@ def evaluate(
         print(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
         rows = ((level, other[level]) for level in levels)
         print_table(
-            ["", "its f1", "difference", "p"],
+            ["", "its f1", "ours less its", "p"],
             (
                 [level, its["f1"], f"{its['difference']:+.1f}", f"{its['p']:.4f}"]
                 for level, its in rows

@@ -21,6 +21,9 @@ Background = Annotated[
         help="A general corpus to learn from too, such as FrameNet. It can be repeated.",
     ),
 ]
+BackgroundSize = Annotated[
+    int, Option(min=1, help="The most annotations to take of the background.")
+]
 Definitions = Annotated[
     Path | None,
     Option(metavar="FRAMENET", help="A release that defines the frames of the background."),

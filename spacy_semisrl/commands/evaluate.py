@@ -40,19 +40,21 @@ def evaluate(
         raise SemisrlError("the gold marks no target, so there is nothing to score")
     if others is None:
         return scores.to_json()
-    other = score(track(_paired(truths, others), "Reading"), scores.match)
+    other = score(track(_paired(truths, others, "--against"), "Reading"), scores.match)
     theirs = other.to_json()
     for level, test in compared(scores, other).items():
         theirs[level] |= test
     return scores.to_json() | {"against": theirs}
 
 
-def _paired(gold: Iterable[Record], predicted: Iterable[Record]) -> Iterator[tuple[Record, Record]]:
+def _paired(
+    gold: Iterable[Record], predicted: Iterable[Record], name: str = "predicted"
+) -> Iterator[tuple[Record, Record]]:
     for number, (truth, guess) in enumerate(zip_longest(gold, predicted)):
         if truth is None or guess is None:
             raise SemisrlError(
                 f"{(truth or guess).origin}: records are paired by order, and the "
-                f"{'gold' if truth is None else 'predicted'} ones end after {number:,}"
+                f"{'gold' if truth is None else name} ones end after {number:,}"
             )
         if truth.text != guess.text:
             characters = enumerate(zip_longest(truth.text, guess.text))

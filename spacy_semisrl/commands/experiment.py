@@ -12,6 +12,7 @@ from ..experiments.protocol import read_protocol
 from ..experiments.reproduction import Reproduction
 from ..experiments.wordsim import correlations, read_pairs
 from ..files import write_json
+from ..formats.framenet import is_release
 from ..formats.table import Pathish, stream
 from ..notes import logger
 from ..pipeline.base_model import load
@@ -40,6 +41,8 @@ def experiment(
     if not framenet:
         raise SemisrlError(f"{config}: name a FrameNet release with --framenet, or under [paths]")
     stream(framenet)  # This checks the path, before any long work.
+    if not (is_release(Path(framenet)) or Path(framenet).suffix.lower() == ".zip"):
+        raise SemisrlError(f"{framenet}: not a FrameNet release, which is a zip or has lu/")
     pairs = read_pairs(Path(wordsim)) if wordsim else None
     folder = None if output is None else Path(output)
     with laboratory(load(base), framenet, folder) as lab:

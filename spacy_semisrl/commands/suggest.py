@@ -1,14 +1,14 @@
 """`semisrl suggest`."""
 
+import codecs
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
 
-from ..defaults import DEFAULT_BASE, SUGGESTIONS
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
 from ..errors import SemisrlError
 from ..formats.options import ReadOptions
 from ..formats.table import Pathish, Source, check_not_read, stream, write, writer_for
@@ -33,11 +33,13 @@ def suggest(
     output: Pathish | None = None,
     *,
     text: Source,
-    seeds: Source = (),
-    lemma: str | Iterable[str] = (),
+    seeds: Source | None = None,
+    lemma: str | Iterable[str] | None = None,
     n: int = SUGGESTIONS,
     new_verbs: int = 0,
     background: Source = (),
+    definitions: Pathish | None = None,
+    background_size: int = BACKGROUND_SIZE,
     spans: str | None = None,
     base: Pathish | Language = DEFAULT_BASE,
     scheme: Pathish = AUTO,
@@ -46,7 +48,8 @@ def suggest(
     text_key: str = "text",
 ) -> list[Record]:
     """For each lemma the `n` sentences of `text` most worth annotating, with unchecked guesses."""
-    asked = list(dict.fromkeys(map(Lemma.parse, [lemma] if isinstance(lemma, str) else lemma)))
+    seeds, typed = seeds or (), [lemma] if isinstance(lemma, str) else lemma or ()
+    asked = list(dict.fromkeys(map(Lemma.parse, typed)))
     check_spans(spans)
     check_scheme_name(scheme := str(scheme))
     if n < 1 or new_verbs < 0:
@@ -57,11 +60,13 @@ def suggest(
         needs = "--new-verbs needs --seeds" if asked else "give --seeds, or a --lemma such as sue.v"
         raise SemisrlError(f"there is nothing to look for: {needs}")
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    raw, general = RawText(text, options), background_of(background, options=options)
+    raw = RawText(text, options)
+    general = background_of(background, definitions, background_size, options)
     if output is not None:
         writer_for(output)
         check_not_read(output, seeds, text, background)
-        _check_unedited(Path(output))
+        if Path(output).exists():
+            _check_unedited(Path(output))
     done = list(stream(seeds, options))
 
     parser, notes = Parser(load(base)), Notes()
@@ -76,7 +81,7 @@ def suggest(
         # A suggestion that was left unchecked is not offered twice.
         excluded = known.sentence_keys() | {sentence_key(record.text) for record in done}
         chosen = Suggester(parser, known, n, excluded).choose(lemmas, raw, new_verbs, notes)
-        frames = guesses(parser, known, general, chosen, spans)
+        frames = guesses(parser, known, general, chosen, spans, notes) if chosen else []
     finally:
         notes.report()
     records = [record for record, _ in cut_out(frames)]
@@ -87,15 +92,21 @@ def suggest(
     if output is not None:
         is_typed = Path(output).suffix.lower() == ".roles"
         write(map(_for_typing, records) if is_typed else records, output)
+        if not codecs.lookup(encoding).name.startswith("utf-8"):
+            logger.warning(
+                f"{output} is UTF-8, and --encoding applies to seeds too. Before the next round, "
+                "turn the raw text into .jsonl with `semisrl convert --encoding`"
+            )
     return records
 
 
 def _check_unedited(output: Path) -> None:
     """Suggestions are corrected in place, and a second run must not undo that work."""
-    checked = None
-    with suppress(SemisrlError):  # There may be no such file, or one that does not read.
+    try:
         frames = (frame for record in stream(output) for frame in record.frames)
         checked = next((frame for frame in frames if not frame.is_unchecked), None)
+    except SemisrlError as error:
+        raise SemisrlError(f"{error}; the file may hold your work, so it is not replaced") from None
     if checked:
         raise SemisrlError(
             f"{checked.origin}: this annotation is checked, so the file is not replaced; "
@@ -110,9 +121,9 @@ def _no_seeds(parser: Parser, text: RawText, scheme: str) -> Seeds:
 
 
 def _for_typing(record: Record) -> Record:
-    """Without what we added ourselves and .roles cannot hold, as nobody will miss it."""
+    """Less what .roles cannot hold and nobody will miss, so that it is not reported as lost."""
     frames = [
         replace(f, roles=f.roles and [replace(role, head=None) for role in f.roles], lemma=None)
         for f in record.frames
     ]
-    return replace(record, frames=frames, details={})
+    return replace(record, text=record.text.replace("\n", " "), frames=frames, details={})

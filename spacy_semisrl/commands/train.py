@@ -48,6 +48,8 @@ def train(
     config = preset_config(preset)
     diathesis = config["corpora"]["train"]["diathesis"]
     projecting = Projecting(k, spans, words=words, diathesis=diathesis)
+    if words != "model" and not text:
+        raise SemisrlError(f"--words {words} is counted from raw text: give it with --text")
     check_scheme_name(scheme := str(scheme))
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII | re.IGNORECASE):
         raise SemisrlError(f"--name is {name!r}, but must be a Python name such as deal_roles")

@@ -61,8 +61,8 @@ class Exemplars:
         )
         if len(eligible) < lemmas:
             raise SemisrlError(
-                f"lemmas is {lemmas}, but only {len(eligible)} of the class {word_class!r} "
-                f"have {_FEWEST_SETS} annotation sets or more"
+                f"lemmas is {lemmas}, but only {len(eligible)} {lemma_set} lemmas of the class "
+                f"{word_class!r} have {_FEWEST_SETS} annotation sets or more"
             )
         generator = random.Random(number)
         test: list[Record] = []

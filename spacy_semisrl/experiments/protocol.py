@@ -2,12 +2,13 @@
 
 import configparser
 from collections.abc import Callable, Mapping
+from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar
 
 from thinc.api import Config
 
-from ..errors import SemisrlError
+from ..errors import SemisrlError, check_choice
 from ..files import read_lines
 
 Protocol = TypeVar("Protocol")
@@ -29,7 +30,13 @@ def read_protocol(
                 f"the config has {'more than one' if found else 'no'} block {blocks}"
             )
         paths = {name: str(config.get("paths", {}).get(name) or "") for name in _PATHS}
-        return kinds[found[0]](**config[found[0]]), paths
+        kind, settings = kinds[found[0]], config[found[0]]
+        names = signature(kind).parameters
+        for name in settings:
+            check_choice("a setting", name, names)
+        if missing := [name for name in names if name not in settings]:
+            raise SemisrlError(f"[{found[0]}] lacks: {', '.join(missing)}")
+        return kind(**settings), paths
     except (TypeError, ValueError, configparser.Error) as error:
         raise SemisrlError(f"{path}: {str(error).strip()}") from None
 

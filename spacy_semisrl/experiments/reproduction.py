@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import SemisrlError, check_choice
+from ..notes import logger
 from ..projection.similarity import Similarity
 from .draws import LEMMA_SETS
 from .hidden_gold import judged, precision_table
@@ -105,6 +106,8 @@ class Reproduction:
         }
 
     def _tune(self, laboratory: Laboratory) -> dict[str, Any]:
+        if self.lemma_set == "dev":
+            logger.warning("A, B and a are tuned on dev verbs too, so paper-tuned is flattered")
         trial = laboratory.trial(0, "v", self.lemmas, "dev")
         setting = Setting("paper-tuned", self.tuning_seeds, self.k)
 

@@ -161,7 +161,7 @@ def format_record(record: Record, notes: Notes) -> list[str]:
             continue
         # Without the mark, the line would say that the frame has no roles.
         roles_unknown = frame.is_named and frame.roles is None
-        if roles_unknown:
+        if roles_unknown and not frame.is_unchecked:
             notes.add("Frames with unknown roles, written as unchecked", frame.origin)
         written.append(f"? {line}" if frame.is_unchecked or roles_unknown else line)
     return written or [_guard_start(_escape(text))]

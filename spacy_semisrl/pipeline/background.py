@@ -15,6 +15,7 @@ from ..formats.options import ReadOptions
 from ..formats.table import Pathish, Source, stream
 from ..notes import Notes, counted, logger
 from ..progress import track
+from ..syntax.lexicon import predicate_at
 from ..syntax.seeds import Seed, Seeds
 from ..syntax.tree import Tree
 from .base_model import Parser
@@ -36,13 +37,7 @@ class Background:
 
     def seeds(self, parser: Parser, seeds: Seeds, notes: Notes) -> list[Seed]:
         definitions = self._definitions()
-        # Where the seeds and the background have one sentence, the seeds have the last word.
-        samples = samples_by_frame(stream(self.source, self.options), seeds.sentence_keys())
-        if not samples:
-            raise SemisrlError(
-                "the background has no annotated roles beyond the seeds' own sentences; "
-                "raw text goes under --text"
-            )
+        samples = self.samples(parser, seeds)
         plan = Plan(parser.nlp.vocab, seeds, samples, definitions, notes)
         chosen = plan.choose(self.size)
         logger.info(
@@ -50,6 +45,16 @@ class Background:
             f"{counted(sum(map(len, samples.values())), 'annotation')}"
         )
         return plan.apply(_parsed(parser, chosen, seeds))
+
+    def samples(self, parser: Parser, seeds: Seeds) -> dict[str, list[Sample]]:
+        # Where the seeds and the background have one sentence, the seeds have the last word.
+        samples = samples_by_frame(stream(self.source, self.options), seeds.sentence_keys())
+        if not samples:
+            raise SemisrlError(
+                "the background has no annotated roles beyond the seeds' own sentences; "
+                "raw text goes under --text"
+            )
+        return _with_lemmas(parser, samples, seeds)
 
     def _definitions(self) -> Mapping[str, FrameDefinition]:
         if isinstance(self.definitions, Mapping):
@@ -73,6 +78,22 @@ def background_of(
     if definitions is not None and not source:
         raise SemisrlError("--definitions relates the frames of a --background, and none is given")
     return Background(source, definitions, size, options) if source else None
+
+
+def _with_lemmas(
+    parser: Parser, by_frame: dict[str, list[Sample]], seeds: Seeds
+) -> dict[str, list[Sample]]:
+    """Where the corpus gives no lemma, one sample of each word form is parsed for it."""
+    forms = {s.lemma: s for samples in by_frame.values() for s in samples if not s.frame.lemma}
+    parsed = _parsed(parser, list(forms.values()), seeds)
+    lemma_of = {f: str(predicate_at(s.tree, s.target)) for f, s in zip(forms, parsed, strict=True)}
+    return {
+        name: [
+            s if s.frame.lemma else Sample(s.record, replace(s.frame, lemma=lemma_of[s.lemma]))
+            for s in samples
+        ]
+        for name, samples in by_frame.items()
+    }
 
 
 def _parsed(parser: Parser, samples: list[Sample], seeds: Seeds) -> list[Seed]:

@@ -96,7 +96,8 @@ def seeds_on(parsed: Parsed, parser: Parser, scheme_name: str) -> Seeds:
         source = f"{parsed[0][0].origin}: " if parsed else ""
         raise SemisrlError(
             f"{source}the seeds have no frame to learn from; "
-            "mark one like this: [Lee](Agent) [hit](@Cause_harm) [John](Victim)."
+            "mark one like this: [Lee](Agent) [hit](@Cause_harm) [John](Victim). "
+            "To accept a suggestion, delete the ? before it"
         )
     return seeds_under(scheme_of(parsed, parser, scheme_name), parsed)
 

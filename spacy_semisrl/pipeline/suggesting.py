@@ -16,6 +16,10 @@ from .raw_text import RawText, passage_of, passage_trees
 
 # A proposed verb's sentences are chosen from this many passages, which are parsed again.
 _PASSAGES_OF_A_VERB = 100
+_NOT_FOUND = (
+    "Lemmas with no new sentence in the raw text; each must be one base form, such as sue.v, "
+    "in the language of --base"
+)
 
 
 class Suggester:
@@ -56,8 +60,10 @@ class Suggester:
     def _choose(
         self, lemmas: Sequence[Lemma], trees: Iterable[Tree], notes: Notes
     ) -> list[tuple[Lemma, Use]]:
+        # Of two lemmas with one predicate, as "sue" and "sue.v" are, the first has it.
+        owners = {predicate: lemma for lemma in lemmas[::-1] for predicate in lemma.predicates}
         shortlists = {lemma: Shortlist(self._size) for lemma in lemmas}
-        shortlist_of = {p: shortlists[lemma] for lemma in lemmas[::-1] for p in lemma.predicates}
+        shortlist_of = {predicate: shortlists[lemma] for predicate, lemma in owners.items()}
         for seed in self._seeds.projectable():
             predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
             if known := next((p for p in predicates if p in shortlist_of), None):
@@ -71,7 +77,9 @@ class Suggester:
         chosen = []
         for lemma, shortlist in shortlists.items():
             uses = shortlist.best()
-            if len(uses) < self._size:
+            if not uses and any(owners[predicate] is lemma for predicate in lemma.predicates):
+                notes.add(_NOT_FOUND, lemma.name)
+            elif 0 < len(uses) < self._size:
                 detail = f"{len(uses)} of {self._size}"
                 notes.add("Lemmas with too few new sentences in the raw text", lemma.name, detail)
             chosen += [(lemma, use) for use in uses]

@@ -100,7 +100,7 @@ class Projector:
         if not words(vocab, ["a"]).size:
             logger.warning(
                 "The pipeline has no word vectors, so words are similar only to themselves; "
-                "give raw text to count a word space from, or use an md or lg pipeline"
+                "a word space needs plenty of raw text, and md and lg pipelines have vectors"
             )
         for seed in seeds.items:
             if seed.frame.awaits_roles:

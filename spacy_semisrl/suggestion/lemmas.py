@@ -1,6 +1,7 @@
 """The lemmas to find sentences for, as the user names them or as the seeds have them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..errors import SemisrlError
@@ -22,13 +23,14 @@ class Lemma:
         """From "sue.v", "give up.v" or "purchase.v=Commerce_buy". "sue" is of any word class."""
         lemma, equals, frame = (part.strip() for part in typed.partition("="))
         phrase, dot, word_class = lemma.lower().rpartition(".")
-        words = (phrase if dot else word_class).split()
+        words = (phrase if dot else word_class).replace("_", " ").split()
         if not words or (dot and word_class not in WORD_CLASSES) or (equals and not frame):
             raise SemisrlError(
                 f"--lemma is {typed!r}, but must be like sue.v or purchase.v=Commerce_buy, "
                 f"with one of the word classes: {', '.join(WORD_CLASSES)}"
             )
-        predicates = (_predicate(words, kind) for kind in ([word_class] if dot else WORD_CLASSES))
+        kinds = [word_class] if dot else WORD_CLASSES
+        predicates = (predicate for kind in kinds for predicate in _predicates(words, kind))
         return cls(" ".join(lemma.lower().split()), frozenset(predicates), frame or None)
 
     def as_in(self, known: Iterable[Predicate]) -> "Lemma":
@@ -38,10 +40,12 @@ class Lemma:
         return Lemma(self.name, frozenset(same) or self.predicates, self.frame)
 
 
-def _predicate(words: Sequence[str], word_class: str) -> Predicate:
-    if word_class == "v":
-        return Predicate(words[0], word_class, after=tuple(words[1:]))
-    return Predicate(words[-1], word_class, before=tuple(words[:-1]))
+def _predicates(words: Sequence[str], word_class: str) -> Iterator[Predicate]:
+    """A verb's head is its first word, and any other's its last. Tokenizers may cut at hyphens."""
+    for parts in ([[word] for word in words], [re.split("(-)", word) for word in words]):
+        tokens = [token for part in parts for token in part]
+        head = (len(parts[0]) if word_class == "v" else len(tokens)) - 1
+        yield Predicate(tokens[head], word_class, tuple(tokens[:head]), tuple(tokens[head + 1 :]))
 
 
 def name_of(predicate: Predicate) -> str:

@@ -16,11 +16,12 @@ def _undone(structure: Structure, argument: Argument) -> tuple[str, str]:
     if structure.passive and argument.type == "subject":
         # "Bo was given a book" keeps its object, so Bo was the other one.
         if any(other.relation == scheme.object for other in structure.arguments):
-            return DATIVE, "oblique"
+            return DATIVE, "object"
         return scheme.object, "object"
     if structure.passive and tree.labels[argument.node] in scheme.agent:
         return scheme.subject, "subject"
     preposition = " ".join(tree.lemmas[word] for word in argument.prepositions)
     if argument.relation in scheme.indirect_object or preposition in scheme.dative_prepositions:
-        return DATIVE, "oblique"
+        # It keeps its type, or "gave Bo a book" would be like "gave a speech in Paris".
+        return DATIVE, argument.type
     return argument.relation, argument.type

@@ -46,9 +46,27 @@ def test_own_names_are_kept_and_none_is_added(small_framenet, caplog):
     assert summary(nlp("The club purchased a bus.")) == []
 
 
-def test_a_background_frame_of_the_same_name_does_not_bring_its_role_names(small_framenet):
-    nlp = train(records("[Ann](who) [bought](@Buying) [a farm](what)."), background=small_framenet)
-    assert summary(nlp(SENTENCE)) == [("Buying", [("who", "The club"), ("what", "a bus")])]
+@pytest.mark.parametrize(
+    ("frame", "hint"),
+    [("Buying", "of Buying are Buyer, Goods, Seller, Time"), ("buying", "is 'Buying' there")],
+)
+def test_names_of_other_frames_are_own_names(small_framenet, caplog, frame, hint):
+    seeds = records(f"[Ann](Recipient) [bought](@{frame}) [a farm](Theme).")
+    nlp = train(seeds, background=read(small_framenet))
+    assert summary(nlp(SENTENCE)) == [(frame, [("Recipient", "The club"), ("Theme", "a bus")])]
+    assert hint in caplog.text
+
+
+def test_a_background_with_no_lemmas_lends_to_a_base_with_no_vectors(caplog):
+    caplog.set_level(logging.INFO)
+    seeds = records("[Ann](who) [buys](@deal) [farms](what).")
+    train(seeds, background=records(*lines_of("Buying", "bought", 5)), base="en_core_web_sm")
+    assert "deal borrows from Buying" in caplog.text
+
+
+def test_a_target_with_no_frame_rules_out_a_verb_of_the_background(small_framenet):
+    nlp = train(records(SEED, "Ann [rented](@-) a flat."), background=small_framenet)
+    assert summary(nlp("The club rented a bus.")) == []
 
 
 def test_a_relation_lends_roles_under_the_borrowers_names(tmp_path):

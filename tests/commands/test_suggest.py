@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from spacy_semisrl import Record, SemisrlError, read, suggest, train
+from spacy_semisrl import Record, SemisrlError, convert, read, suggest, train
 
 from release import lines_of
 from support import marked, on_tree, records
@@ -59,9 +59,11 @@ def test_a_lemma_with_no_seed(base, lemma, start):
     assert line.startswith(start)
 
 
-def test_a_background_guesses_where_there_are_no_seeds(base, small_framenet):
+@pytest.mark.parametrize("name", ["background.jsonl", "background.roles"])
+def test_a_background_guesses_where_there_are_no_seeds(base, small_framenet, tmp_path, name):
+    convert(small_framenet, tmp_path / name)
     found = suggest(
-        text=RAW[5:], lemma=["purchase.v", "give.v"], background=small_framenet, base=base
+        text=RAW[5:], lemma=["purchase.v", "give.v"], background=tmp_path / name, base=base
     )
     assert [line.partition(",")[0] for line in lines(found)] == [
         "? [The club](Buyer) [purchased](@Buying) [a bus](Goods)",
@@ -88,6 +90,7 @@ def test_a_guess_is_not_trained_on(base, tmp_path, caplog, name):
     assert all(frame.is_unchecked for record in read(tmp_path / name) for frame in record.frames)
     nlp = train([*records(*SEEDS), tmp_path / name])
     assert "Unchecked suggestions skipped (1)" in caplog.text
+    assert "Records skipped" not in caplog.text
     assert nlp("The club purchased a bus.")._.frames == []
 
 
@@ -113,7 +116,43 @@ def test_trees_that_the_text_brings_are_enough():
 
 def test_a_lemma_that_the_text_lacks_is_named(base, caplog):
     assert suggest(text=RAW, lemma="sued.v", base=base) == []
-    assert "sued.v: 0 of 5" in caplog.text
+    assert "must be one base form" in caplog.text and "sued.v" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("lemmas", "text", "target"),
+    [
+        (["give_up.v"], "Bo gave up the route.", "gave up"),
+        (["re-elect.v"], "The voters will re-elect the mayor.", "re-elect"),
+        (["stock market.n"], "The stock market fell.", "stock market"),
+        (["sue", "sue.v"], "Ann sued.", "sued"),
+    ],
+)
+def test_ways_to_type_a_lemma(base, caplog, lemmas, text, target):
+    (record,) = suggest(text=[Record(text)], lemma=lemmas, n=1, base=base)
+    assert record.words_at(record.frames[0].target) == target
+    assert "Lemmas with" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content", [b"[Ann](P) [sued](Lawsuit).", b"[Zo\xeb](P) [sued](@Lawsuit)."]
+)
+def test_an_output_that_does_not_read_is_not_replaced(base, tmp_path, content):
+    (tmp_path / "todo.roles").write_bytes(content)
+    with pytest.raises(SemisrlError, match="may hold your work"):
+        suggest(tmp_path / "todo.roles", text=RAW, lemma="sue.v", base=base)
+    assert (tmp_path / "todo.roles").read_bytes() == content
+
+
+def test_wrapped_text_in_another_encoding(base, tmp_path, caplog):
+    (tmp_path / "raw.txt").write_bytes("The café sued\r\nthe airline.".encode("cp1252"))
+    options = {"lemma": "sue.v=Lawsuit", "n": 1, "encoding": "cp1252", "base": base}
+    suggest(tmp_path / "todo.roles", text=tmp_path / "raw.txt", **options)
+    assert (
+        (tmp_path / "todo.roles").read_text("utf-8").startswith("? The café [sued](@Lawsuit) the")
+    )
+    (warning,) = caplog.messages
+    assert "--encoding applies to seeds too" in warning
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,12 @@ def test_each_voice_and_dative_projects_onto_each_other(nlp, seed):
         assert summary(nlp(gold.text)) == [("Giving", roles)]
 
 
+def test_an_indirect_object_is_like_no_other_prepositional_phrase(nlp):
+    add(nlp, "[Ann](Donor) [gave](@Giving) [him](Recipient) [a book](Theme).")
+    roles = [("Donor", "Tom"), ("Theme", "a party")]
+    assert summary(nlp("On Monday Tom gave a party.")) == [("Giving", roles)]
+
+
 def test_without_diathesis_syntax_counts_for_nothing_across_voice(nlp):
     add(nlp, SEEDS[3], diathesis=False)
     assert nlp("A small company was acquired by Google.")._.frames[0].score == pytest.approx(1.18)
