@@ -14,6 +14,7 @@ from ..formats.trees import tree_of
 from ..pipeline.base_model import Parser, batches
 from ..records import Record
 
+_FORMAT_VERSION = 1
 _PATIENCE_SECONDS = 600
 
 
@@ -22,7 +23,8 @@ class RememberingParser(Parser):
 
     def __init__(self, nlp: Language, folder: Path | None) -> None:
         super().__init__(nlp)
-        path = folder / f"trees-{identity_of(nlp)}.sqlite" if folder else ":memory:"
+        name = f"trees-v{_FORMAT_VERSION}-{identity_of(nlp)}.sqlite"
+        path = folder / name if folder else ":memory:"
         self._trees = sqlite3.connect(path, timeout=_PATIENCE_SECONDS)
         self._trees.execute("CREATE TABLE IF NOT EXISTS trees (text TEXT PRIMARY KEY, tree BLOB)")
 
