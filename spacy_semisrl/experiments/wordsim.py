@@ -35,22 +35,29 @@ def read_pairs(path: Path) -> list[Pair]:
     pairs = []
     for number, (origin, line) in enumerate(lines):
         try:
-            first, second, rating, *_ = next(csv.reader([line], delimiter=delimiter))
-            pairs.append(Pair(first.strip().lower(), second.strip().lower(), _finite(rating)))
+            fields = [field.strip() for field in next(csv.reader([line], delimiter=delimiter))]
+            if number or not _is_heading(fields):
+                pairs.append(_pair(fields))
         except (ValueError, csv.Error):
-            if number:  # The first line may name the columns.
-                raise SemisrlError(
-                    f"{origin}: a line needs two words and a number, with {delimiter!r} between"
-                ) from None
+            raise SemisrlError(
+                f"{origin}: a line needs two words and a number, with {delimiter!r} between"
+            ) from None
     if len({pair.rating for pair in pairs}) < 2:
         raise SemisrlError(f"{path}: a correlation needs pairs of words with different ratings")
     return pairs
 
 
-def _finite(rating: str) -> float:
-    if not math.isfinite(number := float(rating)):
-        raise ValueError(rating)
-    return number
+def _is_heading(fields: list[str]) -> bool:
+    """It names the column of ratings, where a damaged pair has a number of sorts, or nothing."""
+    rating = fields[2].lower() if len(fields) > 2 else ""
+    return rating[:1].isalpha() and rating not in ("nan", "inf", "infinity")
+
+
+def _pair(fields: list[str]) -> Pair:
+    first, second, rating, *_ = fields
+    if not (first and second and math.isfinite(float(rating))):
+        raise ValueError(fields)
+    return Pair(first.lower(), second.lower(), float(rating))
 
 
 def correlations(

@@ -17,10 +17,15 @@ def test_pairs_as_they_are_distributed(tmp_path, name, content):
     assert read_pairs(tmp_path / name) == [("car", "bus", 7), ("car", "jam", 1.5)]
 
 
-@pytest.mark.parametrize("line", ["car jam 2", "car\tjam\tnan", "car\tjam\t2,5"])
-def test_a_bad_line_is_located(tmp_path, line):
-    (tmp_path / "pairs.tsv").write_text(f"car\tbus\t7\n{line}\n")
-    with pytest.raises(SemisrlError, match=r"pairs\.tsv:2: "):
+@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize(
+    "line", ["car jam 2", "car\tjam\tnan", "car\tjam\t2,5", "car\tjam\t", "car\t \t2"]
+)
+def test_a_bad_line_is_located_and_never_taken_for_a_heading(tmp_path, line, number):
+    lines = ["car\tbus\t7", "bus\tjam\t1"]
+    lines.insert(number - 1, line)
+    (tmp_path / "pairs.tsv").write_text("\n".join(lines))
+    with pytest.raises(SemisrlError, match=rf"pairs\.tsv:{number}: "):
         read_pairs(tmp_path / "pairs.tsv")
 
 
