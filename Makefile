@@ -17,7 +17,8 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	@# Each process loads the models for itself, so more than four only cost memory.
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 benchmark: setup
 	$(BIN)/python benchmarks/alignment.py
