@@ -22,6 +22,9 @@ vars:
   framenet_part: "train"
   # The protocol of `reproduce-srl`
   experiment: "configs/reproduce-srl.cfg"
+  # For `reproduce-treebank`: its config, and the folder that holds the treebanks which that names
+  comparison: "configs/reproduce-treebank.cfg"
+  treebanks: "assets/treebanks"
 
 directories: ["assets", "corpus", "metrics", "packages", "training"]
 
@@ -37,6 +40,7 @@ workflows:
   framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
   reproduce-srl: [reproduce-srl-experiment]
   few-seed: [few-seed-experiment]
+  reproduce-treebank: [reproduce-treebank-compare]
 
 commands:
   - name: train
@@ -154,3 +158,12 @@ commands:
         --base '${vars.base}' -o metrics/few-seed
     deps: ["configs/few-seed.cfg", "${vars.framenet}"]
     outputs: ["metrics/few-seed/results.json"]
+
+  - name: reproduce-treebank-compare
+    help: "Run the experiments of Kübler (2005): parse treebanks in variants of their annotation"
+    script:
+      - >-
+        python -m spacy_semisrl treebank compare '${vars.comparison}' --data '${vars.treebanks}'
+        -o metrics/reproduce-treebank
+    deps: ["${vars.comparison}", "spacy_semisrl/configs", "${vars.treebanks}"]
+    outputs: ["metrics/reproduce-treebank/results.json", "metrics/reproduce-treebank/report.html"]

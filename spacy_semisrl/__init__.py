@@ -1,10 +1,10 @@
 """Semantic role labeling for spaCy from a few annotated sentences and raw text."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .errors import SemisrlError
 from .frames import Frame, Role, get_frames, set_frames
+from .lazy import on_first_use
 
 if TYPE_CHECKING:
     from .commands.convert import convert
@@ -57,12 +57,7 @@ _MODULE_OF = {
     "train": "commands.train",
     "write": "formats.table",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+__getattr__ = on_first_use(__name__, _MODULE_OF)
 
 
 def __dir__() -> list[str]:

@@ -1,13 +1,55 @@
-"""Reading lines of text, and replacing outputs only once they are whole."""
+"""Finding inputs, reading lines of text, and replacing outputs only once they are whole."""
 
 import codecs
 import json
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from .errors import SemisrlError
+from .notes import Notes
+
+Pathish = str | PathLike[str]
+
+
+def existing(name: Pathish, hint: str = "") -> Path:
+    path = Path(name)
+    try:
+        found = bool(name) and path.exists()
+    except OSError:  # A text given for a path is too long to be one.
+        found = False
+    if not found:
+        raise SemisrlError(f"{str(name)[:200]}: no such file or folder{hint}")
+    return path
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files with these suffixes at any depth, by name. Others are reported, unless hidden."""
+    notes = Notes()
+    files = []
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
+            if path.suffix.lower() in suffixes:
+                files.append(path)
+            else:
+                notes.add("Files skipped for their unknown format", str(path))
+    if not files:
+        raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
+    notes.report()
+    return files
+
+
+def check_not_read(output: Pathish, *sources: object) -> None:
+    """Refuse an output that would replace an input, or be read as one from an input folder."""
+    target = Path(output).resolve()
+    for source in sources if target.exists() else ():
+        for item in source if isinstance(source, list | tuple) else [source]:
+            if isinstance(item, str | PathLike) and target.is_relative_to(Path(item).resolve()):
+                raise SemisrlError(f"{output}: the output is among the inputs; write it elsewhere")
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
@@ -25,6 +67,17 @@ def read_lines(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
             raise SemisrlError(
                 f"{path}: not {encoding} text; name its encoding with --encoding, such as cp1252"
             ) from None
+
+
+def read_text(path: Path) -> str:
+    return "".join(line for _, line in read_lines(path, "utf-8"))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SemisrlError(f"{path}: not TOML: {error}") from None
 
 
 def write_json(path: Path, data: object) -> None:

@@ -5,20 +5,19 @@ from collections import Counter
 
 logger = logging.getLogger("spacy_semisrl")
 
-_SHOWN_PER_KIND = 10
-
 
 class Notes:
     """Findings grouped by kind. All are counted; at log level DEBUG all are listed too."""
 
-    def __init__(self) -> None:
+    def __init__(self, shown: int = 10) -> None:
+        self._shown = shown
         self.counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
 
     def add(self, kind: str, origin: str, detail: str = "") -> None:
         self.counts[kind] += 1
         places = self._places.setdefault(kind, [])
-        if len(places) < _SHOWN_PER_KIND or logger.isEnabledFor(logging.DEBUG):
+        if len(places) < self._shown or logger.isEnabledFor(logging.DEBUG):
             places.append(f"{origin}: {detail}" if detail else origin)
 
     def report(self) -> None:

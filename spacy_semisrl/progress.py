@@ -23,12 +23,12 @@ def shown_on(display: "Progress") -> Iterator[None]:
         _display.reset(token)
 
 
-def track(items: Iterable[Item], description: str) -> Iterator[Item]:
+def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     display = _display.get()
     if display is None:
         yield from items
         return
-    task = display.add_task(description, total=len(items) if isinstance(items, Sized) else None)
+    task = display.add_task(description, total=len(items) if isinstance(items, Sized) else total)
     try:
         for item in items:
             yield item

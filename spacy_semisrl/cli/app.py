@@ -12,7 +12,7 @@ import spacy_semisrl as library
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
 from ..notes import Notes, logger
-from . import options
+from . import options, treebank
 from .console import print_table, reporting
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(treebank.app, name="treebank")
 
 
 def _show_version(asked: bool) -> None:
@@ -104,8 +105,9 @@ def label(
 ) -> None:
     """Find the frames and roles in text: one record out for each record in."""
     from ..commands.label import label_lazily
+    from ..files import check_not_read
     from ..formats.options import ReadOptions
-    from ..formats.table import check_not_read, print_records
+    from ..formats.table import print_records
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
@@ -218,7 +220,7 @@ def evaluate(
     against: Annotated[
         Path | None, Option(metavar="OTHER", help="Other predictions, to test the difference.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+    as_json: options.Json = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
     encoding: options.Encoding = "utf-8",
     text_key: options.TextKey = "text",

@@ -68,10 +68,10 @@ def _import(code: Path) -> None:
     import_file("python_code", code)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(*header, box=None)
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 1) -> None:
+    table = Table(*header, box=None, show_header=bool(header))
+    for row in rows:
+        table.add_row(*(f"{c:.{digits}f}" if isinstance(c, float) else str(c) for c in row))
     for column in table.columns[1:]:
         column.justify = "right"
-    for row in rows:
-        table.add_row(*(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row))
     _console(stderr=False).print(table, soft_wrap=False)

@@ -63,6 +63,7 @@ Code = Annotated[
     Path | None,
     Option("--code", metavar="FILE.py", help="Python code to import first, as in spaCy."),
 ]
+Json = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
 Verbose = Annotated[
     bool, Option("--verbose", "-v", help="List every finding, not the first 10 of each kind.")
 ]

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from spacy.language import Language
 
+from ..files import Pathish
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, stream, write, writer_for
+from ..formats.table import Source, stream, write, writer_for
 from ..pipeline.base_model import Parser, load
 from ..progress import track
 from ..records import Record

@@ -4,8 +4,9 @@ from spacy.language import Language
 
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
+from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, check_not_read, write, writer_for
+from ..formats.table import Source, write, writer_for
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..pipeline.projecting import Projecting

@@ -11,9 +11,9 @@ from ..experiments.laboratory import laboratory
 from ..experiments.protocol import read_protocol
 from ..experiments.reproduction import Reproduction
 from ..experiments.wordsim import correlations, read_pairs
-from ..files import write_json
+from ..files import Pathish, write_json
 from ..formats.framenet import is_release
-from ..formats.table import Pathish, stream
+from ..formats.table import stream
 from ..notes import logger
 from ..pipeline.base_model import load
 from ..reports.reproduction import write_report

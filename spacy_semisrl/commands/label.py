@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from spacy.language import Language
 
+from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, check_not_read, stream, write, writer_for
+from ..formats.table import Source, stream, write, writer_for
 from ..notes import Notes
 from ..pipeline.base_model import load
 from ..pipeline.prediction import labelled

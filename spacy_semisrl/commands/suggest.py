@@ -10,8 +10,9 @@ from spacy.language import Language
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
 from ..errors import SemisrlError
+from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, check_not_read, stream, write, writer_for
+from ..formats.table import Source, stream, write, writer_for
 from ..notes import Notes, counted, logger
 from ..pipeline.background import background_of
 from ..pipeline.base_model import Parser, load

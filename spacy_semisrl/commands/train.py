@@ -11,9 +11,9 @@ from spacy.util import load_meta, load_model_from_config
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
-from ..files import replacing
+from ..files import Pathish, replacing
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source
+from ..formats.table import Source
 from ..notes import counted, logger
 from ..pipeline.background import background_of
 from ..pipeline.base_model import Parser, load

@@ -9,9 +9,10 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..files import Pathish
 from ..formats.framenet import FrameDefinition, has_definitions, read_frames
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, stream
+from ..formats.table import stream
 from ..notes import logger
 from ..projection.similarity import Similarity
 from .bench import Bench

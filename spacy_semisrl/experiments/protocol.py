@@ -1,7 +1,8 @@
 """Reading the block of a config that describes an experiment."""
 
 import configparser
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,20 +10,28 @@ from typing import Any, TypeVar
 from thinc.api import Config
 
 from ..errors import SemisrlError, check_choice
-from ..files import read_lines
+from ..files import read_text
 
 Protocol = TypeVar("Protocol")
 
 _PATHS = ("framenet", "wordsim")
 
 
+@contextmanager
+def reading_config(path: Path) -> Iterator[Config]:
+    """A config, whose name is put before any error of the block."""
+    content = read_text(path)
+    try:
+        yield Config().from_str(content)
+    except (TypeError, ValueError, configparser.Error) as error:
+        raise SemisrlError(f"{path}: {str(error).strip()}") from None
+
+
 def read_protocol(
     path: Path, kinds: Mapping[str, Callable[..., Protocol]]
 ) -> tuple[Protocol, dict[str, str]]:
     """The protocol in the block that one of `kinds` names, and the block [paths]."""
-    content = "".join(line for _, line in read_lines(path, "utf-8"))
-    try:
-        config = Config().from_str(content)
+    with reading_config(path) as config:
         found = [name for name in kinds if name in config]
         if len(found) != 1:
             blocks = " or ".join(f"[{name}]" for name in kinds)
@@ -37,8 +46,6 @@ def read_protocol(
         if missing := [name for name in names if name not in settings]:
             raise SemisrlError(f"[{found[0]}] lacks: {', '.join(missing)}")
         return kind(**settings), paths
-    except (TypeError, ValueError, configparser.Error) as error:
-        raise SemisrlError(f"{path}: {str(error).strip()}") from None
 
 
 def check_list(name: str, values: Any) -> None:

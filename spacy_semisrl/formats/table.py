@@ -10,13 +10,12 @@ from typing import Any, BinaryIO
 from spacy.tokens import Doc
 
 from ..errors import SemisrlError, check_choice
-from ..files import replacing
+from ..files import Pathish, existing, files_in, replacing
 from ..notes import Notes
 from ..records import Record, check_record
 from . import docbin, framenet, jsonl, roles, text
 from .options import ReadOptions
 
-Pathish = str | PathLike[str]
 Source = Pathish | Iterable[Pathish | Record | Doc | Mapping[str, Any]]
 
 
@@ -93,15 +92,6 @@ def writer_for(
     return writers[name]
 
 
-def check_not_read(output: Pathish, *sources: Source) -> None:
-    """Refuse an output that would replace an input, or be read as one from an input folder."""
-    target = Path(output).resolve()
-    for source in sources if target.exists() else ():
-        for item in source if isinstance(source, list | tuple) else [source]:
-            if isinstance(item, str | PathLike) and target.is_relative_to(Path(item).resolve()):
-                raise SemisrlError(f"{output}: the output is among the inputs; write it elsewhere")
-
-
 def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:
     """Checked records, one at a time. Paths are checked at once, before any long work."""
     options = options or ReadOptions()
@@ -129,15 +119,8 @@ def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
 
 
 def _existing(name: Pathish) -> Path:
-    path = Path(name)
-    try:
-        found = bool(name) and path.exists()
-    except OSError:  # A text given for a path is too long to be one.
-        found = False
-    if not found:
-        hint = "; a string is a path, so give a text as Record(text)" if " " in path.name else ""
-        raise SemisrlError(f"{str(name)[:200]}: no such file or folder{hint}")
-    return path
+    is_text = " " in Path(name).name
+    return existing(name, "; a string is a path, so give a text as Record(text)" * is_text)
 
 
 def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
@@ -160,16 +143,5 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
     suffixes = FORMATS[options.format].suffixes if options.format else tuple(_FORMAT_OF_SUFFIX)
-    notes = Notes()
-    files = []
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
-            if path.suffix.lower() in suffixes:
-                files.append(path)
-            else:
-                notes.add("Files skipped for their unknown format", str(path))
-    if not files:
-        raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
-    notes.report()
-    for path in files:
+    for path in files_in(folder, suffixes):
         yield from _read_path(path, options)

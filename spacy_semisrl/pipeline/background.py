@@ -9,10 +9,11 @@ from ..background.plan import Plan
 from ..background.selection import Sample, samples_by_frame
 from ..defaults import BACKGROUND_SIZE
 from ..errors import SemisrlError, located
+from ..files import Pathish
 from ..formats.docbin import frame_on
 from ..formats.framenet import FrameDefinition, has_definitions, read_frames
 from ..formats.options import ReadOptions
-from ..formats.table import Pathish, Source, stream
+from ..formats.table import Source, stream
 from ..notes import Notes, counted, logger
 from ..progress import track
 from ..syntax.lexicon import predicate_at

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 
 from ..defaults import DEFAULT_BASE
 from ..errors import SemisrlError
+from ..files import Pathish
 from ..formats.passages import paragraphs
-from ..formats.table import Pathish
 from ..formats.trees import doc_from_tree
 from ..notes import logger
 from ..records import Record

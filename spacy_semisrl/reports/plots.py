@@ -1,8 +1,8 @@
-"""Line plots as SVG images that a page holds within itself."""
+"""Plots as SVG images that a page holds within itself."""
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from matplotlib import rc_context
@@ -24,6 +24,12 @@ class Line(NamedTuple):
     ys: Sequence[float]
     errors: Sequence[float] | None = None
     is_dashed: bool = False
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 def line_plot(
@@ -51,9 +57,33 @@ def line_plot(
             axes.set_xticks(log_ticks, [f"{tick:,}" for tick in log_ticks])
             axes.xaxis.set_minor_locator(NullLocator())
         axes.set(xlabel=x_label, ylabel=y_label)
-        axes.grid(color="#e6e6e6")
-        axes.spines[["top", "right"]].set_visible(False)
-        figure.legend(loc="outside lower center", ncols=2, frameon=False)
-        image = io.BytesIO()
-        figure.savefig(image, format="svg", metadata={"Date": None})
+        return _data_url(figure)
+
+
+def interval_plot(
+    names: Sequence[str], series: Mapping[str, Sequence[Estimate]], x_label: str
+) -> str:
+    """A data URL. Each name has a row, with an estimate of each series."""
+    with rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(7, 1.1 + 0.4 * len(names)), layout="constrained")
+        axes = figure.subplots()
+        for number, (label, estimates) in enumerate(series.items()):
+            values, lows, highs = zip(*estimates, strict=True)
+            rows = [row + 0.2 * (number - (len(series) - 1) / 2) for row in range(len(names))]
+            colour = _COLOURS[number % len(_COLOURS)]
+            axes.hlines(rows, lows, highs, colors=colour)
+            axes.scatter(values, rows, 16, colour, marker=_MARKERS[number], label=label)
+        axes.set_yticks(range(len(names)), names)
+        axes.set(xlabel=x_label, ylim=(len(names) - 0.5, -0.5))
+        return _data_url(figure)
+
+
+def _data_url(figure: Figure) -> str:
+    axes = figure.axes[0]
+    axes.grid(color="#e6e6e6")
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    image = io.BytesIO()
+    figure.savefig(image, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"

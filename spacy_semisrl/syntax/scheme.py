@@ -1,13 +1,12 @@
 """What a parser's dependency labels mean, as data (see docs/schemes.md)."""
 
-import tomllib
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import SemisrlError, check_choice, check_version
-from ..files import read_lines
+from ..files import read_toml
 
 AUTO = "auto"
 BUILT_IN = ("english", "ud", "tiger")
@@ -124,7 +123,4 @@ def _built_in(name: str) -> Scheme:
 def _from_file(path: Path, name: str) -> Scheme:
     if not path.is_file():
         raise SemisrlError(f"{path}: no such scheme file")
-    try:
-        return Scheme(name, tomllib.loads("".join(line for _, line in read_lines(path, "utf-8"))))
-    except tomllib.TOMLDecodeError as error:
-        raise SemisrlError(f"{path}: not TOML: {error}") from None
+    return Scheme(name, read_toml(path))

@@ -1,0 +1,1 @@
+"""The commands of `semisrl treebank`, each as a function."""

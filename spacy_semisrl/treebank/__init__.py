@@ -1,0 +1,43 @@
+"""A laboratory for what a treebank's annotation scheme does to parsing (Kübler 2005)."""
+
+from typing import TYPE_CHECKING
+
+from ..lazy import on_first_use
+from .parses import Parse
+from .scheme import Scheme
+from .transforms import register_transform
+from .tree import Node, Tree
+
+if TYPE_CHECKING:
+    from ..commands.treebank.compare import compare
+    from ..commands.treebank.convert import convert, read, transform, write
+    from ..commands.treebank.parse import parse
+    from ..commands.treebank.score import score
+    from ..commands.treebank.stats import stats
+
+__all__ = [
+    "Node",
+    "Parse",
+    "Scheme",
+    "Tree",
+    "compare",
+    "convert",
+    "parse",
+    "read",
+    "register_transform",
+    "score",
+    "stats",
+    "transform",
+    "write",
+]
+
+# The commands stand above this package, and some of them need Numba and Matplotlib.
+__getattr__ = on_first_use(
+    __name__,
+    {name: f"commands.treebank.{name}" for name in ("compare", "parse", "score", "stats")}
+    | dict.fromkeys(("convert", "read", "transform", "write"), "commands.treebank.convert"),
+)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,74 @@
+"""Alpino's XML (van der Beek et al. 2002), in which co-indexed nodes become secondary edges."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import SemisrlError, located
+from ...notes import Notes
+from ..tree import Node, Tree, check_size
+from .elements import Element, elements, other_attributes, required
+from .labels import value_of
+
+_STRUCTURAL = ("id", "begin", "end", "index", "rel", "cat", "word", "lemma", "postag")
+
+
+def read(path: Path, encoding: str) -> Iterator[Tree]:
+    notes = Notes()
+    for number, element in enumerate(elements(path, encoding, "alpino_ds")):
+        origin = f"{path}:{element.sourceline}"
+        if len(tops := element.findall("{*}node")) != 1:
+            raise SemisrlError(f"{origin}: <alpino_ds> must hold one <node>")
+        tree = Tree(_root(tops[0], path, notes), origin=origin)
+        sentence = element.find("{*}sentence")
+        given = element.get("id") if sentence is None else sentence.get("sentid", element.get("id"))
+        tree.id = given or (f"{path.stem}-{number + 1}" if number else path.stem)
+        if comments := [comment.text or "" for comment in element.iter("{*}comment")]:
+            tree.attributes["comments"] = "\n".join(comments)
+        yield tree
+    notes.report()
+
+
+def _root(top: Element, path: Path, notes: Notes) -> Node:
+    all_elements = list(top.iter("{*}node"))
+    with located(f"{path}:{top.sourceline}"):
+        check_size(len(all_elements))
+    nodes: dict[Element, Node] = {}
+    for element in reversed(all_elements):
+        children = [nodes[child] for child in element if child in nodes]
+        if children or element.get("word") is not None:
+            nodes[element] = _node(element, children, path)
+    if top not in nodes:
+        raise SemisrlError(f"{path}:{top.sourceline}: the tree has no words")
+
+    indexed = {element.get("index"): node for element, node in nodes.items()}
+    for element in all_elements:
+        if element in nodes:
+            continue
+        index, parent = element.get("index"), nodes.get(element.getparent())
+        if index and index in indexed and parent:
+            indexed[index].secondary += ((value_of(element.get("rel")), parent),)
+        elif parent:
+            place = f"{path}:{element.sourceline}"
+            notes.add("Wordless nodes skipped, as no other node has their index", place)
+    return nodes[top]
+
+
+def _node(element: Element, children: list[Node], path: Path) -> Node:
+    function = value_of(element.get("rel"))
+    if children:
+        node = Node(required(element, "cat", path), children, function)
+        node.attributes = other_attributes(element, *_STRUCTURAL) or None
+        return node
+    begin = required(element, "begin", path)
+    if not (begin.isdecimal() and len(begin) < 10):
+        raise SemisrlError(f"{path}:{element.sourceline}: begin must be a word's position")
+    tag = "pt" if element.get("pt") else "pos"
+    return Node(
+        required(element, tag, path),
+        function=function,
+        word=element.get("word"),
+        position=int(begin),
+        lemma=element.get("lemma") or element.get("root", ""),
+        morph=element.get("postag", ""),
+        attributes=other_attributes(element, tag, *_STRUCTURAL) or None,
+    )

@@ -1,0 +1,1 @@
+"""An exact treebank PCFG over tags."""
