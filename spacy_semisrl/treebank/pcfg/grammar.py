@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from ...errors import SemisrlError
 from ..rules import Rule, Symbol, rules_of
 from ..tree import Tree
-from .kernel import NONE, Tables
+from .kernel import ENDS, NONE, TAKES_PHRASE, TAKES_TAG, Tables
 
 # Above every root, so that trees need not share one. No label of a tree has a space.
 _START = Symbol(" start", "", False)
@@ -64,23 +64,32 @@ def _tables(rules: list[list[int]], scores: list[float], tag_of: NDArray[np.int3
     count = len(states) + 1
     sources, symbols = np.array(list(states), np.int32).T
     targets = np.arange(1, count, dtype=np.int32)
-    opening = np.zeros(len(tag_of), np.int32)
+    opening = np.zeros(len(tag_of), np.uint32)
     opening[symbols[sources == 0]] = targets[sources == 0]
     by_source = np.lexsort((symbols, sources))
     edge_starts = np.searchsorted(sources[by_source], np.arange(count + 1)).astype(np.int32)
     phrase_edges = np.bincount(sources[tag_of[symbols] == NONE], minlength=count)
     by_end = np.argsort(ends, kind="stable").astype(np.int32)
-    parents = np.array([rule[0] for rule in rules], np.int32)
+    parents = np.array([rule[0] for rule in rules], np.uint32)
 
-    before = _neighbours([[rule[0], *rule[:0:-1]] for rule in rules], tag_of)
+    _, before = _neighbours([[rule[0], *rule[:0:-1]] for rule in rules], tag_of)
+    first, after = _neighbours(rules, tag_of)
+    is_tag = tag_of[:, None] != NONE
+    edges = _relation(list(states), count, len(tag_of))
+    endings = _relation(list(zip(ends, parents, strict=True)), count, len(tag_of))
+    prospects = (
+        ENDS * (endings @ after)
+        | TAKES_TAG * (edges @ (first & is_tag))
+        | TAKES_PHRASE * (edges @ (first & ~is_tag))
+    )
     return Tables(
         phrases=int((tag_of == NONE).sum()),
         tag_starts=np.searchsorted(tag_of, np.arange(tag_of.max() + 2)).astype(np.int32),
         opening=opening,
         edge_starts=edge_starts,
         tag_edge_starts=(edge_starts[:-1] + phrase_edges).astype(np.int32),
-        edge_symbols=symbols[by_source],
-        edge_targets=targets[by_source],
+        edge_symbols=symbols[by_source].astype(np.uint32),
+        edge_targets=targets[by_source].astype(np.uint32),
         ending_starts=np.searchsorted(np.sort(ends), np.arange(count + 1)).astype(np.int32),
         ending_parents=parents[by_end],
         ending_scores=np.array(scores)[by_end],
@@ -88,13 +97,16 @@ def _tables(rules: list[list[int]], scores: list[float], tag_of: NDArray[np.int3
         state_sources=np.concatenate([[0], sources]).astype(np.int32),
         state_symbols=np.concatenate([[0], symbols]).astype(np.int32),
         may_precede=np.ascontiguousarray(before.T),
-        may_follow=np.ascontiguousarray(_neighbours(rules, tag_of).T),
+        may_follow=np.ascontiguousarray(after.T),
         may_precede_state=np.ascontiguousarray((_relation(passed, count, len(tag_of)) @ before).T),
+        prospects=np.ascontiguousarray(prospects.T),
     )
 
 
-def _neighbours(rules: list[list[int]], tag_of: NDArray[np.int32]) -> NDArray[np.bool_]:
-    """Which tags can follow each symbol in any derivation. The last column is for the end."""
+def _neighbours(
+    rules: list[list[int]], tag_of: NDArray[np.int32]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which tags can begin each symbol, and which can follow it. The last column is the end."""
     count = len(tag_of)
     first = np.zeros((count, tag_of.max() + 2), bool)
     first[tag_of != NONE, tag_of[tag_of != NONE]] = True
@@ -102,7 +114,9 @@ def _neighbours(rules: list[list[int]], tag_of: NDArray[np.int32]) -> NDArray[np
     adjacent = [pair for rule in rules for pair in pairwise(rule[1:])]
     following = _relation(adjacent, count, count) @ first
     following[0, -1] = True
-    return _closed(following, _relation([(rule[-1], rule[0]) for rule in rules], count, count))
+    return first, _closed(
+        following, _relation([(rule[-1], rule[0]) for rule in rules], count, count)
+    )
 
 
 def _relation(pairs: Sequence[tuple[int, int]], rows: int, columns: int) -> csr_array:

@@ -4,6 +4,8 @@ The chart is filled a row at a time, from the last word to the first, so all tha
 right is known: a prefix of a rule is extended only by phrases that are really there, and to all
 their ends at once. Prefixes live only as long as their row. Phrases are dropped where the tag
 before or after them rules them out in every derivation, so no parse is lost.
+
+Loops stand in for slices throughout, as those take Numba seconds each to compile.
 """
 
 from typing import Any, NamedTuple
@@ -13,7 +15,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 NONE = -1
-_IMPOSSIBLE = -np.inf
+# What a state may do next, given the next tag
+ENDS, TAKES_TAG, TAKES_PHRASE = np.uint8(1), np.uint8(2), np.uint8(4)
+_IMPOSSIBLE, _BARRED = -np.inf, np.inf
+# An unsigned index is not checked for being negative, which lets loops be vectorised.
+_at = np.uint64
+# A plain number is a type of its own to Numba, and has each function compiled once more for it.
+_ZERO: Any = np.int64(0)
+_Indices = NDArray[np.uint32]
+_Flags = NDArray[np.uint8]
 _Ints = NDArray[np.int32]
 _Scores = NDArray[np.float64]
 
@@ -25,15 +35,15 @@ class Tables(NamedTuple):
     # The symbols of each tag
     tag_starts: _Ints
     # The state that a symbol leads to as a first child, or 0
-    opening: _Ints
+    opening: _Indices
     # The edges from each state, by symbol: those on phrases come first
     edge_starts: _Ints
     tag_edge_starts: _Ints
-    edge_symbols: _Ints
-    edge_targets: _Ints
+    edge_symbols: _Indices
+    edge_targets: _Indices
     # The rules whose right-hand side each state is
     ending_starts: _Ints
-    ending_parents: _Ints
+    ending_parents: _Indices
     ending_scores: _Scores
     ending_states: _Ints
     # The edge that leads to each state
@@ -43,6 +53,7 @@ class Tables(NamedTuple):
     may_precede: NDArray[np.bool_]
     may_follow: NDArray[np.bool_]
     may_precede_state: NDArray[np.bool_]
+    prospects: _Flags
 
 
 class _Chart(NamedTuple):
@@ -53,15 +64,47 @@ class _Chart(NamedTuple):
     offsets: NDArray[np.int64]
 
 
+class _Items(NamedTuple):
+    """The states that reach from the row's start to one end."""
+
+    states: _Indices
+    scores: _Scores
+
+
+class _Work(NamedTuple):
+    """What a row needs while it is filled."""
+
+    prefixes: _Scores
+    slots: _Ints
+    slot_states: _Indices
+    here: _Items
+    ahead: _Items
+    chosen: _Indices
+    best: _Scores
+    best_rules: _Indices
+    improved: _Indices
+    is_waiting: NDArray[np.bool_]
+
+
 @njit(cache=True, nogil=True)
 def parse_all(
-    tables: Tables, tags: _Ints, starts: _Ints
+    tables: Tables, tags: _Ints, starts: _Ints, longest: int
 ) -> tuple[_Scores, list[list[tuple[int, int]]]]:
     """Each sentence's log-probability, and its nodes in preorder: symbol, number of children."""
-    longest = np.diff(starts).max()
-    states = len(tables.state_sources)
-    # Memory is taken only as these are written to.
-    prefixes = np.empty(states * (longest + 1))
+    states, phrases = len(tables.state_sources) + 1, tables.phrases
+    work = _Work(
+        # Memory is taken only as this is written to.
+        np.empty(states * longest),
+        np.full(states, NONE, np.int32),
+        np.empty(states, np.uint32),
+        _Items(np.empty(states, np.uint32), np.empty(states)),
+        _Items(np.empty(states, np.uint32), np.empty(states)),
+        np.empty(states, np.uint32),
+        np.empty(phrases),
+        np.empty(phrases, np.uint32),
+        np.empty(phrases, np.uint32),
+        np.zeros(phrases, np.bool_),
+    )
     scores, rules = np.empty(0), np.empty(0, np.int32)
     logprobs = np.full(len(starts) - 1, _IMPOSSIBLE)
     derivations = []
@@ -71,13 +114,12 @@ def parse_all(
         chart = _Chart(
             np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.empty(shape, np.int64)
         )
-        used = 0
-        slots = np.full(states, NONE, np.int32)
+        used = _ZERO
         for start in range(len(sentence) - 1, -1, -1):
             needed = used + tables.phrases * (len(sentence) - start)
             if needed > len(scores):
                 scores, rules = _grown(scores, used, needed), _grown(rules, used, needed)
-            used = _fill_row(tables, sentence, start, chart, scores, rules, used, prefixes, slots)
+            used = _fill_row(tables, sentence, start, chart, scores, rules, used, work)
         if chart.last[0, 0] == len(sentence):
             logprobs[number] = scores[chart.offsets[0, 0] + len(sentence)]
         derivations.append(_derivation(tables, sentence, chart, scores, rules))
@@ -87,7 +129,8 @@ def parse_all(
 @njit(cache=True, nogil=True)
 def _grown(cells: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     grown = np.empty(needed + needed // 2, cells.dtype)
-    grown[:used] = cells[:used]
+    for cell in range(used):
+        grown[cell] = cells[cell]
     return grown
 
 
@@ -100,109 +143,165 @@ def _fill_row(
     scores: _Scores,
     rules: _Ints,
     used: int,
-    prefixes: _Scores,
-    slots: _Ints,
+    work: _Work,
 ) -> int:
-    """Add the phrases that begin at `start`, and return how many cells are then in use."""
-    length, phrases = len(tags), tables.phrases
-    width = length - start
+    """Add the phrases that begin at `start`, and return how many cells are then in use.
+
+    A state that ends in a phrase has a slot, with a score for each end. One that ends in a word is
+    reached in only one way, and goes straight into the list of the next end.
+    """
+    length, width = len(tags), len(tags) - start
     before = tags[start - 1] if start else NONE
     may_start, may_open = tables.may_precede[before], tables.may_precede_state[before]
-    edge_symbols, edge_targets = tables.edge_symbols, tables.edge_targets
-    ending_starts, ending_parents = tables.ending_starts, tables.ending_parents
-    ending_scores, opening = tables.ending_scores, tables.opening
-    edge_starts, tag_edge_starts = tables.edge_starts, tables.tag_edge_starts
-    firsts, lasts, offsets = chart
-
-    # A state that ends in a phrase has a slot, with a score for each end. One that ends in a
-    # word is reached in only one way, and goes straight into the next end's list.
-    slot_states = np.empty(len(slots), np.int32)
-    slot_count = 0
-    here, here_scores = np.empty(len(slots), np.int32), np.empty(len(slots))
-    ahead, ahead_scores = np.empty(len(slots), np.int32), np.empty(len(slots))
-    ahead_count = 0
+    here, ahead, best, opening = work.here, work.ahead, work.best, tables.opening
+    slot_count = ahead_count = _ZERO
     for symbol in range(tables.tag_starts[tags[start]], tables.tag_starts[tags[start] + 1]):
-        if opening[symbol] and may_open[opening[symbol]]:
-            ahead[ahead_count], ahead_scores[ahead_count] = opening[symbol], 0.0
-            ahead_count += 1
-    best, best_rules = np.full(phrases, _IMPOSSIBLE), np.empty(phrases, np.int32)
-    found, improved = np.empty(phrases, np.int32), np.empty(phrases, np.int32)
-    is_waiting = np.zeros(phrases, np.bool_)
+        if opening[symbol]:
+            ahead_count = _append(ahead, ahead_count, opening[symbol], 0.0, np.True_)
 
     for end in range(start + 1, length + 1):
-        here, ahead, here_scores, ahead_scores = ahead, here, ahead_scores, here_scores
-        count, ahead_count = ahead_count, 0
-        for slot in range(slot_count):
-            score = prefixes[slot * width + end - start - 1]
-            here[count], here_scores[count] = slot_states[slot], score
-            count += score > _IMPOSSIBLE
-
-        # Complete the rules, and then the unary ones above them until none improves a phrase.
         after = tags[end] if end < length else NONE
-        may_end = tables.may_follow[after]
-        found_count = waiting = 0
-        at = 0
-        while at < count or waiting:
-            if at < count:
-                state, score = here[at], here_scores[at]
-                at += 1
-            else:
-                waiting -= 1
-                is_waiting[improved[waiting]] = False
-                state, score = opening[improved[waiting]], best[improved[waiting]]
-            for rule in range(ending_starts[state], ending_starts[state + 1]):
-                parent = ending_parents[rule]
-                total = score + ending_scores[rule]
-                if total > best[parent] and may_end[parent] and may_start[parent]:
-                    if best[parent] == _IMPOSSIBLE:
-                        found[found_count] = parent
-                        found_count += 1
-                    best[parent], best_rules[parent] = total, rule
-                    if not is_waiting[parent]:
-                        is_waiting[parent], improved[waiting] = True, parent
-                        waiting += 1
-
-        for phrase in found[:found_count]:
-            if not lasts[start, phrase]:
-                firsts[start, phrase], offsets[start, phrase] = end, used - end
-                scores[used : used + length + 1 - end] = _IMPOSSIBLE
+        may_end, prospects = tables.may_follow[after], tables.prospects[after]
+        here, ahead, count = ahead, here, ahead_count
+        count = _gather(work, slot_count, width, end - start - 1, prospects, here, count)
+        for phrase in range(tables.phrases):
+            best[phrase] = _IMPOSSIBLE if may_start[phrase] & may_end[phrase] else _BARRED
+        _complete(tables, work, here, _choose(here, count, prospects, ENDS, work.chosen))
+        for phrase in range(tables.phrases):
+            if not _IMPOSSIBLE < best[phrase] < _BARRED:
+                continue
+            if not chart.last[start, phrase]:
+                chart.first[start, phrase], chart.offsets[start, phrase] = end, used - end
+                for cell in range(used, used + length + 1 - end):
+                    scores[cell] = _IMPOSSIBLE
                 used += length + 1 - end
-            lasts[start, phrase] = end
-            cell = offsets[start, phrase] + end
-            scores[cell], rules[cell] = best[phrase], best_rules[phrase]
-            if opening[phrase]:
-                here[count], here_scores[count] = opening[phrase], best[phrase]
-                count += 1
-            best[phrase] = _IMPOSSIBLE
-        if end == length:
-            break
-
-        low, high = tables.tag_starts[after], tables.tag_starts[after + 1]
-        for at in range(count):
-            state, score = here[at], here_scores[at]
-            for edge in range(tag_edge_starts[state], edge_starts[state + 1]):
-                if edge_symbols[edge] >= high:
-                    break
-                if edge_symbols[edge] >= low and may_open[edge_targets[edge]]:
-                    ahead[ahead_count], ahead_scores[ahead_count] = edge_targets[edge], score
-                    ahead_count += 1
-            for edge in range(edge_starts[state], tag_edge_starts[state]):
-                phrase, target = edge_symbols[edge], edge_targets[edge]
-                if not (lasts[end, phrase] and may_open[target]):
-                    continue
-                if slots[target] == NONE:
-                    slots[target], slot_states[slot_count] = slot_count, target
-                    slot_count += 1
-                    prefixes[slot_count * width - length + end : slot_count * width] = _IMPOSSIBLE
-                first = firsts[end, phrase]
-                # Unsigned, so that the loop has no check for negative indices and is vectorised.
-                into = np.uint64(slots[target] * width + first - start - 1)
-                source = np.uint64(offsets[end, phrase] + first)
-                for step in range(np.uint64(lasts[end, phrase] + 1 - first)):
-                    total, held = score + scores[source + step], prefixes[into + step]
-                    prefixes[into + step] = total if total > held else held
-    slots[slot_states[:slot_count]] = NONE
+            chart.last[start, phrase] = end
+            cell = chart.offsets[start, phrase] + end
+            scores[cell], rules[cell] = best[phrase], work.best_rules[phrase]
+            count = _append(here, count, opening[phrase], best[phrase], opening[phrase] > 0)
+        if end < length:
+            chosen = _choose(here, count, prospects, TAKES_TAG, work.chosen)
+            ahead_count = _take_tag(tables, work, here, chosen, after, ahead)
+            chosen = _choose(here, count, prospects, TAKES_PHRASE, work.chosen)
+            slot_count = _take_phrases(
+                tables,
+                work,
+                here,
+                chosen,
+                chart,
+                scores,
+                may_open,
+                (start, end, length),
+                slot_count,
+            )
+    for slot in range(slot_count):
+        work.slots[work.slot_states[slot]] = NONE
     return used
+
+
+@njit(cache=True, nogil=True)
+def _append(items: _Items, count: int, state: int, score: float, is_wanted: Any) -> int:
+    # Written in any case: a branch here would be mispredicted half of the time.
+    items.states[_at(count)], items.scores[_at(count)] = state, score
+    return count + is_wanted
+
+
+@njit(cache=True, nogil=True)
+def _gather(
+    work: _Work, slots: int, width: int, column: int, prospects: _Flags, items: _Items, count: int
+) -> int:
+    """List the states of the slots that reach this column and can go on."""
+    for slot in range(slots):
+        score, state = work.prefixes[_at(slot * width + column)], work.slot_states[_at(slot)]
+        is_alive = (score > _IMPOSSIBLE) & (prospects[state] > 0)
+        count = _append(items, count, state, score, is_alive)
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _choose(
+    items: _Items, count: int, prospects: _Flags, wanted: np.uint8, chosen: _Indices
+) -> int:
+    """List the places of the items that have this prospect."""
+    found = 0
+    for place in range(count):
+        chosen[_at(found)] = place
+        found += prospects[items.states[_at(place)]] & wanted > 0
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _complete(tables: Tables, work: _Work, items: _Items, chosen: int) -> None:
+    """Finish the rules, and then the unary ones above them until none improves a phrase."""
+    best, improved, is_waiting = work.best, work.improved, work.is_waiting
+    waiting = 0
+    while chosen or waiting:
+        if chosen:
+            chosen -= 1
+            place = work.chosen[_at(chosen)]
+            state, score = items.states[place], items.scores[place]
+        else:
+            waiting -= 1
+            is_waiting[improved[waiting]] = False
+            state, score = tables.opening[improved[waiting]], best[improved[waiting]]
+        for rule in range(tables.ending_starts[state], tables.ending_starts[_at(state + 1)]):
+            parent, total = (
+                tables.ending_parents[_at(rule)],
+                score + tables.ending_scores[_at(rule)],
+            )
+            if total > best[parent]:
+                best[parent], work.best_rules[parent] = total, rule
+                if not is_waiting[parent]:
+                    is_waiting[parent], improved[waiting] = True, parent
+                    waiting += 1
+
+
+@njit(cache=True, nogil=True)
+def _take_tag(
+    tables: Tables, work: _Work, items: _Items, chosen: int, tag: int, ahead: _Items
+) -> int:
+    low, high = tables.tag_starts[tag], tables.tag_starts[tag + 1]
+    count = _ZERO
+    for number in range(chosen):
+        state, score = items.states[work.chosen[number]], items.scores[work.chosen[number]]
+        for edge in range(tables.tag_edge_starts[state], tables.edge_starts[_at(state + 1)]):
+            symbol, target = tables.edge_symbols[_at(edge)], tables.edge_targets[_at(edge)]
+            count = _append(ahead, count, target, score, (symbol >= low) & (symbol < high))
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _take_phrases(
+    tables: Tables,
+    work: _Work,
+    items: _Items,
+    chosen: int,
+    chart: _Chart,
+    scores: _Scores,
+    may_open: NDArray[np.bool_],
+    place: tuple[int, int, int],
+    slot_count: int,
+) -> int:
+    """Extend the items by the phrases that start at their end, and return the number of slots."""
+    start, end, length = place
+    prefixes, slots, width = work.prefixes, work.slots, length - start
+    firsts, lasts, offsets = chart.first[end], chart.last[end], chart.offsets[end]
+    for number in range(chosen):
+        state, score = items.states[work.chosen[number]], items.scores[work.chosen[number]]
+        for edge in range(tables.edge_starts[state], tables.tag_edge_starts[state]):
+            phrase, target = tables.edge_symbols[_at(edge)], tables.edge_targets[_at(edge)]
+            if not (lasts[phrase] and may_open[target]):
+                continue
+            if slots[target] == NONE:
+                slots[target], work.slot_states[slot_count] = slot_count, target
+                slot_count += 1
+                for cell in range(slot_count * width - length + end, slot_count * width):
+                    prefixes[_at(cell)] = _IMPOSSIBLE
+            into, source = slots[target] * width - start - 1, offsets[phrase]
+            for to in range(firsts[phrase], lasts[phrase] + 1):
+                total, held = score + scores[_at(source + to)], prefixes[_at(into + to)]
+                prefixes[_at(into + to)] = total if total > held else held
+    return slot_count
 
 
 @njit(cache=True, nogil=True)

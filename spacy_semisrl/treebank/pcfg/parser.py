@@ -50,7 +50,9 @@ class PCFG:
     def _derive(self, sentences: list[list[int]]) -> list[tuple[float, list[tuple[int, int]]]]:
         tags = np.fromiter(chain.from_iterable(sentences), np.int32)
         starts = np.cumsum([0, *map(len, sentences)], dtype=np.int32)
-        logprobs, derivations = parse_all(self.grammar.tables, tags, starts)
+        logprobs, derivations = parse_all(
+            self.grammar.tables, tags, starts, max(map(len, sentences))
+        )
         return list(zip(logprobs.tolist(), derivations, strict=True))
 
     def _tree(self, source: Tree, derivation: list[tuple[int, int]]) -> Tree:
