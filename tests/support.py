@@ -1,10 +1,17 @@
-"""Short ways to write trees and annotations. All sentences and labels here are model-written."""
+"""Short ways to write annotations and run things. All sentences and labels are model-written."""
 
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
+import pytest
 import spacy
+from lxml import html
 from spacy.tokens import Doc
+from typer.testing import CliRunner
 
+from spacy_semisrl.cli.app import app
 from spacy_semisrl.formats.docbin import with_tree
 from spacy_semisrl.formats.roles import format_record, parse_line
 from spacy_semisrl.notes import Notes
@@ -20,6 +27,28 @@ SEEDS = [
     "[The bank](Buyer) [acquired](@Acquisition) [the firm](Goods) [for $5 million](Price).",
     "She [acquired](@-) a taste for wine.",
 ]
+
+
+needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def shown_in_browser(path):
+    """The page once it has loaded. Its body's data-widths says which images are drawn."""
+    probe = "document.body.dataset.widths = [...document.images].map(i => i.naturalWidth > 100)"
+    with path.open("a") as page:
+        page.write(f"<script>onload = () => {{ {probe} }}</script>")
+    # Chromium refuses to start as root with its sandbox.
+    options = [
+        "--headless",
+        f"--user-data-dir={path.parent}",
+        *["--no-sandbox"] * (not os.getuid()),
+    ]
+    command = ["chromium", *options, "--dump-dom", path.as_uri()]
+    return html.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def records(*lines):

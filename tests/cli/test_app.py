@@ -3,12 +3,10 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
 from spacy_semisrl import read
-from spacy_semisrl.cli.app import app
 
-from support import EXAMPLE, SEEDS
+from support import EXAMPLE, SEEDS, run
 
 ON_TREE = {
     "text": "Anna aiziet",
@@ -22,10 +20,6 @@ ON_TREE = {
         }
     },
 }
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 def test_the_commands_in_turn(trained, tmp_path):

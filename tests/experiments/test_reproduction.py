@@ -1,8 +1,6 @@
 import json
-import os
 import re
 import shutil
-import subprocess
 from collections import Counter
 
 import pytest
@@ -16,7 +14,7 @@ from spacy_semisrl.pipeline import base_model
 from spacy_semisrl.records import sentence_key
 from spacy_semisrl.reports.reproduction import write_report
 
-from support import ROOT
+from support import ROOT, needs_browser, shown_in_browser
 
 CONFIG = (ROOT / "configs" / "reproduce-srl.cfg").read_text()
 SMALL = {
@@ -122,17 +120,11 @@ def test_the_report_sets_the_paper_beside_us(folder, results):
     assert cells[7:11] == ["450", "29.7", "38.4", "33.5"]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+@needs_browser
 def test_a_browser_draws_the_plots_and_runs_no_name(results, tmp_path):
     name = "<script>document.title = 'ran'</script>"
     write_report(results | {"base": name}, tmp_path / "report.html")
-    probe = "document.body.dataset.widths = [...document.images].map(i => i.naturalWidth > 100)"
-    with (tmp_path / "report.html").open("a") as page:
-        page.write(f"<script>onload = () => {{ {probe} }}</script>")
-    # Chromium refuses to start as root with its sandbox.
-    options = ["--headless", f"--user-data-dir={tmp_path}", *["--no-sandbox"] * (not os.getuid())]
-    command = ["chromium", *options, "--dump-dom", (tmp_path / "report.html").as_uri()]
-    shown = html.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
+    shown = shown_in_browser(tmp_path / "report.html")
     assert shown.body.get("data-widths") == "true,true"
     assert shown.findtext(".//title") != "ran" and name in shown.body.text_content()
 

@@ -112,8 +112,9 @@ def _format_of(path: Path) -> str:
         if line.startswith(("#FORMAT", "#BOT", "#BOS")):
             return "export"
         if line.startswith("("):
-            words = re.findall(r"\s([^\s()]+)\s*\)", " ".join(lines[at:]))[:20]
-            is_positioned = words and all(re.match(r"\d+=", word) for word in words)
+            words = re.findall(r"\s([^\s()]+)\s*\)", " ".join(lines[at:]))
+            has_first = any(word.startswith("0=") for word in words)
+            is_positioned = has_first and all(re.match(r"\d+=", word) for word in words[:5])
             return "discbracket" if is_positioned else "brackets"
         if line and not line.startswith(brackets.COMMENT):
             break

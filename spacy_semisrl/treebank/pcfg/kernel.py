@@ -120,9 +120,11 @@ def parse_all(
             if needed > len(scores):
                 scores, rules = _grown(scores, used, needed), _grown(rules, used, needed)
             used = _fill_row(tables, sentence, start, chart, scores, rules, used, work)
-        if chart.last[0, 0] == len(sentence):
+        if 0 < chart.last[0, 0] == len(sentence):
             logprobs[number] = scores[chart.offsets[0, 0] + len(sentence)]
-        derivations.append(_derivation(tables, sentence, chart, scores, rules))
+            derivations.append(_derivation(tables, sentence, chart, scores, rules))
+        else:
+            derivations.append([(0, 0) for _ in range(0)])
     return logprobs, derivations
 
 
@@ -309,8 +311,8 @@ def _derivation(
     tables: Tables, tags: _Ints, chart: _Chart, scores: _Scores, rules: _Ints
 ) -> list[tuple[int, int]]:
     """The chart holds only each phrase's rule, so the bounds of its children are found again."""
-    nodes = [(0, 0)][:0]
-    waiting = [(0, 0, len(tags))] if chart.last[0, 0] == len(tags) else [(0, 0, 0)][:0]
+    nodes = []
+    waiting = [(0, 0, len(tags))]
     while waiting:
         symbol, start, end = waiting.pop()
         if symbol >= tables.phrases:

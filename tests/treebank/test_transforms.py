@@ -1,0 +1,221 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_semisrl import SemisrlError
+from spacy_semisrl.treebank import read, register_transform, transform
+from spacy_semisrl.treebank.tree import check_tree
+
+from trees import NEGRA, PENN, TREES, TUEBA, content, random_trees, shown, tree_of
+
+EVERYWHERE = [
+    *("virtual_root", "attach_parentheticals", "attach_punctuation", "resolve_crossing"),
+    *("resolve_crossing_with_traces", "remove_unary", "flatten", "remove_fields", "remove_empty"),
+    *("drop_functions", "annotate_parents", "annotate_parents:2", "markovize", "markovize:0"),
+]
+FIELDS = ["insert_fields", "insert_fields_splitting"]
+LABELS = {"negra": NEGRA, "tueba": TUEBA, "penn": PENN}
+
+
+def applied(tree, names, scheme="auto"):
+    (result,) = transform(tree_of(tree) if isinstance(tree, str) else tree, names, scheme=scheme)
+    return result
+
+
+def example(name, line):
+    return list(read(TREES / name))[line - 1]
+
+
+def outline(tree):
+    """The tree with bare words."""
+    texts = {word: word.word for word in tree.words()}
+    for phrase in tree.root.phrases():
+        texts[phrase] = f"[{phrase.label} {' '.join(texts[child] for child in phrase.children)}]"
+    return texts[tree.root]
+
+
+@pytest.mark.parametrize("name", EVERYWHERE + FIELDS)
+@settings(max_examples=60)
+@given(data=st.data())
+def test_words_and_tags_stay_and_a_second_time_changes_nothing(name, data):
+    scheme = "negra" if name in FIELDS else data.draw(st.sampled_from(list(LABELS)))
+    tree = data.draw(random_trees(LABELS[scheme], crossing=data.draw(st.booleans())))
+    before = content(tree)
+    once = applied(tree, name, scheme)
+    check_tree(once)
+    assert content(tree) == before
+    assert [(w.word, w.label) for w in once.words()] == [(w.word, w.label) for w in tree.words()]
+    assert content(applied(once, name, scheme)) == content(once)
+    if name.startswith(("resolve", "insert")) or not tree.crosses():
+        assert not once.crosses()
+
+
+@given(random_trees())
+def test_resolving_keeps_every_phrase_and_traces_change_only_functions(tree):
+    plain, traced = (
+        applied(tree, f"resolve_crossing{end}", "negra") for end in ("", "_with_traces")
+    )
+    assert sorted(p.label for p in plain.phrases()) == sorted(p.label for p in tree.phrases())
+    assert outline(plain) == outline(traced)
+
+
+@given(random_trees(PENN))
+def test_annotation_for_the_grammar_is_undone(tree):
+    annotated = applied(tree, "annotate_parents,markovize:2", "penn")
+    assert all(len(phrase.children) <= 2 for phrase in annotated.root.phrases())
+    assert content(applied(annotated, "remove_annotation", "penn")) == content(tree)
+
+
+@given(random_trees(TUEBA))
+def test_no_unary_phrase_is_left(tree):
+    assert all(len(p.children) > 1 for p in applied(tree, "remove_unary", "tueba").phrases())
+
+
+def test_the_virtual_root():
+    for text in "(S (NN a))", "( (S (NN a)))", "(VROOT (S (NN a)))":
+        assert shown(applied(text, "virtual_root")) == "(VROOT (S (NN a)))"
+    assert shown(applied("(NN a)", "virtual_root")) == "(VROOT (NN a))"
+
+
+def test_parentheticals_and_punctuation_go_to_the_lowest_phrase_around_them():
+    text = "( (S (NP (ART 0=a) (NN 5=b)) (VVFIN 6=c)) ($, 1=,) (S (NE 2=d) (NE 4=e))"
+    text += "($, 3=,) ($. 7=.))"
+    assert outline(applied(text, "attach_parentheticals")) == "[ [S [NP a [S d e] b] c] , , .]"
+    for names in (
+        "attach_parentheticals,attach_punctuation",
+        "attach_punctuation,attach_parentheticals",
+    ):
+        assert outline(applied(text, names)) == "[ [S [NP a , [S d , e] b] c] .]"
+
+
+def test_non_heads_are_raised_as_in_the_papers_figure_3():
+    tree = example("negra-style.dbr", 7)
+    assert outline(applied(tree, "resolve_crossing")) == (
+        "[ [S [PP In der Nacht] hat [NP der Fluss] [VP [NP den Weg] überflutet]] .]"
+    )
+    clause = applied(tree, "resolve_crossing_with_traces").root.children[0]
+    assert [child.function for child in clause.children] == ["MO<VP", "HD", "SB", "OC"]
+
+
+def test_a_trace_names_the_phrase_that_was_left_first():
+    text = (
+        "(S (VP-OC (VP-OC (PDS-OA 0=Das) (VVINF-HD 2=tun)) (VMINF-HD 3=müssen)) (VAFIN-HD 1=wird))"
+    )
+    assert applied(text, "resolve_crossing_with_traces").words()[0].function == "OA<VP"
+
+
+def test_the_variants_of_tueba():
+    tree = example("tueba-style.penn", 4)
+    assert outline(applied(tree, "flatten")) == (
+        "[VROOT [SIMPX [VF [NX Er]] [LK [VXFIN sucht]] "
+        "[MF [NX den Schlüssel [PX für den Keller]]]] .]"
+    )
+    both = applied(tree, "flatten,remove_unary")
+    assert outline(both) == "[VROOT [SIMPX Er sucht [NX den Schlüssel [PX für den Keller]]] .]"
+    assert [child.function for child in both.root.children[0].children] == ["ON", "HD", "OA"]
+    assert outline(applied(tree, "remove_fields")).startswith(
+        "[VROOT [SIMPX [NX Er] [VXFIN sucht] [NX"
+    )
+
+
+def test_a_modifier_does_not_become_a_head_when_its_phrase_goes():
+    text = "(NX:ON (ADJX:- (ADJA:HD alte)) (NN:HD Häuser))"
+    assert shown(applied(text, "remove_unary")) == "(NX:ON (ADJA:- alte) (NN:HD Häuser))"
+
+
+def test_flattening_spares_coordinations_and_modifiers():
+    joined = "(PP (IN of) (NP (NP (NN tea)) (CC and) (NP (NN jam))))"
+    assert shown(applied(joined, "flatten")) == joined
+    nested = "(PP (IN on) (NP (NP (NML (NN ice) (NN age)) (NN day)) (NP (NN one))))"
+    assert outline(applied(nested, "flatten")) == "[PP on ice age day [NP one]]"
+
+
+def test_empty_elements_go_with_their_phrases_and_indices():
+    text = "(S (NP-SBJ-1 (NN Rain)) (VP (VBD began) (S (NP-SBJ (-NONE- *-1)) (VP (VB falling)))))"
+    assert shown(applied(text, "remove_empty")) == (
+        "(S (NP-SBJ (NN Rain)) (VP (VBD began) (S (VP (VB falling)))))"
+    )
+    with pytest.raises(SemisrlError, match=r"trees\.txt:1: remove_empty: .*only empty"):
+        applied("(S (-NONE- *))", "remove_empty")
+
+
+def test_parents_and_siblings_are_remembered():
+    tree = applied("(S (NP (DT a) (JJ b) (JJ c) (NN d)))", "annotate_parents,markovize")
+    assert outline(tree) == "[S [NP^S a [@NP^S|DT b [@NP^S|JJ c d]]]]"
+
+
+def test_fields_remove_or_split_the_phrases_that_cross_them():
+    tree = example("negra-style.dbr", 14)
+    relative = "[S [C der] [MF [NP den Hof]] [VC bewacht]]"
+    assert outline(applied(tree, "insert_fields")) == (
+        f"[ [S [VF Wir] [LK haben] [MF [NP einen Hund]] [VC gefunden] , [NF {relative}]] .]"
+    )
+    assert outline(applied(tree, "insert_fields_splitting")) == (
+        f"[ [S [VF Wir] [LK haben] [MF [VP [NP einen Hund]]] "
+        f"[VC [VP gefunden]] , [NF [VP {relative}]]] .]"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "(S (KON Aber) (PWS wer) (VVFIN ruft) (ADV da) (PTKVZ an))",
+            "[S [KOORD Aber] [VF wer] [LK ruft] [MF da] [VC an]]",
+        ),
+        ("(S (VVFIN Kommst) (PPER du))", "[S [LK Kommst] [MF du]]"),
+        (
+            "(S (PP (APPR mit) (PRELS dem)) (PPER er) (VP (VVPP gespielt)) (VAFIN hat))",
+            "[S [C [PP mit dem]] [MF er] [VC [VP gespielt] hat]]",
+        ),
+        (
+            "(S (S (KOUS Wenn) (VVFIN geht)) ($, ,) (ADV dann) (VVFIN komm))",
+            "[S [LV [S [C Wenn] [VC geht]]] , [VF dann] [LK komm]]",
+        ),
+        (
+            "(S (PPER Er) (VVFIN hofft) ($, ,) (VP (PPER sie) (VZ (PTKZU zu) (VVINF sehen))))",
+            "[S [VF Er] [LK hofft] , [NF [VP [MF sie] [VC [VZ zu sehen]]]]]",
+        ),
+        (
+            "(CS (S (KOUS weil) (PPER er) (VVFIN kam)) (KON und) (S (NN Tee) (VVFIN trank)))",
+            "[CS [S [C weil] [MF er] [VC kam]] [KOORD und] [S [MF Tee] [VC trank]]]",
+        ),
+        ("(NP (ART Ein) (NN Titel))", "[NP Ein Titel]"),
+    ],
+)
+def test_the_fields_of_each_kind_of_clause(text, expected):
+    assert outline(applied(text, "insert_fields")) == expected
+
+
+def test_a_users_transform_is_composed_and_checked():
+    @register_transform("rename_clauses")
+    def rename(tree, scheme, number=0):
+        for phrase in tree.phrases():
+            phrase.label = f"{phrase.label}{number}"
+
+    @register_transform("behead")
+    def behead(tree, scheme):
+        tree.root.children.clear()
+
+    assert (
+        shown(applied("(S (NN a))", ["rename_clauses:7", "virtual_root"])) == "(VROOT (S7 (NN a)))"
+    )
+    with pytest.raises(SemisrlError, match=r"trees\.txt:1: behead: the phrase S has no words"):
+        applied("(S (NN a))", "behead")
+    with pytest.raises(SemisrlError, match="built in"):
+        register_transform("flatten")(behead)
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("flaten", "'flaten', but must be one of: .*flatten"),
+        ("flatten:2", "takes no number"),
+        ("markovize:x", "a whole number"),
+        ("insert_fields", "the scheme penn has no .topology."),
+        ("markovize,annotate_parents", "before markovize"),
+    ],
+)
+def test_mistakes_in_a_chain_are_named(names, message):
+    with pytest.raises(SemisrlError, match=message):
+        applied("(NP (DT a) (JJ b) (NNS c))", names)
