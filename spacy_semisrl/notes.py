@@ -2,6 +2,8 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 logger = logging.getLogger("spacy_semisrl")
 
@@ -26,6 +28,23 @@ class Notes:
             if hidden := self.counts[kind] - len(places):
                 lines.append(f"and {hidden:,} more (--verbose lists them all)")
             logger.warning("\n  ".join(lines))
+
+
+@contextmanager
+def each_said_once() -> Iterator[None]:
+    """For work that meets the same findings in every round."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        count = len(said)
+        said.add(record.getMessage())
+        return len(said) > count
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
 
 
 def quote(text: str, width: int = 60) -> str:

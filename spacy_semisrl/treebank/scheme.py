@@ -1,4 +1,4 @@
-"""What the labels of a treebank mean, as data (see docs/treebank-schemes.md)."""
+"""What the labels of a treebank mean, as data (see docs/treebank-formats.md)."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,7 +46,6 @@ class Topology(NamedTuple):
     complementizers: frozenset[str]
     relatives: frozenset[str]
     interrogatives: frozenset[str]
-    comparatives: frozenset[str]
     resumptive_words: frozenset[str]
 
 

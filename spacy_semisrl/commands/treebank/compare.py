@@ -7,7 +7,7 @@ from ...errors import SemisrlError
 from ...experiments.variants import compare_variants
 from ...experiments.variants_config import read_treebanks
 from ...files import Pathish, existing, write_json
-from ...notes import logger
+from ...notes import each_said_once, logger
 from ...reports.comparison import write_report
 from ...treebank.parsing import check_workers
 
@@ -31,7 +31,8 @@ def compare(
     treebanks = read_treebanks(path, path.parent if data is None else existing(data))
     if output is not None and Path(output).is_file():
         raise SemisrlError(f"{output}: the output must be a folder, and this is a file")
-    compared = [compare_variants(treebank, workers) for treebank in treebanks]
+    with each_said_once():
+        compared = [compare_variants(treebank, workers) for treebank in treebanks]
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if output is not None:
         write_json(Path(output, "results.json"), results)

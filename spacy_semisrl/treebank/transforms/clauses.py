@@ -137,7 +137,6 @@ class _Sentence:
         anywhere = (
             (labels.relatives, Kind.RELATIVE),
             (labels.interrogatives, Kind.INTERROGATIVE),
-            (labels.comparatives, Kind.COMPARATIVE),
             (labels.complementizers, Kind.COMPLEMENTIZER),
         )
         directly = (

@@ -22,7 +22,6 @@ class Kind(Enum):
     COMPLEMENTIZER = auto()
     RELATIVE = auto()
     INTERROGATIVE = auto()
-    COMPARATIVE = auto()
     COORDINATOR = auto()
     RESUMPTIVE = auto()
     CLAUSE = auto()
