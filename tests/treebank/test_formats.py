@@ -79,6 +79,11 @@ def test_version_3_is_told_from_its_columns():
     assert shown(tree) == "(ITJ Ja)" and tree.root.is_word
 
 
+def test_between_tabs_a_word_may_hold_a_space():
+    tree = tree_of("#BOS 1\nNew York\tNE\t--\t--\t0\nruft VVFIN\t-- -- 0\n#EOS 1\n")
+    assert [(word.word, word.lemma) for word in tree.words()] == [("New York", ""), ("ruft", "")]
+
+
 def test_export_keeps_its_tables_comments_and_details(tmp_path):
     write(trees_of(EXPORT), tmp_path / "a.export")
     assert (tmp_path / "a.export").read_text("utf-8") == EXPORT.replace("\t\t", "\t")

@@ -17,6 +17,8 @@ NAME = "export"
 FIRST_PHRASE = 500
 
 _FIELD = re.compile(r"\S+", re.ASCII)
+# Where tabs separate the columns, a word may hold a space.
+_CELL = re.compile(r"\S+(?: \S+)*", re.ASCII)
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
 _OF_SENTENCE = ("editor", "date", "origin")
 
@@ -52,7 +54,9 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
                 break
             tables.append(line.rstrip())
             table_start, header = "" if key == "#EOT" else table_start or place, None
-        elif sentence and (row := _row(line, fields, version, place)):
+        elif sentence and (
+            row := _row(line, _CELL, version, place) or _row(line, _FIELD, version, place)
+        ):
             sentence.rows.append(row)
             with located(sentence.tree.origin):
                 check_size(len(sentence.rows))
@@ -101,11 +105,11 @@ def _begun(line: str, place: str, header: tuple[str, str] | None) -> Tree:
     return Tree(Node(""), "".join(values[:1]), attributes, place, header)
 
 
-def _row(line: str, fields: list[str], version: int | None, place: str) -> _Row | None:
-    comment = ""
+def _row(line: str, column: re.Pattern[str], version: int | None, place: str) -> _Row | None:
+    fields, comment = column.findall(line), ""
     if "%%" in line:
         # The word and its lemma may begin with %% too.
-        for at, found in enumerate(_FIELD.finditer(line)):
+        for at, found in enumerate(column.finditer(line)):
             if at > 4 and found[0].startswith("%%"):
                 fields, comment = fields[:at], line[found.start() + 2 :].strip()
                 break
@@ -115,10 +119,10 @@ def _row(line: str, fields: list[str], version: int | None, place: str) -> _Row 
     # The line of a sentence has five fields too, and a comment may end in a number.
     if fields[0] == "#BOS" and fields[2].isdecimal() and fields[3].isdecimal():
         return None
-    if fields[0].startswith("%%") and not line.lstrip().startswith(f"{fields[0]}\t"):
+    if fields[0].startswith("%%") and (" " in fields[0] or f"{fields[0]}\t" not in line):
         return None
     tag, morph, *edges = fields[1 + has_lemma :]
-    if not all(map(_NUMBER.fullmatch, edges[1::2])):
+    if " " in "".join([tag, morph, *edges]) or not all(map(_NUMBER.fullmatch, edges[1::2])):
         return None
     (function, parent), *secondary = zip(
         map(value_of, edges[::2]), map(int, edges[1::2]), strict=True
