@@ -1,12 +1,14 @@
+import os
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spacy_semisrl import SemisrlError
-from spacy_semisrl.treebank import Node, Tree, convert, read, stats, write
+from spacy_semisrl.treebank import Node, Tree, convert, read, score, stats, write
 from spacy_semisrl.treebank.tree import MAX_DEPTH, MAX_WORDS
 
 from trees import NEGRA, PENN, TUEBA, content, random_trees, shown, tree_of, trees_of
@@ -226,6 +228,8 @@ def test_spaces_in_words_and_repeated_ids_are_mended_and_reported(tmp_path, capl
         (EXPORT.replace("OC\t501", "OC\t502"), ":12: the sentence has no phrase #502"),
         (EXPORT.replace("S\t--\t--\t0", "S\t--\t--\t500"), ":6: the phrases form a circle"),
         (EXPORT.replace("3.Sg\t", ""), ":8: a row needs 6 columns"),
+        (EXPORT.replace("3.Sg\t", "").replace("#FORMAT 4", ""), ":8: a row needs 6 columns"),
+        ("#BOS 1\nin APPR -- -- 0\nNew York NE -- -- 0\n#EOS 1\n", ":3: a row needs 5 columns"),
         (EXPORT.replace("#EOS 7", "#BOS 8 2 899651130 0"), ":6: .* has no #EOS"),
         (EXPORT.replace("#EOS 7", "#EOS 8"), ":14: #EOS 8 ends #BOS 7"),
         (EXPORT.replace("#EOS", "#502\t--\tNP\t--\tSB\t501\n#EOS"), ":14: the phrase #502 has no"),
@@ -287,3 +291,49 @@ def test_a_failed_conversion_leaves_the_output_as_it_was(tmp_path):
     with pytest.raises(SemisrlError, match="among the inputs"):
         convert(tmp_path / "in.mrg", tmp_path / "in.mrg")
     assert (tmp_path / "out.xml").read_text() == "kept"
+
+
+def test_an_attribute_does_not_replace_the_tag_in_tiger(tmp_path, caplog):
+    write(trees_of(ALPINO.replace('pt="ww"', 'pt="ww" pos="verb"')), tmp_path / "a.xml")
+    (tree,) = read(tmp_path / "a.xml")
+    assert (tree.words()[2].label, tree.words()[2].attributes) == ("ww", {"other_pos": "verb"})
+    assert "pos became other_pos" in caplog.text
+
+
+def test_what_a_sentence_holds_beside_its_graph_is_reported(caplog):
+    assert shown(tree_of(TIGER.replace("</graph>", "</graph><!-- roles --><sem/>"))) == APPLES
+    assert re.search(r"<sem> was skipped.*\n.*trees.txt:3", caplog.text)
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+@pytest.mark.parametrize("name", ["a.dbr", "a.export", "a.xml"])
+@pytest.mark.parametrize("word", ["Äpfel", "Birnen"])
+def test_our_output_is_read_under_the_encoding_of_its_source(encoding, name, word, tmp_path):
+    (tmp_path / "gold").write_bytes(EXPORT.replace("Äpfel", word).encode(encoding))
+    convert(tmp_path / "gold", tmp_path / name, encoding=encoding)
+    assert next(read(tmp_path / name, encoding=encoding)).words()[0].word == word
+    assert score(tmp_path / "gold", tmp_path / name, encoding=encoding)["f1"] == 100
+
+
+def test_a_phrase_may_lack_the_lemma_that_words_have():
+    text = EXPORT.replace("#FORMAT 4", "").replace("#500\t\t--", "#500\t")
+    assert shown(tree_of(text)) == APPLES
+
+
+def test_a_colon_in_a_function_does_not_change_the_tag(tmp_path, caplog):
+    write(Tree(Node("NN", function="nmod:poss", word="a", position=0)), tmp_path / "a.mrg")
+    (tree,) = read(tmp_path / "a.mrg")
+    assert (tree.root.label, tree.root.function) == ("NN", "nmod_poss")
+    assert "a colon in a function" in caplog.text
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="pipes have no paths here")
+def test_a_pipe_loses_no_trees_to_the_search_for_its_format():
+    reading, writing = os.pipe()
+    os.write(writing, b"(NN a)\n(NN b)\n")
+    os.close(writing)
+    with os.fdopen(reading, "rb"):
+        with pytest.raises(SemisrlError, match="--from"):
+            list(read(f"/dev/fd/{reading}"))
+        trees = read(f"/dev/fd/{reading}", format="brackets", encoding="latin-1")
+        assert [tree.root.word for tree in trees] == ["a", "b"]

@@ -109,6 +109,10 @@ def bracketed(tree: Tree, losses: Losses, *, positioned: bool = False) -> str:
     is_plain = all(function != "-" for _, function, _ in parts.values())
     preferred = tree.notation if is_plain or tree.notation != labels.HYPHEN else labels.COLON
     notation = labels.notation_for(set(parts.values()), preferred)
+    if notation != labels.HYPHEN and any(":" in function for _, function, _ in parts.values()):
+        # The last colon separates, so the function's own would cut the label in another place.
+        losses.changed("a colon in a function became _", tree)
+        parts = {n: (label, f.replace(":", "_"), mark) for n, (label, f, mark) in parts.items()}
     pieces = []
     waiting: list[Node | None] = [tree.root]
     while waiting:

@@ -31,11 +31,13 @@ class _Row:
     node: Node
     parent: int
     secondary: list[tuple[str, int]]
+    version: int
 
 
 @dataclass
 class _Sentence:
     tree: Tree
+    version: int | None
     rows: list[_Row] = field(default_factory=list)
 
 
@@ -54,10 +56,16 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
                 break
             tables.append(line.rstrip())
             table_start, header = "" if key == "#EOT" else table_start or place, None
-        elif sentence and (
-            row := _row(line, _CELL, version, place) or _row(line, _FIELD, version, place)
+            continue
+        # Without #FORMAT the first word decides, or a lost column would make a lemma the tag.
+        is_numbered = key[0] == "#" and key[1:].isdecimal()
+        wanted: int | None = sentence.version if sentence and not is_numbered else version
+        if sentence and (
+            row := _row(line, _CELL, wanted, place) or _row(line, _FIELD, wanted, place)
         ):
             sentence.rows.append(row)
+            if not is_numbered:
+                sentence.version = row.version
             with located(sentence.tree.origin):
                 check_size(len(sentence.rows))
         elif key.startswith("%%"):
@@ -72,7 +80,7 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
         elif sentence and key == "#BOS":
             break
         elif sentence:
-            columns = {3: "5", 4: "6", None: "5 or 6"}[version]
+            columns = {3: "5", 4: "6", None: "5 or 6"}[wanted]
             raise SemisrlError(
                 f"{place}: a row needs {columns} columns, the last a parent's number, and then a "
                 f"function and a number for each secondary edge: {quote(line.strip())}"
@@ -81,7 +89,7 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
             version = int(fields[1])
         elif key == "#BOS" and len(fields) > 1:
             header = header or ((NAME, "\n".join(tables)) if tables else None)
-            sentence = _Sentence(_begun(line, place, header))
+            sentence = _Sentence(_begun(line, place, header), version)
         else:
             raise SemisrlError(
                 f"{place}: expected #BOS and an id, #BOT, or #FORMAT 3 or 4: {quote(line.strip())}"
@@ -130,7 +138,7 @@ def _row(line: str, column: re.Pattern[str], version: int | None, place: str) ->
     node = Node(tag, function=function, word=fields[0], morph=value_of(morph))
     node.lemma = value_of(fields[1]) if has_lemma else ""
     node.attributes = {"comment": comment} if comment else None
-    return _Row(place, node, parent, secondary)
+    return _Row(place, node, parent, secondary, 3 + has_lemma)
 
 
 def _finished(sentence: _Sentence) -> Tree:

@@ -1,5 +1,6 @@
 """The table of formats, and reading and writing through it."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from ...errors import SemisrlError, check_choice, located
 from ...files import Pathish, existing, files_in
+from ...notes import Notes
 from ..tree import Tree, check_tree
 from . import alpino, brackets, export, tiger
 from .losses import Losses
@@ -87,11 +89,13 @@ def _trees(items: Iterable[Pathish | Tree], format: str | None, encoding: str) -
         files = [path]
         if path.is_dir():
             files = files_in(path, FORMATS[format].suffixes if format else _WRITTEN)
-        is_found = False
+        is_found, notes = False, Notes(shown=1)
         for file in sorted(files, key=_by_number):
-            for tree in FORMATS[format or _format_of(file)].read(file, encoding):
+            read = FORMATS[format or _format_of(file)].read
+            for tree in read(file, _encoding_of(file, encoding, notes)):
                 is_found = True
                 yield tree
+        notes.report()
         if not is_found:
             raise SemisrlError(f"{path}: there is no tree in it")
 
@@ -101,8 +105,33 @@ def _by_number(path: Path) -> list[str]:
     return [re.sub(r"\d+", lambda number: number[0].zfill(20), part) for part in path.parts]
 
 
+def _encoding_of(path: Path, named: str, notes: Notes) -> str:
+    """Our output is UTF-8, and is read beside its source under one --encoding.
+
+    Text in another encoding is next to never valid UTF-8, unless it holds zeros or escapes.
+    """
+    decoder, is_ascii = codecs.getincrementaldecoder("utf-8")(), True
+    try:
+        if codecs.lookup(named).name.startswith("utf-8") or not path.is_file():
+            return named
+        with path.open("rb") as file:
+            while block := file.read(_SNIFFED_BYTES):
+                if b"\0" in block or b"\x1b" in block:
+                    return named
+                is_ascii &= decoder.decode(block).isascii()
+        decoder.decode(b"", final=True)
+    except (LookupError, UnicodeError):
+        return named
+    if not is_ascii:
+        notes.add(f"Files read as UTF-8, which they are, and not as {named}", str(path))
+    return "utf-8"
+
+
 def _format_of(path: Path) -> str:
     """By content, since .xml and .txt say little. Wide encodings only put zeros in between."""
+    if not path.is_file():
+        # What is read from a pipe is gone, and the first trees with it.
+        raise SemisrlError(f"{path}: a pipe needs its format named with --from; or give a file")
     with path.open("rb") as file:
         start = re.sub(rb"[^\t-~]", b"", file.read(_SNIFFED_BYTES)).decode("ascii")
     if start.lstrip().startswith("<"):

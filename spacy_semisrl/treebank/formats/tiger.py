@@ -7,6 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from ...errors import SemisrlError, located
+from ...notes import Notes
 from ..tree import Node, Tree, check_size
 from .elements import Element, elements, other_attributes, required
 from .labels import NOTHING, split_mark, value_of
@@ -19,7 +20,7 @@ _XML_NAME = re.compile(r"[^\W\d][\w.-]*")
 
 
 def read(path: Path, encoding: str) -> Iterator[Tree]:
-    header = None
+    header, notes = None, Notes(shown=1)
     for element in elements(path, encoding, "head", "s"):
         if etree.QName(element).localname == "head":
             header = NAME, etree.tostring(element, encoding="unicode", with_tail=False)
@@ -27,10 +28,14 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
         origin = f"{path}:{element.sourceline}"
         if len(element.findall("{*}graph")) != 1:
             raise SemisrlError(f"{origin}: <s> must hold one <graph>")
+        for kind in sorted({etree.QName(child).localname for child in element.iterfind("*")}):
+            if kind != "graph":
+                notes.add(f"Sentences whose <{kind}> was skipped, as it is no syntax", origin)
         nodes = _nodes(element, path, origin)
         with located(origin):
             root = linked(nodes)
         yield Tree(root, element.get("id", ""), other_attributes(element, "id"), origin, header)
+    notes.report()
 
 
 def _nodes(sentence: Element, path: Path, origin: str) -> list[Node]:
@@ -100,18 +105,33 @@ def _sentence(tree: Tree, losses: Losses) -> Element:
     ids = {node: f"{name}_{number}" for number, node in enumerate(words, 1)}
     ids |= {node: f"{name}_{n}" for n, node in enumerate(phrases, max(500, len(words) + 1))}
 
-    sentence = etree.Element("s", {"id": name} | tree.attributes)
+    sentence = etree.Element("s", _beside({"id": name}, tree.attributes, tree, losses))
     graph = etree.SubElement(sentence, "graph", root=ids[max(tops, key=lambda n: len(n.walk()))])
     for group, tag, nodes in ("terminals", "t", words), ("nonterminals", "nt", phrases):
         holder = etree.SubElement(graph, group)
         for node in nodes:
-            features = {"id": ids[node]} | _features(node) | (node.attributes or {})
+            features = _beside({"id": ids[node]} | _features(node), node.attributes, tree, losses)
             element = etree.SubElement(holder, tag, features)
             edges = [("edge", child.function, child) for child in node.children]
             edges += [("secedge", *edge) for edge in node.secondary if edge[1] in ids]
             for kind, function, other in edges:
                 etree.SubElement(element, kind, label=function or NOTHING, idref=ids[other])
     return sentence
+
+
+def _beside(
+    own: dict[str, str], further: dict[str, str] | None, tree: Tree, losses: Losses
+) -> dict[str, str]:
+    """A further attribute must not replace the format's own, as Alpino's `pos` would the tag."""
+    further, features = further or {}, dict(own)
+    for given, value in further.items():
+        name = given
+        while name in features or (name != given and name in further):
+            name = f"other_{name}"
+        if name != given:
+            losses.changed(f"the attribute {given} became {name}", tree)
+        features[name] = value
+    return features
 
 
 def _features(node: Node) -> dict[str, str]:
