@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_semisrl import SemisrlError
-from spacy_semisrl.treebank import read, register_transform, transform
+from spacy_semisrl.treebank import Node, Tree, read, register_transform, transform
 from spacy_semisrl.treebank.tree import check_tree
 
 from trees import NEGRA, PENN, TREES, TUEBA, content, random_trees, shown, tree_of
@@ -219,3 +219,10 @@ def test_a_users_transform_is_composed_and_checked():
 def test_mistakes_in_a_chain_are_named(names, message):
     with pytest.raises(SemisrlError, match=message):
         applied("(NP (DT a) (JJ b) (NNS c))", names)
+
+
+def test_each_of_very_many_commas_finds_its_phrase():
+    words = [Node("$," if at % 3 == 1 else "NN", word="a", position=at) for at in range(4998)]
+    phrases = [Node("NP", [words[at], words[at + 2]]) for at in range(0, len(words), 3)]
+    tree = applied(Tree(Node("VROOT", phrases + words[1::3])), "attach_punctuation", "negra")
+    assert {outline(Tree(phrase)) for phrase in tree.root.children} == {"[NP a a a]"}

@@ -34,12 +34,14 @@ def _attach(tree: Tree, scheme: Scheme, is_wanted: Callable[[Node], bool]) -> No
     loose = [node for node in root.children if is_wanted(node)]
     # The widest come first, so that one within another finds that one in its place.
     loose.sort(key=lambda node: bounds(spans[node])[0] - bounds(spans[node])[1])
-    hosts = [node for node in root.children if not node.is_word]
+    hosts = {node: bounds(spans[node]) for node in root.children if not node.is_word}
     for node in loose:
         start, end = bounds(spans[node])
-        sides = [(spans[host] & (1 << start) - 1, spans[host] >> end << end) for host in hosts]
+        # Bounds are cheaper than long spans, and taking in a node never changes a host's.
         around = [
-            (bounds(left)[1] - 1, bounds(right)[0]) for left, right in sides if left and right
+            (bounds(spans[host] & (1 << start) - 1)[1] - 1, end + bounds(spans[host] >> end)[0])
+            for host, (first, stop) in hosts.items()
+            if first < start and stop > end
         ]
         if not around:
             continue
@@ -48,7 +50,7 @@ def _attach(tree: Tree, scheme: Scheme, is_wanted: Callable[[Node], bool]) -> No
         while not spans[home] >> after & 1:
             home = parents[home]
         root.children.remove(node)
-        hosts = [host for host in hosts if host is not node]
+        hosts.pop(node, None)
         home.children.append(node)
         parents[node] = home
         while home is not root:
