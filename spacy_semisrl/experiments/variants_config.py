@@ -60,11 +60,15 @@ def _treebank(name: str, settings: dict[str, Any], folder: Path) -> Treebank:
         check_numbers(key, [settings[key]], least)
         if settings[key] > _MOST.get(key, settings[key]):
             raise SemisrlError(f"{key} may be at most {_MOST[key]:,}")
-    trainer(settings["parser"])
+    trainer(str(settings["parser"]))
     variants = settings.get("variants")
     if not (isinstance(variants, dict) and variants):
         raise SemisrlError(f"it needs a block [treebanks.{name}.variants], with at least one")
-    if not (given := settings.get("path")):
+    for variant, names in variants.items():
+        if not _is_text(names):
+            raise SemisrlError(f"the variant {variant} must be a list of transforms, or []")
+    given = settings.get("path", [])
+    if not (given and _is_text(given)):
         raise SemisrlError("name its file or folder, or a list of them, as `path`")
     scheme = str(settings.get("scheme", AUTO))
     scheme = str(folder / scheme) if scheme.endswith(".toml") else scheme
@@ -82,3 +86,8 @@ def _treebank(name: str, settings: dict[str, Any], folder: Path) -> Treebank:
         note=str(settings.get("note", "")),
         **{key: settings[key] for key in _DEFAULTS},
     )
+
+
+def _is_text(value: object) -> bool:
+    """Whether it is a string or a list of strings."""
+    return all(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))

@@ -121,3 +121,26 @@ def test_mistakes_in_the_config_are_named(tmp_path, changes, message):
 def test_too_few_sentences_are_refused(tmp_path):
     with pytest.raises(SemisrlError, match="too few different sentences"):
         compare(config_for(tmp_path, "folds = 16"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "variant", "message"),
+    [
+        ("path = 3", "[]", "name its file or folder"),
+        ('path = "."', "null", "the variant a must be a list of transforms"),
+        ('path = "."', "[1]", "the variant a must be a list of transforms"),
+        ('path = "."\nparser = ["pcfg"]', "[]", "the parser is"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_named(tmp_path, settings, variant, message):
+    (tmp_path / "my.cfg").write_text(
+        f"[treebanks]\n[treebanks.t]\n{settings}\n[treebanks.t.variants]\na = {variant}\n"
+    )
+    with pytest.raises(SemisrlError, match=rf"\[treebanks\.t\]: {message}"):
+        compare(tmp_path / "my.cfg")
+
+
+def test_an_output_below_a_file_is_refused_before_the_work(tmp_path):
+    config = config_for(tmp_path, "folds = 16")
+    with pytest.raises(SemisrlError, match=r"my\.cfg: the output must be a folder"):
+        compare(config, tmp_path / "my.cfg" / "report")

@@ -29,8 +29,10 @@ def compare(
     check_workers(workers)
     path = existing(config)
     treebanks = read_treebanks(path, path.parent if data is None else existing(data))
-    if output is not None and Path(output).is_file():
-        raise SemisrlError(f"{output}: the output must be a folder, and this is a file")
+    # The work may take an hour, so this must not wait for the writing.
+    for folder in () if output is None else (Path(output), *Path(output).parents):
+        if folder.is_file():
+            raise SemisrlError(f"{folder}: the output must be a folder, and this is a file")
     with each_said_once():
         compared = [compare_variants(treebank, workers) for treebank in treebanks]
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
