@@ -146,6 +146,7 @@ def score(
     apply: Apply = None,
     scheme: Scheme = "auto",
     encoding: options.Encoding = "utf-8",
+    parsed_encoding: Annotated[str | None, Option(help="Of PARSED, if it is another.")] = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -159,6 +160,7 @@ def score(
             train=train,
             scheme=scheme,
             encoding=encoding,
+            parsed_encoding=parsed_encoding,
         )
     if as_json:
         print(json.dumps(scores, indent=1))

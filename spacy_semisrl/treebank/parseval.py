@@ -95,9 +95,11 @@ def _paired(
         and other.word not in parameters.equal_words.get(str(one.word), ())
     ]
     if differences or len(gold) != len(parsed):
+        difference = differences[0] if differences else f"{len(parsed)} for {len(gold)}"
+        hint = "; if only the encodings differ, give --parsed-encoding" * (not difference.isascii())
         raise SemisrlError(
-            f"{parsed_tree.origin}: the words are not those of {gold_tree.origin}: it has "
-            f"{differences[0] if differences else f'{len(parsed)} for {len(gold)}'}"
+            f"{parsed_tree.origin}: the words are not those of {gold_tree.origin}: "
+            f"it has {difference}{hint}"
         )
     return [one for one, _ in pairs], [other for _, other in pairs]
 

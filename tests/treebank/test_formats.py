@@ -305,14 +305,13 @@ def test_what_a_sentence_holds_beside_its_graph_is_reported(caplog):
     assert re.search(r"<sem> was skipped.*\n.*trees.txt:3", caplog.text)
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
-@pytest.mark.parametrize("name", ["a.dbr", "a.export", "a.xml"])
-@pytest.mark.parametrize("word", ["Äpfel", "Birnen"])
-def test_our_output_is_read_under_the_encoding_of_its_source(encoding, name, word, tmp_path):
-    (tmp_path / "gold").write_bytes(EXPORT.replace("Äpfel", word).encode(encoding))
-    convert(tmp_path / "gold", tmp_path / name, encoding=encoding)
-    assert next(read(tmp_path / name, encoding=encoding)).words()[0].word == word
-    assert score(tmp_path / "gold", tmp_path / name, encoding=encoding)["f1"] == 100
+def test_latin_1_gold_is_scored_against_our_output(tmp_path):
+    gold, ours = tmp_path / "gold", tmp_path / "a.dbr"
+    gold.write_bytes(EXPORT.encode("latin-1"))
+    convert(gold, ours, encoding="latin-1")
+    with pytest.raises(SemisrlError, match="--parsed-encoding"):
+        score(gold, ours, encoding="latin-1")
+    assert score(gold, ours, encoding="latin-1", parsed_encoding="utf-8")["f1"] == 100
 
 
 def test_a_phrase_may_lack_the_lemma_that_words_have():

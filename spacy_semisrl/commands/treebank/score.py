@@ -29,6 +29,7 @@ def score(
     train: Source | None = None,
     scheme: str = AUTO,
     encoding: str = "utf-8",
+    parsed_encoding: str | None = None,
 ) -> dict[str, Any]:
     """PARSEVAL scores in per cent, of trees paired by order. `apply` transforms the gold ones.
 
@@ -55,7 +56,7 @@ def score(
     sentences: list[Sentence] = []
     needed: Counter[Rule] = Counter()
     for expected, found in zip_longest(
-        map(changed, trees), stream(parsed, None, encoding, empty=True)
+        map(changed, trees), stream(parsed, None, parsed_encoding or encoding, empty=True)
     ):
         if expected is None or found is None:
             ended = "parses" if expected else "gold trees"

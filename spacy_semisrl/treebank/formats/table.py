@@ -1,6 +1,5 @@
 """The table of formats, and reading and writing through it."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +9,6 @@ from pathlib import Path
 
 from ...errors import SemisrlError, check_choice, located
 from ...files import Pathish, existing, files_in
-from ...notes import Notes
 from ..tree import Tree, check_tree
 from . import alpino, brackets, export, tiger
 from .losses import Losses
@@ -89,13 +87,12 @@ def _trees(items: Iterable[Pathish | Tree], format: str | None, encoding: str) -
         files = [path]
         if path.is_dir():
             files = files_in(path, FORMATS[format].suffixes if format else _WRITTEN)
-        is_found, notes = False, Notes(shown=1)
+        is_found = False
         for file in sorted(files, key=_by_number):
             read = FORMATS[format or _format_of(file)].read
-            for tree in read(file, _encoding_of(file, encoding, notes)):
+            for tree in read(file, encoding):
                 is_found = True
                 yield tree
-        notes.report()
         if not is_found:
             raise SemisrlError(f"{path}: there is no tree in it")
 
@@ -103,28 +100,6 @@ def _trees(items: Iterable[Pathish | Tree], format: str | None, encoding: str) -
 def _by_number(path: Path) -> list[str]:
     """2.xml comes before 10.xml."""
     return [re.sub(r"\d+", lambda number: number[0].zfill(20), part) for part in path.parts]
-
-
-def _encoding_of(path: Path, named: str, notes: Notes) -> str:
-    """Our output is UTF-8, and is read beside its source under one --encoding.
-
-    Text in another encoding is next to never valid UTF-8, unless it holds zeros or escapes.
-    """
-    decoder, is_ascii = codecs.getincrementaldecoder("utf-8")(), True
-    try:
-        if codecs.lookup(named).name.startswith("utf-8") or not path.is_file():
-            return named
-        with path.open("rb") as file:
-            while block := file.read(_SNIFFED_BYTES):
-                if b"\0" in block or b"\x1b" in block:
-                    return named
-                is_ascii &= decoder.decode(block).isascii()
-        decoder.decode(b"", final=True)
-    except (LookupError, UnicodeError):
-        return named
-    if not is_ascii:
-        notes.add(f"Files read as UTF-8, which they are, and not as {named}", str(path))
-    return "utf-8"
 
 
 def _format_of(path: Path) -> str:
