@@ -11,9 +11,11 @@ from typer import Argument, Option
 import spacy_semisrl as library
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
+from ..errors import check_choice
 from ..notes import Notes, logger
 from . import options, treebank
 from .console import print_table, reporting
+from .scores import print_scores
 
 app = typer.Typer(
     help="Semantic roles from a few annotated sentences and raw text.",
@@ -47,7 +49,21 @@ def train(
     background: options.Background = None,
     definitions: options.Definitions = None,
     background_size: options.BackgroundSize = BACKGROUND_SIZE,
-    preset: Annotated[str, Option(metavar="fast|paper", help="The labeler.")] = "fast",
+    dev: Annotated[
+        list[Path] | None, Option(help="Other annotations, to calibrate a large model's scores on.")
+    ] = None,
+    preset: Annotated[str, Option(metavar="fast|paper|accurate", help="The labeler.")] = "fast",
+    encoder: Annotated[
+        str | None, Option(help="For accurate: a Hugging Face encoder's name or folder.")
+    ] = None,
+    steps: Annotated[
+        int | None, Option(min=1, help="For accurate: the batches to train on.")
+    ] = None,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="PIPELINE", help="Let this label --text, in place of projection."),
+    ] = None,
+    gpu_id: options.GpuId = -1,
     spans: options.Spans = None,
     k: options.Neighbours = NEIGHBOURS,
     words: options.Words = "model",
@@ -69,7 +85,12 @@ def train(
             background=background or (),
             definitions=definitions,
             background_size=background_size,
+            dev=dev or (),
             preset=preset,
+            encoder=encoder,
+            steps=steps,
+            teacher=teacher,
+            gpu_id=gpu_id,
             spans=spans,
             k=k,
             words=words,
@@ -93,6 +114,10 @@ def label(
     given: Annotated[
         str | None, Option(metavar="targets|frames", help="What to keep of the input's frames.")
     ] = None,
+    threshold: Annotated[
+        float | None, Option(help="The least probability of a role: higher gives fewer and surer.")
+    ] = None,
+    gpu_id: options.GpuId = -1,
     to: Annotated[
         str | None,
         Option(metavar="FORMAT", help="jsonl, roles or spacy. By default by name, or jsonl."),
@@ -111,7 +136,7 @@ def label(
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-        records = label_lazily(pipeline, source, given, reading)
+        records = label_lazily(pipeline, source, given, reading, threshold, gpu_id)
         if output is not None:
             check_not_read(output, source)
             library.write(records, output, format=to)
@@ -220,6 +245,13 @@ def evaluate(
     against: Annotated[
         Path | None, Option(metavar="OTHER", help="Other predictions, to test the difference.")
     ] = None,
+    definitions: options.Definitions = None,
+    ceiling: Annotated[
+        str | None, Option(metavar="PIPELINE", help="Say how many roles its candidates can reach.")
+    ] = None,
+    per: Annotated[
+        str | None, Option(metavar="frame|role", help="Print each one's scores too.")
+    ] = None,
     as_json: options.Json = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
     encoding: options.Encoding = "utf-8",
@@ -230,30 +262,24 @@ def evaluate(
     from ..files import write_json
 
     with reporting(verbose=verbose):
+        if per is not None:
+            check_choice("--per", per, ("frame", "role"))
         scores = library.evaluate(
-            gold, predicted, match=match, against=against, encoding=encoding, text_key=text_key
+            gold,
+            predicted,
+            match=match,
+            against=against,
+            definitions=definitions,
+            ceiling=ceiling,
+            encoding=encoding,
+            text_key=text_key,
         )
         if output is not None:
             write_json(output, scores)
     if as_json:
         print(json.dumps(scores, indent=1))
-        return
-    levels = ("targets", "frames", "roles")
-    print_table(["", *scores["roles"]], ([level, *scores[level].values()] for level in levels))
-    print(
-        f"Match: {scores['match']}. Given as gold: {scores['given'] or 'nothing'}. "
-        f"Predicted frames ignored, as the gold is silent on them: {scores['ignored']:,}."
-    )
-    if other := scores.get("against"):
-        print(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
-        rows = ((level, other[level]) for level in levels)
-        print_table(
-            ["", "its f1", "ours less its", "p"],
-            (
-                [level, its["f1"], f"{its['difference']:+.1f}", f"{its['p']:.4f}"]
-                for level, its in rows
-            ),
-        )
+    else:
+        print_scores(scores, per, against)
 
 
 @app.command()
@@ -262,11 +288,11 @@ def convert(
     output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .roles or .spacy file.")],
     from_format: Annotated[
         str | None,
-        Option("--from", metavar="FORMAT", help="jsonl, roles, spacy, framenet or text."),
+        Option("--from", metavar="FORMAT", help="jsonl, roles, spacy, framenet, conllu or text."),
     ] = None,
     to: Annotated[str | None, Option(metavar="FORMAT", help="jsonl, roles or spacy.")] = None,
     part: Annotated[
-        str | None, Option(help="Of a FrameNet release: exemplars, fulltext, train, dev or test.")
+        str | None, Option(help="Of FrameNet or CoNLL-U: train, dev or test; exemplars, fulltext.")
     ] = None,
     base: Annotated[
         str | None, Option(metavar="PIPELINE", help="Parse with this, and keep the trees.")

@@ -26,7 +26,9 @@ BackgroundSize = Annotated[
 ]
 Definitions = Annotated[
     Path | None,
-    Option(metavar="FRAMENET", help="A release that defines the frames of the background."),
+    Option(
+        metavar="FRAMENET", help="A release that defines the frames, their words and their roles."
+    ),
 ]
 Neighbours = Annotated[int, Option("-k", min=1, help="Sentences to project from each seed.")]
 Words = Annotated[
@@ -63,6 +65,7 @@ Code = Annotated[
     Path | None,
     Option("--code", metavar="FILE.py", help="Python code to import first, as in spaCy."),
 ]
+GpuId = Annotated[int, Option(help="The GPU to use, as in spaCy; -1 is the CPU.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
 Verbose = Annotated[
     bool, Option("--verbose", "-v", help="List every finding, not the first 10 of each kind.")

@@ -4,13 +4,21 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
+from spacy.language import Language
+
 from ..errors import SemisrlError, check_choice
+from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
 from ..evaluation.scores import score
 from ..evaluation.significance import compared
+from ..files import Pathish
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
+from ..fulltext.numbered import is_numbered, is_numbered_role
 from ..notes import quote
+from ..pipeline.background import definitions_of
+from ..pipeline.base_model import load
+from ..pipeline.calibration import ceiling_of
 from ..progress import track
 from ..records import Record
 
@@ -21,30 +29,47 @@ def evaluate(
     *,
     match: str | None = None,
     against: Source | None = None,
+    definitions: Pathish | None = None,
+    ceiling: Pathish | Language | None = None,
     encoding: str = "utf-8",
     text_key: str = "text",
 ) -> dict[str, Any]:
     """Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
 
     With `against`, that key has the other predictions' scores, each with `difference` and `p`.
+    `definitions` is a FrameNet release that says which roles are core ones, and `ceiling` a
+    pipeline whose candidates are to be measured.
     """
     if match is not None:
         check_choice("--match", match, MATCHES)
     options = ReadOptions(encoding=encoding, text_key=text_key)
     others = None if against is None else stream(against, options)
-    truths: Iterable[Record] = stream(gold, options)
-    if others is not None:
-        truths = list(truths)
-    scores = score(track(_paired(truths, stream(predicted, options)), "Reading"), match)
+    truths = list(stream(gold, options))
+    is_core = _core_test(truths, definitions, gold)
+    scores = score(track(_paired(truths, stream(predicted, options)), "Reading"), match, is_core)
     if not scores.targets.gold and not scores.targets.predicted:
         raise SemisrlError("the gold marks no target, so there is nothing to score")
+    found = scores.to_json()
+    if ceiling is not None:
+        found["ceiling"] = ceiling_of(load(ceiling), truths)
     if others is None:
-        return scores.to_json()
-    other = score(track(_paired(truths, others, "--against"), "Reading"), scores.match)
+        return found
+    other = score(track(_paired(truths, others, "--against"), "Reading"), scores.match, is_core)
     theirs = other.to_json()
     for level, test in compared(scores, other).items():
         theirs[level] |= test
-    return scores.to_json() | {"against": theirs}
+    return found | {"against": theirs}
+
+
+def _core_test(truths: list[Record], release: Pathish | None, gold: Source) -> IsCore | None:
+    if frames := definitions_of(release, gold):
+        # FrameNet's Core and Core-Unexpressed
+        return lambda frame, role: (
+            frame in frames and (frames[frame].roles.get(role) or "").startswith("Core")
+        )
+    if is_numbered({str(frame.frame) for record in truths for frame in record.frames}):
+        return lambda _, role: is_numbered_role(role)
+    return None
 
 
 def _paired(

@@ -3,26 +3,32 @@
 import re
 import shutil
 import textwrap
+from hashlib import sha256
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.training import Example
-from spacy.util import load_meta, load_model_from_config
+from spacy.util import load_meta
+from thinc.api import fix_random_seed
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import Pathish, replacing
 from ..formats.options import ReadOptions
-from ..formats.table import Source
-from ..notes import counted, logger
-from ..pipeline.background import background_of
-from ..pipeline.base_model import Parser, load
+from ..formats.table import Source, stream
+from ..frames import NO_FRAME
+from ..notes import Notes, counted, logger
+from ..pipeline.background import background_of, units_of
+from ..pipeline.base_model import Parser, collection_paused, load, use_gpu
+from ..pipeline.calibration import calibrated
 from ..pipeline.corpus import Corpus
-from ..pipeline.frame_identifier import FrameIdentifier
-from ..pipeline.presets import for_base, preset_config
+from ..pipeline.encoder_training import Checkpoint, train_encoder
+from ..pipeline.frame_writer import FrameWriter, require_library
+from ..pipeline.presets import on_base, preset_config
 from ..pipeline.projecting import Projecting
 from ..pipeline.role_labeler import RoleLabeler
+from ..pipeline.seeds import Parsed, seeds_on
 from ..syntax.scheme import AUTO, check_scheme_name
+from ..syntax.seeds import Seeds
 
 
 def train(
@@ -33,7 +39,12 @@ def train(
     background: Source = (),
     definitions: Pathish | None = None,
     background_size: int = BACKGROUND_SIZE,
+    dev: Source = (),
     preset: str = "fast",
+    encoder: Pathish | None = None,
+    steps: int | None = None,
+    teacher: Pathish | Language | None = None,
+    gpu_id: int = -1,
     spans: str | None = None,
     k: int = NEIGHBOURS,
     words: str = "model",
@@ -58,26 +69,74 @@ def train(
     if isinstance(base, Language):
         raise SemisrlError("base must be the name or the path of a pipeline, as a config names it")
 
-    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    general = background_of(background, definitions, background_size, options)
-    parser = Parser(load(base))
-    corpus = Corpus(
-        seeds, text=text, projecting=projecting, scheme=scheme, background=general, options=options
-    )
-    references = corpus.references(parser)
-
+    if (encoder is not None or steps is not None) and "encoder" not in config["vars"]:
+        raise SemisrlError("--encoder and --steps are for --preset accurate")
+    if steps is not None and steps < 1:
+        raise SemisrlError(f"--steps is {steps}, but must be at least 1")
     config["vars"] |= {"spans": spans, "scheme": scheme, "k": k, "words": words}
-    config = for_base(config, parser.nlp, str(base))
-    nlp = load_model_from_config(config, auto_fill=True)
-    nlp.meta["requirements"] = list(parser.nlp.meta.get("requirements", ()))
-    with nlp.select_pipes(disable=config["training"]["frozen_components"]):
-        nlp.initialize(lambda: (Example(doc, doc) for doc in references))
-    _describe(nlp, parser.nlp, name, inferred=spans is None)
+    if encoder is not None:
+        config["vars"]["encoder"] = str(encoder)
+    if steps is not None:
+        config["training"] |= {"max_steps": steps, "max_epochs": 0}
+
+    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+    stream(dev, options)  # This checks the paths, before any long work.
+    general = background_of(background, definitions, background_size, options)
+    corpus = Corpus(
+        seeds,
+        text=text,
+        projecting=projecting,
+        scheme=scheme,
+        background=general,
+        options=options,
+        teacher=teacher,
+    )
+    use_gpu(gpu_id)
+    nlp = on_base(config, load(base), str(base))
+    parser = Parser(nlp)
+    with collection_paused():
+        given, projected, others = corpus.read(parser)
+        found = seeds_on(given + projected, parser, scheme)
+    found.background, found.units = others, units_of(definitions, seeds)
+    checkpoint = _fit(nlp, found, given + projected, output)
+    if dev:
+        calibrated(nlp, dev, options, apart_from=found)
+    _describe(nlp, name, inferred=spans is None)
     if output is not None:
         with replacing(Path(output)) as scratch:
             nlp.to_disk(scratch)
             _keep_other_files(Path(output), scratch)
+    if checkpoint:
+        checkpoint.remove()
     return nlp
+
+
+def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) -> Checkpoint | None:
+    labeler, checkpoint, notes = nlp.get_pipe("role_labeler"), None, Notes()
+    assert isinstance(labeler, RoleLabeler)
+    fix_random_seed(nlp.config["training"]["seed"])
+    if labeler.is_trainable:
+        path = None if output is None else Path(f"{Path(output).resolve()}.checkpoint")
+        checkpoint = Checkpoint(path, _fingerprint(nlp, parsed, seeds))
+    if checkpoint and checkpoint.state:
+        labeler.from_bytes(checkpoint.state["component"])
+    else:
+        try:
+            for _, component in nlp.pipeline:
+                if isinstance(component, FrameWriter):
+                    component.fit(seeds, notes)
+        finally:
+            notes.report()
+    if checkpoint:
+        train_encoder(nlp, labeler, seeds, checkpoint)
+    return checkpoint
+
+
+def _fingerprint(nlp: Language, parsed: Parsed, seeds: Seeds) -> str:
+    digest = sha256(f"{nlp.config.to_str()} {len(seeds.background)} {len(seeds.units)}".encode())
+    for record, _ in parsed:
+        digest.update(repr(record).encode(errors="backslashreplace"))
+    return digest.hexdigest()
 
 
 def _check_replaceable(output: Path) -> None:
@@ -95,25 +154,29 @@ def _keep_other_files(old: Path, new: Path) -> None:
                 (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
 
 
-def _describe(nlp: Language, base: Language, name: str, *, inferred: bool) -> None:
-    component, identifier = nlp.get_pipe("role_labeler"), nlp.get_pipe("frame_identifier")
-    assert isinstance(identifier, FrameIdentifier) and identifier.identifier
+def _describe(nlp: Language, name: str, *, inferred: bool) -> None:
+    component = nlp.get_pipe("role_labeler")
     assert isinstance(component, RoleLabeler) and component.labeler
-    spans = component.labeler.style.spans
+    identifier = component.identifier or nlp.get_pipe("frame_identifier").identifier  # type: ignore[attr-defined]
+    frames = {frame for own in identifier.frames.values() for frame in own} - {NO_FRAME}
+    spans = component.labeler.spans
     if inferred:
         nlp.config["vars"]["spans"] = spans
         logger.info(f"The seeds' roles are best matched by --spans {spans}")
-    predicates = sorted(set(map(str, identifier.identifier.frames)))
+    predicates = sorted(set(map(str, identifier.frames)))
     inventory = component.labeler.inventory
-    roles = {role for frame in identifier.labels for role in inventory.get(frame, ())}
+    roles = {role for frame in (*frames, "") for role in inventory.get(frame, ())}
     logger.info(
-        f"Learned {counted(len(identifier.labels), 'frame')} "
+        f"Learned {counted(len(frames), 'frame')} "
         f"with {counted(len(roles), 'role name')}, for the predicates: "
         + textwrap.shorten(", ".join(predicates), 300, placeholder=" …")
     )
-    nlp.meta |= {
+    base = nlp.meta
+    nlp.meta = {
         "name": name,
         "version": "0.1.0",
-        "description": f"Semantic roles on {base.meta['lang']}_{base.meta['name']}",
-        "sources": base.meta.get("sources", []),
+        "description": f"Semantic roles on {base['lang']}_{base['name']}",
+        "sources": base.get("sources", []),
+        "requirements": list(base.get("requirements", ())),
     }
+    require_library(nlp)

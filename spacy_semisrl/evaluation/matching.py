@@ -35,9 +35,9 @@ def paired(
     yield from ((None, frame) for mine, frame in enumerate(predicted) if mine not in taken)
 
 
-def count_roles(frame: FrameAnnotation | None, match: str) -> int:
+def count_roles(roles: Sequence[RoleAnnotation], match: str) -> int:
     """Matched exactly, each piece counts by itself. Matched by head, each filler does."""
-    roles = [role for role in frame.roles or () if role.spans] if frame else []
+    roles = [role for role in roles if role.spans]
     return sum(len(role.spans) for role in roles) if match == "exact" else len(roles)
 
 
@@ -55,6 +55,18 @@ def count_right_roles(
                 right += 1
                 break
     return right
+
+
+def count_right_fillers(
+    text: str, gold: Sequence[RoleAnnotation], predicted: Sequence[RoleAnnotation], match: str
+) -> int:
+    """As `count_right_roles`, but a filler is right only with all of its pieces and no other."""
+    if match != "exact":
+        return count_right_roles(text, gold, predicted, match)
+    wanted, found = (
+        Counter(frozenset(_pieces(text, [role])) for role in its) for its in (gold, predicted)
+    )
+    return (wanted & found).total()
 
 
 def trimmed(text: str, offsets: Offsets) -> Offsets:

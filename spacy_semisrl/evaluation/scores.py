@@ -4,41 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..records import FrameAnnotation, Record, target_words
+from ..records import FrameAnnotation, Record, RoleAnnotation, target_words
+from .breakdown import Breakdown, IsCore
 from .matching import count_right_roles, count_roles, paired, trimmed
+from .tally import Counts, Tally
 
 LEVELS = ("targets", "frames", "roles")
-
-# Right, predicted and gold
-Counts = tuple[int, int, int]
-
-
-@dataclass
-class Tally:
-    right: int = 0
-    predicted: int = 0
-    gold: int = 0
-
-    def add(self, right: int, predicted: int, gold: int) -> None:
-        self.right += right
-        self.predicted += predicted
-        self.gold += gold
-
-    @property
-    def precision(self) -> float:
-        return 100 * self.right / max(self.predicted, 1)
-
-    @property
-    def recall(self) -> float:
-        return 100 * self.right / max(self.gold, 1)
-
-    @property
-    def f1(self) -> float:
-        return 200 * self.right / max(self.predicted + self.gold, 1)
-
-    def to_json(self) -> dict[str, Any]:
-        rates = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
-        return {name: round(rate, 2) for name, rate in rates.items()} | vars(self)
 
 
 @dataclass
@@ -49,6 +20,7 @@ class Scores:
     """
 
     match: str
+    breakdown: Breakdown
     targets: Tally = field(default_factory=Tally)
     frames: Tally = field(default_factory=Tally)
     roles: Tally = field(default_factory=Tally)
@@ -73,7 +45,9 @@ class Scores:
                 target = truth or guess
                 assert target
                 truth = truth if truth and truth.frame is not None else None
-                self._count(min(target.target)[0], self._judge(text, truth, guess))
+                levels = self._judge(text, truth, guess)
+                self._count(min(target.target)[0], levels)
+                self.breakdown.add(text, truth, guess, levels)
             elif guess is not None:
                 self.ignored += 1
 
@@ -104,7 +78,11 @@ class Scores:
             is_named = guess is not None and guess.is_named
             frames = same_target and same_name, is_named, truth is not None
         if truth is None or truth.roles is not None:
-            roles = right_roles, count_roles(guess, self.match), count_roles(truth, self.match)
+            roles = (
+                right_roles,
+                count_roles(_roles(guess), self.match),
+                count_roles(_roles(truth), self.match),
+            )
         return [(same_target, guess is not None, truth is not None), frames, roles]
 
     def to_json(self) -> dict[str, Any]:
@@ -115,18 +93,25 @@ class Scores:
             "match": self.match,
             "given": " and ".join(sorted(self.given)) or None,
             "ignored": self.ignored,
+            **self.breakdown.to_json(),
         }
 
 
-def score(pairs: Iterable[tuple[Record, Record]], match: str | None = None) -> Scores:
+def score(
+    pairs: Iterable[tuple[Record, Record]], match: str | None = None, is_core: IsCore | None = None
+) -> Scores:
     """Score pairs of gold and predicted records. Gold on head words is matched by head."""
     if match is None:
         pairs = list(pairs)
         match = "head" if _is_on_heads(pairs) else "exact"
-    scores = Scores(match)
+    scores = Scores(match, Breakdown(match, is_core))
     for gold, predicted in pairs:
         scores.add(gold, predicted)
     return scores
+
+
+def _roles(frame: FrameAnnotation | None) -> list[RoleAnnotation]:
+    return frame.roles or [] if frame else []
 
 
 def _is_on_heads(pairs: list[tuple[Record, Record]]) -> bool:

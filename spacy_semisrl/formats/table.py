@@ -13,7 +13,7 @@ from ..errors import SemisrlError, check_choice
 from ..files import Pathish, existing, files_in, replacing
 from ..notes import Notes
 from ..records import Record, check_record
-from . import docbin, framenet, jsonl, roles, text
+from . import conllu, docbin, framenet, jsonl, roles, text
 from .options import ReadOptions
 
 Source = Pathish | Iterable[Pathish | Record | Doc | Mapping[str, Any]]
@@ -46,6 +46,7 @@ FORMATS = {
     "roles": Format((".roles",), roles.read, partial(_write_lines, "roles")),
     "spacy": Format((".spacy",), docbin.read, docbin.write),
     "framenet": Format((".xml", ".zip"), framenet.read),
+    "conllu": Format((".conllu",), conllu.read),
     "text": Format((".txt",), text.read),
 }
 _FORMAT_OF_SUFFIX = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
@@ -127,12 +128,14 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
     is_release = framenet.is_release(path) if path.is_dir() else path.suffix.lower() == ".zip"
     if is_release:
         yield from framenet.read(path, options)
-    elif options.part is not None:
-        raise SemisrlError(f"{path}: --part chooses a part of a FrameNet release, and this is none")
     elif path.is_dir():
         yield from _read_folder(path, options)
     else:
         name = options.format or _FORMAT_OF_SUFFIX.get(path.suffix.lower())
+        if options.part is not None and name != "conllu":
+            raise SemisrlError(
+                f"{path}: --part chooses a part of a FrameNet release or of CoNLL-U only"
+            )
         if name is None:
             raise SemisrlError(
                 f"{path}: unknown format; the name must end in one of: "

@@ -40,9 +40,12 @@ class RoleClassifier(Protocol):
     def fit(self, candidates: Candidates) -> None: ...
 
     def choose(
-        self, facts: Keys, sizes: Sequence[int], roles: Mapping[str, int]
+        self, facts: Keys, sizes: Sequence[int], roles: Mapping[str, int], threshold: float = ...
     ) -> list[list[Choice]]:
-        """The roles of some targets of one frame, which have `sizes` rows of `facts` each."""
+        """The roles of some targets of one frame, which have `sizes` rows of `facts` each.
+
+        `threshold` is given only if the user set one.
+        """
 
     def to_state(self) -> dict[str, Any]: ...
 

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..progress import track
 from .classifier import Candidates, Choice, rows_by
-from .linear import Floats, Keys, Weights, confidence, fit_svm
+from .linear import Calibration, Floats, Keys, Weights, fit_svm
 from .svms import TwoStageSVMs
 
 _FINDING = (
@@ -23,6 +23,8 @@ _NAMING = (
     *("first", "via", "slot class", "frame", "frame slot", "frame word", "frame preposition"),
     *("lemma slot", "frame side voice", "type kind"),
 )
+# Fitted on the dev lemmas.
+_CALIBRATION = Calibration(2.0, 0.0)
 
 
 class FastClassifier(TwoStageSVMs):
@@ -35,7 +37,7 @@ class FastClassifier(TwoStageSVMs):
     def __init__(
         self, *, C: float, projection_weight: float, finder_weight: float, bias: float
     ) -> None:
-        super().__init__(_FINDING, _NAMING, C=C, trust=projection_weight)
+        super().__init__(_FINDING, _NAMING, C=C, trust=projection_weight, calibration=_CALIBRATION)
         self.finder_weight = finder_weight
         self.bias = bias
 
@@ -57,16 +59,27 @@ class FastClassifier(TwoStageSVMs):
         self.namers = Weights.joined(map(fit_role, track(frames_with, "Training roles")))
 
     def choose(
-        self, facts: Keys, sizes: Sequence[int], roles: Mapping[str, int]
+        self,
+        facts: Keys,
+        sizes: Sequence[int],
+        roles: Mapping[str, int],
+        threshold: float | None = None,
     ) -> list[list[Choice]]:
         gains = self.naming_margins(facts, list(roles)) + self.bias
         gains += self.finder_weight * self.finding_margins(facts)[:, None]
         bounds = pairwise(accumulate(sizes, initial=0))
-        return [decode(gains[start:stop], roles) for start, stop in bounds]
+        floor = self.calibration.margin(threshold)
+        return [
+            [
+                Choice(row, role, self.calibration.probability(gain + floor))
+                for row, role, gain in decode(gains[start:stop] - floor, roles)
+            ]
+            for start, stop in bounds
+        ]
 
 
 def decode(gains: Floats, roles: Mapping[str, int]) -> list[Choice]:
-    """The choices with the most gain in all. A role is used once, unless the seeds repeat it."""
+    """The choices of most gain in all, with their gains. Only a repeating role is used twice."""
     hopeful = np.flatnonzero(gains.max(axis=1) > 0)
     gains = np.maximum(gains[hopeful], 0)
     repeats = np.array([most > 1 for most in roles.values()])
@@ -82,6 +95,6 @@ def decode(gains: Floats, roles: Mapping[str, int]) -> list[Choice]:
     kept[rows[won]] = True
     names = list(roles)
     return [
-        Choice(int(hopeful[row]), names[chosen[row]], confidence(gains[row, chosen[row]]))
+        Choice(int(hopeful[row]), names[chosen[row]], float(gains[row, chosen[row]]))
         for row in np.flatnonzero(kept)
     ]

@@ -13,6 +13,8 @@ from ..frames import NO_FRAME, UNNAMED
 from ..progress import track
 from ..syntax.lexicon import Lexicon, Predicate, Use, predicate_at, predicates_at
 from ..syntax.seeds import Seed, Seeds
+from ..syntax.tree import Tree
+from ..vectors import LIKE_WORDS, model_vectors
 from .context import context_features
 from .linear import Weights, confidence, fit_svm
 
@@ -32,6 +34,7 @@ class Identifier:
     frames: dict[Predicate, list[str]]
     weights: Weights
     inherited: bool
+    backs_off: bool = True
 
     @classmethod
     def fit(cls, vocab: Vocab, seeds: Seeds, *, C: float, inherited: bool) -> "Identifier":
@@ -63,7 +66,19 @@ class Identifier:
                     )
         return cls(vocab, lexicon, frames, Weights.joined(svms), inherited)
 
-    def identify(self, uses: Sequence[Use], given: Sequence[bool]) -> list[tuple[str, float]]:
+    def like(self, tree: Tree, target: tuple[int, ...]) -> Use | None:
+        """A given target that no seed has, as a use of the predicate that is most like it."""
+        own = predicate_at(tree, target)
+        known = [its for its in self.frames if self.backs_off and its.word_class == own.word_class]
+        vectors = model_vectors(self.vocab, [its.lemma for its in (own, *known)])
+        cosines = vectors[1:] @ vectors[0]
+        if not known or cosines.max() < LIKE_WORDS:
+            return None
+        return Use(tree, known[cosines.argmax()], target)
+
+    def identify(
+        self, uses: Sequence[Use], given: Sequence[bool], threshold: float | None = None
+    ) -> list[tuple[str, float]]:
         """The frame of each use, and its score. A use that is given as a target evokes a frame."""
         options = [
             [frame for frame in self.frames[use.predicate] if not is_given or frame != NO_FRAME]
@@ -80,7 +95,10 @@ class Identifier:
                 margins = self.weights.margins(keys[None, row], svms, values[None, row])[0]
                 second, best = np.argsort(margins, kind="stable")[-2:]
                 found[at] = frames[best], confidence(margins[best] - margins[second])
-        return found
+        return [
+            (NO_FRAME, score) if not is_given and score < (threshold or 0) else (name, score)
+            for (name, score), is_given in zip(found, given, strict=True)
+        ]
 
     def to_state(self) -> dict[str, Any]:
         return {
@@ -88,6 +106,7 @@ class Identifier:
             "frames": list(self.frames.items()),
             "weights": self.weights.to_state(),
             "inherited": self.inherited,
+            "backs_off": self.backs_off,
         }
 
     @classmethod
@@ -98,6 +117,7 @@ class Identifier:
             {Predicate.from_state(predicate): list(names) for predicate, names in state["frames"]},
             Weights(**state["weights"]),
             state["inherited"],
+            state.get("backs_off", False),
         )
 
 

@@ -9,8 +9,8 @@ from spacy.util import minibatch
 from ..frames import Role
 from ..notes import Notes, quote
 from ..progress import track
-from ..syntax.phrases import SpanStyle, keep_apart, role_at
-from ..syntax.seeds import Match, Seed, as_marked, infer_style, match_roles
+from ..syntax.phrases import SpanStyle, keep_apart, role_at, without_overlap
+from ..syntax.seeds import Match, Seed, Seeds, as_marked, infer_style, match_roles
 from ..syntax.tree import Tree
 from .candidates import candidates_of
 from .classifier import Inventory, RoleClassifier
@@ -55,7 +55,7 @@ class Labeler:
         return cls(classifier, candidates.inventory, style, inherited)
 
     def roles(
-        self, targets: Sequence[tuple[Tree, tuple[int, ...], str]]
+        self, targets: Sequence[tuple[Tree, tuple[int, ...], str]], threshold: float | None = None
     ) -> list[tuple[Role, ...] | None]:
         """The roles of each target in the frame named, or None if no seed gives that frame's."""
         found: list[tuple[Role, ...] | None] = [None] * len(targets)
@@ -65,13 +65,15 @@ class Labeler:
                 numbers_of.setdefault(frame, []).append(number)
         for frame, numbers in numbers_of.items():
             for batch in minibatch(numbers, _TARGETS_AT_ONCE):
-                labelled = self._roles_in(frame, [targets[number][:2] for number in batch])
+                labelled = self._roles_in(
+                    frame, [targets[number][:2] for number in batch], threshold
+                )
                 for number, roles in zip(batch, labelled, strict=True):
                     found[number] = roles
         return found
 
     def _roles_in(
-        self, frame: str, targets: Sequence[tuple[Tree, tuple[int, ...]]]
+        self, frame: str, targets: Sequence[tuple[Tree, tuple[int, ...]]], threshold: float | None
     ) -> Iterator[tuple[Role, ...]]:
         if not self.inventory[frame]:
             yield from [()] * len(targets)
@@ -79,14 +81,28 @@ class Labeler:
         structures = [candidates_of(*target, inherited=self.inherited) for target in targets]
         facts = facts_of(structures, [frame] * len(structures))
         sizes = [len(structure.arguments) for structure in structures]
-        chosen = self.classifier.choose(facts, sizes, self.inventory[frame])
+        chosen = self.classifier.choose(
+            facts, sizes, self.inventory[frame], *filter(None, [threshold])
+        )
         for structure, choices in zip(structures, chosen, strict=True):
             keep_apart(structure, (choice.candidate for choice in choices))
             roles = (
                 role_at(structure, structure.arguments[candidate], name, score, self.style)
                 for candidate, name, score in choices
             )
-            yield tuple(sorted(roles, key=lambda role: role.spans[0].start))
+            yield without_overlap(roles)
+
+    @property
+    def spans(self) -> str:
+        return self.style.spans
+
+    def reachable(self, seeds: Seeds) -> Iterator[bool]:
+        """For each filler, whether some candidate has just its words."""
+        for seed in seeds.projectable():
+            structure = candidates_of(seed.tree, seed.target, inherited=self.inherited)
+            match = match_roles(structure, seed.frame)
+            exact = [name for at, name in match.roles.items() if as_marked(match, at, self.style)]
+            yield from (role.name in exact for role in seed.frame.roles if role.spans)
 
     def to_state(self) -> dict[str, Any]:
         return {

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,6 +108,22 @@ def fit_svm(
     weights[columns[0]] += bias
     kept = np.abs(weights) > _NEGLIGIBLE
     return Weights(keys[kept] + salt, weights[kept])
+
+
+class Calibration(NamedTuple):
+    """A logistic curve from margins to probabilities (Platt 1999)."""
+
+    slope: float
+    intercept: float
+
+    def probability(self, margin: float) -> float:
+        return confidence((self.slope * margin + self.intercept) / 2)
+
+    def margin(self, probability: float | None) -> float:
+        """The margin that has this probability, or 0 for none."""
+        if probability is None:
+            return 0.0
+        return (math.log(probability / (1 - probability)) - self.intercept) / self.slope
 
 
 def confidence(margin: float) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..progress import track
 from .classifier import Candidates, Choice, rows_by
-from .linear import Keys, Weights, confidence, fit_svm
+from .linear import Calibration, Keys, Weights, fit_svm
 from .svms import TwoStageSVMs
 
 # After Johansson and Nugues (2008), and with no conjunctions.
@@ -16,13 +16,15 @@ _NAMING = (
     *("first", "first_tag", "last", "last_tag", "path", "dependents", "relation"),
 )
 _FINDING = (*_NAMING, "parent_lemma", "parent_tag", "parent_has_object", "target_label")
+# Fitted on the dev lemmas.
+_CALIBRATION = Calibration(2.0, 0.0)
 
 
 class PaperClassifier(TwoStageSVMs):
     """Each argument is named by itself, by a vote of one SVM for each pair of the frame's roles."""
 
     def __init__(self, *, C: float, projection_weight: float) -> None:
-        super().__init__(_FINDING, _NAMING, C=C, trust=projection_weight)
+        super().__init__(_FINDING, _NAMING, C=C, trust=projection_weight, calibration=_CALIBRATION)
 
     def fit(self, candidates: Candidates) -> None:
         self.fit_finder(candidates)
@@ -43,11 +45,15 @@ class PaperClassifier(TwoStageSVMs):
         self.namers = Weights.joined(map(fit_pair, track(sorted(pairs), "Training role pairs")))
 
     def choose(
-        self, facts: Keys, sizes: Sequence[int], roles: Mapping[str, int]
+        self,
+        facts: Keys,
+        sizes: Sequence[int],
+        roles: Mapping[str, int],
+        threshold: float | None = None,
     ) -> list[list[Choice]]:
         names = sorted(roles)
         found = self.finding_margins(facts)
-        rows = np.flatnonzero(found > 0)
+        rows = np.flatnonzero(found > self.calibration.margin(threshold))
         margins = self.naming_margins(facts[rows], list(map(_name, combinations(names, 2))))
         # Margins only break ties: their sum stays below half a vote.
         ballots = np.sign(margins) + np.tanh(margins) / (2 * len(names))
@@ -57,7 +63,7 @@ class PaperClassifier(TwoStageSVMs):
         winner = dict(zip(rows.tolist(), table.sum(axis=2).argmax(axis=1).tolist(), strict=True))
         return [
             [
-                Choice(row - start, names[winner[row]], confidence(found[row]))
+                Choice(row - start, names[winner[row]], self.calibration.probability(found[row]))
                 for row in range(start, stop)
                 if row in winner
             ]

@@ -6,20 +6,27 @@ from typing import Any
 from ..errors import SemisrlError
 from .classifier import NO_ROLE, Candidates
 from .features import FACTS
-from .linear import Floats, Keys, Templates, Weights, fit_svm
+from .linear import Calibration, Floats, Keys, Templates, Weights, fit_svm
 
 _FINDER = "argument"
 
 
 class TwoStageSVMs:
     def __init__(
-        self, finding: Iterable[str], naming: Iterable[str], *, C: float, trust: float
+        self,
+        finding: Iterable[str],
+        naming: Iterable[str],
+        *,
+        C: float,
+        trust: float,
+        calibration: Calibration,
     ) -> None:
         if C <= 0 or trust <= 0:
             raise SemisrlError(f"C is {C} and projection_weight {trust}, but both must be above 0")
         self.finding = Templates(finding, FACTS)
         self.naming = Templates(naming, FACTS)
         self.C = C
+        self.calibration = calibration
         self.trust = trust
         self.finder = self.namers = Weights.joined([])
 
@@ -41,6 +48,7 @@ class TwoStageSVMs:
             "naming": self.naming.names,
             "finder": self.finder.to_state(),
             "namers": self.namers.to_state(),
+            "calibration": self.calibration,
         }
 
     def from_state(self, state: dict[str, Any]) -> None:
@@ -48,3 +56,5 @@ class TwoStageSVMs:
         self.naming = Templates(state["naming"], FACTS)
         self.finder = Weights(**state["finder"])
         self.namers = Weights(**state["namers"])
+        # Versions 1 and 2 scored by this curve.
+        self.calibration = Calibration(*state.get("calibration", (2.0, 0.0)))

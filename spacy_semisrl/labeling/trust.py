@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..evaluation.scores import Counts, Tally
 from ..evaluation.significance import SIGNIFICANT, p_value
+from ..evaluation.tally import Counts, Tally
 from ..notes import counted, logger
 from ..progress import track
 from .classifier import RoleClassifier

@@ -9,7 +9,7 @@ from ..background.plan import Plan
 from ..background.selection import Sample, samples_by_frame
 from ..defaults import BACKGROUND_SIZE
 from ..errors import SemisrlError, located
-from ..files import Pathish
+from ..files import Pathish, existing
 from ..formats.docbin import frame_on
 from ..formats.framenet import FrameDefinition, has_definitions, read_frames
 from ..formats.options import ReadOptions
@@ -60,14 +60,23 @@ class Background:
     def _definitions(self) -> Mapping[str, FrameDefinition]:
         if isinstance(self.definitions, Mapping):
             return self.definitions
-        if self.definitions is not None:
-            if not (found := read_frames(self.definitions)):
-                raise SemisrlError(f"{self.definitions}: this release has no frame/ to define any")
-            return found
-        for item in self.source if isinstance(self.source, list | tuple) else [self.source]:
-            if isinstance(item, str | PathLike) and has_definitions(Path(item)):
-                return read_frames(item)
-        return {}
+        return definitions_of(self.definitions, self.source)
+
+
+def definitions_of(release: Pathish | None, source: Source = ()) -> Mapping[str, FrameDefinition]:
+    """Those of the release that is named, or else of one that is among `source`."""
+    if release is not None:
+        if not (found := read_frames(existing(release))):
+            raise SemisrlError(f"{release}: this release has no frame/ to define any")
+        return found
+    for item in source if isinstance(source, list | tuple) else [source]:
+        if isinstance(item, str | PathLike) and has_definitions(Path(item)):
+            return read_frames(item)
+    return {}
+
+
+def units_of(release: Pathish | None, source: Source = ()) -> dict[str, list[str]]:
+    return {name: frame.lemmas for name, frame in definitions_of(release, source).items()}
 
 
 def background_of(
@@ -76,8 +85,6 @@ def background_of(
     size: int = BACKGROUND_SIZE,
     options: ReadOptions | None = None,
 ) -> Background | None:
-    if definitions is not None and not source:
-        raise SemisrlError("--definitions relates the frames of a --background, and none is given")
     return Background(source, definitions, size, options) if source else None
 
 

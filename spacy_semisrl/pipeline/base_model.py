@@ -1,6 +1,8 @@
 """The base pipeline: loading it, and parsing records with it."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
@@ -39,6 +41,26 @@ def load(pipeline: Pathish | Language) -> Language:
                 "spaCy's own are installed with `python -m spacy download NAME`"
             ) from None
         raise SemisrlError(f"{pipeline}: the pipeline does not load: {error}") from None
+
+
+def use_gpu(number: int) -> None:
+    """Before anything is loaded. A number below 0 leaves things as they are."""
+    if number >= 0:
+        try:
+            spacy.require_gpu(number)
+        except ValueError as error:
+            raise SemisrlError(f"--gpu-id {number}: {error}") from None
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Or else Python searches the millions of objects of a corpus for cycles, again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*thresholds[:2], 1_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def is_ours(nlp: Language, name: str) -> bool:

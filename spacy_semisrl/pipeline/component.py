@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from ..errors import SemisrlError, check_version
 from ..syntax.scheme import Scheme, check_scheme_name
 
-VERSION = 2
+VERSION = 3
 
 _STATE_FILE = "state.msgpack"
 

@@ -8,15 +8,17 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import SemisrlError
+from ..files import Pathish
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..notes import Notes
 from ..syntax.seeds import Seed
 from .background import Background
-from .base_model import Parser
+from .base_model import Parser, load
 from .projecting import Projecting
 from .raw_text import RawText
 from .seeds import Parsed, background_references, parse_seeds, reference_of, seeds_on
+from .teaching import taught
 
 
 class Corpus:
@@ -31,7 +33,11 @@ class Corpus:
         scheme: str,
         background: Background | None = None,
         options: ReadOptions | None = None,
+        teacher: Pathish | Language | None = None,
     ) -> None:
+        if teacher is not None and not text:
+            raise SemisrlError("--teacher labels raw text: give it with --text")
+        self.teacher = teacher
         self.seeds = seeds
         self.text = text
         self.projecting = projecting
@@ -70,6 +76,8 @@ class Corpus:
             background = self.background.seeds(parser, seeds, notes) if self.background else []
             if not self.text:
                 return parsed, [], background
+            if self.teacher is not None:
+                return parsed, taught(parser, load(self.teacher), seeds, raw), background
             from .expansion import expansion  # Numba is loaded only if it is needed.
 
             return parsed, expansion(parser, seeds, raw, notes, self.projecting), background

@@ -5,6 +5,7 @@ makes only when it is called. For the same reason the strategies are typed as An
 """
 
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from spacy.language import Language
@@ -12,6 +13,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 
 from ..defaults import BACKGROUND_SIZE, IDENTIFIER_C, NEIGHBOURS
+from ..errors import SemisrlError
 from ..frames import SPANS_KEY, get_frames
 from ..predicates import PREDICATES_KEY, get_predicates
 
@@ -21,6 +23,7 @@ for _name, _getter in (("frames", get_frames), ("predicates", get_predicates)):
 
 _NEEDS_PARSE = ["token.dep", "token.head", "token.lemma", "token.pos"]
 _WRITES_FRAMES = {"spans_key": SPANS_KEY, "overwrite": False, "scheme": "auto", "inherited": True}
+_LEARNS = {"method": "seeds", "threshold": None}
 _SCORER = {"@scorers": "semisrl.FrameScorer.v1"}
 _ROLE_SCORES: dict[str, Any] = {"spans_frames_f": 1.0, "spans_frames_p": 0.0, "spans_frames_r": 0.0}
 
@@ -97,7 +100,7 @@ def make_role_projector(
     "frame_identifier",
     assigns=["doc.spans"],
     requires=_NEEDS_PARSE,
-    default_config={**_WRITES_FRAMES, "C": IDENTIFIER_C, "scorer": _SCORER},
+    default_config={**_WRITES_FRAMES, **_LEARNS, "C": IDENTIFIER_C, "scorer": _SCORER},
     default_score_weights={"frames_f": 0.0, "targets_f": 0.0},
 )
 def make_frame_identifier(
@@ -107,6 +110,8 @@ def make_frame_identifier(
     overwrite: bool,
     scheme: str,
     inherited: bool,
+    method: str,
+    threshold: float | None,
     C: float,
     scorer: Any,
 ) -> Any:
@@ -119,6 +124,8 @@ def make_frame_identifier(
         overwrite=overwrite,
         scheme=scheme,
         inherited=inherited,
+        method=method,
+        threshold=threshold,
         C=C,
         scorer=scorer,
     )
@@ -130,10 +137,12 @@ def make_frame_identifier(
     requires=_NEEDS_PARSE,
     default_config={
         **_WRITES_FRAMES,
+        **_LEARNS,
         "spans": None,
         "find_frames": True,
         "cross_validate": True,
         "classifier": {"@misc": "semisrl.FastClassifier.v1"},
+        "model": None,
         "scorer": _SCORER,
     },
     default_score_weights=_ROLE_SCORES,
@@ -149,6 +158,9 @@ def make_role_labeler(
     find_frames: bool,
     cross_validate: bool,
     classifier: Any,
+    method: str,
+    threshold: float | None,
+    model: Any,
     scorer: Any,
 ) -> Any:
     from .role_labeler import RoleLabeler
@@ -164,6 +176,9 @@ def make_role_labeler(
         find_frames=find_frames,
         cross_validate=cross_validate,
         classifier=classifier,
+        method=method,
+        threshold=threshold,
+        model=model,
         scorer=scorer,
     )
 
@@ -181,6 +196,7 @@ def make_corpus(
     background: str | list[str] | None = None,
     definitions: str | None = None,
     background_size: int = BACKGROUND_SIZE,
+    teacher: str | None = None,
 ) -> Any:
     from .background import background_of
     from .corpus import Corpus
@@ -188,7 +204,14 @@ def make_corpus(
 
     projecting = Projecting(k, spans, similarity, words or "model", diathesis)
     general = background_of(background, definitions, background_size)
-    return Corpus(path, text=text or (), projecting=projecting, scheme=scheme, background=general)
+    return Corpus(
+        path,
+        text=text or (),
+        projecting=projecting,
+        scheme=scheme,
+        background=general,
+        teacher=teacher,
+    )
 
 
 @registry.misc("semisrl.Similarity.v1")
@@ -228,6 +251,31 @@ def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any
     from ..labeling.paper import PaperClassifier
 
     return PaperClassifier(C=C, projection_weight=projection_weight)
+
+
+@registry.architectures("semisrl.Encoder.v1")
+def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 10.0) -> Any:
+    if not all(map(find_spec, ("torch", "transformers"))):
+        raise SemisrlError(
+            "an encoder needs torch and transformers: pip install 'spacy-semisrl[transformers]'"
+        )
+    from ..encoder.model import build
+
+    return build(name, window, width, head_rate)
+
+
+@registry.batchers("semisrl.Batcher.v1")
+def make_batcher(words: int = 500, sampled: float = 3.0) -> Any:
+    from .encoder_training import Batcher
+
+    return Batcher(words, sampled)
+
+
+@registry.callbacks("semisrl.Calibrate.v1")
+def make_calibrator(path: str | None) -> Any:
+    from .calibration import calibrated
+
+    return partial(calibrated, source=path)
 
 
 @registry.scorers("semisrl.FrameScorer.v1")

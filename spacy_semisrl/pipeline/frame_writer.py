@@ -1,8 +1,8 @@
 """What the components that write frames share: learning from seeds, and keeping what is there."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -18,10 +18,15 @@ from ..notes import Notes, logger
 from ..syntax.lexicon import Lexicon, Use
 from ..syntax.seeds import Seeds, target_of
 from ..syntax.tree import Tree, labels_in
-from .background import background_of
+from .background import background_of, units_of
 from .base_model import Parser
 from .component import Component
 from .seeds import parse_seeds, seeds_in, seeds_on
+
+if TYPE_CHECKING:
+    from ..fulltext.frames import FrameFinder
+    from ..fulltext.judge import Opinion
+    from ..fulltext.words import Text
 
 
 @dataclass(slots=True)
@@ -63,12 +68,13 @@ class FrameWriter(Component):
         nlp: Language | None = None,
         seeds: Any = None,
         background: Any = None,
+        definitions: Any = None,
     ) -> None:
         """Learn from `seeds` or else from the Examples. `read` says what a corpus may be."""
         if nlp is None or (seeds is None and get_examples is None):
             raise SemisrlError(f"{self.name} needs both: initialize(nlp=nlp, seeds=...)")
         parser, notes = Parser(nlp), Notes()
-        general = background_of(background)
+        general = background_of(background, definitions)
         try:
             if seeds is None and get_examples is not None:
                 found = seeds_in(get_examples(), parser, self.spans_key, self.scheme_name, notes)
@@ -77,16 +83,28 @@ class FrameWriter(Component):
                 found = seeds_on(parsed, parser, self.scheme_name)
             if general:
                 found.background = general.seeds(parser, found, notes)
+            found.units = units_of(definitions)
             self.fit(found, notes)
         finally:
             notes.report()
-        _require_library(nlp)
+        require_library(nlp)
 
     def fit(self, seeds: Seeds, notes: Notes) -> None:
         self._fit(seeds, notes)
         self.scheme = seeds.scheme
         if self._lexicon().predicates and "LEMMA" not in self._lexicon().needs:
             logger.warning("Some seeds have no lemmas, so only their very word forms are found")
+
+    @property
+    def can_calibrate(self) -> bool:
+        return bool(self._judged())
+
+    def calibrate(self, seeds: Seeds) -> None:
+        """Fit the scores to annotations that it was not trained on, if its method can."""
+        if self.can_calibrate:
+            from ..fulltext.opinions import calibrate
+
+            calibrate(self._judged(), seeds, self._opinion())
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Frame]]:
         """All the frames that each Doc is to have, in the order of their targets."""
@@ -134,6 +152,23 @@ class FrameWriter(Component):
                 slots.append(Slot(tree, frame, use, True))
         return slots
 
+    def _parts(self) -> tuple[object, ...]:
+        return ()
+
+    def _judged(self) -> list[Any]:
+        """The parts that are of the method "corpus"."""
+        return [part for part in self._parts() if hasattr(part, "judges")]
+
+    def _opinion(self) -> "Opinion | None":
+        return None
+
+    def _text_of(self, slots: list[Slot]) -> "Text | None":
+        if not (slots and self._judged()):
+            return None
+        from ..fulltext.words import Text
+
+        return Text((slot.tree for slot in slots), self._judged()[0].clusters)
+
     def _kept(self, doc: Doc) -> list[Frame]:
         return [] if self.overwrite else stored_frames(doc, self.spans_key)
 
@@ -149,17 +184,40 @@ class FrameWriter(Component):
         raise NotImplementedError
 
 
-def _require_library(nlp: Language) -> None:
+def require_library(nlp: Language) -> None:
     """Or else `spacy package` caps our version, though every later release opens the pipeline."""
-    requirements = nlp.meta.setdefault("requirements", [])
-    if not any(requirement.startswith("spacy-semisrl") for requirement in requirements):
-        requirements.append(f"spacy-semisrl>={__version__}")
+    has_encoder = any(isinstance(its, FrameWriter) and its._opinion() for _, its in nlp.components)
+    others = [
+        its for its in nlp.meta.get("requirements", ()) if not its.startswith("spacy-semisrl")
+    ]
+    nlp.meta["requirements"] = [
+        *others,
+        f"spacy-semisrl{'[transformers]' * has_encoder}>={__version__}",
+    ]
 
 
-def name_frames(identifier: Identifier, slots: list[Slot]) -> None:
-    unnamed = [(slot, slot.use) for slot in slots if slot.use and slot.frame.name == UNNAMED]
-    given = [not slot.is_new for slot, _ in unnamed]
-    answers = identifier.identify([use for _, use in unnamed], given)
-    for (slot, _), (name, score) in zip(unnamed, answers, strict=True):
-        if name != UNNAMED:
-            slot.frame = replace(slot.frame, name=name, score=score)
+def name_frames(
+    identifier: "Identifier | FrameFinder",
+    slots: list[Slot],
+    text: "Text | None",
+    threshold: float | None,
+    opinion: "Opinion | None" = None,
+) -> None:
+    unnamed = [slot for slot in slots if slot.frame.name == UNNAMED]
+    if isinstance(identifier, Identifier):
+        for slot in unnamed:
+            slot.use = slot.use or identifier.like(slot.tree, target_of(slot.tree, slot.frame))
+    asked = [(slot, slot.use) for slot in unnamed if slot.use]
+    uses, given = [use for _, use in asked], [not slot.is_new for slot, _ in asked]
+    if isinstance(identifier, Identifier):
+        answers = identifier.identify(uses, given, threshold)
+    else:
+        answers = (
+            identifier.identify(text, uses, given, threshold, opinion) if text and uses else []
+        )
+    for (slot, _), (name, score) in zip(asked, answers, strict=True):
+        if name not in (UNNAMED, NO_FRAME):
+            old = slot.frame
+            slot.frame = Frame(
+                name, old.targets, old.roles, score, old.lemma, old.seed, old.roles_known
+            )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spacy.language import Language
+from spacy.language import DEFAULT_CONFIG, Language
 from spacy.util import load_config, registry
 from thinc.api import Config
 
@@ -10,7 +10,9 @@ from ..errors import check_choice
 from ..labeling.classifier import RoleClassifier
 from .base_model import is_ours
 
-PRESETS = ("fast", "paper")
+# These have no encoder.
+LINEAR_PRESETS = ("fast", "paper")
+PRESETS = (*LINEAR_PRESETS, "accurate")
 
 
 def preset_config(preset: str) -> Config:
@@ -23,16 +25,25 @@ def preset_classifier(preset: str) -> RoleClassifier:
     return registry.resolve({"classifier": block})["classifier"]
 
 
-def for_base(config: Config, base: Language, source: str) -> Config:
-    """The config with the components of `base`, which loads as `source`, frozen before ours."""
-    config = config.copy()
+def on_base(config: Config, nlp: Language, source: str) -> Language:
+    """Add the config's own components to a base pipeline, which loads as `source`."""
+    for name in nlp.component_names:
+        if is_ours(nlp, name) or name in nlp.disabled:
+            nlp.remove_pipe(name)
+    config, frozen = config.copy(), list(nlp.pipe_names)
     ours = {name: block for name, block in config["components"].items() if "factory" in block}
-    frozen = [name for name in base.pipe_names if not is_ours(base, name)]
     config["paths"]["base"] = source
-    config["nlp"] = base.config.interpolate()["nlp"] | {"pipeline": [*frozen, *ours]}
-    config["nlp"]["disabled"] = []
-    config["components"] = {name: {"source": "${paths.base}"} for name in frozen} | ours
+    config["nlp"] = nlp.config.interpolate()["nlp"]
+    config["components"] = nlp.config.interpolate()["components"] | ours
     config["training"]["frozen_components"] = frozen
-    theirs = (score for name in frozen for score in base.get_pipe_meta(name).scores)
+    theirs = (score for name in frozen for score in nlp.get_pipe_meta(name).scores)
     config["training"]["score_weights"] = dict.fromkeys(theirs) | {"spans_frames_f": 1.0}
-    return config
+    filled = config.interpolate()["components"]
+    for name in frozen:
+        # Its settings may name variables of the base's own config, which is replaced.
+        nlp.get_pipe_config(name).update(filled[name])
+    for name, block in ours.items():
+        settings = {key: value for key, value in filled[name].items() if key != "factory"}
+        nlp.add_pipe(block["factory"], name, config=settings, raw_config=Config(block))
+    nlp.config = DEFAULT_CONFIG.merge(config)
+    return nlp

@@ -1,15 +1,18 @@
 """The component `role_labeler`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from warnings import warn
 
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
 
 from ..defaults import IDENTIFIER_C
 from ..errors import SemisrlError
-from ..frames import Frame, stored_frames
+from ..frames import UNNAMED, Frame, stored_frames
 from ..labeling.classifier import RoleClassifier
 from ..labeling.identifier import Identifier
 from ..labeling.labeler import Labeler
@@ -18,10 +21,20 @@ from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.seeds import Seeds, target_of
 from .frame_writer import FrameWriter, Slot, name_frames
+from .methods import check_method, fit_identifier, identifier_from, is_corpus
+from .seeds import seeds_of_references
+
+if TYPE_CHECKING:
+    from ..fulltext.frames import FrameFinder
+    from ..fulltext.judge import Opinion
+    from ..fulltext.roles import SpanLabeler
 
 
 class RoleLabeler(FrameWriter):
-    """Gives roles to the frames whose roles are unknown. With `find_frames` it finds frames too."""
+    """Gives roles to the frames whose roles are unknown. With `find_frames` it finds frames too.
+
+    With a `model` it is trained in steps, and that has a say in all that it decides.
+    """
 
     def __init__(
         self,
@@ -32,35 +45,97 @@ class RoleLabeler(FrameWriter):
         find_frames: bool,
         cross_validate: bool,
         classifier: RoleClassifier,
+        method: str,
+        threshold: float | None,
+        model: Model[Any, Any] | None,
         **shared: Any,
     ) -> None:
         super().__init__(vocab, name, **shared)
         check_spans(spans)
+        check_method(method, threshold)
         self.spans = spans
         self.find_frames = find_frames
         self.cross_validate = cross_validate
         self.classifier = classifier
-        self.labeler: Labeler | None = None
-        self.identifier: Identifier | None = None
+        self.method = method if model is None else "corpus"
+        self.threshold = threshold
+        self.model = model
+        self.labeler: Labeler | SpanLabeler | None = None
+        self.identifier: Identifier | FrameFinder | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
         inventory = self.labeler.inventory.values() if self.labeler else ()
         return tuple(sorted({role for roles in inventory for role in roles}))
 
+    @property
+    def is_trainable(self) -> bool:
+        return self.model is not None
+
     def _fit(self, seeds: Seeds, notes: Notes) -> None:
-        self.labeler = Labeler.fit(
-            self.classifier,
-            seeds.with_roles(),
-            notes,
-            spans=self.spans,
-            inherited=self.inherited,
-            cross_validate=self.cross_validate,
-        )
-        if self.find_frames:
-            self.identifier = Identifier.fit(
-                self.vocab, seeds, C=IDENTIFIER_C, inherited=self.inherited
+        if self.model is not None:
+            self.model.initialize()
+        # Only the method "seeds" can make mentions of roles that are marked as phrases.
+        if is_corpus(self.method, seeds) and (self.method == "corpus" or self.spans != "mention"):
+            from ..fulltext.roles import SpanLabeler  # Numba is loaded only if it is needed.
+
+            self.labeler = SpanLabeler.fit(self.vocab, seeds, self.spans)
+        else:
+            self.labeler = Labeler.fit(
+                self.classifier,
+                seeds.with_roles(),
+                notes,
+                spans=self.spans,
+                inherited=self.inherited,
+                cross_validate=self.cross_validate,
             )
+        if self.find_frames:
+            self.identifier = fit_identifier(
+                self.vocab, seeds, self.method, C=IDENTIFIER_C, inherited=self.inherited
+            )
+        if self.model is not None:
+            from ..fulltext.opinions import heed
+
+            heed(self._judged())
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """A step of the model, on trees of the references. Without a model it does nothing."""
+        losses = {} if losses is None else losses
+        if self.model is not None and self.scheme is not None:
+            seeds = seeds_of_references(
+                [its.reference for its in examples], self.scheme, self.spans_key
+            )
+            losses[self.name] = losses.get(self.name, 0.0) + self.learn(seeds)
+            if sgd:
+                self.finish_update(sgd)
+        return losses
+
+    def learn(self, seeds: Seeds) -> float:
+        """Add to the model's gradients, and return the loss."""
+        from ..fulltext.opinions import learn
+
+        assert self.model is not None
+        return learn(self.model, self._judged(), seeds)
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        if self.model is not None:
+            self.model.finish_update(sgd)
+
+    def _parts(self) -> tuple[object, ...]:
+        return self.identifier, self.labeler
+
+    def _opinion(self) -> "Opinion | None":
+        model = self.model
+        if model is None:
+            return None
+        return lambda text, task, choices: model.predict((text, [(task, choices)]))[0]
 
     def _kept(self, doc: Doc) -> list[Frame]:
         if not self.find_frames and self.spans_key not in doc.spans:
@@ -82,11 +157,16 @@ class RoleLabeler(FrameWriter):
 
     def _fill(self, slots: list[Slot]) -> None:
         assert self.labeler
+        text = self._text_of(slots)
         if self.identifier:
-            name_frames(self.identifier, slots)
-        open_slots = [slot for slot in slots if slot.frame.awaits_roles]
+            name_frames(self.identifier, slots, text, None, self._opinion())
+        open_slots = [s for s in slots if s.frame.awaits_roles and s.frame.name != UNNAMED]
         targets = [(s.tree, target_of(s.tree, s.frame), s.frame.name) for s in open_slots]
-        for slot, roles in zip(open_slots, self.labeler.roles(targets), strict=True):
+        if isinstance(self.labeler, Labeler):
+            answers = self.labeler.roles(targets, self.threshold)
+        else:
+            answers = self.labeler.roles(text, targets, self.threshold, self._opinion())
+        for slot, roles in zip(open_slots, answers, strict=True):
             if roles is not None:
                 slot.frame = replace(slot.frame, roles=roles, roles_known=True)
 
@@ -94,11 +174,18 @@ class RoleLabeler(FrameWriter):
         return super()._to_state() | {
             "labeler": self.labeler and self.labeler.to_state(),
             "identifier": self.identifier and self.identifier.to_state(),
+            "model": self.model and self.model.to_bytes(),
         }
 
     def _from_state(self, state: dict[str, Any]) -> None:
         super()._from_state(state)
-        self.labeler = state["labeler"] and Labeler.from_state(self.classifier, state["labeler"])
-        self.identifier = state["identifier"] and Identifier.from_state(
-            self.vocab, state["identifier"]
-        )
+        stored = state["labeler"]
+        if stored and "judge" in stored:
+            from ..fulltext.roles import SpanLabeler
+
+            self.labeler = SpanLabeler.from_state(self.vocab, stored)
+        else:
+            self.labeler = stored and Labeler.from_state(self.classifier, stored)
+        self.identifier = identifier_from(self.vocab, state["identifier"])
+        if self.model is not None:
+            self.model.from_bytes(state["model"])

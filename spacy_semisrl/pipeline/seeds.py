@@ -1,6 +1,6 @@
 """From annotations, or from spaCy's Examples, to seeds on parsed Docs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from spacy.tokens import Doc
@@ -15,7 +15,7 @@ from ..notes import Notes, quote
 from ..progress import track
 from ..records import FrameAnnotation, Record, check_record
 from ..syntax.scheme import Scheme, choose_scheme
-from ..syntax.seeds import Seed, Seeds
+from ..syntax.seeds import Seed, Seeds, is_running_text
 from ..syntax.tree import Tree, labels_in
 from .base_model import Parser
 
@@ -25,6 +25,8 @@ Parsed = list[tuple[Record, Doc]]
 _ORIGINS = "semisrl.origins"
 # In doc.user_data, of a Doc whose frames are the background's.
 _BACKGROUND = "semisrl.background"
+# In doc.user_data: how many annotations are no projections, and whether the record is complete.
+_COUNTS = "semisrl.counts"
 
 
 def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Parsed:
@@ -47,6 +49,7 @@ def parse_seeds(parser: Parser, records: Iterable[Record], notes: Notes) -> Pars
 def reference_of(record: Record, doc: Doc) -> Doc:
     """The Doc with its record on it, for an Example."""
     doc.user_data[_ORIGINS] = [record.origin, *(frame.origin for frame in record.frames)]
+    doc.user_data[_COUNTS] = sum(not frame.is_projected for frame in record.frames), record.complete
     return annotate(doc, record)
 
 
@@ -69,10 +72,45 @@ def seeds_in(
         doc = example.reference
         (background if _BACKGROUND in doc.user_data else own).append(doc)
     seeds = seeds_on(_parse_references(parser, own, spans_key, notes), parser, scheme_name)
-    for doc in background:
-        tree = Tree(doc, seeds.scheme)
-        seeds.background += [Seed(tree, f, "", "", True) for f in stored_frames(doc, SPANS_KEY)]
+    seeds.background = _background_on(background, seeds.scheme)
     return seeds
+
+
+def seeds_of_references(docs: Sequence[Doc], scheme: Scheme, spans_key: str) -> Seeds:
+    """The seeds of a batch, whose references have their trees."""
+    own = [
+        (record_of(doc, "example", spans_key), doc)
+        for doc in docs
+        if _BACKGROUND not in doc.user_data
+    ]
+    seeds = seeds_under(scheme, own)
+    seeds.background = _background_on([doc for doc in docs if _BACKGROUND in doc.user_data], scheme)
+    return seeds
+
+
+def is_sampled(examples: Sequence[Example]) -> list[bool]:
+    """Which are not the user's own, or are not complete where enough others are."""
+    kinds = [example.reference.user_data.get(_COUNTS, (1, False)) for example in examples]
+    return sampled_among(
+        [
+            (0, False) if _BACKGROUND in e.reference.user_data else k
+            for e, k in zip(examples, kinds, strict=True)
+        ]
+    )
+
+
+def sampled_among(counts: Sequence[tuple[int, bool]]) -> list[bool]:
+    """For each sentence, `counts` has its own annotations and whether it is complete."""
+    in_complete = sum(count for count, is_complete in counts if is_complete)
+    has_running_text = is_running_text(in_complete, sum(count for count, _ in counts))
+    return [not is_complete and (has_running_text or not count) for count, is_complete in counts]
+
+
+def _background_on(docs: list[Doc], scheme: Scheme) -> list[Seed]:
+    trees = (Tree(doc, scheme) for doc in docs)
+    return [
+        Seed(t, frame, "", "", True) for t in trees for frame in stored_frames(t.doc, SPANS_KEY)
+    ]
 
 
 def _parse_references(parser: Parser, docs: list[Doc], spans_key: str, notes: Notes) -> Parsed:

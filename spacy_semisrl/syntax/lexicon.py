@@ -37,9 +37,12 @@ class Predicate(NamedTuple):
 
 
 class Use(NamedTuple):
+    """`unit` is the lemma that an annotator gave it, such as "sue.v"."""
+
     tree: Tree
     predicate: Predicate
     target: tuple[int, ...]
+    unit: str = ""
 
     @property
     def pieces(self) -> tuple[Span, ...]:

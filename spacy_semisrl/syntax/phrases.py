@@ -72,6 +72,18 @@ def keep_apart(structure: Structure, fillers: Iterable[int]) -> None:
         argument.without = tuple(n for n in nodes if n in words and n > argument.head)
 
 
+def without_overlap(roles: Iterable[Role]) -> tuple[Role, ...]:
+    """In the order of the text. Of two that share a word, the one of lower score goes."""
+    kept: list[Role] = []
+    taken: set[int] = set()
+    for role in sorted(roles, key=lambda role: -(role.score or 0)):
+        words = {word for span in role.spans for word in range(span.start, span.end)}
+        if taken.isdisjoint(words):
+            kept.append(role)
+            taken |= words
+    return tuple(sorted(kept, key=lambda role: role.spans[0].start))
+
+
 def runs(words: tuple[int, ...]) -> list[range]:
     """Ascending word numbers as ranges of adjacent ones."""
     pieces: list[range] = []
@@ -146,10 +158,13 @@ def _beside(words: range, kept: int, removed: range) -> range:
 
 
 def _trimmed(tree: Tree, words: range, head: int) -> range:
-    """Less the punctuation at its ends, but for a bracket or quote whose partner is inside."""
     inner = without_punctuation(tree, words)
-    start, stop = min(inner.start, head), max(inner.stop, head + 1)
-    forms = tree.forms
+    return with_partners(tree, range(min(inner.start, head), max(inner.stop, head + 1)))
+
+
+def with_partners(tree: Tree, words: range) -> range:
+    """With a bracket or quote at either end whose partner is inside."""
+    start, stop, forms = words.start, words.stop, tree.forms
     if stop < len(tree) and _is_unpaired(forms, start, stop, _OPENER_OF.get(forms[stop]), stop):
         stop += 1
     if start and _is_unpaired(forms, start, stop, _CLOSER_OF.get(forms[start - 1]), start - 1):

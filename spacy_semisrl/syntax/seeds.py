@@ -1,7 +1,7 @@
 """Annotated targets on their trees, and mapping their roles onto nodes by best match."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import SemisrlError
@@ -21,6 +21,8 @@ from .scheme import Scheme
 from .structure import Argument, Structure
 from .tree import Tree
 
+MANY_COMPLETE = 1_000
+
 
 @dataclass(slots=True)
 class Seed:
@@ -31,25 +33,35 @@ class Seed:
     origin: str
     name: str
     is_background: bool = False
+    target: tuple[int, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.target = target_of(self.tree, self.frame)
 
     @property
     def is_projected(self) -> bool:
         """From a seed or, in the background, from another frame."""
         return self.frame.seed is not None
 
-    @property
-    def target(self) -> tuple[int, ...]:
-        return target_of(self.tree, self.frame)
-
 
 @dataclass(slots=True)
 class Seeds:
-    """`complete` holds the trees in which every target is marked."""
+    """`complete` holds the trees whose every target is marked, and `units` each frame's lemmas."""
 
     scheme: Scheme
     items: list[Seed]
     complete: list[Tree]
     background: list[Seed] = field(default_factory=list)
+    units: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def trees(self) -> list[Tree]:
+        seeds = (*self.items, *self.background)
+        return list(dict.fromkeys([*(seed.tree for seed in seeds), *self.complete]))
+
+    def has_running_text(self) -> bool:
+        complete = set(self.complete)
+        own = [seed.tree in complete for seed in self.items if not seed.is_projected]
+        return is_running_text(sum(own), len(own))
 
     def sentence_keys(self) -> set[str]:
         docs = {seed.tree.doc for seed in self.items} | {tree.doc for tree in self.complete}
@@ -80,8 +92,15 @@ class Match:
         return f"{name} {quote(self.structure.tree.doc[words.start : words.stop].text)}"
 
 
+def is_running_text(in_complete_records: int, annotations: int) -> bool:
+    """Whether there is enough of it to say what text is like, rather than the other sentences."""
+    return in_complete_records >= min(MANY_COMPLETE, annotations / 2)
+
+
 def target_of(tree: Tree, frame: Frame) -> tuple[int, ...]:
     """The words of a target, less its punctuation and its own auxiliaries: "has acquired"."""
+    if len(frame.targets) == 1 == len(frame.targets[0]):
+        return (frame.targets[0].start,)
     marked = {word for piece in frame.targets for word in range(piece.start, piece.end)}
     minor = {auxiliary for word in marked for auxiliary in verb_chain(tree, word)[1:]}
     for word in marked:

@@ -1,0 +1,54 @@
+"""The tables of `semisrl evaluate`."""
+
+from pathlib import Path
+from typing import Any
+
+from .console import print_table
+
+_LEVELS = ("targets", "frames", "roles")
+_SEPARATELY = {
+    "frames": "frames, of right targets",
+    "roles": "roles, in right frames",
+    "core_weighted": "the same, core-weighted",
+}
+
+
+def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) -> None:
+    rows = {level: scores[level] for level in _LEVELS}
+    if scores["core_weighted"]:
+        rows["roles, core-weighted"] = scores["core_weighted"]
+    if scores["given"] != "frames":
+        rows |= {_SEPARATELY[level]: its for level, its in scores["separately"].items()}
+    _print_tallies(rows)
+    print(
+        f"Match: {scores['match']}. Given as gold: {scores['given'] or 'nothing'}. "
+        f"Predicted frames ignored, as the gold is silent on them: {scores['ignored']:,}."
+    )
+    if "ceiling" in scores:
+        print(f"The candidates reach {scores['ceiling']:.1f}% of the gold fillers.")
+    if per == "role":
+        print()
+        _print_tallies(scores["per_role"])
+    elif per == "frame":
+        print()
+        print_table(
+            ["", "targets", "frames f1", "roles f1"],
+            (
+                [name, its["frames"]["gold"], its["frames"]["f1"], its["roles"]["f1"]]
+                for name, its in scores["per_frame"].items()
+            ),
+        )
+    if other := scores.get("against"):
+        print(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
+        print_table(
+            ["", "its f1", "ours less its", "p"],
+            (
+                [level, its["f1"], f"{its['difference']:+.1f}", f"{its['p']:.4f}"]
+                for level, its in ((level, other[level]) for level in _LEVELS)
+            ),
+        )
+
+
+def _print_tallies(rows: dict[str, dict[str, float]]) -> None:
+    columns = ["precision", "recall", "f1", "right", "predicted", "gold"]
+    print_table(["", *columns], ([name, *map(its.get, columns)] for name, its in rows.items()))

@@ -1,0 +1,1 @@
+"""Preset `accurate`: a second opinion from a pretrained encoder. It needs torch."""

@@ -1,0 +1,1 @@
+"""Targets, frames and roles from a whole corpus: log-linear models over compiled candidates."""

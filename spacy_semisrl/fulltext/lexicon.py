@@ -1,0 +1,125 @@
+"""Which frames a word may evoke: by a corpus, by FrameNet's lexical units, or by its likes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from spacy.vocab import Vocab
+
+from ..syntax.lexicon import WORD_CLASSES, Lexicon, Predicate, Use, predicate_at, predicates_at
+from ..syntax.seeds import Seed
+from ..syntax.tree import Tree
+from ..vectors import model_vectors
+from .numbered import first_sense, is_numbered
+
+# An unknown word may evoke the frames of this many of the nearest known ones.
+_LIKES = 8
+
+
+class FrameLexicon(Lexicon):
+    """`frames` has those of each predicate, and `units` those of each lemma such as "sue.v"."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        frames: Mapping[Predicate, Sequence[str]],
+        units: Mapping[str, Sequence[str]],
+        bare: Any = (),
+        needs: Any = (),
+    ) -> None:
+        super().__init__(frames, bare, needs)
+        self.vocab, self.frames, self.units = vocab, frames, units
+        self.names = sorted({frame for own in frames.values() for frame in own})
+        self.is_numbered = is_numbered(self.names)
+
+    @classmethod
+    def gather(
+        cls, vocab: Vocab, seeds: Sequence[Seed], defined: Mapping[str, Sequence[str]]
+    ) -> "FrameLexicon":
+        """`defined` has the lexical units of each frame, such as "give up.v"."""
+        frames: dict[Predicate, set[str]] = {}
+        units: dict[str, set[str]] = {}
+        votes: Counter[Predicate] = Counter()
+        for seed in seeds:
+            tree, target = seed.tree, seed.target
+            for predicate in predicates_at(tree, target, seed.frame.lemma):
+                frames.setdefault(predicate, set()).add(seed.frame.name)
+                if predicate.particles:
+                    votes[predicate] += 1 if len(target) == 1 else -1
+            if seed.frame.lemma:
+                units.setdefault(seed.frame.lemma, set()).add(seed.frame.name)
+        for frame, names in defined.items():
+            for name in names:
+                units.setdefault(name, set()).add(frame)
+                frames.setdefault(_predicate_of(name), set()).add(frame)
+        return cls(
+            vocab,
+            {predicate: sorted(own) for predicate, own in sorted(frames.items())},
+            {name: sorted(own) for name, own in sorted(units.items())},
+            (predicate for predicate, vote in votes.items() if vote > 0),
+            Lexicon.of(seeds[:1]).needs,
+        )
+
+    def may_occur_in(self, *_: Any) -> bool:
+        return True
+
+    def find(self, tree: Tree) -> Iterator[Use]:
+        uses = list(super().find(tree))
+        if self.is_numbered:
+            taken = {word for use in uses for word in use.target}
+            verbs = (w for w in range(len(tree)) if tree.word_class(w) == "v" and w not in taken)
+            uses += [Use(tree, predicate_at(tree, (verb,)), (verb,)) for verb in verbs]
+        return iter(uses)
+
+    def look_up(self, tree: Tree, target: tuple[int, ...], lemma: str | None) -> Use:
+        use = super().look_up(tree, target, lemma) or Use(tree, predicate_at(tree, target), target)
+        return use._replace(unit=lemma or "")
+
+    def options(self, use: Use) -> Sequence[str]:
+        """Empty only for an unknown word that has no vector."""
+        if known := self.units.get(use.unit) or self.frames.get(use.predicate):
+            return known
+        if self.is_numbered:
+            return [first_sense("_".join([use.predicate.lemma, *use.predicate.particles]))]
+        predicates, vectors = self._vectors
+        (own,) = model_vectors(self.vocab, [use.predicate.lemma])
+        if not own.any():
+            return ()
+        is_same = [predicate.word_class == use.predicate.word_class for predicate in predicates]
+        nearest = np.argsort(-(vectors @ own + 0.2 * np.array(is_same)), kind="stable")[:_LIKES]
+        return sorted({frame for at in nearest for frame in self.frames[predicates[at]]})
+
+    @cached_property
+    def _vectors(self) -> tuple[list[Predicate], Any]:
+        single = [predicate for predicate in self.frames if str(predicate) == predicate.lemma]
+        return single, model_vectors(self.vocab, [predicate.lemma for predicate in single])
+
+    def to_state(self) -> dict[str, Any]:
+        frames = list(self.frames.items())
+        return {
+            "frames": frames,
+            "units": self.units,
+            "bare": sorted(self.bare),
+            "needs": self.needs,
+        }
+
+    @classmethod
+    def restore(cls, vocab: Vocab, state: dict[str, Any]) -> "FrameLexicon":
+        frames = {Predicate.from_state(predicate): own for predicate, own in state["frames"]}
+        return cls(
+            vocab, frames, state["units"], map(Predicate.from_state, state["bare"]), state["needs"]
+        )
+
+
+def _predicate_of(unit: str) -> Predicate:
+    """FrameNet puts what is no part of the word in brackets: "strike [work].n"."""
+    name, _, word_class = unit.lower().rpartition(".")
+    words = re.sub(r"[\[(].*?[\])]", "", name).replace("_", " ").split() or [name]
+    if word_class in ("n", "a"):
+        return Predicate(words[-1], word_class, tuple(words[:-1]))
+    return Predicate(
+        words[0], word_class if word_class in WORD_CLASSES else "x", (), tuple(words[1:])
+    )
