@@ -128,7 +128,7 @@ def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) ->
         finally:
             notes.report()
     if checkpoint:
-        train_encoder(nlp, labeler, seeds, checkpoint)
+        train_encoder(nlp.config, labeler, seeds, checkpoint)
     return checkpoint
 
 

@@ -1,10 +1,13 @@
 """Training a labeler on one draw by some method, and scoring it with target and frame given."""
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
+
+from thinc.api import fix_random_seed
 
 from ..evaluation.scores import LEVELS, score
 from ..formats.docbin import frame_on, with_tree
@@ -13,6 +16,7 @@ from ..labeling.guesser import Guesser
 from ..notes import Notes
 from ..pipeline.background import Background
 from ..pipeline.base_model import Parser
+from ..pipeline.encoder_training import train_encoder
 from ..pipeline.expansion import expansion
 from ..pipeline.prediction import labelled
 from ..pipeline.presets import preset_classifier, preset_config
@@ -20,6 +24,7 @@ from ..pipeline.projecting import Projecting
 from ..pipeline.raw_text import RawText, cut_out
 from ..pipeline.role_labeler import RoleLabeler
 from ..pipeline.seeds import Parsed, parse_seeds, scheme_of, seeds_under
+from ..pipeline.teaching import taught
 from ..progress import track
 from ..projection.similarity import Similarity
 from ..records import Record, sentence_key
@@ -71,7 +76,11 @@ class Bench:
             records, test = _renamed(records), _renamed(test)
         parsed = parse_seeds(self.parser, records, Notes())
         seeds = given = self.seeds_on(parsed)
-        if method.text:
+        if method.text == "teacher":
+            with self._trained("accurate", given):
+                added = taught(self.parser, self.parser.nlp, given, self._pool)
+            seeds = self.seeds_on(parsed + added)
+        elif method.text:
             projecting = self.projecting(method, setting.k, tuned)
             added = expansion(self.parser, given, self._pool, Notes(), projecting)
             if method.text == "self-training":
@@ -121,12 +130,21 @@ class Bench:
         return Projecting(words="ratio").vectors(self.parser.nlp, text).__call__
 
     def _predict(self, method: Method, seeds: Seeds, test: list[Record]) -> list[Record]:
-        settings = dict(preset_config(method.preset).interpolate()["components"]["role_labeler"])
+        with self._trained(method.preset, seeds):
+            return list(labelled(self.parser.nlp, test, "frames", Notes()))
+
+    @contextmanager
+    def _trained(self, preset: str, seeds: Seeds) -> Iterator[RoleLabeler]:
+        config = preset_config(preset)
+        settings = dict(config.interpolate()["components"]["role_labeler"])
         labeler = self.parser.nlp.add_pipe(settings.pop("factory"), config=settings)
         assert isinstance(labeler, RoleLabeler)
         try:
+            fix_random_seed(config["training"]["seed"])
             labeler.fit(seeds, Notes())
-            return list(labelled(self.parser.nlp, test, "frames", Notes()))
+            if labeler.is_trainable:
+                train_encoder(config, labeler, seeds)
+            yield labeler
         finally:
             self.parser.nlp.remove_pipe(labeler.name)
 

@@ -7,7 +7,7 @@ from statistics import mean
 from typing import Any
 
 from ..errors import check_choice
-from ..pipeline.presets import LINEAR_PRESETS
+from ..pipeline.presets import PRESETS
 from .draws import LEMMA_SETS
 from .laboratory import Laboratory
 from .methods import Setting
@@ -36,7 +36,7 @@ class FewSeed:
             check_list(name, getattr(self, name))
         check_choice("lemma_set", self.lemma_set, LEMMA_SETS)
         for preset in self.presets:
-            check_choice("a preset", preset, LINEAR_PRESETS)
+            check_choice("a preset", preset, PRESETS)
         check_numbers("lemmas", [self.lemmas], 1)
         for name, least in {"draws": 0, "seeds": 1, "neighbours": 0}.items():
             check_numbers(name, getattr(self, name), least)

@@ -12,7 +12,7 @@ class Method:
 
     title: str
     preset: str
-    text: Literal["projection", "self-training"] | None = None
+    text: Literal["projection", "self-training", "teacher"] | None = None
     diathesis: bool = False
     inherited: bool = True
     word_space: bool = False
@@ -38,6 +38,9 @@ METHODS = {
     "fast-suggested-background": Method(
         "suggested seeds and background", "fast", background=True, suggested=True
     ),
+    "accurate": Method("seeds alone", "accurate"),
+    "accurate-text": Method("raw text", "accurate", "projection", diathesis=True),
+    "fast-taught": Method("raw text as accurate labels it", "fast", "teacher"),
 }
 
 

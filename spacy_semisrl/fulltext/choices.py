@@ -35,6 +35,8 @@ class Choices:
     is_forced: bool = False
     answers: Ints | None = None
     weights: Floats | None = None
+    # What a third model adds to each score
+    advice: Floats | None = None
 
     @property
     def widths(self) -> Ints:

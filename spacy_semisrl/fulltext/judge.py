@@ -19,11 +19,12 @@ _TINY = 1e-6
 
 
 class Mix(NamedTuple):
-    """The weights of the two scores, and what is added to them."""
+    """The weights of the scores, and what is added to them."""
 
     linear: float
     encoder: float
     bias: float
+    advice: float = 0.0
 
 
 @dataclass
@@ -56,7 +57,7 @@ class Judge:
     def _scores(self, text: Text, choices: Choices, opinion: Opinion | None) -> Sequence[Any]:
         is_asked = opinion is not None and len(choices.facts)
         second = opinion(text, self.task, choices) if opinion and is_asked else 0
-        return self.model.scores(choices), second
+        return self.model.scores(choices), second, 0 if choices.advice is None else choices.advice
 
     def to_state(self) -> dict[str, Any]:
         return {"task": self.task, "model": self.model.to_state(), "mix": self.mix}
@@ -67,4 +68,6 @@ class Judge:
 
 
 def _mixed(choices: Choices, scores: Sequence[Any], mix: Any) -> Floats:
-    return choices.probabilities(mix[0] * scores[0] + mix[1] * scores[1] + mix[2])
+    return choices.probabilities(
+        mix[0] * scores[0] + mix[1] * scores[1] + mix[2] + mix[3] * scores[2]
+    )

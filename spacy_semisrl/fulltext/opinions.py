@@ -14,6 +14,8 @@ from .words import Text
 
 # Until dev data says better. They are those of FrameNet's dev documents.
 _MIXES = {"targets": Mix(0.6, 0.5, 0.0), "frames": Mix(0.7, 0.5, 0.0), "roles": Mix(0.6, 0.5, 0.0)}
+# That of the dev lemmas
+_OF_FEW_SEEDS = {"roles": Mix(0.2, 0.4, -1.5, 0.6)}
 
 
 class Judged(Protocol):
@@ -25,9 +27,10 @@ class Judged(Protocol):
         """For each judge, the choices that it faces on these seeds, with their answers."""
 
 
-def heed(parts: Sequence[Judged]) -> None:
+def heed(parts: Sequence[Judged], *, has_few_seeds: bool) -> None:
+    """Give the second model its say."""
     for judge in (judge for part in parts for judge in part.judges()):
-        judge.mix = _MIXES[judge.task]
+        judge.mix = (_MIXES | _OF_FEW_SEEDS if has_few_seeds else _MIXES)[judge.task]
 
 
 def learn(model: Model[Any, Any], parts: Sequence[Judged], seeds: Seeds) -> float:

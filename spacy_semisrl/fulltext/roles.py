@@ -1,5 +1,6 @@
 """Learning roles as spans, and choosing ones that do not overlap."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,13 +9,15 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ..frames import NO_FRAME, UNNAMED, Role
-from ..syntax.phrases import with_partners, without_punctuation
+from ..labeling.classifier import RoleClassifier
+from ..labeling.labeler import Labeler
 from ..syntax.seeds import Seed, Seeds
 from ..syntax.tree import Tree
-from .candidates import FIRST, LAST, NODE, OTHER_FIRST, OTHER_LAST, find_candidates
+from .candidates import FIRST, LAST, NODE, find_candidates
 from .choices import Choices, Floats, each_by_itself
 from .clusters import Clusters
 from .facts import OF_CANDIDATE, candidate_facts
+from .fillers import Filler, Rows, best_apart, rows_of
 from .judge import Judge, Mix, Opinion
 from .loglinear import LogLinear, Schedule
 from .numbered import is_numbered
@@ -42,6 +45,7 @@ _NAMING = Schedule(epochs=3, rate=0.08, damping=0.3, dropout=0.2)
 _REPEATS = 2
 _KEPT = 12
 _UNLIKELY = -6.0
+_LEAST_ADVISED = 0.1
 THRESHOLD = 0.33
 # Until dev data says better, that of FrameNet's dev documents
 MIX = Mix(0.95, 0.0, -0.05)
@@ -51,7 +55,10 @@ _ANY_FRAME = ""
 
 @dataclass
 class SpanLabeler:
-    """`inventory` has each frame's roles. `finder` prunes the candidates, `judge` names them."""
+    """`inventory` has each frame's roles. `finder` prunes the candidates, `judge` names them.
+
+    With few seeds the SVMs of the method "seeds" know best, and the judge hears them as `advisor`.
+    """
 
     inventory: Mapping[str, Sequence[str]]
     spans: str
@@ -59,6 +66,7 @@ class SpanLabeler:
     clusters: Clusters
     finder: LogLinear
     judge: Judge
+    advisor: Labeler | None = None
     _ranges: dict[str, tuple[int, int]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -93,7 +101,7 @@ class SpanLabeler:
     def _train(self, seeds: Seeds, taught: list[Seed]) -> None:
         targets = targets_of(seeds, taught, self.has_running_text)
         text = Text((seed.tree for seed in taught), self.clusters)
-        choices = self._answered(text, targets, taught)
+        choices = self._answered(text, targets, taught)[0]
         assert choices.answers is not None and choices.weights is not None
         weights = choices.weights.repeat(np.diff(choices.row_starts))
         singly = each_by_itself(choices.facts, choices.places, choices.answers != NONE, weights)
@@ -112,8 +120,8 @@ class SpanLabeler:
     def lessons(self, text: Text, seeds: Seeds, *, to_learn: bool) -> list[Choices]:
         taught = [s for s in (*seeds.projectable(), *seeds.background) if self.knows(s.frame.name)]
         targets = targets_of(seeds, taught, self.has_running_text and to_learn)
-        choices = self._answered(text, targets, taught)
-        return [choices.with_rows(self._likely(choices))]
+        choices, candidates = self._answered(text, targets, taught)
+        return [self._pruned(text, targets, choices, candidates, not to_learn)[0]]
 
     def roles(
         self,
@@ -134,39 +142,64 @@ class SpanLabeler:
         threshold: float | None,
         opinion: Opinion | None,
     ) -> list[tuple[Role, ...]]:
-        choices, candidates = self._choices(text, targets)
-        kept = self._likely(choices)
-        choices, candidates = choices.with_rows(kept), candidates[kept]
+        choices, candidates = self._pruned(text, targets, *self._choices(text, targets), True)
         found = self.judge.probabilities(text, choices, opinion)
         decisions, rows, labels = choices.cells()
         cells = np.flatnonzero(found >= (THRESHOLD if threshold is None else threshold))
         cells = cells[np.argsort(-found[cells], kind="stable")]
-        spans = candidates[rows[cells]][:, [FIRST, LAST, OTHER_FIRST, OTHER_LAST]].tolist()
-        heads = choices.places[rows[cells], 1].tolist()
-        names = (labels[cells] + choices.label_ranges[decisions[cells], 0]).tolist()
-        chosen: list[dict[str, _Filler]] = [{} for _ in targets]
-        for at, span, head, name, score in zip(
-            decisions[cells].tolist(), spans, heads, names, found[cells].tolist(), strict=True
+        owners, rows = decisions[cells], rows[cells]
+        fillers: list[list[Filler]] = [[] for _ in targets]
+        for owner, name, *rest in zip(
+            owners.tolist(),
+            (labels[cells] + choices.label_ranges[owners, 0]).tolist(),
+            candidates[rows, :NODE].tolist(),
+            choices.places[rows, 1].tolist(),
+            found[cells].tolist(),
+            strict=True,
         ):
-            start, own = text.starts[targets[at].tree], chosen[at]
-            pieces = [range(a - start, b + 1 - start) for a, b in (span[:2], span[2:]) if a != NONE]
-            taken = (piece for filler in own.values() for piece in filler[0])
-            if self._names[name] not in own and not any(
-                _overlap(p, q) for p in taken for q in pieces
-            ):
-                own[self._names[name]] = pieces, head - start, score
-        return [tuple(_as_roles(t.tree, own)) for t, own in zip(targets, chosen, strict=True)]
+            fillers[owner].append(Filler(self._names[name], *rest))
+        pairs = zip(targets, fillers, strict=True)
+        return [best_apart(target.tree, text.starts[target.tree], own) for target, own in pairs]
 
     def reachable(self, seeds: Seeds) -> Iterator[bool]:
         """For each filler, whether a candidate that pruning keeps has just its words."""
         taught, text = seeds.projectable(), Text(seeds.trees(), self.clusters)
-        choices, candidates = self._choices(text, targets_of(seeds, taught, False))
+        targets = targets_of(seeds, taught, False)
+        choices, candidates = self._pruned(text, targets, *self._choices(text, targets), False)
+        for seed, rows in zip(taught, self._rows(text, targets, choices, candidates), strict=True):
+            fillers = (role for role in seed.frame.roles if role.spans)
+            yield from (rows.of(role, or_piece=False) is not None for role in fillers)
+
+    def _rows(
+        self, text: Text, targets: Sequence[Target], choices: Choices, candidates: Ints
+    ) -> Iterator[Rows]:
+        return rows_of(text, targets, candidates, choices.row_starts, self.spans == "head")
+
+    def _roles_of(self, frame: str) -> Sequence[str]:
+        return self.inventory.get(frame) or self.inventory.get(_ANY_FRAME, ())
+
+    def _pruned(
+        self,
+        text: Text,
+        targets: Sequence[Target],
+        choices: Choices,
+        candidates: Ints,
+        is_advised: bool,
+    ) -> tuple[Choices, Ints]:
         kept = self._likely(choices)
-        for seed, rows in zip(
-            taught, _rows_by_span(text, taught, candidates, choices), strict=True
-        ):
-            keys = (self._keys(seed.tree, role)[0] for role in seed.frame.roles if role.spans)
-            yield from (key in rows and bool(kept[rows[key]]) for key in keys)
+        if not (self.advisor and is_advised):
+            return choices.with_rows(kept), candidates[kept]
+        advice = np.zeros((len(kept), choices.widths.max(initial=0)), np.float32)
+        advised = self.advisor.roles([target[:3] for target in targets], _LEAST_ADVISED)
+        all_rows = self._rows(text, targets, choices, candidates)
+        for target, roles, rows in zip(targets, advised, all_rows, strict=True):
+            for role in roles or ():
+                if (row := rows.of(role)) is not None and role.score:
+                    odds = role.score / (1.001 - role.score) / _LEAST_ADVISED
+                    advice[row, self._roles_of(target.frame).index(role.name)] = math.log(2 * odds)
+                    kept[row] = True
+        choices = choices.with_rows(kept)
+        return replace(choices, advice=advice[kept][choices.cells()[1:]]), candidates[kept]
 
     def _choices(self, text: Text, targets: Sequence[Target]) -> tuple[Choices, Ints]:
         places, given = laid_out(text, targets)
@@ -187,37 +220,21 @@ class SpanLabeler:
         ranged = np.array(ranges, np.int64).reshape(-1, 2)
         return Choices(facts, np.stack(columns, 1), starts, self._labels, ranged), candidates
 
-    def _answered(self, text: Text, targets: Sequence[Target], seeds: Sequence[Seed]) -> Choices:
+    def _answered(
+        self, text: Text, targets: Sequence[Target], seeds: Sequence[Seed]
+    ) -> tuple[Choices, Ints]:
         choices, candidates = self._choices(text, targets)
         answers, kept = np.full(len(candidates), NONE), np.ones(len(candidates), np.bool_)
-        for seed, rows in zip(seeds, _rows_by_span(text, seeds, candidates, choices), strict=True):
-            names = self.inventory.get(seed.frame.name) or self.inventory.get(_ANY_FRAME, ())
-            filled = set()
+        for seed, rows in zip(seeds, self._rows(text, targets, choices, candidates), strict=True):
+            names, filled = self._roles_of(seed.frame.name), set()
             for role in seed.frame.roles:
-                row = next((rows[key] for key in self._keys(seed.tree, role) if key in rows), None)
-                if row is None or role.name not in names or answers[row] != NONE:
-                    continue
-                if role.name in filled:
+                row = rows.of(role)
+                if row is not None and role.name in names and answers[row] == NONE:
                     # The model has one filler for a role, so it is not told of a second.
-                    kept[row] = False
-                answers[row] = names.index(role.name)
-                filled.add(role.name)
-        return replace(choices, answers=answers, weights=weights_of(seeds)).with_rows(kept)
-
-    def _keys(self, tree: Tree, role: Role) -> list[tuple[int, int, int]]:
-        """What a candidate must be to match: all of the role or, failing that, one piece."""
-        if self.spans == "head" and role.spans:
-            head = (
-                role.head.i
-                if role.head
-                else tree.top(range(role.spans[0].start, role.spans[0].end))
-            )
-            return [(head, head, NONE)]
-        pieces = [without_punctuation(tree, range(span.start, span.end)) for span in role.spans]
-        singles = [(piece[0], piece[-1], NONE) for piece in pieces]
-        if len(pieces) < 2:
-            return singles
-        return [(*singles[0][:2], pieces[1][0] if len(pieces) == 2 else -2), *singles]
+                    answers[row], kept[row] = names.index(role.name), role.name not in filled
+                    filled.add(role.name)
+        answered = replace(choices, answers=answers, weights=weights_of(seeds))
+        return answered.with_rows(kept), candidates[kept]
 
     def _likely(self, choices: Choices) -> Any:
         """The rows that are among the best of their target."""
@@ -235,10 +252,13 @@ class SpanLabeler:
             "clusters": self.clusters.centres,
             "finder": self.finder.to_state(),
             "judge": self.judge.to_state(),
+            "advisor": self.advisor and self.advisor.to_state(),
         }
 
     @classmethod
-    def from_state(cls, vocab: Vocab, state: dict[str, Any]) -> "SpanLabeler":
+    def from_state(
+        cls, vocab: Vocab, classifier: RoleClassifier, state: dict[str, Any]
+    ) -> "SpanLabeler":
         return cls(
             state["inventory"],
             state["spans"],
@@ -246,31 +266,5 @@ class SpanLabeler:
             Clusters(vocab, state["clusters"]),
             LogLinear(OF_CANDIDATE, **state["finder"]),
             Judge.from_state(OF_CANDIDATE, state["judge"]),
+            state["advisor"] and Labeler.from_state(classifier, state["advisor"]),
         )
-
-
-# Its pieces, its head and its score
-_Filler = tuple[list[range], int, float]
-
-
-def _rows_by_span(
-    text: Text, seeds: Sequence[Seed], candidates: Ints, choices: Choices
-) -> Iterator[dict[tuple[int, int, int], int]]:
-    starts = choices.row_starts.tolist()
-    for number, seed in enumerate(seeds):
-        own = candidates[starts[number] : starts[number + 1], :OTHER_LAST]
-        spans = np.maximum(own - text.starts[seed.tree], NONE).tolist()
-        yield dict(zip(map(tuple, spans), range(starts[number], starts[number + 1]), strict=True))
-
-
-def _overlap(one: range, other: range) -> bool:
-    return one.start < other.stop and other.start < one.stop
-
-
-def _as_roles(tree: Tree, fillers: dict[str, _Filler]) -> Iterator[Role]:
-    doc = tree.doc
-    for name, (pieces, head, score) in sorted(
-        fillers.items(), key=lambda item: item[1][0][0].start
-    ):
-        whole = (with_partners(tree, piece) for piece in pieces)
-        yield Role(name, tuple(doc[piece.start : piece.stop] for piece in whole), score, doc[head])

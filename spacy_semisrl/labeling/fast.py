@@ -24,7 +24,7 @@ _NAMING = (
     *("lemma slot", "frame side voice", "type kind"),
 )
 # Fitted on the dev lemmas.
-_CALIBRATION = Calibration(2.0, 0.0)
+_CALIBRATION = Calibration(2.52, -0.56)
 
 
 class FastClassifier(TwoStageSVMs):
@@ -68,14 +68,28 @@ class FastClassifier(TwoStageSVMs):
         gains = self.naming_margins(facts, list(roles)) + self.bias
         gains += self.finder_weight * self.finding_margins(facts)[:, None]
         bounds = pairwise(accumulate(sizes, initial=0))
-        floor = self.calibration.margin(threshold)
+        least, probability = self.calibration.margin(threshold), self.calibration.probability
         return [
             [
-                Choice(row, role, self.calibration.probability(gain + floor))
-                for row, role, gain in decode(gains[start:stop] - floor, roles)
+                Choice(row, role, probability(gain))
+                for row, role, gain in _down_to(least, gains[start:stop], roles)
             ]
             for start, stop in bounds
         ]
+
+
+def _down_to(least: float, gains: Floats, roles: Mapping[str, int]) -> list[Choice]:
+    """A lower threshold only adds choices, or many poor ones would outweigh one that is good."""
+    choices = [choice for choice in decode(gains, roles) if choice.score >= least]
+    if least < 0:
+        names, left = list(roles), gains.copy()
+        for row, role, _ in choices:
+            left[row] = left[:, names.index(role)] = -np.inf
+        while left.size and left.max() >= least:
+            row, column = divmod(int(left.argmax()), len(names))
+            choices.append(Choice(row, names[column], float(left[row, column])))
+            left[row] = left[:, column] = -np.inf
+    return choices
 
 
 def decode(gains: Floats, roles: Mapping[str, int]) -> list[Choice]:

@@ -17,7 +17,7 @@ _NAMING = (
 )
 _FINDING = (*_NAMING, "parent_lemma", "parent_tag", "parent_has_object", "target_label")
 # Fitted on the dev lemmas.
-_CALIBRATION = Calibration(2.0, 0.0)
+_CALIBRATION = Calibration(2.07, -1.25)
 
 
 class PaperClassifier(TwoStageSVMs):

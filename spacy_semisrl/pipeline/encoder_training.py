@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import srsly
-from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
-from thinc.api import Optimizer, fix_random_seed, get_current_ops, to_numpy
+from thinc.api import Config, Optimizer, fix_random_seed, get_current_ops, to_numpy
 
 from ..errors import SemisrlError
 from ..files import replacing
@@ -130,23 +129,24 @@ class Checkpoint:
 
 
 def train_encoder(
-    nlp: Language, labeler: RoleLabeler, seeds: Seeds, checkpoint: Checkpoint
+    config: Config, labeler: RoleLabeler, seeds: Seeds, checkpoint: Checkpoint | None = None
 ) -> None:
     """By the config's [training], for its steps or its epochs, whichever end first."""
+    checkpoint = checkpoint or Checkpoint(None, "")
     by_tree = _by_tree(seeds)
     items, sizes = list(by_tree.values()), list(map(len, by_tree))
     sampled = sampled_among(
         [(sum(not seed.is_projected for seed in its.items), bool(its.complete)) for its in items]
     )
-    settings = nlp.config.interpolate()["training"]
+    settings = config.interpolate()["training"]
     batcher: Batcher = registry.resolve({"batcher": settings["batcher"]})["batcher"]
     generator = random.Random(settings["seed"])
     epochs = range(settings["max_epochs"]) if settings["max_epochs"] > 0 else count()
     planned = (batch for _ in epochs for batch in batcher.epoch(items, sizes, sampled, generator))
     batches = list(islice(planned, settings["max_steps"]))
     # The learning rate falls to nothing over just these steps.
-    nlp.config["training"]["max_steps"] = len(batches)
-    block = nlp.config.interpolate()["training"]["optimizer"]
+    config["training"]["max_steps"] = len(batches)
+    block = config.interpolate()["training"]["optimizer"]
     optimizer = registry.resolve({"optimizer": block})["optimizer"]
 
     done, saved = checkpoint.restore(optimizer), time.monotonic()

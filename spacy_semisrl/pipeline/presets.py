@@ -10,9 +10,7 @@ from ..errors import check_choice
 from ..labeling.classifier import RoleClassifier
 from .base_model import is_ours
 
-# These have no encoder.
-LINEAR_PRESETS = ("fast", "paper")
-PRESETS = (*LINEAR_PRESETS, "accurate")
+PRESETS = ("fast", "paper", "accurate")
 
 
 def preset_config(preset: str) -> Config:

@@ -76,19 +76,14 @@ class RoleLabeler(FrameWriter):
         if self.model is not None:
             self.model.initialize()
         # Only the method "seeds" can make mentions of roles that are marked as phrases.
-        if is_corpus(self.method, seeds) and (self.method == "corpus" or self.spans != "mention"):
+        if self.method == "corpus" or (is_corpus(self.method, seeds) and self.spans != "mention"):
             from ..fulltext.roles import SpanLabeler  # Numba is loaded only if it is needed.
 
             self.labeler = SpanLabeler.fit(self.vocab, seeds, self.spans)
+            if self.model is not None and not is_corpus("auto", seeds):
+                self.labeler.advisor = self._fit_svms(seeds, notes)
         else:
-            self.labeler = Labeler.fit(
-                self.classifier,
-                seeds.with_roles(),
-                notes,
-                spans=self.spans,
-                inherited=self.inherited,
-                cross_validate=self.cross_validate,
-            )
+            self.labeler = self._fit_svms(seeds, notes)
         if self.find_frames:
             self.identifier = fit_identifier(
                 self.vocab, seeds, self.method, C=IDENTIFIER_C, inherited=self.inherited
@@ -96,7 +91,17 @@ class RoleLabeler(FrameWriter):
         if self.model is not None:
             from ..fulltext.opinions import heed
 
-            heed(self._judged())
+            heed(self._judged(), has_few_seeds=not is_corpus("auto", seeds))
+
+    def _fit_svms(self, seeds: Seeds, notes: Notes) -> Labeler:
+        return Labeler.fit(
+            self.classifier,
+            seeds.with_roles(),
+            notes,
+            spans=self.spans,
+            inherited=self.inherited,
+            cross_validate=self.cross_validate,
+        )
 
     def update(
         self,
@@ -183,7 +188,7 @@ class RoleLabeler(FrameWriter):
         if stored and "judge" in stored:
             from ..fulltext.roles import SpanLabeler
 
-            self.labeler = SpanLabeler.from_state(self.vocab, stored)
+            self.labeler = SpanLabeler.from_state(self.vocab, self.classifier, stored)
         else:
             self.labeler = stored and Labeler.from_state(self.classifier, stored)
         self.identifier = identifier_from(self.vocab, state["identifier"])
