@@ -18,6 +18,7 @@ Questions = tuple[Text, Sequence[tuple[str, Choices]]]
 EncoderModel = Model[Questions, list[Floats]]
 
 _SMALLEST_WINDOW = 16
+_LARGEST_NORM = 1.0
 
 
 def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
@@ -62,6 +63,8 @@ class _NetworkShim(Shim):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         assert self.network is not None
+        # All together: the optimizer would clip each by itself, and wait for a GPU each time.
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_NORM)
         for name, parameter in self.network.named_parameters():
             if parameter.grad is not None:
                 scale = 1.0 if name.startswith("encoder.") else self._head_rate

@@ -254,7 +254,7 @@ def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any
 
 
 @registry.architectures("semisrl.Encoder.v1")
-def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 10.0) -> Any:
+def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 6.0) -> Any:
     if not all(map(find_spec, ("torch", "transformers"))):
         raise SemisrlError(
             "an encoder needs torch and transformers: pip install 'spacy-semisrl[transformers]'"
@@ -265,7 +265,7 @@ def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: floa
 
 
 @registry.batchers("semisrl.Batcher.v1")
-def make_batcher(words: int = 500, sampled: float = 3.0) -> Any:
+def make_batcher(words: int = 500, sampled: float = 2.0) -> Any:
     from .encoder_training import Batcher
 
     return Batcher(words, sampled)
