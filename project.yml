@@ -16,10 +16,14 @@ vars:
   base: "en_core_web_md"
   preset: "fast"
   k: 2
+  # For `framenet`: the GPU that trains preset accurate, or -1
+  gpu_id: -1
   # For `framenet`, `reproduce-srl` and `few-seed`: the zip or the folder of a release
   framenet: "assets/framenet_v17.zip"
   # What `framenet` learns from: all but the dev and test sentences, or "dev" for a quick trial
   framenet_part: "train"
+  # For `propbank`: Universal Propositions in CoNLL-U, a file or a folder. It reads `text` too
+  propbank: "assets/en_ewt-up-dev.conllu"
   # The protocol of `reproduce-srl`
   experiment: "configs/reproduce-srl.cfg"
   # For `reproduce-treebank`: its config, and the folder that holds the treebanks which that names
@@ -38,6 +42,7 @@ workflows:
   demo: [demo-train, demo-evaluate, demo-label, demo-package]
   all: [train, package]
   framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
+  propbank: [propbank-split, propbank-seeds, propbank-text]
   reproduce-srl: [reproduce-srl-experiment]
   few-seed: [few-seed-experiment]
   reproduce-treebank: [reproduce-treebank-compare]
@@ -107,29 +112,33 @@ commands:
         python -m spacy_semisrl convert '${vars.framenet}' --part ${vars.framenet_part}
         --base '${vars.base}' -o corpus/framenet-train.jsonl
       - >-
+        python -m spacy_semisrl convert '${vars.framenet}' --part dev
+        --base '${vars.base}' -o corpus/framenet-dev.jsonl
+      - >-
         python -m spacy_semisrl convert '${vars.framenet}' --part test
         --base '${vars.base}' -o corpus/framenet-test.jsonl
     deps: ["${vars.framenet}"]
-    outputs: ["corpus/framenet-train.jsonl", "corpus/framenet-test.jsonl"]
+    outputs: ["corpus/framenet-train.jsonl", "corpus/framenet-dev.jsonl", "corpus/framenet-test.jsonl"]
 
   - name: framenet-train
-    help: "Train on FrameNet"
+    help: "Train on FrameNet, and calibrate on its dev documents. Preset accurate goes on if stopped"
     script:
       - >-
         python -m spacy_semisrl train corpus/framenet-train.jsonl --base '${vars.base}'
-        --preset ${vars.preset} --name framenet -o training/framenet
-    deps: ["corpus/framenet-train.jsonl"]
+        --definitions '${vars.framenet}' --dev corpus/framenet-dev.jsonl
+        --preset ${vars.preset} --gpu-id ${vars.gpu_id} --name framenet -o training/framenet
+    deps: ["corpus/framenet-train.jsonl", "corpus/framenet-dev.jsonl"]
     outputs: ["training/framenet"]
 
   - name: framenet-evaluate
     help: "Score on the standard test documents: from raw text, from gold targets, from gold frames"
     script:
       - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl -o corpus/framenet-text.jsonl"
-      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-text.jsonl -o metrics/framenet-text.json"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-text.jsonl --definitions '${vars.framenet}' -o metrics/framenet-text.json"
       - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given targets -o corpus/framenet-targets.jsonl"
-      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-targets.jsonl -o metrics/framenet-targets.json"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-targets.jsonl --definitions '${vars.framenet}' -o metrics/framenet-targets.json"
       - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given frames -o corpus/framenet-frames.jsonl"
-      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-frames.jsonl -o metrics/framenet-frames.json"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-frames.jsonl --definitions '${vars.framenet}' --ceiling training/framenet -o metrics/framenet-frames.json"
     deps: ["training/framenet", "corpus/framenet-test.jsonl"]
     outputs: ["metrics/framenet-text.json", "metrics/framenet-targets.json", "metrics/framenet-frames.json"]
 
@@ -140,6 +149,40 @@ commands:
       - "python -m spacy package training/framenet packages --version ${vars.version} --build wheel --force"
     deps: ["training/framenet"]
     outputs_no_cache: ["packages/en_framenet-${vars.version}/dist"]
+
+  - name: propbank-split
+    help: "Split PropBank's annotations by document"
+    script:
+      - "python -m spacy_semisrl convert '${vars.propbank}' --part train -o corpus/propbank-train.jsonl"
+      - "python -m spacy_semisrl convert '${vars.propbank}' --part dev -o corpus/propbank-dev.jsonl"
+      - "python -m spacy_semisrl convert '${vars.propbank}' --part test -o corpus/propbank-test.jsonl"
+    deps: ["${vars.propbank}"]
+    outputs: ["corpus/propbank-train.jsonl", "corpus/propbank-dev.jsonl", "corpus/propbank-test.jsonl"]
+
+  - name: propbank-seeds
+    help: "Train on the annotations alone, and score from raw text and from gold senses"
+    script:
+      - >-
+        python -m spacy_semisrl train corpus/propbank-train.jsonl --dev corpus/propbank-dev.jsonl
+        --base '${vars.base}' --preset ${vars.preset} --name propbank -o training/propbank
+      - "python -m spacy_semisrl label training/propbank corpus/propbank-test.jsonl -o corpus/propbank-all.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/propbank-test.jsonl corpus/propbank-all.jsonl -o metrics/propbank-all.json"
+      - "python -m spacy_semisrl label training/propbank corpus/propbank-test.jsonl --given frames -o corpus/propbank-roles.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/propbank-test.jsonl corpus/propbank-roles.jsonl --ceiling training/propbank -o metrics/propbank-roles.json"
+    deps: ["corpus/propbank-train.jsonl", "corpus/propbank-dev.jsonl", "corpus/propbank-test.jsonl"]
+    outputs: ["training/propbank", "corpus/propbank-roles.jsonl", "metrics/propbank-all.json", "metrics/propbank-roles.json"]
+
+  - name: propbank-text
+    help: "Train with raw text too, and test the difference"
+    script:
+      - >-
+        python -m spacy_semisrl train corpus/propbank-train.jsonl --dev corpus/propbank-dev.jsonl
+        --text '${vars.text}' -k ${vars.k}
+        --base '${vars.base}' --preset ${vars.preset} --name propbank -o training/propbank-text
+      - "python -m spacy_semisrl label training/propbank-text corpus/propbank-test.jsonl --given frames -o corpus/propbank-text.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/propbank-test.jsonl corpus/propbank-text.jsonl --against corpus/propbank-roles.jsonl -o metrics/propbank-text.json"
+    deps: ["corpus/propbank-train.jsonl", "${vars.text}", "corpus/propbank-roles.jsonl"]
+    outputs: ["training/propbank-text", "metrics/propbank-text.json"]
 
   - name: reproduce-srl-experiment
     help: "Run the experiments of Fürstenau and Lapata (2009) and ours, or go on with them"

@@ -1,12 +1,18 @@
-"""The time that each component adds to the base pipeline's on raw text."""
+"""The time that each component adds to the base pipeline's on raw text.
+
+With trained pipelines as arguments, it measures those.
+"""
 
 import logging
+import sys
 import time
 from collections import Counter
 
 import spacy
 from spacy.language import Language
 from threadpoolctl import threadpool_limits
+
+from spacy_semisrl.pipeline.base_model import is_ours
 
 from workload import seeds, sentences
 
@@ -31,26 +37,30 @@ def seconds_by_component(nlp: Language, texts: list[str], batched: bool) -> Coun
     return seconds
 
 
+def report(nlp: Language, texts: list[str]) -> None:
+    names = [name for name in nlp.pipe_names if is_ours(nlp, name)]
+    found = sum(len(doc._.frames or doc._.predicates) for doc in nlp.pipe(texts))
+    shares = []
+    for batched in (True, False):
+        seconds = sum((seconds_by_component(nlp, texts, batched) for _ in range(ROUNDS)), Counter())
+        ours = sum(seconds[name] for name in names)
+        shares.append(f"{ours / (seconds.total() - ours):+10.1%}")
+    print(f"{' + '.join(names):32}", *shares, f"{found / len(texts):20.1f}")
+
+
 def main() -> None:
     logging.getLogger("spacy_semisrl").setLevel(logging.ERROR)
-    texts = sentences(1000)
     print("components                         nlp.pipe  nlp(text)  frames per sentence")
-    for names in COMPONENTS:
+    for pipeline in sys.argv[1:]:
+        report(spacy.load(pipeline), sentences(300))
+    for names in () if sys.argv[1:] else COMPONENTS:
         nlp = spacy.load("en_core_web_md")
         for name in names:
             config = {"find_frames": False} if name == "role_labeler" else {}
             component = nlp.add_pipe(name, config=config)
             if name != "argument_extractor":
                 component.initialize(nlp=nlp, seeds=seeds())
-        found = sum(len(doc._.frames or doc._.predicates) for doc in nlp.pipe(texts))
-        shares = []
-        for batched in (True, False):
-            seconds = sum(
-                (seconds_by_component(nlp, texts, batched) for _ in range(ROUNDS)), Counter()
-            )
-            ours = sum(seconds[name] for name in names)
-            shares.append(f"{ours / (seconds.total() - ours):+10.1%}")
-        print(f"{' + '.join(names):32}", *shares, f"{found / len(texts):20.1f}")
+        report(nlp, sentences(1000))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,19 @@ SEEDS = [
 ]
 
 
+ODD_TEXTS = [
+    "It is a sale.",
+    "Who bought the old boat?",
+    "The acquisition of a cart by my uncle.",
+    "Teh farmr bought teh pinao frm Ann",
+    "THE MUSEUM SOLD TWO TABLES",
+    "well uh we we sold the the um we sold it to to a stranger i think",
+    "sold",
+    "  😀 Ann\n\nbought  (a “lamp”) \t",
+    "",
+    " ",
+]
+
 needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
 
 
@@ -58,6 +71,16 @@ def records(*lines):
 def marked(record):
     """A record as lines of .roles."""
     return format_record(record, Notes())
+
+
+def check_frames(doc):
+    """Targets are words of their lemmas, scores are probabilities, and no two roles overlap."""
+    for frame in doc._.frames:
+        assert frame.lemma.split()[0] == frame.target.root.lemma_.lower() and 0 < frame.score <= 1
+        words = [token.i for role in frame.roles for span in role.spans for token in span]
+        assert len(words) == len(set(words))
+        for role in frame.roles:
+            assert role.span.text.strip() and role.head in role.span and 0 < role.score <= 1
 
 
 def summary(doc):

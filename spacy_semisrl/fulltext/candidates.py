@@ -48,6 +48,8 @@ def find_candidates(words: Words, targets: Ints, heads_only: bool) -> tuple[Ints
     for number in range(len(targets)):
         head, first, last = targets[number, 0], targets[number, 1], targets[number, 2]
         count = _of_target(words, own, head, first, last)
+        if heads_only:
+            count = _first_names(words, own, count)
         at = starts[number]
         if at + count > len(found):
             found = np.concatenate((found, np.empty_like(found)))
@@ -97,6 +99,19 @@ def _of_target(words: Words, out: Ints, head: int, first: int, last: int) -> int
         if words.heads[anchor] == anchor:
             break
         anchor, branch = words.heads[anchor], anchor
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _first_names(words: Words, out: Ints, count: int) -> int:
+    """In Universal Dependencies a name's first word is its head, whatever the parser takes."""
+    for row in range(count):
+        for child in _nearest_children(words, words.contents[out[row, NODE]]):
+            if out[row, KIND] == SUBTREE and words.types[child] == COMPOUND:
+                first = words.lefts[child]
+                place = first, out[row, ANCHOR], out[row, LEVEL]
+                count = _add(words.types, out, count, (first, first), place, (WORD, NONE))
+                break
     return count
 
 

@@ -46,6 +46,8 @@ _REPEATS = 2
 _KEPT = 12
 _UNLIKELY = -6.0
 _LEAST_ADVISED = 0.1
+# A few roles of one word each may be so by chance.
+_ENOUGH_FILLERS = 30
 THRESHOLD = 0.33
 # Until dev data says better, that of FrameNet's dev documents
 MIX = Mix(0.95, 0.0, -0.05)
@@ -86,10 +88,9 @@ class SpanLabeler:
             roles.update(role.name for role in seed.frame.roles if role.spans)
         if is_numbered(inventory):
             inventory = {_ANY_FRAME: set().union(*inventory.values())}
-        on_heads = all(len(span) == 1 for s in taught for r in s.frame.roles for span in r.spans)
         labeler = cls(
             {frame: sorted(roles) for frame, roles in sorted(inventory.items())},
-            spans or ("head" if on_heads else "phrase"),
+            spans or ("head" if _is_on_heads(taught) else "phrase"),
             seeds.has_running_text(),
             clusters_for(vocab, seeds),
             LogLinear(OF_CANDIDATE, _SHARED, ()),
@@ -268,3 +269,9 @@ class SpanLabeler:
             Judge.from_state(OF_CANDIDATE, state["judge"]),
             state["advisor"] and Labeler.from_state(classifier, state["advisor"]),
         )
+
+
+def _is_on_heads(seeds: Sequence[Seed]) -> bool:
+    """Nearly all fillers are one token: another tokenizer cuts some words in two."""
+    sizes = [len(span) for seed in seeds for role in seed.frame.roles for span in role.spans]
+    return len(sizes) >= _ENOUGH_FILLERS and sizes.count(1) > 0.95 * len(sizes)

@@ -33,7 +33,8 @@ def calibrated(
         records = [record for record in records if sentence_key(record.text) not in known]
     seeds = _seeds(nlp, writers[-1], records, options)
     if not seeds.items:
-        raise SemisrlError("--dev has no annotation beyond those that were trained on")
+        logger.warning("The dev annotations are not used, as all their sentences were trained on")
+        return nlp
     for writer in writers:
         writer.calibrate(seeds)
     logger.info(f"Calibrated the scores on {counted(len(seeds.items), 'dev annotation')}")
