@@ -12,7 +12,7 @@ demo: setup
 	@# Once more, as packaging has pushed it off the screen.
 	@$(BIN)/python -m spacy project run demo-label
 
-test: setup
+test: setup $(VENV)/installed-for-tests
 	@$(BIN)/python scripts/get_models.py en_core_web_sm de_core_news_sm
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -30,4 +30,8 @@ benchmark: setup
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+$(VENV)/installed-for-tests: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
 	@touch $@

@@ -43,6 +43,9 @@ def _forward(
         raise SemisrlError("the encoder is not initialized")
     if network.training != is_train:
         network.train(is_train)
+    # Its own dropout costs time on a CPU, and a run this short has no need of it.
+    if network.encoder.training:
+        network.encoder.eval()
     with torch.set_grad_enabled(is_train):
         scores = network(*questions)
 

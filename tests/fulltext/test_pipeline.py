@@ -39,46 +39,46 @@ def folder(tmp_path_factory, small_framenet):
 
 
 @pytest.fixture(scope="module")
-def trained(folder):
+def large(folder):
     return spacy.load(folder)
 
 
-def test_frames_and_roles_are_found_after_saving_in_two_processes_and_after_pickling(trained):
+def test_frames_and_roles_are_found_after_saving_in_two_processes_and_after_pickling(large):
     texts = ["A teacher bought the house from Ann.", "", "Nothing here."] * 2
     roles = [("Buyer", "A teacher"), ("Goods", "the house"), ("Seller", "from Ann")]
     expected = [[("Buying", roles)], [], []] * 2
-    assert trained.get_pipe("role_labeler").can_calibrate
-    assert [summary(doc) for doc in trained.pipe(texts, n_process=2, batch_size=2)] == expected
-    finder = pickle.loads(pickle.dumps(trained.get_pipe("frame_identifier").identifier.namer))
-    assert finder.mix == trained.get_pipe("frame_identifier").identifier.namer.mix
+    assert large.get_pipe("role_labeler").can_calibrate
+    assert [summary(doc) for doc in large.pipe(texts, n_process=2, batch_size=2)] == expected
+    finder = pickle.loads(pickle.dumps(large.get_pipe("frame_identifier").identifier.namer))
+    assert finder.mix == large.get_pipe("frame_identifier").identifier.namer.mix
 
 
-def test_the_lexicon_has_words_that_nobody_annotated(trained):
-    assert summary(trained("My aunt rented a boat."))[0] == (
+def test_the_lexicon_has_words_that_nobody_annotated(large):
+    assert summary(large("My aunt rented a boat."))[0] == (
         "Buying",
         [("Buyer", "My aunt"), ("Goods", "a boat")],
     )
 
 
-def test_a_given_target_that_no_lexicon_has_backs_off_to_its_likes(trained):
+def test_a_given_target_that_no_lexicon_has_backs_off_to_its_likes(large):
     asked = records("The farmer [constructed](@?) a lamp.", "He [xqzzed](@?) it.")
-    known, unknown = label(trained, asked, given="targets")
+    known, unknown = label(large, asked, given="targets")
     assert known.frames[0].frame in FRAMES and unknown.frames[0].frame == "?"
 
 
 @pytest.mark.parametrize("text", ODD_TEXTS)
-def test_odd_text_gives_sound_frames_or_none(trained, text):
-    check_frames(trained(text))
+def test_odd_text_gives_sound_frames_or_none(large, text):
+    check_frames(large(text))
 
 
-def test_a_word_that_occurs_twice_has_its_own_roles_each_time(trained):
-    doc = trained("Ann sold a cart, and Bo sold a lamp.")
+def test_a_word_that_occurs_twice_has_its_own_roles_each_time(large):
+    doc = large("Ann sold a cart, and Bo sold a lamp.")
     assert [frame.target.start_char for frame in doc._.frames] == [4, 24]
     assert [frame.roles[0].span.text for frame in doc._.frames] == ["Ann", "Bo"]
 
 
-def test_a_threshold_trades_recall_for_precision(trained, deals):
-    for nlp in trained, deals:
+def test_a_threshold_trades_recall_for_precision(large, deals):
+    for nlp in large, deals:
         asked = [
             Record("Yesterday the old firm was sold, with all its boats, to a rival in Paris.")
         ]
@@ -89,21 +89,21 @@ def test_a_threshold_trades_recall_for_precision(trained, deals):
         assert high == {key: score for key, score in low.items() if score >= 0.7} != low
         assert nlp.get_pipe("role_labeler").threshold is None
     with pytest.raises(SemisrlError, match="between 0 and 1"):
-        label(trained, asked, threshold=70)
+        label(large, asked, threshold=70)
 
 
-def test_the_ceiling_counts_the_fillers_that_a_candidate_has(trained, deals):
+def test_the_ceiling_counts_the_fillers_that_a_candidate_has(large, deals):
     gold = records("[The farmer](Seller) [sold](@Selling) an [old boat to](Goods) Ann.")
-    assert [evaluate(gold, gold, ceiling=nlp)["ceiling"] for nlp in (trained, deals)] == [50, 50]
+    assert [evaluate(gold, gold, ceiling=nlp)["ceiling"] for nlp in (large, deals)] == [50, 50]
 
 
 def test_an_unmarked_word_is_a_negative_only_in_a_complete_record(nlp):
     marked = records(*lines_of("Selling", "sold", 8))
-    others = records(*(f"[{name}](@Name) sold out." for name in ["Ann", "Bo", "Eve", "Max"] * 2))
+    others = records(*(f"[{name}](@Name) sold well." for name in ["Ann", "Bo", "Eve", "Max"] * 2))
     others = [replace(record, text=record.text + " " * at) for at, record in enumerate(others)]
     for complete, frames in (False, ["Name", "Selling"]), (True, ["Name"]):
         add(nlp, [replace(record, complete=complete) for record in marked + others])
-        assert [frame.name for frame in nlp("Ann sold out.")._.frames] == frames
+        assert [frame.name for frame in nlp("Ann sold well.")._.frames] == frames
         nlp.remove_pipe("role_labeler")
 
 
