@@ -15,7 +15,7 @@ from .words import Text
 # Until dev data says better. They are those of FrameNet's dev documents.
 _MIXES = {"targets": Mix(0.6, 0.5, 0.0), "frames": Mix(0.7, 0.5, 0.0), "roles": Mix(0.6, 0.5, 0.0)}
 # That of the dev lemmas
-_OF_FEW_SEEDS = {"roles": Mix(0.2, 0.4, -1.5, 0.6)}
+_OF_FEW_SEEDS = {"roles": Mix(0.5, 0.04, -1.9, 0.58)}
 
 
 class Judged(Protocol):

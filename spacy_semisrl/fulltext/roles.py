@@ -1,6 +1,5 @@
 """Learning roles as spans, and choosing ones that do not overlap."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,6 +12,7 @@ from ..labeling.classifier import RoleClassifier
 from ..labeling.labeler import Labeler
 from ..syntax.seeds import Seed, Seeds
 from ..syntax.tree import Tree
+from .advice import Advice
 from .candidates import FIRST, LAST, NODE, find_candidates
 from .choices import Choices, Floats, each_by_itself
 from .clusters import Clusters
@@ -45,7 +45,6 @@ _NAMING = Schedule(epochs=3, rate=0.08, damping=0.3, dropout=0.2)
 _REPEATS = 2
 _KEPT = 12
 _UNLIKELY = -6.0
-_LEAST_ADVISED = 0.1
 # A few roles of one word each may be so by chance.
 _ENOUGH_FILLERS = 30
 THRESHOLD = 0.33
@@ -121,8 +120,9 @@ class SpanLabeler:
     def lessons(self, text: Text, seeds: Seeds, *, to_learn: bool) -> list[Choices]:
         taught = [s for s in (*seeds.projectable(), *seeds.background) if self.knows(s.frame.name)]
         targets = targets_of(seeds, taught, self.has_running_text and to_learn)
-        choices, candidates = self._answered(text, targets, taught)
-        return [self._pruned(text, targets, choices, candidates, not to_learn)[0]]
+        advice = None if to_learn else self._advice(targets)
+        choices, candidates = self._answered(text, targets, taught, advice)
+        return [self._pruned(text, targets, choices, candidates, advice)[0]]
 
     def roles(
         self,
@@ -143,7 +143,7 @@ class SpanLabeler:
         threshold: float | None,
         opinion: Opinion | None,
     ) -> list[tuple[Role, ...]]:
-        choices, candidates = self._pruned(text, targets, *self._choices(text, targets), True)
+        choices, candidates = self._asked(text, targets)
         found = self.judge.probabilities(text, choices, opinion)
         decisions, rows, labels = choices.cells()
         cells = np.flatnonzero(found >= (THRESHOLD if threshold is None else threshold))
@@ -166,18 +166,27 @@ class SpanLabeler:
         """For each filler, whether a candidate that pruning keeps has just its words."""
         taught, text = seeds.projectable(), Text(seeds.trees(), self.clusters)
         targets = targets_of(seeds, taught, False)
-        choices, candidates = self._pruned(text, targets, *self._choices(text, targets), False)
-        for seed, rows in zip(taught, self._rows(text, targets, choices, candidates), strict=True):
+        choices, candidates = self._pruned(text, targets, *self._choices(text, targets), None)
+        for seed, rows in zip(
+            taught, self._rows(text, targets, choices.row_starts, candidates), strict=True
+        ):
             fillers = (role for role in seed.frame.roles if role.spans)
             yield from (rows.of(role, or_piece=False) is not None for role in fillers)
 
     def _rows(
-        self, text: Text, targets: Sequence[Target], choices: Choices, candidates: Ints
+        self, text: Text, targets: Sequence[Target], starts: Ints, candidates: Ints
     ) -> Iterator[Rows]:
-        return rows_of(text, targets, candidates, choices.row_starts, self.spans == "head")
+        return rows_of(text, targets, candidates, starts, self.spans == "head")
 
     def _roles_of(self, frame: str) -> Sequence[str]:
         return self.inventory.get(frame) or self.inventory.get(_ANY_FRAME, ())
+
+    def _advice(self, targets: Sequence[Target]) -> Advice | None:
+        return Advice(self.advisor, targets) if self.advisor else None
+
+    def _asked(self, text: Text, targets: Sequence[Target]) -> tuple[Choices, Ints]:
+        advice = self._advice(targets)
+        return self._pruned(text, targets, *self._choices(text, targets, advice), advice)
 
     def _pruned(
         self,
@@ -185,48 +194,47 @@ class SpanLabeler:
         targets: Sequence[Target],
         choices: Choices,
         candidates: Ints,
-        is_advised: bool,
+        advice: Advice | None,
     ) -> tuple[Choices, Ints]:
         kept = self._likely(choices)
-        if not (self.advisor and is_advised):
+        if advice is None:
             return choices.with_rows(kept), candidates[kept]
-        advice = np.zeros((len(kept), choices.widths.max(initial=0)), np.float32)
-        advised = self.advisor.roles([target[:3] for target in targets], _LEAST_ADVISED)
-        all_rows = self._rows(text, targets, choices, candidates)
-        for target, roles, rows in zip(targets, advised, all_rows, strict=True):
-            for role in roles or ():
-                if (row := rows.of(role)) is not None and role.score:
-                    odds = role.score / (1.001 - role.score) / _LEAST_ADVISED
-                    advice[row, self._roles_of(target.frame).index(role.name)] = math.log(2 * odds)
-                    kept[row] = True
+        rows = self._rows(text, targets, choices.row_starts, candidates)
+        names = (self._roles_of(target.frame) for target in targets)
+        table = advice.strengths(rows, names, (len(kept), choices.widths.max(initial=0)))
+        kept |= table.any(axis=1)
         choices = choices.with_rows(kept)
-        return replace(choices, advice=advice[kept][choices.cells()[1:]]), candidates[kept]
+        return replace(choices, advice=table[kept][choices.cells()[1:]]), candidates[kept]
 
-    def _choices(self, text: Text, targets: Sequence[Target]) -> tuple[Choices, Ints]:
+    def _choices(
+        self, text: Text, targets: Sequence[Target], advice: Advice | None = None
+    ) -> tuple[Choices, Ints]:
         places, given = laid_out(text, targets)
-        candidates, starts = find_candidates(text.words, places, self.spans == "head")
-        facts = candidate_facts(text.words, places, given, candidates, starts)
-        ranges = [
-            self._ranges.get(its.frame) or self._ranges.get(_ANY_FRAME, (0, 0)) for its in targets
-        ]
-        heads = text.words.contents[candidates[:, NODE]].clip(
-            candidates[:, FIRST], candidates[:, LAST]
-        )
-        columns = (
-            places[:, 0].repeat(np.diff(starts)),
-            heads,
-            candidates[:, FIRST],
-            candidates[:, LAST],
-        )
-        ranged = np.array(ranges, np.int64).reshape(-1, 2)
-        return Choices(facts, np.stack(columns, 1), starts, self._labels, ranged), candidates
+        found, starts = find_candidates(text.words, places, self.spans == "head")
+        if advice:
+            found, starts = advice.added_to(
+                text, found, starts, self._rows(text, targets, starts, found)
+            )
+        facts = candidate_facts(text.words, places, given, found, starts)
+        shared = self._ranges.get(_ANY_FRAME, (0, 0))
+        ranges = np.array([self._ranges.get(its.frame, shared) for its in targets], np.int64)
+        firsts, lasts = found[:, FIRST], found[:, LAST]
+        heads = text.words.contents[found[:, NODE]].clip(firsts, lasts)
+        words = np.stack([places[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
+        return Choices(facts, words, starts, self._labels, ranges.reshape(-1, 2)), found
 
     def _answered(
-        self, text: Text, targets: Sequence[Target], seeds: Sequence[Seed]
+        self,
+        text: Text,
+        targets: Sequence[Target],
+        seeds: Sequence[Seed],
+        advice: Advice | None = None,
     ) -> tuple[Choices, Ints]:
-        choices, candidates = self._choices(text, targets)
+        choices, candidates = self._choices(text, targets, advice)
         answers, kept = np.full(len(candidates), NONE), np.ones(len(candidates), np.bool_)
-        for seed, rows in zip(seeds, self._rows(text, targets, choices, candidates), strict=True):
+        for seed, rows in zip(
+            seeds, self._rows(text, targets, choices.row_starts, candidates), strict=True
+        ):
             names, filled = self._roles_of(seed.frame.name), set()
             for role in seed.frame.roles:
                 row = rows.of(role)

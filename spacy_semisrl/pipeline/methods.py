@@ -38,6 +38,11 @@ def is_corpus(method: str, seeds: Seeds) -> bool:
     )
 
 
+def are_few(seeds: Seeds) -> bool:
+    """Too few, even with their background, to teach an encoder much."""
+    return not is_corpus("auto", seeds) and len(seeds.background) < MANY
+
+
 def fit_identifier(
     vocab: Vocab, seeds: Seeds, method: str, *, C: float, inherited: bool
 ) -> "Identifier | FrameFinder":

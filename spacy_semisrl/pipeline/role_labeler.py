@@ -21,7 +21,7 @@ from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.seeds import Seeds, target_of
 from .frame_writer import FrameWriter, Slot, name_frames
-from .methods import check_method, fit_identifier, identifier_from, is_corpus
+from .methods import are_few, check_method, fit_identifier, identifier_from, is_corpus
 from .seeds import seeds_of_references
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class RoleLabeler(FrameWriter):
             from ..fulltext.roles import SpanLabeler  # Numba is loaded only if it is needed.
 
             self.labeler = SpanLabeler.fit(self.vocab, seeds, self.spans)
-            if self.model is not None and not is_corpus("auto", seeds):
+            if self.model is not None and are_few(seeds):
                 self.labeler.advisor = self._fit_svms(seeds, notes)
         else:
             self.labeler = self._fit_svms(seeds, notes)
@@ -91,7 +91,7 @@ class RoleLabeler(FrameWriter):
         if self.model is not None:
             from ..fulltext.opinions import heed
 
-            heed(self._judged(), has_few_seeds=not is_corpus("auto", seeds))
+            heed(self._judged(), has_few_seeds=are_few(seeds))
 
     def _fit_svms(self, seeds: Seeds, notes: Notes) -> Labeler:
         return Labeler.fit(

@@ -35,7 +35,7 @@ def accurate(encoder, tmp_path_factory):
     """Loaded once its encoder's own folder is gone."""
     folder = tmp_path_factory.mktemp("accurate")
     shutil.copytree(encoder, folder / "encoder")
-    train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=45)
+    train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=60)
     shutil.rmtree(folder / "encoder")
     return spacy.load(folder / "pipeline")
 

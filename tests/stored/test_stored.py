@@ -14,6 +14,7 @@ from support import marked, tree_doc
 
 VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
+VERSION_3 = Path(__file__).parent / "version-3"
 
 
 @pytest.mark.parametrize("name", ["seeds.jsonl", "seeds.spacy"])
@@ -63,3 +64,19 @@ def test_a_pipeline_with_a_word_space_diathesis_and_a_background():
     only_in_the_background = "it/it/NOUN/1/nsubj stole/steal/VERB/1/root coins/coins/NOUN/1/obj"
     found = roles(only_in_the_background, "role_labeler")
     assert found == pytest.approx({"Agent": 0.871, "Theme": 0.86}, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("key", "scores"),
+    [
+        ("corpus", [0.761, 0.975, 0.973]),
+        ("seeds", [0.953, 0.88, 0.903]),
+        ("encoder", [0.625, 0.885, 0.9]),
+    ],
+)
+def test_a_pipeline_with_log_linear_models_and_a_tiny_encoder(key, scores):
+    nlp = spacy.load(VERSION_3 / "pipeline", exclude=["tokenizer"])
+    tree = "Thieves/thief/NOUN/1/nsubj took/take/VERB/1/root money/money/NOUN/1/obj"
+    (frame,) = get_frames(nlp(tree_doc(tree, nlp.vocab)), key)
+    assert [frame.name, *(role.name for role in frame.roles)] == ["Taking", "Agent", "Theme"]
+    assert [frame.score, *(role.score for role in frame.roles)] == pytest.approx(scores, abs=2e-3)
