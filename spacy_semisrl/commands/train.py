@@ -91,13 +91,14 @@ def train(
         options=options,
         teacher=teacher,
     )
+    units = units_of(definitions, seeds)
     use_gpu(gpu_id)
     nlp = on_base(config, load(base), str(base))
     parser = Parser(nlp)
     with collection_paused():
         given, projected, others = corpus.read(parser)
         found = seeds_on(given + projected, parser, scheme)
-    found.background, found.units = others, units_of(definitions, seeds)
+    found.background, found.units = others, units
     checkpoint = _fit(nlp, found, given + projected, output)
     if dev:
         calibrated(nlp, dev, options, apart_from=found)

@@ -113,7 +113,7 @@ def test_a_component_and_a_config_take_a_background(nlp, small_framenet, tmp_pat
         ({"background": records("Nothing is marked here.")}, "raw text goes under --text"),
         ({"background": "missing.jsonl"}, "no such file"),
         ({"background": records(SEED), "background_size": 0}, "at least 1"),
-        ({"definitions": "framenet.zip"}, "none is given"),
+        ({"definitions": "framenet.zip"}, "no such file"),
     ],
 )
 def test_mistakes_are_named(options, cause):

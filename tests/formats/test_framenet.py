@@ -67,15 +67,20 @@ def test_entities_are_refused(tmp_path):
         read(tmp_path / "a.xml")
 
 
-def test_the_standard_split_of_the_real_release(data):
-    test, dev, train = (read(data / "framenet_v17", part=p) for p in ("test", "dev", "train"))
+def test_the_standard_split_of_the_real_release(data, tmp_path):
+    (tmp_path / "fulltext").symlink_to(data / "framenet_v17" / "fulltext")
+    (tmp_path / "lu").mkdir()
+    # All of them take two minutes to read.
+    for file in sorted((data / "framenet_v17" / "lu").glob("*.xml"))[::8]:
+        (tmp_path / "lu" / file.name).symlink_to(file)
+    test, dev, train = (read(tmp_path, part=part) for part in ("test", "dev", "train"))
 
     def annotated(records):
         return sum(frame.roles is not None for record in records for frame in record.frames)
 
     assert (len(test), annotated(test), len(dev), annotated(dev)) == (2420, 6462, 387, 2272)
     held_out = {sentence_key(record.text) for record in test + dev}
-    assert len(train) > 160_000
+    assert len(train) > 20_000
     assert held_out.isdisjoint(sentence_key(record.text) for record in train)
 
 

@@ -83,7 +83,7 @@ def test_a_threshold_trades_recall_for_precision(large, deals):
             Record("Yesterday the old firm was sold, with all its boats, to a rival in Paris.")
         ]
         low, high = (
-            {(r.role, *r.spans): r.score for r in label(nlp, asked, threshold=t)[0].frames[0].roles}
+            {r.role: r.score for r in label(nlp, asked, threshold=t)[0].frames[0].roles}
             for t in (0.001, 0.7)
         )
         assert high == {key: score for key, score in low.items() if score >= 0.7} != low

@@ -165,7 +165,7 @@ def test_no_vectors_gives_a_result_and_a_warning(caplog):
 
 @pytest.mark.parametrize(
     ("state", "cause"),
-    [(srsly.msgpack_dumps({"version": 3}), "upgrade"), (b"\x81\xa7vers", "damaged")],
+    [(srsly.msgpack_dumps({"version": 4}), "upgrade"), (b"\x81\xa7vers", "damaged")],
 )
 def test_a_state_that_cannot_be_read(nlp, state, cause):
     with pytest.raises(SemisrlError, match=cause):

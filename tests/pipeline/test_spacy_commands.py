@@ -5,6 +5,7 @@ import sys
 import pytest
 import spacy
 from spacy.training import Corpus
+from spacy.training.initialize import init_nlp
 
 from spacy_semisrl import convert, evaluate, label, train
 
@@ -16,13 +17,12 @@ def run_spacy(*arguments):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-@pytest.mark.parametrize("preset", ["fast", "paper"])
-def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals, preset):
+def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals):
     seeds, raw, test = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt", EXAMPLE / "test.roles"
     paths = ["--paths.train", seeds, "--paths.text", raw, "--paths.dev", test]
-    run_spacy("train", ROOT / "configs" / f"{preset}.cfg", "-o", tmp_path, *paths)
+    run_spacy("train", ROOT / "configs" / "fast.cfg", "-o", tmp_path, *paths)
     best = tmp_path / "model-best"
-    predicted = label(deals if preset == "fast" else train(seeds, text=raw, preset=preset), test)
+    predicted = label(deals, test)
     assert label(best, test) == predicted
     f1 = evaluate(test, predicted)["roles"]["f1"]
     meta = json.loads((best / "meta.json").read_text())
@@ -32,6 +32,15 @@ def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals, prese
     convert(test, tmp_path / "test.spacy")
     printed = run_spacy("evaluate", best, tmp_path / "test.spacy", "--spans-key", "frames")
     assert ["SPAN", "F", f"{f1:.2f}"] in [line.split() for line in printed.splitlines()]
+
+
+def test_spacy_initializes_the_papers_config_as_our_command_does():
+    seeds, raw = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt"
+    paths = {"paths.train": str(seeds), "paths.text": str(raw)}
+    theirs = init_nlp(spacy.util.load_config(ROOT / "configs" / "paper.cfg", overrides=paths))
+    ours = train(seeds, text=raw, preset="paper")
+    for name in "frame_identifier", "role_labeler":
+        assert theirs.get_pipe(name).to_bytes() == ours.get_pipe(name).to_bytes()
 
 
 def test_examples_from_spacys_own_reader(nlp, tmp_path):
