@@ -4,6 +4,7 @@ import re
 import shutil
 import textwrap
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,6 +14,7 @@ from thinc.api import fix_random_seed
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import Pathish, replacing
+from ..formats.docbin import annotation_of
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..frames import NO_FRAME
@@ -134,9 +136,10 @@ def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) ->
 
 
 def _fingerprint(nlp: Language, parsed: Parsed, seeds: Seeds) -> str:
-    digest = sha256(f"{nlp.config.to_str()} {len(seeds.background)} {len(seeds.units)}".encode())
-    for record, _ in parsed:
-        digest.update(repr(record).encode(errors="backslashreplace"))
+    digest = sha256(f"{nlp.config.to_str()} {seeds.units}".encode())
+    background = ((seed.tree.doc.text, annotation_of(seed.frame)) for seed in seeds.background)
+    for item in chain((record for record, _ in parsed), background):
+        digest.update(repr(item).encode(errors="backslashreplace"))
     return digest.hexdigest()
 
 

@@ -1,6 +1,7 @@
 """The Thinc architecture `semisrl.Encoder.v1`."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import srsly
@@ -26,13 +27,13 @@ def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
     if window < _SMALLEST_WINDOW or width < 1:
         raise SemisrlError(f"window must be at least {_SMALLEST_WINDOW}, and width at least 1")
 
-    def initialize(model: EncoderModel, X: Any = None, Y: Any = None) -> None:
-        logging.disable_progress_bar()
-        _shim(model).network = Network.pretrained(name, window, width).to(
-            get_torch_default_device()
-        )
-
+    initialize = partial(_initialize, name, window, width)
     return Model("semisrl_encoder", _forward, init=initialize, shims=[_NetworkShim(head_rate)])
+
+
+def _initialize(name: str, window: int, width: int, model: EncoderModel, **_: Any) -> None:
+    logging.disable_progress_bar()
+    _shim(model).network = Network.pretrained(name, window, width).to(get_torch_default_device())
 
 
 def _forward(
@@ -76,6 +77,10 @@ class _NetworkShim(Shim):
                 # The key holds no id of this process, so an optimizer's state can be stored.
                 weights[...], _ = optimizer((-1, name), weights, gradient, lr_scale=scale)
                 parameter.grad = None
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        if self.network is not None:
+            self.network.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
 
     def to_bytes(self) -> bytes:
         if self.network is None:

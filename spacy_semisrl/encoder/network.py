@@ -27,6 +27,7 @@ _TASKS = {
 }
 _FACT_ROWS, _LABEL_ROWS = 2**12, 2**14
 _PIECES_AT_ONCE = 2048
+_CELLS_AT_ONCE = 50_000
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -115,10 +116,18 @@ class Network(nn.Module):
         keys = choices.labels[labels + choices.label_ranges[decisions, 0]]
         # A role is known by its name, which frames share, and by its name within its frame.
         within = choices.facts[of_cell, 0] if task == "roles" else salts[0]
-        wanted = self.labels(self._rows(_LABEL_ROWS, keys, salts[1]))
-        wanted = wanted + self.labels(self._rows(_LABEL_ROWS, keys, within))
-        hidden = hidden[self._tensor(of_cell)]
-        return (hidden[:, 1:] * wanted).sum(dim=1) + hidden[:, 0]
+        named, framed = (
+            self._rows(_LABEL_ROWS, keys, salts[1]),
+            self._rows(_LABEL_ROWS, keys, within),
+        )
+        scores = []
+        for cells in zip(
+            *(its.split(_CELLS_AT_ONCE) for its in (self._tensor(of_cell), named, framed)),
+            strict=True,
+        ):
+            own, wanted = hidden[cells[0]], self.labels(cells[1]) + self.labels(cells[2])
+            scores.append((own[:, 1:] * wanted).sum(dim=1) + own[:, 0])
+        return torch.cat(scores)
 
     def _rows(self, count: int, keys: Any, salts: Any) -> Tensor:
         mixed = (keys.astype(np.uint64) << np.uint64(32) | salts.astype(np.uint64)) * _SPREAD

@@ -14,6 +14,7 @@ PARTS = ("train", "dev", "test")
 
 _COLUMNS = {"words": 1, "lemmas": 2, "pos": 3, "tags": 4, "morphs": 5, "deps": 7}
 _HEAD, _MISC, _SENSE = 6, 9, 10
+_NO_SPACE = "SpaceAfter=No"
 _NOTHING = ("_", "")
 _PART_OF_TENTH = ("test", "test", "dev", *["train"] * 7)
 
@@ -44,6 +45,7 @@ def part_of(document: str) -> str:
 def _sentences(path: Path, encoding: str) -> Iterator[tuple[dict[str, str], list[_Row]]]:
     comments: dict[str, str] = {}
     rows: list[_Row] = []
+    joined: dict[str, list[str]] = {}
     for place, line in read_lines(path, encoding):
         cells = [cell.strip(" ") for cell in line.rstrip().split("\t")]
         if rows and (line.startswith("#") or cells[0] == "1"):
@@ -56,15 +58,29 @@ def _sentences(path: Path, encoding: str) -> Iterator[tuple[dict[str, str], list
             raise SemisrlError(
                 f"{place}: a row needs 10 columns between tabs, and has {len(cells)}"
             )
+        elif "-" in cells[0]:
+            joined[cells[0].partition("-")[2]] = cells
         # Multi-word tokens (1-2) and empty nodes (1.1) are no words of the tree.
-        elif line.strip() and not set("-.") & set(cells[0]):
+        elif line.strip() and "." not in cells[0]:
             if cells[0] != str(len(rows) + 1) or not cells[1] or not cells[_HEAD].isdecimal():
                 raise SemisrlError(
                     f"{place}: expected word {len(rows) + 1}, with its form and its head"
                 )
             rows.append((place, cells))
+            if token := joined.pop(cells[0], None):
+                _space_as(token, rows)
     if rows:
         yield comments, rows
+
+
+def _space_as(token: list[str], rows: list[_Row]) -> None:
+    """Its words, which end `rows`, get its spacing: "don't." But "im" stays "in dem"."""
+    first = token[0].partition("-")[0]
+    words = [cells for _, cells in rows[int(first[:9]) - 1 :]] if first.isdecimal() else []
+    if "".join(cells[1] for cells in words) == token[1]:
+        for cells in words:
+            cells[_MISC] = _NO_SPACE
+    rows[-1][1][_MISC] = token[_MISC]
 
 
 def _record(rows: list[_Row], *, is_annotated: bool) -> Record:
@@ -76,7 +92,7 @@ def _record(rows: list[_Row], *, is_annotated: bool) -> Record:
     tree["heads"] = [
         int(c[_HEAD][:9]) - 1 if int(c[_HEAD][:9]) else at for at, c in enumerate(table)
     ]
-    tree["spaces"] = ["SpaceAfter=No" not in cells[_MISC] for cells in table[:-1]] + [False]
+    tree["spaces"] = [_NO_SPACE not in cells[_MISC] for cells in table[:-1]] + [False]
     text, offsets = "", []
     for word, is_spaced in zip(tree["words"], tree["spaces"], strict=True):
         offsets.append((len(text), len(text) + len(word)))

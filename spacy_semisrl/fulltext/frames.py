@@ -89,7 +89,14 @@ class FrameFinder:
 
     def lessons(self, text: Text, seeds: Seeds, *, to_learn: bool) -> list[Choices]:
         frames = self._frame_lessons(text, seeds, to_learn)
-        return [frames, self._target_lessons(text, seeds)] if self.detector else [frames]
+        if not self.detector:
+            return [frames]
+        # Marked words alone do not say how often a word of running text is a target.
+        is_fair = to_learn or seeds.has_running_text() == self.has_running_text
+        return [
+            frames,
+            self._target_lessons(text, seeds if is_fair else Seeds(seeds.scheme, [], [])),
+        ]
 
     def _target_lessons(self, text: Text, seeds: Seeds) -> Choices:
         """Only a complete record says that an unmarked word is no target."""

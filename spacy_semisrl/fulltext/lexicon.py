@@ -12,11 +12,12 @@ from spacy.vocab import Vocab
 from ..syntax.lexicon import WORD_CLASSES, Lexicon, Predicate, Use, predicate_at, predicates_at
 from ..syntax.seeds import Seed
 from ..syntax.tree import Tree
-from ..vectors import model_vectors
+from ..vectors import LIKE_WORDS, model_vectors
 from .numbered import first_sense, is_numbered
 
 # An unknown word may evoke the frames of this many of the nearest known ones.
 _LIKES = 8
+_LARGE = 1_000
 
 
 class FrameLexicon(Lexicon):
@@ -79,14 +80,18 @@ class FrameLexicon(Lexicon):
         return use._replace(unit=lemma or "")
 
     def options(self, use: Use) -> Sequence[str]:
-        """Empty only for an unknown word that has no vector."""
+        """Empty only for an unknown word that is like no known one."""
         if known := self.units.get(use.unit) or self.frames.get(use.predicate):
             return known
         if self.is_numbered:
             return [first_sense("_".join([use.predicate.lemma, *use.predicate.particles]))]
         predicates, vectors = self._vectors
         (own,) = model_vectors(self.vocab, [use.predicate.lemma])
-        if not own.any():
+        # In a small lexicon even the nearest word may be nothing like it.
+        least = LIKE_WORDS if len(predicates) < _LARGE else 0
+        if not (
+            any(map(str.isalnum, use.predicate.lemma)) and (vectors @ own).max(initial=0) > least
+        ):
             return ()
         is_same = [predicate.word_class == use.predicate.word_class for predicate in predicates]
         nearest = np.argsort(-(vectors @ own + 0.2 * np.array(is_same)), kind="stable")[:_LIKES]

@@ -55,7 +55,9 @@ def learn(model: Model[Any, Any], parts: Sequence[Judged], seeds: Seeds) -> floa
 def calibrate(parts: Sequence[Judged], seeds: Seeds, opinion: Opinion | None) -> None:
     text = Text(seeds.trees(), parts[0].clusters)
     for judge, choices in _lessons(text, parts, seeds, False):
-        judge.calibrate(text, choices, opinion)
+        # Answers of one kind, such as only words that are no target, would teach only that.
+        if 0 < choices.truth().sum() < choices.score_starts[-1]:
+            judge.calibrate(text, choices, opinion)
 
 
 def _lessons(

@@ -54,7 +54,7 @@ class Batcher:
         generator: random.Random,
     ) -> Iterator[list[Item]]:
         own = [at for at in range(len(items)) if not sampled[at]]
-        room = self.sampled * sum(sizes[at] for at in own)
+        room = self.sampled * sum(sizes[at] for at in own) if own else sum(sizes)
         others = [at for at in range(len(items)) if sampled[at]]
         for at in generator.sample(others, len(others)):
             if (room := room - sizes[at]) < 0:
@@ -146,6 +146,11 @@ def train_encoder(
     batches = list(islice(planned, settings["max_steps"]))
     # The learning rate falls to nothing over just these steps.
     config["training"]["max_steps"] = len(batches)
+    rate = config["training"]["optimizer"]["learn_rate"]
+    rate |= {
+        "total_steps": len(batches),
+        "warmup_steps": min(rate["warmup_steps"], len(batches) // 4),
+    }
     block = config.interpolate()["training"]["optimizer"]
     optimizer = registry.resolve({"optimizer": block})["optimizer"]
 

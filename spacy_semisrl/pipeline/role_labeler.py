@@ -53,6 +53,11 @@ class RoleLabeler(FrameWriter):
         super().__init__(vocab, name, **shared)
         check_spans(spans)
         check_method(method, threshold)
+        if spans == "mention" and (method == "corpus" or model is not None):
+            raise SemisrlError(
+                'an encoder or the method "corpus" learns spans as marked, or their heads; '
+                "leave out --spans mention"
+            )
         self.spans = spans
         self.find_frames = find_frames
         self.cross_validate = cross_validate
@@ -76,7 +81,7 @@ class RoleLabeler(FrameWriter):
         if self.model is not None:
             self.model.initialize()
         # Only the method "seeds" can make mentions of roles that are marked as phrases.
-        if self.method == "corpus" or (is_corpus(self.method, seeds) and self.spans != "mention"):
+        if is_corpus(self.method, seeds) and self.spans != "mention":
             from ..fulltext.roles import SpanLabeler  # Numba is loaded only if it is needed.
 
             self.labeler = SpanLabeler.fit(self.vocab, seeds, self.spans)

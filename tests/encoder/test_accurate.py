@@ -1,6 +1,8 @@
 """Preset `accurate`, with a real pretrained encoder."""
 
 import json
+import pickle
+import random
 import shutil
 import sys
 
@@ -70,6 +72,20 @@ def test_odd_text_gives_sound_frames_or_none_in_any_batch(accurate):
     assert list(map(summary, docs)) == [summary(accurate(text)) for text in ODD_TEXTS]
 
 
+def test_it_is_pickled_moved_and_given_an_optimizer_as_spacys_own_are(accurate, monkeypatch):
+    text, labeler = "Acme bought a mill.", accurate.get_pipe("role_labeler")
+    expected = summary(accurate(text))
+    monkeypatch.setattr(labeler, "model", pickle.loads(pickle.dumps(labeler.model)))
+    monkeypatch.setattr("spacy_semisrl.encoder.network._CELLS_AT_ONCE", 2)
+    labeler.model.to_cpu()
+    assert summary(accurate(text)) == expected and accurate.create_optimizer()
+
+
+def test_an_epoch_of_only_sampled_sentences_has_them_all():
+    batches = encoder_training.Batcher(5, 2).epoch("abc", [3] * 3, [True] * 3, random.Random(0))
+    assert sorted(item for batch in batches for item in batch) == ["a", "b", "c"]
+
+
 def test_it_teaches_the_fast_preset(accurate, caplog):
     caplog.set_level("INFO", "spacy_semisrl")
     taught = train(SEEDS, text=EXAMPLE / "raw.txt", teacher=accurate)
@@ -123,6 +139,8 @@ def test_mistakes_are_named(tmp_path, monkeypatch):
         train(seeds, preset="accurate", encoder=tmp_path, base="blank:en")
     with pytest.raises(SemisrlError, match="for --preset accurate"):
         train(seeds, steps=3)
+    with pytest.raises(SemisrlError, match="leave out --spans mention"):
+        train(seeds, preset="accurate", spans="mention", base="blank:en")
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(SemisrlError, match=r"spacy-semisrl\[transformers\]"):
         train(seeds, preset="accurate", base="blank:en")

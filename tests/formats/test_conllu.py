@@ -12,7 +12,7 @@ ROWS = """\
 3 up up ADP RP _ 2 compound:prt _ _ _ C-V _
 3.1 gave _ _ _ _ _ _ _ _
 4-5 singing. _ _ _ _ _ _ _ _
-4 singing sing VERB VBG _ 2 xcomp _ SpaceAfter=No sing.01 ARG1 V
+4 singing sing VERB VBG _ 2 xcomp _ _ sing.01 ARG1 V
 5 . . PUNCT . _ 2 punct _ _ _ C-ARG1 _
 
 # propbank = no-up

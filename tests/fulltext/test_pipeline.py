@@ -8,6 +8,7 @@ import pytest
 import spacy
 
 from spacy_semisrl import Record, SemisrlError, evaluate, label, read, train
+from spacy_semisrl.pipeline.calibration import calibrated
 from spacy_semisrl.pipeline.seeds import sampled_among
 
 from release import FRAMES, lines_of, verbs_of, write_release
@@ -61,9 +62,9 @@ def test_the_lexicon_has_words_that_nobody_annotated(large):
 
 
 def test_a_given_target_that_no_lexicon_has_backs_off_to_its_likes(large):
-    asked = records("The farmer [constructed](@?) a lamp.", "He [xqzzed](@?) it.")
-    known, unknown = label(large, asked, given="targets")
-    assert known.frames[0].frame in FRAMES and unknown.frames[0].frame == "?"
+    asked = records("He [developed](@?) a lamp.", "He [xqzzed](@?) it.", "Go[!](@?)")
+    names = [record.frames[0].frame for record in label(large, asked, given="targets")]
+    assert names == ["Making", "?", "?"]
 
 
 @pytest.mark.parametrize("text", ODD_TEXTS)
@@ -180,6 +181,13 @@ def test_propbank_on_real_documents(data):
     nlp, test = train(read(path, part="train"), base="blank:en"), read(path, part="test")
     scores = evaluate(test, label(nlp, test, given="frames"))
     assert scores["match"] == "head" and scores["roles"]["f1"] > 72
+
+
+def test_dev_records_that_are_not_complete_leave_the_detector_as_it_is(large):
+    identifier = large.get_pipe("frame_identifier").identifier
+    before = identifier.detector.mix
+    calibrated(large, records(*(f"Lot {number} [sold](@-) well." for number in range(30))))
+    assert identifier.detector.mix == before
 
 
 def test_the_meta_is_the_pipelines_own(folder):

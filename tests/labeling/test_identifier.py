@@ -1,5 +1,7 @@
 import pytest
 
+from spacy_semisrl import label
+
 from support import records
 
 SEEDS = (
@@ -48,3 +50,11 @@ def test_a_negative_is_an_exception_and_no_rule_of_syntax(nlp, factory):
         for thing in ("the airport", "two factories", "Bolt"):
             assert names(nlp, f"{subject} acquired {thing}.") == ["Buy"]
         assert names(nlp, f"{subject} acquired a taste for speed.") == []
+
+
+def test_a_given_target_that_no_seed_has_is_named_after_its_like(nlp):
+    nlp.add_pipe("frame_identifier").initialize(nlp=nlp, seeds=records("We [built](@Make) it."))
+    asked = records("They [developed](@?) a tool.", "They [ate](@?) a pear.")
+    found = label(nlp, asked, given="targets")
+    assert [record.frames[0].frame for record in found] == ["Make", "?"]
+    assert names(nlp, asked[0].text) == []
