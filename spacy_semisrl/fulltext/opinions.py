@@ -13,7 +13,11 @@ from .judge import Judge, Mix, Opinion
 from .words import Text
 
 # Until dev data says better. They are those of FrameNet's dev documents.
-_MIXES = {"targets": Mix(0.6, 0.5, 0.0), "frames": Mix(0.7, 0.5, 0.0), "roles": Mix(0.6, 0.5, 0.0)}
+_MIXES = {
+    "targets": Mix(0.46, 0.21, 0.35),
+    "frames": Mix(0.37, 0.28, 0.0),
+    "roles": Mix(0.44, 0.38, 0.09),
+}
 # That of the dev lemmas
 _OF_FEW_SEEDS = {"roles": Mix(0.5, 0.04, -1.9, 0.58)}
 
