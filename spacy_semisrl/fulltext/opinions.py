@@ -19,7 +19,7 @@ _MIXES = {
     "roles": Mix(0.44, 0.38, 0.09),
 }
 # That of the dev lemmas
-_OF_FEW_SEEDS = {"roles": Mix(0.5, 0.04, -1.9, 0.58)}
+_OF_FEW_SEEDS = {"roles": Mix(0.5, 0.03, -1.3, 0.58)}
 
 
 class Judged(Protocol):
