@@ -85,17 +85,16 @@ class FrameLexicon(Lexicon):
             return known
         if self.is_numbered:
             return [first_sense("_".join([use.predicate.lemma, *use.predicate.particles]))]
-        predicates, vectors = self._vectors
-        (own,) = model_vectors(self.vocab, [use.predicate.lemma])
-        # In a small lexicon even the nearest word may be nothing like it.
-        least = LIKE_WORDS if len(predicates) < _LARGE else 0
-        if not (
-            any(map(str.isalnum, use.predicate.lemma)) and (vectors @ own).max(initial=0) > least
-        ):
+        if not any(map(str.isalnum, use.predicate.lemma)):
             return ()
+        predicates, vectors = self._vectors
+        cosines = vectors @ model_vectors(self.vocab, [use.predicate.lemma])[0]
+        # In a small lexicon even the nearest words may be nothing like it.
+        least = LIKE_WORDS if len(predicates) < _LARGE else 0
         is_same = [predicate.word_class == use.predicate.word_class for predicate in predicates]
-        nearest = np.argsort(-(vectors @ own + 0.2 * np.array(is_same)), kind="stable")[:_LIKES]
-        return sorted({frame for at in nearest for frame in self.frames[predicates[at]]})
+        nearest = np.argsort(-(cosines + 0.2 * np.array(is_same)), kind="stable")[:_LIKES]
+        likes = (predicates[at] for at in nearest if cosines[at] > least)
+        return sorted({frame for like in likes for frame in self.frames[like]})
 
     @cached_property
     def _vectors(self) -> tuple[list[Predicate], Any]:
