@@ -2,12 +2,13 @@
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import SemisrlError, check_choice
 from ..files import read_lines
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
 from .options import ReadOptions
 
 PARTS = ("train", "dev", "test")
@@ -22,8 +23,17 @@ _Row = tuple[str, list[str]]
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    if options.part is not None:
-        check_choice("--part", options.part, PARTS)
+    if options.part is None:
+        yield from _read(path, options)
+        return
+    check_choice("--part", options.part, PARTS)
+    # "Thank you," stands in many documents, and belongs to the last part that has it.
+    later = (replace(options, part=part) for part in PARTS[PARTS.index(options.part) + 1 :])
+    held_out = {sentence_key(record.text) for its in later for record in _read(path, its)}
+    yield from (its for its in _read(path, options) if sentence_key(its.text) not in held_out)
+
+
+def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
     document = None
     for comments, rows in _sentences(path, options.encoding):
         document = comments.get("newdoc id", document)

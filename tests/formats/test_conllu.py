@@ -1,6 +1,7 @@
 import pytest
 
 from spacy_semisrl import SemisrlError, read
+from spacy_semisrl.records import sentence_key
 
 from support import marked
 
@@ -51,10 +52,12 @@ def test_a_broken_row_has_its_line(tmp_path, old, new, message):
         read(tmp_path / "a.conllu")
 
 
-def test_the_parts_of_universal_propositions_share_no_document(data):
+def test_the_parts_of_universal_propositions_share_no_document_and_no_sentence(data):
     path = data / "roles" / "up-english" / "en_ewt-up-dev.conllu"
     parts = [read(path, part=part) for part in ("train", "dev", "test")]
     documents = [{record.keys["document"] for record in part} for part in parts]
     assert sum(map(len, documents)) == len(set().union(*documents))
-    assert sum(len(record.frames) for part in parts for record in part) == 4977
-    assert sum(map(len, parts)) == 2002
+    sentences = [{sentence_key(record.text) for record in part} for part in parts]
+    whole = read(path)
+    assert sum(map(len, sentences)) == len({sentence_key(record.text) for record in whole})
+    assert (len(whole), sum(len(record.frames) for record in whole)) == (2002, 4977)
