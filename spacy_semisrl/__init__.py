@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from .constituents import Constituent
 from .errors import SemisrlError
 from .frames import Frame, Role, get_frames, set_frames
 from .lazy import on_first_use
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Constituent",
     "Frame",
     "FrameAnnotation",
     "Record",

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import shutil
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -83,6 +84,13 @@ def read_toml(path: Path) -> dict[str, Any]:
 def write_json(path: Path, data: object) -> None:
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
+
+
+def keep_other_files(old: Path, new: Path, own: Collection[str]) -> None:
+    """Copy what its owner put into a folder of ours, such as a licence, to its successor."""
+    for path in old.iterdir() if old.is_dir() else ():
+        if path.name not in own and not (new / path.name).exists():
+            (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ and ``to_json`` alike. Marks hold no ids, so they cannot collide when Docs are j
 strings that they add to the vocabulary are few.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
@@ -48,10 +49,16 @@ def keys_holding(doc: "Doc", opener: str) -> list[str]:
     ]
 
 
-def read_runs(doc: "Doc", key: str, opener: str) -> Iterator[list[Marked]]:
-    """The spans of a group, cut before each span of the kind `opener`."""
+def read_runs(
+    doc: "Doc", key: str, opener: str, around: int | None = None
+) -> Iterator[list[Marked]]:
+    """The spans of a group, cut before each span of the kind `opener`.
+
+    With `around`, only the run whose opener holds that character. The runs must not overlap.
+    """
     run: list[Marked] = []
-    for kb_id, label, start_char, end_char in _stored(doc, key):
+    stored = _stored(doc, key) if around is None else _run_around(doc, key, opener, around)
+    for kb_id, label, start_char, end_char in stored:
         kind, fields = _parse(doc.vocab.strings[kb_id])
         name, _, version = kind.partition(".v")
         if name == opener and version.isdecimal():
@@ -62,7 +69,8 @@ def read_runs(doc: "Doc", key: str, opener: str) -> Iterator[list[Marked]]:
         elif not run or not kind:
             raise SemisrlError(
                 f"doc.spans[{key!r}] holds spans that are not laid out as {opener}s: "
-                "lay them out with set_frames, or choose another spans_key"
+                f"{'lay them out with set_frames, or ' * (opener == 'frame')}"
+                "choose another spans_key"
             )
         span = doc.char_span(start_char, end_char, label, alignment_mode="expand")
         if span is None:
@@ -77,6 +85,25 @@ def word_at(span: "Span", distance: int) -> "Token":
     start = span.start_char + distance
     word = span.doc.char_span(start, start + 1, alignment_mode="expand")
     return word[0] if word else span.root
+
+
+def _run_around(doc: "Doc", key: str, opener: str, at: int) -> list[tuple[int, int, int, int]]:
+    """By bisection, or asking for each sentence of a long Doc would read all of it each time."""
+    group: Any = doc.spans[key]
+
+    def opens(number: int) -> bool:
+        return group[number].kb_id_.startswith(f"{opener}.v")
+
+    try:
+        first = last = bisect_right(group, at, key=lambda span: span.start_char) - 1
+        while first > 0 and not opens(first):
+            first -= 1
+        while last + 1 < len(group) and not opens(last + 1):
+            last += 1
+        spans = [group[number] for number in range(max(first, 0), last + 1)]
+    except IndexError:
+        return _stored(doc, key)
+    return [(span.kb_id, span.label, span.start_char, span.end_char) for span in spans]
 
 
 def _stored(doc: "Doc", key: str, most: int | None = None) -> list[tuple[int, int, int, int]]:

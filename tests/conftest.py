@@ -7,9 +7,11 @@ import spacy
 from hypothesis import settings
 
 import spacy_semisrl
+from spacy_semisrl import treebank
 
 from release import write_small_framenet
 from support import EXAMPLE
+from trees import ENGLISH
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -60,3 +62,11 @@ def data():
     if not os.environ.get("SEMISRL_DATA"):
         pytest.skip("SEMISRL_DATA does not name a folder of real corpora (docs/development.md)")
     return Path(os.environ["SEMISRL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def benepar_model(tmp_path_factory):
+    """The folder of a real model that reads characters, and knows its few trees by heart."""
+    folder = tmp_path_factory.mktemp("benepar") / "model"
+    treebank.train(ENGLISH, folder, dev=ENGLISH, steps=100, workers=1)
+    return folder

@@ -12,6 +12,7 @@ from spacy_semisrl.treebank.formats.losses import Losses
 from support import ROOT
 
 TREES = ROOT / "examples" / "trees"
+ENGLISH = TREES / "penn-style.mrg"
 
 
 def trees_of(text, name="trees.txt", **options):

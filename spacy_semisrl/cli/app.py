@@ -63,6 +63,10 @@ def train(
         str | None,
         Option(metavar="PIPELINE", help="Let this label --text, in place of projection."),
     ] = None,
+    constituents: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Take candidates from this benepar model's constituents."),
+    ] = None,
     gpu_id: options.GpuId = -1,
     spans: options.Spans = None,
     k: options.Neighbours = NEIGHBOURS,
@@ -90,6 +94,7 @@ def train(
             encoder=encoder,
             steps=steps,
             teacher=teacher,
+            constituents=constituents,
             gpu_id=gpu_id,
             spans=spans,
             k=k,
@@ -292,7 +297,10 @@ def convert(
     ] = None,
     to: Annotated[str | None, Option(metavar="FORMAT", help="jsonl, roles or spacy.")] = None,
     part: Annotated[
-        str | None, Option(help="Of FrameNet or CoNLL-U: train, dev or test; exemplars, fulltext.")
+        str | None,
+        Option(
+            help="Of FrameNet or CoNLL-U: train, dev or test; exemplars, fulltext, train-fulltext."
+        ),
     ] = None,
     base: Annotated[
         str | None, Option(metavar="PIPELINE", help="Parse with this, and keep the trees.")

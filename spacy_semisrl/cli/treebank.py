@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from .. import treebank as library
+from ..defaults import DEFAULT_BASE
 from . import options
 from .console import print_table, reporting
 
@@ -43,6 +44,37 @@ Scheme = Annotated[
     ),
 ]
 Workers = Annotated[int | None, Option(min=1, help="Cores to parse on. By default, all.")]
+
+_BENEPAR = "Training benepar"
+Dev = Annotated[
+    Path | None,
+    Option(
+        help="Trees that say when to stop. By default, a few of TRAIN.", rich_help_panel=_BENEPAR
+    ),
+]
+Reads = Annotated[
+    str | None,
+    Option(
+        metavar="tags|characters|encoder",
+        help="What it reads. By default characters, unless an encoder is named.",
+        rich_help_panel=_BENEPAR,
+    ),
+]
+Encoder = Annotated[
+    str | None, Option(help="A Hugging Face encoder's name or folder.", rich_help_panel=_BENEPAR)
+]
+Minutes = Annotated[
+    float | None,
+    Option(help="The most time to take. With no --steps, 15.", rich_help_panel=_BENEPAR),
+]
+Steps = Annotated[
+    int | None, Option(min=1, help="The most batches to learn from.", rich_help_panel=_BENEPAR)
+]
+Seed = Annotated[int, Option(min=0, help="Of all random choices.", rich_help_panel=_BENEPAR)]
+Gpu = Annotated[
+    int | None,
+    Option(help="The GPU; -1 is the CPU. By default the first, if any.", rich_help_panel=_BENEPAR),
+]
 
 
 @app.command()
@@ -102,23 +134,67 @@ def stats(
 
 
 @app.command()
-def parse(
-    train: Annotated[Path, Argument(help="The trees to learn the grammar from.")],
-    test: Annotated[Path, Argument(help="The trees whose words and tags are parsed.")],
-    output: Output,
-    parser: Annotated[str, Option(metavar="pcfg", help="The parser.")] = "pcfg",
-    logprobs: Annotated[
-        Path | None, Option(metavar="FILE", help="For each parse's natural-log probability.")
-    ] = None,
+def train(
+    source: Annotated[Path, Argument(metavar="TRAIN", help="The trees to learn from.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the model.")],
+    dev: Dev = None,
+    input: Reads = None,
+    encoder: Encoder = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    gpu_id: Gpu = None,
     apply: Apply = None,
-    to: To = None,
     workers: Workers = None,
     scheme: Scheme = "auto",
     encoding: options.Encoding = "utf-8",
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Find the most probable tree for each sentence's gold tags."""
+    """Train a benepar model. If it is stopped, the same command goes on."""
+    with reporting(verbose=verbose, code=code):
+        library.train(
+            source,
+            output,
+            dev=dev,
+            input=input,
+            encoder=encoder,
+            minutes=minutes,
+            steps=steps,
+            seed=seed,
+            gpu_id=gpu_id,
+            apply=apply or (),
+            scheme=scheme,
+            encoding=encoding,
+            workers=workers,
+        )
+
+
+@app.command()
+def parse(
+    train: Annotated[Path, Argument(help="The trees to learn from, or a benepar model's folder.")],
+    test: Annotated[Path, Argument(help="The trees whose words and tags are parsed.")],
+    output: Output,
+    parser: Annotated[str, Option(metavar="pcfg|benepar", help="The parser.")] = "pcfg",
+    logprobs: Annotated[
+        Path | None, Option(metavar="FILE", help="For each parse's natural-log probability.")
+    ] = None,
+    apply: Apply = None,
+    to: To = None,
+    dev: Dev = None,
+    input: Reads = None,
+    encoder: Encoder = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Seed = 0,
+    gpu_id: Gpu = None,
+    workers: Workers = None,
+    scheme: Scheme = "auto",
+    encoding: options.Encoding = "utf-8",
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Find the most probable tree for each sentence: the PCFG reads its gold tags."""
     with reporting(verbose=verbose, code=code):
         library.parse(
             train,
@@ -131,6 +207,13 @@ def parse(
             to_format=to,
             encoding=encoding,
             workers=workers,
+            dev=dev,
+            input=input,
+            encoder=encoder,
+            minutes=minutes,
+            steps=steps,
+            seed=seed,
+            gpu_id=gpu_id,
         )
 
 
@@ -195,13 +278,32 @@ def compare(
             metavar="FOLDER", help="Where the config's paths start. By default, its own folder."
         ),
     ] = None,
+    parser: Annotated[
+        str | None,
+        Option(metavar="pcfg|benepar", help="benepar runs beside the PCFG. By default by config."),
+    ] = None,
+    task: Annotated[
+        tuple[Path, Path] | None,
+        Option(metavar="TRAIN TEST", help="Annotations, to judge each parser by a role labeler."),
+    ] = None,
+    base: options.Base = DEFAULT_BASE,
+    gpu_id: Gpu = None,
     workers: Workers = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Measure what each variant of a treebank's annotation does to parsing."""
     with reporting(verbose=verbose, code=code):
-        results = library.compare(config, output, data=data, workers=workers)
+        results = library.compare(
+            config,
+            output,
+            data=data,
+            workers=workers,
+            parser=parser,
+            task=task,
+            base=base,
+            gpu_id=gpu_id,
+        )
     print_table(
         ["treebank", "variant", "f1", "with functions", "nodes per word"],
         (
@@ -217,6 +319,21 @@ def compare(
         ),
         digits=2,
     )
+    rows = [
+        [treebank["name"], parser["input"], variant["name"], *_neural_scores(variant)]
+        for treebank in results["treebanks"]
+        for parser in treebank.get("benepar", ())
+        for variant in parser["variants"]
+    ]
+    if rows:
+        print()
+        header = ["treebank", "benepar on", "variant", "f1", "with functions"]
+        print_table(header + ["roles", "with functions"] * bool(task), rows, digits=2)
+
+
+def _neural_scores(variant: dict[str, Any]) -> list[float]:
+    runs = variant["labelled"], variant["with_functions"]
+    return [run["f1"] for run in runs] + [run["task"]["f1"] for run in runs if "task" in run]
 
 
 def _print_figures(figures: dict[str, Any]) -> None:

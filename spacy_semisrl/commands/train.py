@@ -1,7 +1,6 @@
 """`semisrl train`."""
 
 import re
-import shutil
 import textwrap
 from hashlib import sha256
 from itertools import chain
@@ -13,7 +12,7 @@ from thinc.api import fix_random_seed
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
-from ..files import Pathish, replacing
+from ..files import Pathish, keep_other_files, replacing
 from ..formats.docbin import annotation_of
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
@@ -24,9 +23,10 @@ from ..pipeline.base_model import Parser, collection_paused, load, use_gpu
 from ..pipeline.calibration import calibrated
 from ..pipeline.corpus import Corpus
 from ..pipeline.encoder_training import Checkpoint, train_encoder
-from ..pipeline.frame_writer import FrameWriter, require_library
+from ..pipeline.frame_writer import FrameWriter
 from ..pipeline.presets import on_base, preset_config
 from ..pipeline.projecting import Projecting
+from ..pipeline.requirements import require_library
 from ..pipeline.role_labeler import RoleLabeler
 from ..pipeline.seeds import Parsed, seeds_on
 from ..syntax.scheme import AUTO, check_scheme_name
@@ -46,6 +46,7 @@ def train(
     encoder: Pathish | None = None,
     steps: int | None = None,
     teacher: Pathish | Language | None = None,
+    constituents: Pathish | None = None,
     gpu_id: int = -1,
     spans: str | None = None,
     k: int = NEIGHBOURS,
@@ -95,12 +96,17 @@ def train(
     )
     units = units_of(definitions, seeds)
     use_gpu(gpu_id)
-    nlp = on_base(config, load(base), str(base))
+    nlp = load(base)
+    if constituents is not None:
+        config["components"]["role_labeler"]["syntax"] = "constituents"
+        _add_constituent_parser(nlp, constituents)
+    nlp = on_base(config, nlp, str(base))
     parser = Parser(nlp)
     with collection_paused():
         given, projected, others = corpus.read(parser)
         found = seeds_on(given + projected, parser, scheme)
     found.background, found.units = others, units
+    parser.add_constituents(tree.doc for tree in found.trees())
     checkpoint = _fit(nlp, found, given + projected, output)
     if dev:
         calibrated(nlp, dev, options, apart_from=found)
@@ -108,10 +114,17 @@ def train(
     if output is not None:
         with replacing(Path(output)) as scratch:
             nlp.to_disk(scratch)
-            _keep_other_files(Path(output), scratch)
+            if (meta := Path(output, "meta.json")).is_file():
+                keep_other_files(Path(output), scratch, load_meta(meta).get("components", ()))
     if checkpoint:
         checkpoint.remove()
     return nlp
+
+
+def _add_constituent_parser(nlp: Language, model: Pathish) -> None:
+    if "constituent_parser" in nlp.component_names:
+        nlp.remove_pipe("constituent_parser")
+    nlp.add_pipe("constituent_parser").initialize(model=model)  # type: ignore[attr-defined]
 
 
 def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) -> Checkpoint | None:
@@ -147,15 +160,6 @@ def _check_replaceable(output: Path) -> None:
     is_pipeline = (output / "meta.json").is_file() and (output / "config.cfg").is_file()
     if output.exists() and not (output.is_dir() and (is_pipeline or not any(output.iterdir()))):
         raise SemisrlError(f"{output}: exists and is no spaCy pipeline, so it is not replaced")
-
-
-def _keep_other_files(old: Path, new: Path) -> None:
-    """Such as a licence or the seeds, which their owner put beside the pipeline's own files."""
-    if (old / "meta.json").is_file():
-        components = load_meta(old / "meta.json").get("components", ())
-        for path in old.iterdir():
-            if path.name not in components and not (new / path.name).exists():
-                (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
 
 
 def _describe(nlp: Language, name: str, *, inferred: bool) -> None:

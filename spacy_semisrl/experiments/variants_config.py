@@ -6,12 +6,16 @@ from typing import Any
 
 from ..errors import SemisrlError, check_choice, located
 from ..files import existing
-from ..treebank.parsing import trainer
+from ..treebank.benepar.settings import CHARACTERS, ENCODER, TAGS, Settings, settings_of
+from ..treebank.parsing import PARSERS
 from ..treebank.scheme import AUTO, choose_scheme
 from ..treebank.transforms import Chain
-from .protocol import check_numbers, reading_config
+from .protocol import check_list, check_numbers, reading_config
 
 _DEFAULTS = {"parser": "pcfg", "max_words": 40, "folds": 1, "seed": 0, "resamples": 1000}
+_OF_BENEPAR = {"inputs": None, "encoder": None, "minutes": None, "steps": None, "task": True}
+# Steps, as then each variant learns from the same sentences, and the figures can be repeated.
+_STEPS = 1000
 _LEAST = {"max_words": 1, "folds": 1, "seed": 0, "resamples": 10}
 _MOST = {"folds": 100, "resamples": 100_000}
 _OF_TREEBANK = ("path", "encoding", "scheme", "note", "variants")
@@ -32,16 +36,20 @@ class Treebank:
     folds: int
     seed: int
     resamples: int
+    benepar: list[Settings]
+    has_task: bool
 
 
-def read_treebanks(path: Path, folder: Path) -> list[Treebank]:
-    """Paths in the config are taken from `folder`."""
+def read_treebanks(
+    path: Path, folder: Path, parser: str | None = None, gpu_id: int | None = None
+) -> list[Treebank]:
+    """Paths in the config are taken from `folder`, and `parser` replaces the config's."""
     with reading_config(path) as config:
         for block in config:
             check_choice("a block", block, ("compare", "treebanks", "paths"))
         shared = config.get("compare", {})
         for key in shared:
-            check_choice("a setting of [compare]", key, _DEFAULTS)
+            check_choice("a setting of [compare]", key, (*_DEFAULTS, *_OF_BENEPAR))
         if not config.get("treebanks"):
             raise SemisrlError("the config has no block [treebanks.NAME]")
         treebanks = []
@@ -49,18 +57,22 @@ def read_treebanks(path: Path, folder: Path) -> list[Treebank]:
             with located(f"[treebanks.{name}]"):
                 if not isinstance(settings, dict):
                     raise SemisrlError("this must be a block of its own")
-                treebanks.append(_treebank(name, _DEFAULTS | shared | settings, folder))
+                settings = _DEFAULTS | _OF_BENEPAR | shared | settings
+                settings["parser"] = parser or settings["parser"]
+                treebanks.append(_treebank(name, settings, folder, gpu_id))
         return treebanks
 
 
-def _treebank(name: str, settings: dict[str, Any], folder: Path) -> Treebank:
+def _treebank(name: str, settings: dict[str, Any], folder: Path, gpu_id: int | None) -> Treebank:
     for key in settings:
-        check_choice("a setting", key, (*_OF_TREEBANK, *_DEFAULTS))
+        check_choice("a setting", key, (*_OF_TREEBANK, *_DEFAULTS, *_OF_BENEPAR))
     for key, least in _LEAST.items():
         check_numbers(key, [settings[key]], least)
         if settings[key] > _MOST.get(key, settings[key]):
             raise SemisrlError(f"{key} may be at most {_MOST[key]:,}")
-    trainer(str(settings["parser"]))
+    check_choice("the parser", settings["parser"], PARSERS)
+    if not isinstance(settings["task"], bool):
+        raise SemisrlError("task must be true or false")
     variants = settings.get("variants")
     if not (isinstance(variants, dict) and variants):
         raise SemisrlError(f"it needs a block [treebanks.{name}.variants], with at least one")
@@ -84,8 +96,23 @@ def _treebank(name: str, settings: dict[str, Any], folder: Path) -> Treebank:
         encoding=str(settings.get("encoding", "utf-8")),
         scheme=scheme,
         note=str(settings.get("note", "")),
+        benepar=_benepar(settings, gpu_id) if settings["parser"] == "benepar" else [],
+        has_task=settings["task"],
         **{key: settings[key] for key in _DEFAULTS},
     )
+
+
+def _benepar(settings: dict[str, Any], gpu_id: int | None) -> list[Settings]:
+    encoder, minutes, steps = (settings[key] for key in ("encoder", "minutes", "steps"))
+    inputs = settings["inputs"]
+    if inputs is None:
+        inputs = [TAGS, ENCODER if encoder else CHARACTERS]
+    check_list("inputs", inputs)
+    budget = minutes, _STEPS if minutes is None and steps is None else steps
+    return [
+        settings_of(its, encoder if its == ENCODER else None, *budget, settings["seed"], gpu_id)
+        for its in dict.fromkeys(map(str, inputs))
+    ]
 
 
 def _is_text(value: object) -> bool:

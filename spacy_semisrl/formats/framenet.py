@@ -19,7 +19,7 @@ from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence
 from .framenet_split import split_of
 from .options import ReadOptions
 
-PARTS = ("exemplars", "fulltext", "train", "dev", "test")
+PARTS = ("exemplars", "fulltext", "train", "train-fulltext", "dev", "test")
 MAX_FILE_BYTES = 200_000_000
 RELATIONS = ("Inheritance", "Perspective_on", "Using", "Causative_of", "Inchoative_of")
 
@@ -109,7 +109,7 @@ def _read_part(release: _File, part: str | None, notes: Notes) -> Iterator[Recor
     if part in ("dev", "test"):
         documents = [file for file in documents if split_of(file.stem) == part]
     held_out: set[str] = set()
-    if part == "train":
+    if part in ("train", "train-fulltext"):
         for file in documents:
             if split_of(file.stem) != "train":
                 held_out.update(sentence_key(record.text) for record in _read_file(file, Notes()))

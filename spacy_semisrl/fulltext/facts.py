@@ -49,7 +49,7 @@ OF_TARGET = (
 
 _GIVEN, _CANDIDATE_COLUMNS, _TARGET_COLUMNS = len(GIVEN), len(OF_CANDIDATE), len(OF_TARGET)
 _VOICE = GIVEN.index("voice")
-_BUCKETS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
+BUCKETS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
 _LONGEST_PATH = 10
 
 
@@ -133,8 +133,8 @@ def candidate_facts(
                 np.int64(tags[last]),
                 np.int64(tags[first - 1]) if first > low else 0,
                 np.int64(tags[last + 1]) if last + 1 < high else 0,
-                _BUCKETS[min(last - first, 15)],
-                _BUCKETS[min(max(first - target, target - last, 0), 15)],
+                BUCKETS[min(last - first, 15)],
+                BUCKETS[min(max(first - target, target - last, 0), 15)],
                 np.int64(words.lemmas[anchor]) if anchor != target else 0,
                 blocked + (_core(words, anchor) & 2),
                 0 if cut == NONE else _mix(np.int64(labels[cut]), words.markers[cut]),

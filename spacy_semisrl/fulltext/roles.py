@@ -21,6 +21,8 @@ from .fillers import Filler, Rows, best_apart, rows_of
 from .judge import Judge, Mix, Opinion
 from .loglinear import LogLinear, Schedule
 from .numbered import is_numbered
+from .phrase_candidates import phrase_candidates
+from .phrases import scheme_for
 from .targets import Target, clusters_for, laid_out, order_of, targets_of, weights_of
 from .words import NONE, Ints, Text, hashes
 
@@ -47,6 +49,7 @@ _KEPT = 12
 _UNLIKELY = -6.0
 # A few roles of one word each may be so by chance.
 _ENOUGH_FILLERS = 30
+_SCHEME_SAMPLE = 200
 THRESHOLD = 0.33
 # Until dev data says better, that of FrameNet's dev documents
 MIX = Mix(0.95, 0.0, -0.05)
@@ -59,6 +62,7 @@ class SpanLabeler:
     """`inventory` has each frame's roles. `finder` prunes the candidates, `judge` names them.
 
     With few seeds the SVMs of the method "seeds" know best, and the judge hears them as `advisor`.
+    If the candidates are constituents, `phrase_scheme` names the treebank scheme of their heads.
     """
 
     inventory: Mapping[str, Sequence[str]]
@@ -68,6 +72,7 @@ class SpanLabeler:
     finder: LogLinear
     judge: Judge
     advisor: Labeler | None = None
+    phrase_scheme: str | None = None
     _ranges: dict[str, tuple[int, int]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -79,7 +84,9 @@ class SpanLabeler:
         self._labels = hashes(self._names)
 
     @classmethod
-    def fit(cls, vocab: Vocab, seeds: Seeds, spans: str | None) -> "SpanLabeler":
+    def fit(
+        cls, vocab: Vocab, seeds: Seeds, spans: str | None, *, on_constituents: bool = False
+    ) -> "SpanLabeler":
         taught = seeds.with_roles()
         inventory: dict[str, set[str]] = {}
         for seed in taught:
@@ -94,6 +101,7 @@ class SpanLabeler:
             clusters_for(vocab, seeds),
             LogLinear(OF_CANDIDATE, _SHARED, ()),
             Judge("roles", LogLinear(OF_CANDIDATE, _SHARED, _LABELLED), MIX),
+            phrase_scheme=scheme_for(seeds.trees()[:_SCHEME_SAMPLE]) if on_constituents else None,
         )
         labeler._train(seeds, taught)
         return labeler
@@ -210,12 +218,16 @@ class SpanLabeler:
         self, text: Text, targets: Sequence[Target], advice: Advice | None = None
     ) -> tuple[Choices, Ints]:
         places, given = laid_out(text, targets)
-        found, starts = find_candidates(text.words, places, self.spans == "head")
-        if advice:
-            found, starts = advice.added_to(
-                text, found, starts, self._rows(text, targets, starts, found)
+        if self.phrase_scheme:
+            found, starts, facts = phrase_candidates(
+                text, targets, places, given, self.phrase_scheme, self.spans == "head"
             )
-        facts = candidate_facts(text.words, places, given, found, starts)
+        else:
+            found, starts = find_candidates(text.words, places, self.spans == "head")
+            if advice:
+                rows = self._rows(text, targets, starts, found)
+                found, starts = advice.added_to(text, found, starts, rows)
+            facts = candidate_facts(text.words, places, given, found, starts)
         shared = self._ranges.get(_ANY_FRAME, (0, 0))
         ranges = np.array([self._ranges.get(its.frame, shared) for its in targets], np.int64)
         firsts, lasts = found[:, FIRST], found[:, LAST]
@@ -262,6 +274,7 @@ class SpanLabeler:
             "finder": self.finder.to_state(),
             "judge": self.judge.to_state(),
             "advisor": self.advisor and self.advisor.to_state(),
+            "phrase_scheme": self.phrase_scheme,
         }
 
     @classmethod
@@ -276,6 +289,7 @@ class SpanLabeler:
             LogLinear(OF_CANDIDATE, **state["finder"]),
             Judge.from_state(OF_CANDIDATE, state["judge"]),
             state["advisor"] and Labeler.from_state(classifier, state["advisor"]),
+            state.get("phrase_scheme"),
         )
 
 

@@ -26,7 +26,7 @@ COMPOUND, APPOSITION, CONJUNCT, AUXILIARY, OTHER, FUNCTION, PUNCTUATION = range(
 PLAIN, PREPOSITION_OBJECT, ADPOSITION, AGENT = range(4)
 
 _TYPE_NUMBERS = {name: number for number, name in enumerate(TYPES)}
-_MARKING = ("ADP", "SCONJ", "PART")
+MARKING = ("ADP", "SCONJ", "PART")
 
 
 class Words(NamedTuple):
@@ -93,7 +93,7 @@ def _words(trees: Sequence[Tree], starts: Ints, clusters: Clusters) -> Words:
     types = np.fromiter(map(_TYPE_NUMBERS.__getitem__, column("types")), np.int64)
     extra_of = {label: _extra(label, scheme) for label in set(labels)}
     extras = np.fromiter(map(extra_of.__getitem__, labels), np.int64)
-    is_marking = np.fromiter(map(_MARKING.__contains__, column("pos")), np.bool_)
+    is_marking = np.fromiter(map(MARKING.__contains__, column("pos")), np.bool_)
     if scheme.relative_pronoun_tags:
         relatives = map(scheme.relative_pronoun_tags.__contains__, column("tags"))
     else:

@@ -9,13 +9,16 @@ from typing import Any
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 
 from ..defaults import DEFAULT_BASE
 from ..errors import SemisrlError
 from ..files import Pathish
 from ..formats.passages import paragraphs
 from ..formats.trees import doc_from_tree
+from ..marks import keys_holding
 from ..notes import logger
+from ..progress import track
 from ..records import Record
 from ..syntax.tree import labels_in
 
@@ -67,6 +70,10 @@ def is_ours(nlp: Language, name: str) -> bool:
     return nlp.get_pipe_meta(name).factory in OUR_FACTORIES
 
 
+def _finds_constituents(nlp: Language, name: str) -> bool:
+    return nlp.get_pipe_meta(name).factory == "constituent_parser"
+
+
 class Parser:
     """`names` are the components before ours, and `rest` the others.
 
@@ -80,11 +87,21 @@ class Parser:
         frozen = nlp.config["training"]["frozen_components"]
         names = [name for name in nlp.component_names if name in (*nlp.pipe_names, *frozen)]
         first = next((at for at, name in enumerate(names) if is_ours(nlp, name)), len(names))
-        self.names, self.rest = _needed(nlp, names[:first]), _needed(nlp, names[first:])
+        # These are slow, so they wait for the few sentences that are labelled or trained on.
+        self._late = [name for name in names[:first] if _finds_constituents(nlp, name)]
+        self.names = _needed(nlp, [name for name in names[:first] if name not in self._late])
+        self.rest = self._late + _needed(nlp, names[first:])
         parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
         self.labels = {
             label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
         }
+
+    def add_constituents(self, docs: Iterable[Doc]) -> None:
+        """To those that lack them, if the pipeline finds any."""
+        if self._late:
+            lacking = [doc for doc in docs if not keys_holding(doc, "tree")]
+            for batch in minibatch(track(lacking, "Finding constituents"), _RECORDS_AT_ONCE):
+                run(self.nlp, self._late, batch)
 
     def _accepts(self, doc: Doc) -> bool:
         if not doc.has_annotation("DEP"):

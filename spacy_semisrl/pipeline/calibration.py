@@ -55,4 +55,7 @@ def _seeds(
     nlp: Language, writer: FrameWriter, source: Source, options: ReadOptions | None
 ) -> Seeds:
     assert writer.scheme
-    return seeds_under(writer.scheme, parse_seeds(Parser(nlp), stream(source, options), Notes()))
+    parser = Parser(nlp)
+    parsed = parse_seeds(parser, stream(source, options), Notes())
+    parser.add_constituents(doc for _, doc in parsed)
+    return seeds_under(writer.scheme, parsed)

@@ -11,9 +11,9 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import SemisrlError, check_version
-from ..syntax.scheme import Scheme, check_scheme_name
+from ..syntax.scheme import AUTO, Scheme, check_scheme_name
 
-VERSION = 3
+VERSION = 4
 
 _STATE_FILE = "state.msgpack"
 
@@ -21,7 +21,7 @@ _STATE_FILE = "state.msgpack"
 class Component(Pipe):
     """A subclass has `predict`, which changes no Doc, and `set_annotations`, as spaCy's have."""
 
-    def __init__(self, vocab: Vocab, name: str, *, spans_key: str, scheme: str) -> None:
+    def __init__(self, vocab: Vocab, name: str, *, spans_key: str, scheme: str = AUTO) -> None:
         check_scheme_name(scheme)
         self.vocab = vocab
         self.name = name

@@ -60,7 +60,9 @@ class Corpus:
     def references(self, parser: Parser) -> list[Doc]:
         given, projected, background = self.read(parser)
         own = [reference_of(*pair) for pair in (*given, *projected)]
-        return own + background_references(background)
+        references = own + background_references(background)
+        parser.add_constituents(references)
+        return references
 
     def read(self, parser: Parser) -> tuple[Parsed, Parsed, list[Seed]]:
         """The seeds, what they project onto the raw text, and what they take of the background."""

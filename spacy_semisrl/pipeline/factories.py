@@ -9,17 +9,21 @@ from importlib.util import find_spec
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.util import registry
 
+from ..constituents import CONSTITUENTS_KEY, get_constituent, get_trees
 from ..defaults import BACKGROUND_SIZE, IDENTIFIER_C, NEIGHBOURS
 from ..errors import SemisrlError
 from ..frames import SPANS_KEY, get_frames
 from ..predicates import PREDICATES_KEY, get_predicates
 
-for _name, _getter in (("frames", get_frames), ("predicates", get_predicates)):
+for _name, _getter in ("frames", get_frames), ("predicates", get_predicates), ("trees", get_trees):
     if not Doc.has_extension(_name):
         Doc.set_extension(_name, getter=_getter)
+# The names that benepar's own component takes are left to it.
+if not Span.has_extension("constituent"):
+    Span.set_extension("constituent", getter=get_constituent)
 
 _NEEDS_PARSE = ["token.dep", "token.head", "token.lemma", "token.pos"]
 _WRITES_FRAMES = {"spans_key": SPANS_KEY, "overwrite": False, "scheme": "auto", "inherited": True}
@@ -143,6 +147,7 @@ def make_frame_identifier(
         "cross_validate": True,
         "classifier": {"@misc": "semisrl.FastClassifier.v1"},
         "model": None,
+        "syntax": "dependencies",
         "scorer": _SCORER,
     },
     default_score_weights=_ROLE_SCORES,
@@ -161,6 +166,7 @@ def make_role_labeler(
     method: str,
     threshold: float | None,
     model: Any,
+    syntax: str,
     scorer: Any,
 ) -> Any:
     from .role_labeler import RoleLabeler
@@ -179,8 +185,23 @@ def make_role_labeler(
         method=method,
         threshold=threshold,
         model=model,
+        syntax=syntax,
         scorer=scorer,
     )
+
+
+@Language.factory(
+    "constituent_parser",
+    assigns=["doc.spans"],
+    requires=["token.is_sent_start"],
+    default_config={"model": None, "spans_key": CONSTITUENTS_KEY},
+)
+def make_constituent_parser(nlp: Language, name: str, model: str | None, spans_key: str) -> Any:
+    from .constituent_parser import ConstituentParser
+    from .requirements import require_library
+
+    require_library(nlp, *ConstituentParser.semisrl_extras)
+    return ConstituentParser(nlp.vocab, name, model=model, spans_key=spans_key)
 
 
 @registry.readers("semisrl.Corpus.v1")

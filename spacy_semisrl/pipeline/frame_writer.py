@@ -9,7 +9,6 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from .. import __version__
 from ..errors import SemisrlError
 from ..formats.table import stream
 from ..frames import NO_FRAME, UNNAMED, Frame, set_frames, stored_frames
@@ -21,6 +20,7 @@ from ..syntax.tree import Tree, labels_in
 from .background import background_of, units_of
 from .base_model import Parser
 from .component import Component
+from .requirements import require_library
 from .seeds import parse_seeds, seeds_in, seeds_on
 
 if TYPE_CHECKING:
@@ -84,6 +84,7 @@ class FrameWriter(Component):
             if general:
                 found.background = general.seeds(parser, found, notes)
             found.units = units_of(definitions)
+            parser.add_constituents(tree.doc for tree in found.trees())
             self.fit(found, notes)
         finally:
             notes.report()
@@ -182,18 +183,6 @@ class FrameWriter(Component):
     def _fill(self, slots: list[Slot]) -> None:
         """Give each slot a frame that adds what this component knows."""
         raise NotImplementedError
-
-
-def require_library(nlp: Language) -> None:
-    """Or else `spacy package` caps our version, though every later release opens the pipeline."""
-    has_encoder = any(isinstance(its, FrameWriter) and its._opinion() for _, its in nlp.components)
-    others = [
-        its for its in nlp.meta.get("requirements", ()) if not its.startswith("spacy-semisrl")
-    ]
-    nlp.meta["requirements"] = [
-        *others,
-        f"spacy-semisrl{'[transformers]' * has_encoder}>={__version__}",
-    ]
 
 
 def name_frames(

@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from ..defaults import IDENTIFIER_C
-from ..errors import SemisrlError
+from ..errors import SemisrlError, check_choice
 from ..frames import UNNAMED, Frame, stored_frames
 from ..labeling.classifier import RoleClassifier
 from ..labeling.identifier import Identifier
@@ -48,21 +48,24 @@ class RoleLabeler(FrameWriter):
         method: str,
         threshold: float | None,
         model: Model[Any, Any] | None,
+        syntax: str,
         **shared: Any,
     ) -> None:
         super().__init__(vocab, name, **shared)
         check_spans(spans)
         check_method(method, threshold)
-        if spans == "mention" and (method == "corpus" or model is not None):
+        check_choice("syntax", syntax, ("dependencies", "constituents"))
+        self.on_constituents = syntax == "constituents"
+        self.method = "corpus" if model is not None or self.on_constituents else method
+        if spans == "mention" and self.method == "corpus":
             raise SemisrlError(
-                'an encoder or the method "corpus" learns spans as marked, or their heads; '
-                "leave out --spans mention"
+                'an encoder, constituents or the method "corpus" learn spans as marked, or their '
+                "heads; leave out --spans mention"
             )
         self.spans = spans
         self.find_frames = find_frames
         self.cross_validate = cross_validate
         self.classifier = classifier
-        self.method = method if model is None else "corpus"
         self.threshold = threshold
         self.model = model
         self.labeler: Labeler | SpanLabeler | None = None
@@ -77,6 +80,10 @@ class RoleLabeler(FrameWriter):
     def is_trainable(self) -> bool:
         return self.model is not None
 
+    @property
+    def semisrl_extras(self) -> tuple[str, ...]:
+        return ("transformers",) if self.model is not None else ()
+
     def _fit(self, seeds: Seeds, notes: Notes) -> None:
         if self.model is not None:
             self.model.initialize()
@@ -84,8 +91,10 @@ class RoleLabeler(FrameWriter):
         if is_corpus(self.method, seeds) and self.spans != "mention":
             from ..fulltext.roles import SpanLabeler  # Numba is loaded only if it is needed.
 
-            self.labeler = SpanLabeler.fit(self.vocab, seeds, self.spans)
-            if self.model is not None and are_few(seeds):
+            self.labeler = SpanLabeler.fit(
+                self.vocab, seeds, self.spans, on_constituents=self.on_constituents
+            )
+            if self.model is not None and are_few(seeds) and not self.on_constituents:
                 self.labeler.advisor = self._fit_svms(seeds, notes)
         else:
             self.labeler = self._fit_svms(seeds, notes)

@@ -27,6 +27,8 @@ def write_report(compared: Sequence[tuple[dict[str, Any], dict[str, Tree]]], pat
         figures
         | {
             "plot": _plot(figures["variants"]),
+            "parsers": _by_parser(figures),
+            "effects": _effects(_by_parser(figures)),
             "categories": _commonest(figures["variants"]),
             "drawings": {name: draw(tree) for name, tree in example.items()},
         }
@@ -41,6 +43,22 @@ def _plot(variants: list[dict[str, Any]]) -> str:
         for key, label in (("labelled", "categories"), ("with_functions", "with functions"))
     }
     return interval_plot([variant["name"] for variant in variants], series, "F1")
+
+
+def _by_parser(figures: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    neural = {f"benepar on {its['input']}": its["variants"] for its in figures.get("benepar", ())}
+    return {"PCFG": figures["variants"]} | neural
+
+
+def _effects(parsers: dict[str, list[dict[str, Any]]]) -> str | None:
+    names = [variant["name"] for variant in parsers["PCFG"][1:]]
+    if len(parsers) == 1 or not names:
+        return None
+    series = {}
+    for parser, variants in parsers.items():
+        changes = (its["labelled"]["f1_change"] for its in variants[1:])
+        series[parser] = [Estimate(change["value"], *change["interval"]) for change in changes]
+    return interval_plot(names, series, "change of F1, categories alone")
 
 
 def _commonest(variants: list[dict[str, Any]]) -> list[str]:

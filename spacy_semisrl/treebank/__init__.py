@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ..commands.treebank.parse import parse
     from ..commands.treebank.score import score
     from ..commands.treebank.stats import stats
+    from ..commands.treebank.train import train
+    from .benepar.network import patch_benepar
 
 __all__ = [
     "Node",
@@ -23,10 +25,12 @@ __all__ = [
     "compare",
     "convert",
     "parse",
+    "patch_benepar",
     "read",
     "register_transform",
     "score",
     "stats",
+    "train",
     "transform",
     "write",
 ]
@@ -34,7 +38,8 @@ __all__ = [
 # The commands stand above this package, and some of them need Numba and Matplotlib.
 __getattr__ = on_first_use(
     __name__,
-    {name: f"commands.treebank.{name}" for name in ("compare", "parse", "score", "stats")}
+    {name: f"commands.treebank.{name}" for name in ("compare", "parse", "score", "stats", "train")}
+    | {"patch_benepar": "treebank.benepar.network"}
     | dict.fromkeys(("convert", "read", "transform", "write"), "commands.treebank.convert"),
 )
 

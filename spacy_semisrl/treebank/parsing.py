@@ -1,28 +1,30 @@
-"""Getting trees ready for a parser, and the table of parsers."""
+"""Getting trees ready for a parser."""
 
 from collections.abc import Iterable, Iterator
-from typing import Protocol
+from pathlib import Path
 
-from ..errors import SemisrlError, check_choice, located
+from ..errors import SemisrlError, located
+from ..files import Pathish
 from ..notes import Notes
-from .parses import Parser
-from .pcfg.parser import PCFG
+from .corpus import Corpus, covered
 from .scheme import Scheme
+from .transforms import Chain
 from .transforms.crossing import resolve_crossing
 from .transforms.shape import remove_empty
 from .tree import EMPTY_TAG, Tree
 
-
-class Trainer(Protocol):
-    def __call__(self, trees: Iterable[Tree], *, workers: int | None) -> Parser: ...
+PARSERS = ("pcfg", "benepar")
 
 
-_PARSERS: dict[str, Trainer] = {"pcfg": PCFG}
+def checkpoint_of(output: Pathish) -> Path:
+    return Path(f"{Path(output).resolve()}.checkpoint")
 
 
-def trainer(name: str) -> Trainer:
-    check_choice("the parser", name, _PARSERS)
-    return _PARSERS[name]
+def for_training(corpus: Corpus, transforms: Chain) -> Iterator[Tree]:
+    scheme, (changes, annotations, _) = corpus.scheme, transforms.split()
+    trees = without_empty(covered(corpus, scheme) if changes.names else corpus, scheme)
+    trees = context_free((changes(tree, scheme) for tree in trees), scheme)
+    return (annotations(tree, scheme) for tree in trees)
 
 
 def check_workers(workers: int | None) -> None:

@@ -7,8 +7,8 @@ from lxml import html
 
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.evaluation.bootstrap import Bootstrap
-from spacy_semisrl.experiments.variants import held_out_folds
 from spacy_semisrl.treebank import compare, convert, parse, read, score
+from spacy_semisrl.treebank.splits import held_out_folds
 
 from support import ROOT, needs_browser, shown_in_browser
 from trees import TREES, trees_of

@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from ...errors import SemisrlError
-from ...experiments.variants import compare_variants
+from ...defaults import DEFAULT_BASE
+from ...errors import SemisrlError, check_choice
+from ...experiments.neural_runs import NeuralRuns
+from ...experiments.variants import Comparison
 from ...experiments.variants_config import read_treebanks
 from ...files import Pathish, existing, write_json
 from ...notes import each_said_once, logger
 from ...reports.comparison import write_report
-from ...treebank.parsing import check_workers
+from ...treebank.parsing import PARSERS, check_workers
 
 VERSION = 1
 
@@ -20,21 +22,40 @@ def compare(
     *,
     data: Pathish | None = None,
     workers: int | None = None,
+    parser: str | None = None,
+    task: tuple[Any, Any] | None = None,
+    base: Pathish = DEFAULT_BASE,
+    gpu_id: int | None = None,
 ) -> dict[str, Any]:
     """Parse each treebank of a config in each of its variants, with and without functions.
 
     The config's paths are taken from `data`, or from its own folder. The figures are written to
-    ``results.json`` and ``report.html`` in `output`.
+    ``results.json`` and ``report.html`` in `output`. `task` has the annotations on which a role
+    labeler is trained and tested over each variant's parser.
     """
+    check_choice("the parser", parser or PARSERS[0], PARSERS)
     check_workers(workers)
     path = existing(config)
-    treebanks = read_treebanks(path, path.parent if data is None else existing(data))
+    treebanks = read_treebanks(
+        path, path.parent if data is None else existing(data), parser, gpu_id
+    )
     # The work may take an hour, so this must not wait for the writing.
     for folder in () if output is None else (Path(output), *Path(output).parents):
         if folder.is_file():
             raise SemisrlError(f"{folder}: the output must be a folder, and this is a file")
+    roles = None
+    if task:
+        tasked = [treebank for treebank in treebanks if treebank.has_task]
+        if not (tasked and all(treebank.benepar for treebank in tasked)):
+            raise SemisrlError("--task needs --parser benepar, and a treebank without task = false")
+        from ...experiments.task import Task
+        from ...pipeline.base_model import load
+
+        roles = Task(load(base), *task)
+    neural = NeuralRuns(None if output is None else Path(output, "runs"), workers)
     with each_said_once():
-        compared = [compare_variants(treebank, workers) for treebank in treebanks]
+        comparisons = (Comparison(treebank, workers, neural, roles) for treebank in treebanks)
+        compared = [(its.figures(), its.example()) for its in comparisons]
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if output is not None:
         write_json(Path(output, "results.json"), results)

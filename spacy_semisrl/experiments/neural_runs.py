@@ -1,0 +1,56 @@
+"""Training benepar on one variant of a treebank, with the outcome kept for a later run."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..treebank.benepar.labels import nodes_of, spans_of
+from ..treebank.benepar.settings import Settings
+from ..treebank.parses import bare
+from ..treebank.scheme import Scheme
+from ..treebank.tree import Node, Tree
+from .ledger import Ledger, checksum
+
+if TYPE_CHECKING:
+    from .task import Counts, Task
+
+
+class NeuralRuns:
+    """Each takes minutes, so `folder` keeps the parses of those that are done."""
+
+    def __init__(self, folder: Path | None, workers: int | None) -> None:
+        self._folder, self._ledger, self._workers = folder, Ledger(folder), workers
+
+    def run(
+        self,
+        training: Sequence[Tree],
+        test: Sequence[Tree],
+        settings: Settings,
+        scheme: Scheme,
+        task: "Task | None",
+    ) -> tuple[list[Tree], "Counts | None"]:
+        """The parses of the test trees, and how the parser does in the task."""
+        trees = [checksum(repr(its.root.walk()) for its in part) for part in (training, test)]
+        inputs = trees, repr(astuple(settings)), scheme.name, task and task.identity
+        name = checksum(map(repr, inputs))[:12]
+        checkpoint = self._folder and self._folder / f"benepar-{name}.checkpoint"
+
+        def work() -> dict[str, Any]:
+            from ..treebank.benepar.training import train
+
+            model = train(training, settings, scheme, checkpoint=checkpoint, workers=self._workers)
+            spans = [spans_of(found.tree) for found in model.parse(test)]
+            return {"spans": spans, "task": task and task.counts(model)}
+
+        done = self._ledger.step("benepar", work, *inputs)
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)
+        parses = [
+            replace(tree, root=Node(tree.root.label, nodes_of(list(map(bare, tree.words())), own)))
+            for tree, own in zip(test, done["spans"], strict=True)
+        ]
+        return parses, done["task"]
+
+    def on_dependencies(self, task: "Task") -> "Counts":
+        return self._ledger.step("dependencies", lambda: task.counts(None), task.identity)

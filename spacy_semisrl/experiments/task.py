@@ -1,0 +1,113 @@
+"""Judging a parser by a task: the same role labeler on its constituents, with frames given."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.util import minibatch
+
+from ..constituents import set_trees
+from ..errors import SemisrlError
+from ..evaluation.bootstrap import Bootstrap
+from ..evaluation.matching import count_right_roles, count_roles
+from ..evaluation.tally import Tally
+from ..formats.docbin import annotation_of
+from ..formats.table import Source, read
+from ..fulltext.roles import SpanLabeler
+from ..fulltext.words import Text
+from ..notes import Notes, counted, logger
+from ..pipeline.base_model import Parser
+from ..pipeline.constituent_parser import trees_for
+from ..pipeline.seeds import parse_seeds, seeds_on, seeds_under
+from ..progress import track
+from ..records import Record, sentence_key
+from ..syntax.scheme import AUTO
+from .ledger import checksum
+
+if TYPE_CHECKING:
+    from ..treebank.benepar.parser import Benepar
+
+# For each test record: right, predicted and gold roles, then reachable and all fillers.
+Counts = list[list[int]]
+
+_DOCS_AT_ONCE = 1_000
+
+
+class Task:
+    def __init__(self, nlp: Language, train: Source, test: Source) -> None:
+        tested = _with_roles(test)
+        known = {sentence_key(record.text) for record in tested}
+        given = _with_roles(train)
+        taught = [record for record in given if sentence_key(record.text) not in known]
+        if not (taught and tested):
+            raise SemisrlError("the task needs roles to train on, and other sentences to test on")
+        if repeats := len(given) - len(taught):
+            logger.info(f"Left out of the task's training: {counted(repeats, 'test sentence')}")
+        base = f"{nlp.meta['name']} {nlp.meta['version']}"
+        self.identity = base, checksum(map(repr, taught)), checksum(map(repr, tested))
+        parser, self._vocab = Parser(nlp), nlp.vocab
+        self._train = seeds_on(parse_seeds(parser, taught, Notes()), parser, AUTO)
+        self._test = parse_seeds(parser, tested, Notes())
+        self._asked = seeds_under(self._train.scheme, self._test)
+        self.sizes = {
+            "training_frames": len(self._train.items),
+            "test_frames": len(self._asked.items),
+            "test_sentences": len(self._test),
+        }
+
+    def counts(self, parser: "Benepar | None") -> Counts:
+        """With no parser, the labeler uses the base pipeline's dependencies."""
+        if parser:
+            docs = [tree.doc for tree in (*self._train.trees(), *self._asked.trees())]
+            for batch in minibatch(track(docs, "Parsing the task's sentences"), _DOCS_AT_ONCE):
+                for doc, roots in zip(batch, trees_for(parser, batch), strict=True):
+                    set_trees(doc, roots)
+        labeler = SpanLabeler.fit(self._vocab, self._train, None, on_constituents=bool(parser))
+        seeds, match = self._asked.items, "head" if labeler.spans == "head" else "exact"
+        text = Text(self._asked.trees(), labeler.clusters)
+        found = labeler.roles(text, [(its.tree, its.target, its.frame.name) for its in seeds])
+        guesses = (
+            annotation_of(replace(seed.frame, roles=roles or ())).roles or []
+            for seed, roles in zip(seeds, found, strict=True)
+        )
+        reachable, counts = labeler.reachable(self._asked), []
+        for record, _ in self._test:
+            own = np.zeros(5, np.int64)
+            for frame in record.frames:
+                gold, guess = frame.roles or [], next(guesses)
+                reached = list(islice(reachable, sum(bool(role.spans) for role in gold)))
+                right = count_right_roles(record.text, gold, guess, match)
+                sizes = count_roles(guess, match), count_roles(gold, match)
+                own += right, *sizes, sum(reached), len(reached)
+            counts.append(own.tolist())
+        return counts
+
+
+def task_figures(counts: Counts, others: dict[str, Counts], resamples: int, seed: int) -> Any:
+    """The scores of roles and the candidates' ceiling, and their changes from each of `others`."""
+    bootstrap = Bootstrap(len(counts), resamples, seed)
+    right, predicted, gold, reached, fillers = np.sum(counts, axis=0).tolist()
+    figures = Tally(right, predicted, gold).to_json() | {
+        "f1_interval": bootstrap.interval(_f1_parts(counts)),
+        "ceiling": round(100 * reached / max(fillers, 1), 4),
+    }
+    for name, other in others.items():
+        figures[name] = {
+            "f1": bootstrap.difference(_f1_parts(counts), _f1_parts(other)),
+            "ceiling": bootstrap.difference(np.array(counts)[:, 3:], np.array(other)[:, 3:]),
+        }
+    return figures
+
+
+def _f1_parts(counts: Counts) -> Any:
+    return np.array([[2 * right, predicted + gold] for right, predicted, gold, *_ in counts])
+
+
+def _with_roles(source: Source) -> list[Record]:
+    records = (
+        replace(its, frames=[f for f in its.frames if f.is_named and f.roles is not None])
+        for its in read(source)
+    )
+    return [record for record in records if record.frames]

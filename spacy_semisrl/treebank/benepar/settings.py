@@ -1,0 +1,59 @@
+"""What a user says of training benepar, and whether it is installed."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from math import inf
+from pathlib import Path
+
+from ...defaults import DEFAULT_ENCODER
+from ...errors import SemisrlError, check_choice
+
+TAGS, CHARACTERS, ENCODER = INPUTS = ("tags", "characters", "encoder")
+WEIGHTS_FILE = "benepar_model.bin"
+
+_MINUTES = 15.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Training ends when either of `minutes` and `steps` is used up, or no longer helps."""
+
+    input: str
+    encoder: str
+    minutes: float
+    steps: float
+    seed: int
+    gpu_id: int | None
+
+
+def settings_of(
+    input: str | None = None,
+    encoder: object = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    gpu_id: int | None = None,
+) -> Settings:
+    input = input or (ENCODER if encoder else CHARACTERS)
+    check_choice("the input", input, INPUTS)
+    if encoder and input != ENCODER:
+        raise SemisrlError(f"an encoder is named, but the input is {input!r}")
+    for name, value in ("minutes", minutes), ("steps", steps):
+        if value is not None and not (type(value) in (int, float) and value > 0):
+            raise SemisrlError(f"{name} is {value!r}, but must be a number above 0")
+    if not 0 <= seed < 2**32:
+        raise SemisrlError(f"the seed is {seed}, but must be from 0 to {2**32 - 1:,}")
+    check_installed()
+    name = str(encoder or DEFAULT_ENCODER) if input == ENCODER else ""
+    return Settings(
+        input, name, minutes or (inf if steps else _MINUTES), steps or inf, seed, gpu_id
+    )
+
+
+def check_installed() -> None:
+    if not find_spec("benepar"):
+        raise SemisrlError("benepar is not installed: pip install 'spacy-semisrl[benepar]'")
+
+
+def is_model(path: object) -> bool:
+    return isinstance(path, str | Path) and Path(path, WEIGHTS_FILE).is_file()
