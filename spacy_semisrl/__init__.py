@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from .commands.label import label
     from .commands.suggest import suggest
     from .commands.train import train
+    from .commands.view import view
     from .formats.framenet import read_frames
     from .formats.table import read, write
     from .records import FrameAnnotation, Record, RoleAnnotation
+    from .reports.spans import displacy_options
 
 __version__ = "0.1.0"
 
@@ -30,6 +32,7 @@ __all__ = [
     "RoleAnnotation",
     "SemisrlError",
     "convert",
+    "displacy_options",
     "evaluate",
     "expand",
     "experiment",
@@ -40,6 +43,7 @@ __all__ = [
     "set_frames",
     "suggest",
     "train",
+    "view",
     "write",
 ]
 
@@ -49,6 +53,7 @@ _MODULE_OF = {
     "Record": "records",
     "RoleAnnotation": "records",
     "convert": "commands.convert",
+    "displacy_options": "reports.spans",
     "evaluate": "commands.evaluate",
     "expand": "commands.expand",
     "experiment": "commands.experiment",
@@ -57,6 +62,7 @@ _MODULE_OF = {
     "read_frames": "formats.framenet",
     "suggest": "commands.suggest",
     "train": "commands.train",
+    "view": "commands.view",
     "write": "formats.table",
 }
 __getattr__ = on_first_use(__name__, _MODULE_OF)

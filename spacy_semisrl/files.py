@@ -1,10 +1,12 @@
 """Finding inputs, reading lines of text, and replacing outputs only once they are whole."""
 
 import codecs
+import gzip
 import json
 import shutil
 import tomllib
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -28,15 +30,15 @@ def existing(name: Pathish, hint: str = "") -> Path:
     return path
 
 
-def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+def files_in(folder: Path, suffixes: Collection[str], also: Collection[str] = ()) -> list[Path]:
     """The files with these suffixes at any depth, by name. Others are reported, unless hidden."""
-    notes = Notes()
+    notes, endings = Notes(), (*suffixes, *also)
     files = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
-            if path.suffix.lower() in suffixes:
+            if path.name.lower().endswith(endings):
                 files.append(path)
-            else:
+            elif path.suffix != ".conf":  # Those of brat's documents
                 notes.add("Files skipped for their unknown format", str(path))
     if not files:
         raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
@@ -53,11 +55,18 @@ def check_not_read(output: Pathish, *sources: object) -> None:
                 raise SemisrlError(f"{output}: the output is among the inputs; write it elsewhere")
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
-    """Each line, with its line end, after its place as ``file:line``."""
+def read_lines(
+    path: Path, encoding: str, *, as_stored: bool = False
+) -> Generator[tuple[str, str], None, None]:
+    """Each line, with its line end, after its place as ``file:line``. A .gz file is unpacked.
+
+    `as_stored` keeps a byte order mark and carriage returns.
+    """
+    opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        file = path.open(encoding=codec)
+        is_plain = codecs.lookup(encoding).name == "utf-8" and not as_stored
+        codec = "utf-8-sig" if is_plain else encoding
+        file = opened(path, "rt", encoding=codec, newline="" if as_stored else None)
     except LookupError:
         raise SemisrlError(f"--encoding is {encoding!r}, which is no text encoding") from None
     with file:
@@ -68,6 +77,8 @@ def read_lines(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
             raise SemisrlError(
                 f"{path}: not {encoding} text; name its encoding with --encoding, such as cp1252"
             ) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise SemisrlError(f"{path}: not a whole gzip file") from None
 
 
 def read_text(path: Path) -> str:

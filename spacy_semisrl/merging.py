@@ -1,6 +1,6 @@
 """Making one training set of annotations that repeat or contradict each other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from unicodedata import normalize
 
@@ -34,6 +34,17 @@ def merged(records: Iterable[Record], notes: Notes) -> list[Record]:
     ]
 
 
+def with_names_compared(records: Iterable[Record]) -> Iterator[Record]:
+    """The same records. At their end, names that differ only in spelling are reported."""
+    spellings: dict[tuple[str, str], dict[str, str]] = {}
+    notes = Notes()
+    for record in records:
+        for frame in record.frames:
+            _compare_names(frame, spellings, notes)
+        yield record
+    notes.report()
+
+
 def _is_usable(frame: FrameAnnotation, notes: Notes) -> bool:
     if frame.is_unchecked:
         notes.add("Unchecked suggestions skipped", frame.origin)
@@ -46,7 +57,7 @@ def _compare_names(
     frame: FrameAnnotation, spellings: dict[tuple[str, str], dict[str, str]], notes: Notes
 ) -> None:
     names = [("frame", frame.frame or ""), *(("role", role.role) for role in frame.roles or ())]
-    for kind, name in names:
+    for kind, name in (pair for pair in names if pair[1] not in ("", UNNAMED)):
         known = spellings.setdefault((kind, sentence_key(normalize("NFKC", name))), {})
         if known and name not in known:
             other, origin = next(iter(known.items()))

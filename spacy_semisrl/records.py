@@ -1,6 +1,7 @@
 """Annotations as files hold them: a text, and frames at character offsets."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
 from .errors import SemisrlError
@@ -70,6 +71,23 @@ def target_words(text: str, frame: FrameAnnotation) -> frozenset[int]:
     return frozenset(
         at for start, end in frame.target for at in range(start, end) if not text[at].isspace()
     )
+
+
+def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
+    def moved(offsets: Offsets) -> Offsets:
+        return offsets[0] + distance, offsets[1] + distance
+
+    roles = frame.roles and [
+        replace(role, spans=list(map(moved, role.spans)), head=role.head and moved(role.head))
+        for role in frame.roles
+    ]
+    return replace(frame, target=list(map(moved, frame.target)), roles=roles)
+
+
+def seed_name(record: Record, frame: FrameAnnotation) -> str:
+    """The user's id, or the file and line. Folders are left out, as a pipeline stores this."""
+    given = frame.keys.get("id", record.keys.get("id"))
+    return PurePath(frame.origin).name if given in (None, "") else str(given)
 
 
 def check_record(record: Record) -> Record:

@@ -14,7 +14,7 @@ from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
 from ..errors import check_choice
 from ..notes import Notes, logger
 from . import options, treebank
-from .console import print_table, reporting
+from .console import console_on, print_table, reporting
 from .scores import print_scores
 
 app = typer.Typer(
@@ -24,6 +24,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(treebank.app, name="treebank")
+
+_READABLE = "readable"
 
 
 def _show_version(asked: bool) -> None:
@@ -77,6 +79,8 @@ def train(
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -105,6 +109,8 @@ def train(
             encoding=encoding,
             lines=lines,
             text_key=text_key,
+            layer=layer,
+            complete=complete,
         )
         logger.info(f"Saved the pipeline to {output}")
 
@@ -125,11 +131,14 @@ def label(
     gpu_id: options.GpuId = -1,
     to: Annotated[
         str | None,
-        Option(metavar="FORMAT", help="jsonl, roles or spacy. By default by name, or jsonl."),
+        Option(
+            metavar="FORMAT", help="As for convert, or readable. By default by name or terminal."
+        ),
     ] = None,
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
+    layer: options.Layer = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -137,25 +146,67 @@ def label(
     from ..commands.label import label_lazily
     from ..files import check_not_read
     from ..formats.options import ReadOptions
-    from ..formats.table import print_records
+    from ..formats.table import format_for, print_records, printed_format
+    from .frames import print_frames
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
-        reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-        records = label_lazily(pipeline, source, given, reading, threshold, gpu_id)
+        # A program that reads the output gets JSON Lines.
+        name = to or (_READABLE if sys.stdout.isatty() else "jsonl")
         if output is not None:
+            written = format_for(output, to)
             check_not_read(output, source)
+        else:
+            written = printed_format(name, _READABLE)
+        reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
+        records = label_lazily(
+            pipeline, source, given, reading, threshold, gpu_id, written.uses_trees
+        )
+        if output is not None:
             library.write(records, output, format=to)
-            return
-        # Output in .roles is for a glance, so nothing is said of the scores that it lacks.
-        print_records(records, to or "jsonl", sys.stdout.buffer, Notes())
-        sys.stdout.buffer.flush()
+        elif name == _READABLE:
+            print_frames(records, console_on(stderr=False))
+        else:
+            # This output is for a glance, so nothing is said of the scores that a format lacks.
+            print_records(records, written, sys.stdout.buffer, Notes())
+            sys.stdout.buffer.flush()
+
+
+@app.command()
+def view(
+    annotations: Annotated[list[Path], Argument(help="Files or folders, in any format.")],
+    output: Annotated[Path, Option("--output", "-o", help="The page: a .html file.")],
+    gold: Annotated[Path | None, Option(help="The right annotations, to show the errors.")] = None,
+    seeds: Annotated[
+        list[Path] | None, Option(help="Those that a role_projector projected from.")
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Write a page on which to read, accept, reject and correct frames and roles."""
+    with reporting(verbose=verbose):
+        library.view(
+            annotations,
+            output,
+            gold=gold,
+            seeds=seeds,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+        )
+        logger.info(f"Wrote {output}; open it in a browser")
 
 
 @app.command()
 def expand(
     seeds: options.Seeds,
     text: options.Text,
-    output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .roles or .spacy file.")],
+    output: Annotated[Path, Option("--output", "-o", help="A file, such as .jsonl or .roles.")],
     k: options.Neighbours = NEIGHBOURS,
     spans: options.Spans = None,
     words: options.Words = "model",
@@ -167,6 +218,8 @@ def expand(
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -185,13 +238,17 @@ def expand(
             encoding=encoding,
             lines=lines,
             text_key=text_key,
+            layer=layer,
+            complete=complete,
         )
 
 
 @app.command()
 def suggest(
     text: options.Text,
-    output: Annotated[Path, Option("--output", "-o", help="A .roles, .jsonl or .spacy file.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A file, such as .roles, .jsonl or .ann.")
+    ],
     seeds: Annotated[
         list[Path] | None, Option(help="What is annotated already. It can be repeated.")
     ] = None,
@@ -215,6 +272,8 @@ def suggest(
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -236,6 +295,8 @@ def suggest(
             encoding=encoding,
             lines=lines,
             text_key=text_key,
+            layer=layer,
+            complete=complete,
         )
 
 
@@ -261,6 +322,8 @@ def evaluate(
     output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
     encoding: options.Encoding = "utf-8",
     text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
     verbose: options.Verbose = False,
 ) -> None:
     """Score predicted targets, frames and roles against gold ones, in per cent."""
@@ -278,6 +341,8 @@ def evaluate(
             ceiling=ceiling,
             encoding=encoding,
             text_key=text_key,
+            layer=layer,
+            complete=complete,
         )
         if output is not None:
             write_json(output, scores)
@@ -290,12 +355,24 @@ def evaluate(
 @app.command()
 def convert(
     source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder.")],
-    output: Annotated[Path, Option("--output", "-o", help="A .jsonl, .roles or .spacy file.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A file, or a folder for brat or WebAnno.")
+    ],
     from_format: Annotated[
         str | None,
-        Option("--from", metavar="FORMAT", help="jsonl, roles, spacy, framenet, conllu or text."),
+        Option(
+            "--from",
+            metavar="FORMAT",
+            help="jsonl, roles, spacy, framenet, conll, brat, webanno or text.",
+        ),
     ] = None,
-    to: Annotated[str | None, Option(metavar="FORMAT", help="jsonl, roles or spacy.")] = None,
+    to: Annotated[
+        str | None,
+        Option(
+            metavar="FORMAT",
+            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno or csv.",
+        ),
+    ] = None,
     part: Annotated[
         str | None,
         Option(
@@ -305,9 +382,16 @@ def convert(
     base: Annotated[
         str | None, Option(metavar="PIPELINE", help="Parse with this, and keep the trees.")
     ] = None,
+    spans: Annotated[
+        str | None,
+        Option(metavar="phrase|mention|head", help="Widen or narrow each role along the tree."),
+    ] = None,
+    scheme: options.Scheme = "auto",
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -319,10 +403,14 @@ def convert(
             from_format=from_format,
             to_format=to,
             part=part,
+            spans=spans,
+            scheme=scheme,
             base=base,
             encoding=encoding,
             lines=lines,
             text_key=text_key,
+            layer=layer,
+            complete=complete,
         )
 
 

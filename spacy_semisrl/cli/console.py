@@ -17,7 +17,7 @@ from ..notes import logger
 from ..progress import shown_on
 
 
-def _console(*, stderr: bool) -> Console:
+def console_on(*, stderr: bool) -> Console:
     # Users' text is printed as it is: "[Lee](Agent)" is no markup of Rich's.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
@@ -35,7 +35,7 @@ class _Handler(logging.Handler):
 @contextmanager
 def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> Iterator[None]:
     """Show findings and progress, and end with a message for what the user can mend."""
-    console = _console(stderr=True)
+    console = console_on(stderr=True)
     handler, level = _Handler(console), logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
@@ -74,4 +74,4 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits:
         table.add_row(*(f"{c:.{digits}f}" if isinstance(c, float) else str(c) for c in row))
     for column in table.columns[1:]:
         column.justify = "right"
-    _console(stderr=False).print(table, soft_wrap=False)
+    console_on(stderr=False).print(table, soft_wrap=False)

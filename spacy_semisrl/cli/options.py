@@ -61,6 +61,18 @@ Lines = Annotated[
     bool, Option("--lines", help="Each line of a .txt file is a record.", rich_help_panel=_INPUT)
 ]
 TextKey = Annotated[str, Option(help="The key of the text in JSON Lines.", rich_help_panel=_INPUT)]
+Layer = Annotated[
+    str | None,
+    Option(
+        metavar="LAYER[:FEATURE]",
+        help="Of WebAnno: the layer of frames, and the feature that names them.",
+        rich_help_panel=_INPUT,
+    ),
+]
+Complete = Annotated[
+    bool,
+    Option("--complete", help="All targets are marked in the annotations.", rich_help_panel=_INPUT),
+]
 Code = Annotated[
     Path | None,
     Option("--code", metavar="FILE.py", help="Python code to import first, as in spaCy."),

@@ -1,7 +1,5 @@
 """`semisrl evaluate`."""
 
-from collections.abc import Iterable, Iterator
-from itertools import zip_longest
 from typing import Any
 
 from spacy.language import Language
@@ -9,13 +7,12 @@ from spacy.language import Language
 from ..errors import SemisrlError, check_choice
 from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
-from ..evaluation.scores import score
+from ..evaluation.scores import paired_records, score
 from ..evaluation.significance import compared
 from ..files import Pathish
 from ..formats.options import ReadOptions
 from ..formats.table import Source, stream
 from ..fulltext.numbered import is_numbered, is_numbered_role
-from ..notes import quote
 from ..pipeline.background import definitions_of
 from ..pipeline.base_model import load
 from ..pipeline.calibration import ceiling_of
@@ -33,6 +30,8 @@ def evaluate(
     ceiling: Pathish | Language | None = None,
     encoding: str = "utf-8",
     text_key: str = "text",
+    layer: str | None = None,
+    complete: bool = False,
 ) -> dict[str, Any]:
     """Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
 
@@ -42,11 +41,13 @@ def evaluate(
     """
     if match is not None:
         check_choice("--match", match, MATCHES)
-    options = ReadOptions(encoding=encoding, text_key=text_key)
+    options = ReadOptions(encoding=encoding, text_key=text_key, layer=layer, complete=complete)
     others = None if against is None else stream(against, options)
     truths = list(stream(gold, options))
     is_core = _core_test(truths, definitions, gold)
-    scores = score(track(_paired(truths, stream(predicted, options)), "Reading"), match, is_core)
+    scores = score(
+        track(paired_records(truths, stream(predicted, options)), "Reading"), match, is_core
+    )
     if not scores.targets.gold and not scores.targets.predicted:
         raise SemisrlError("the gold marks no target, so there is nothing to score")
     found = scores.to_json()
@@ -54,7 +55,9 @@ def evaluate(
         found["ceiling"] = ceiling_of(load(ceiling), truths)
     if others is None:
         return found
-    other = score(track(_paired(truths, others, "--against"), "Reading"), scores.match, is_core)
+    other = score(
+        track(paired_records(truths, others, "--against"), "Reading"), scores.match, is_core
+    )
     theirs = other.to_json()
     for level, test in compared(scores, other).items():
         theirs[level] |= test
@@ -70,22 +73,3 @@ def _core_test(truths: list[Record], release: Pathish | None, gold: Source) -> I
     if is_numbered({str(frame.frame) for record in truths for frame in record.frames}):
         return lambda _, role: is_numbered_role(role)
     return None
-
-
-def _paired(
-    gold: Iterable[Record], predicted: Iterable[Record], name: str = "predicted"
-) -> Iterator[tuple[Record, Record]]:
-    for number, (truth, guess) in enumerate(zip_longest(gold, predicted)):
-        if truth is None or guess is None:
-            raise SemisrlError(
-                f"{(truth or guess).origin}: records are paired by order, and the "
-                f"{'gold' if truth is None else name} ones end after {number:,}"
-            )
-        if truth.text != guess.text:
-            characters = enumerate(zip_longest(truth.text, guess.text))
-            at = next(at for at, (one, other) in characters if one != other)
-            raise SemisrlError(
-                f"{truth.origin} and {guess.origin}: the texts differ from offset {at}: "
-                f"{quote(truth.text[at:], 30)} against {quote(guess.text[at:], 30)}"
-            )
-        yield truth, guess

@@ -5,8 +5,9 @@ from spacy.language import Language
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
+from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.table import Source, write, writer_for
+from ..formats.table import Source, format_for, write
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..pipeline.projecting import Projecting
@@ -28,17 +29,22 @@ def expand(
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
+    layer: str | None = None,
+    complete: bool = False,
 ) -> list[Record]:
     """The sentences of `text` that are nearest to the seeds, with the seeds' roles projected."""
-    projecting = Projecting(k, spans, words=words, diathesis=diathesis)
+    projecting = Projecting(k, spans, words=words, diathesis=diathesis, explains=True)
     if not text:
         raise SemisrlError("there is no raw text to project onto: give it with --text")
     if output is not None:
-        writer_for(output)
+        format_for(output)
         check_not_read(output, seeds, text)
-    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+    options = ReadOptions(
+        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+    )
     corpus = Corpus(seeds, text=text, projecting=projecting, scheme=str(scheme), options=options)
-    records = [record for record, _ in corpus.read(Parser(load(base)))[1]]
+    parsed = corpus.read(Parser(load(base)))[1]
     if output is not None:
-        write(records, output)
-    return records
+        uses_trees = format_for(output).uses_trees
+        write((with_tree(*pair) if uses_trees else pair[0] for pair in parsed), output)
+    return [record for record, _ in parsed]

@@ -8,7 +8,7 @@ from spacy.language import Language
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
-from ..formats.table import Source, stream, write, writer_for
+from ..formats.table import Source, format_for, stream, write
 from ..notes import Notes
 from ..pipeline.base_model import load, use_gpu
 from ..pipeline.methods import check_threshold
@@ -28,13 +28,14 @@ def label(
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
+    layer: str | None = None,
 ) -> list[Record]:
     """A record for each one read, with the pipeline's frames in the place of all but `given`."""
+    keeps_trees = output is not None and format_for(output).uses_trees
     if output is not None:
-        writer_for(output)
         check_not_read(output, source)
-    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
-    records = list(label_lazily(pipeline, source, given, options, threshold, gpu_id))
+    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
+    records = list(label_lazily(pipeline, source, given, options, threshold, gpu_id, keeps_trees))
     if output is not None:
         write(records, output)
     return records
@@ -47,13 +48,14 @@ def label_lazily(
     options: ReadOptions,
     threshold: float | None,
     gpu_id: int,
+    keeps_trees: bool,
 ) -> Iterator[Record]:
     records, notes = stream(source, options), Notes()
     check_threshold(threshold)
     use_gpu(gpu_id)
     nlp = load(pipeline)
     with _roles_from(nlp, threshold):
-        yield from labelled(nlp, records, given, notes)
+        yield from labelled(nlp, records, given, notes, keeps_trees=keeps_trees)
     notes.report()
 
 

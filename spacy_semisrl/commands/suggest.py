@@ -11,8 +11,9 @@ from spacy.language import Language
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
+from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.table import Source, stream, write, writer_for
+from ..formats.table import Source, format_for, stream, write
 from ..notes import Notes, counted, logger
 from ..pipeline.background import background_of
 from ..pipeline.base_model import Parser, load
@@ -47,6 +48,8 @@ def suggest(
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
+    layer: str | None = None,
+    complete: bool = False,
 ) -> list[Record]:
     """For each lemma the `n` sentences of `text` most worth annotating, with unchecked guesses."""
     seeds, typed = seeds or (), [lemma] if isinstance(lemma, str) else lemma or ()
@@ -60,13 +63,15 @@ def suggest(
     if not (seeds or (asked and not new_verbs)):
         needs = "--new-verbs needs --seeds" if asked else "give --seeds, or a --lemma such as sue.v"
         raise SemisrlError(f"there is nothing to look for: {needs}")
-    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+    options = ReadOptions(
+        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+    )
     raw = RawText(text, options)
     general = background_of(background, definitions, background_size, options)
     if output is not None:
-        writer_for(output)
+        format_for(output)
         check_not_read(output, seeds, text, background)
-        if Path(output).exists():
+        if Path(output).exists() and format_for(output).read:
             _check_unedited(Path(output))
     done = list(stream(seeds, options))
 
@@ -85,14 +90,18 @@ def suggest(
         frames = guesses(parser, known, general, chosen, spans, notes) if chosen else []
     finally:
         notes.report()
-    records = [record for record, _ in cut_out(frames)]
+    suggested = cut_out(frames)
+    records = [record for record, _ in suggested]
     for record in records:
         for frame in record.frames:
             frame.details["unchecked"] = True
     logger.info(f"Suggested {counted(len(chosen), 'use')} in {counted(len(records), 'sentence')}")
     if output is not None:
-        is_typed = Path(output).suffix.lower() == ".roles"
-        write(map(_for_typing, records) if is_typed else records, output)
+        if format_for(output).uses_trees:
+            write((with_tree(*pair) for pair in suggested), output)
+        else:
+            is_for_people = Path(output).suffix.lower() in (".roles", ".ann", ".tsv")
+            write(map(_for_people, records) if is_for_people else records, output)
         if not codecs.lookup(encoding).name.startswith("utf-8"):
             logger.warning(
                 f"{output} is UTF-8, and --encoding applies to seeds too. Before the next round, "
@@ -121,10 +130,10 @@ def _no_seeds(parser: Parser, text: RawText, scheme: str) -> Seeds:
     return Seeds(scheme_of(list(parser.parse(first)), parser, scheme), [], [])
 
 
-def _for_typing(record: Record) -> Record:
-    """Less what .roles cannot hold and nobody will miss, so that it is not reported as lost."""
-    frames = [
-        replace(f, roles=f.roles and [replace(role, head=None) for role in f.roles], lemma=None)
-        for f in record.frames
-    ]
+def _for_people(record: Record) -> Record:
+    """Less what their formats cannot hold and nobody will miss, so that no loss is reported."""
+    frames = []
+    for frame in record.frames:
+        roles = frame.roles and [replace(role, head=None, score=None) for role in frame.roles]
+        frames.append(replace(frame, roles=roles, lemma=None, details={"unchecked": True}))
     return replace(record, text=record.text.replace("\n", " "), frames=frames, details={})

@@ -57,6 +57,8 @@ def train(
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
+    layer: str | None = None,
+    complete: bool = False,
 ) -> Language:
     """Train a pipeline on the seeds, their neighbours in `text`, and a `background` corpus."""
     config = preset_config(preset)
@@ -82,7 +84,9 @@ def train(
     if steps is not None:
         config["training"] |= {"max_steps": steps, "max_epochs": 0}
 
-    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key)
+    options = ReadOptions(
+        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+    )
     stream(dev, options)  # This checks the paths, before any long work.
     general = background_of(background, definitions, background_size, options)
     corpus = Corpus(

@@ -1,9 +1,12 @@
 """Precision, recall and F1 of targets, frames and roles (docs/commands.md has the rules)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
+from ..errors import SemisrlError
+from ..notes import quote
 from ..records import FrameAnnotation, Record, RoleAnnotation, target_words
 from .breakdown import Breakdown, IsCore
 from .matching import count_right_roles, count_roles, paired, trimmed
@@ -127,3 +130,22 @@ def _is_on_heads(pairs: list[tuple[Record, Record]]) -> bool:
         frames = (*gold.frames, *predicted.frames)
         has_heads |= any(role.head for frame in frames for role in frame.roles or ())
     return has_gold and has_heads
+
+
+def paired_records(
+    gold: Iterable[Record], predicted: Iterable[Record], name: str = "predicted"
+) -> Iterator[tuple[Record, Record]]:
+    for number, (truth, guess) in enumerate(zip_longest(gold, predicted)):
+        if truth is None or guess is None:
+            raise SemisrlError(
+                f"{(truth or guess).origin}: records are paired by order, and the "
+                f"{'gold' if truth is None else name} ones end after {number:,}"
+            )
+        if truth.text != guess.text:
+            characters = enumerate(zip_longest(truth.text, guess.text))
+            at = next(at for at, (one, other) in characters if one != other)
+            raise SemisrlError(
+                f"{truth.origin} and {guess.origin}: the texts differ from offset {at}: "
+                f"{quote(truth.text[at:], 30)} against {quote(guess.text[at:], 30)}"
+            )
+        yield truth, guess

@@ -75,11 +75,21 @@ def _opened(path: Path) -> Iterator[_File]:
     if path.is_dir():
         yield _find_release(path, path)
         return
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield _find_release(zipfile.Path(archive), path)
-    except (zipfile.BadZipFile, zlib.error) as error:
-        raise SemisrlError(f"{path}: not a whole zip file ({error})") from None
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                yield _find_release(zipfile.Path(archive), path)
+        except SemisrlError:
+            raise
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            OSError,
+            EOFError,
+            ValueError,
+            RuntimeError,
+        ) as error:
+            raise SemisrlError(f"{path}: not a whole zip file ({error})") from None
 
 
 def _find_release(top: _File, path: Path) -> _File:

@@ -58,7 +58,7 @@ def from_json(data: object, origin: str, text_key: str = "text") -> Record:
 
 
 def to_json(record: Record) -> dict[str, Any]:
-    data = {**record.keys, "text": record.text, "frames": list(map(_frame_to_json, record.frames))}
+    data = {**record.keys, "text": record.text, "frames": list(map(frame_to_json, record.frames))}
     if record.complete:
         data["complete"] = True
     data["semisrl"] = {"version": VERSION, **record.details}
@@ -92,7 +92,7 @@ def _role_from_json(data: object) -> RoleAnnotation:
     return RoleAnnotation(name, spans, None if head is None else _offsets(head, "head"), keys=keys)
 
 
-def _frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
+def frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
     data: dict[str, Any] = {} if frame.frame == UNNAMED else {"frame": frame.frame}
     if frame.lemma is not None:
         data["lemma"] = frame.lemma

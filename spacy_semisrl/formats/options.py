@@ -10,3 +10,5 @@ class ReadOptions:
     lines: bool = False
     text_key: str = "text"
     part: str | None = None
+    layer: str | None = None
+    complete: bool = False

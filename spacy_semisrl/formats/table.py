@@ -1,8 +1,10 @@
 """The table of formats, and reading and writing through it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,46 +12,78 @@ from typing import Any, BinaryIO
 from spacy.tokens import Doc
 
 from ..errors import SemisrlError, check_choice
-from ..files import Pathish, existing, files_in, replacing
+from ..files import Pathish, existing, files_in, read_lines, replacing
 from ..notes import Notes
 from ..records import Record, check_record
-from . import conllu, docbin, framenet, jsonl, roles, text
+from . import csv, docbin, framenet, jsonl, roles, text
+from .brat import reading as brat_reading
+from .brat import writing as brat_writing
+from .conll import reading as conll_reading
+from .conll import writing as conll_writing
 from .options import ReadOptions
+from .webanno import reading as webanno_reading
+from .webanno import writing as webanno_writing
 
 Source = Pathish | Iterable[Pathish | Record | Doc | Mapping[str, Any]]
+Writer = Callable[[Iterable[Record], Path, Notes], None]
 
 
 @dataclass(frozen=True)
 class Format:
+    """One with `lines` is written by them. `write_folder` makes a file of each record.
+
+    One that `uses_trees` gets them from the commands that parse, and `needs_trees` from any.
+    """
+
     suffixes: tuple[str, ...]
-    read: Callable[[Path, ReadOptions], Iterator[Record]]
-    write: Callable[[Iterable[Record], Path, Notes], None] | None = None
+    read: Callable[[Path, ReadOptions], Iterator[Record]] | None
+    lines: Callable[[Iterable[Record], Notes], Iterator[str]] | None = None
+    write: Writer | None = None
+    write_folder: Writer | None = None
+    uses_trees: bool = False
+    needs_trees: bool = False
 
 
-_LINE_FORMATS = {"jsonl": jsonl.lines, "roles": roles.lines}
+def _conll(layout: str | None, *suffixes: str) -> Format:
+    lines = partial(conll_writing.lines, layout)
+    return Format(suffixes, conll_reading.read, lines, uses_trees=True, needs_trees=True)
 
 
-def print_records(records: Iterable[Record], format: str, file: BinaryIO, notes: Notes) -> None:
-    check_choice("without -o, --to", format, _LINE_FORMATS)
-    for line in _LINE_FORMATS[format](records, notes):
-        # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
-        file.write(line.encode(errors="backslashreplace") + b"\n")
-
-
-def _write_lines(format: str, records: Iterable[Record], path: Path, notes: Notes) -> None:
-    with path.open("wb") as file:
-        print_records(records, format, file, notes)
+def _atomic(write: Writer, records: Iterable[Record], path: Path, notes: Notes) -> None:
+    with replacing(path) as scratch:
+        write(records, scratch, notes)
 
 
 FORMATS = {
-    "jsonl": Format((".jsonl",), jsonl.read, partial(_write_lines, "jsonl")),
-    "roles": Format((".roles",), roles.read, partial(_write_lines, "roles")),
-    "spacy": Format((".spacy",), docbin.read, docbin.write),
+    "jsonl": Format((".jsonl",), jsonl.read, jsonl.lines),
+    "roles": Format((".roles",), roles.read, roles.lines),
+    "spacy": Format((".spacy",), docbin.read, write=partial(_atomic, docbin.write)),
     "framenet": Format((".xml", ".zip"), framenet.read),
-    "conllu": Format((".conllu",), conllu.read),
+    "conllu": _conll("conllu", ".conllu", ".conllup"),
+    "conll": _conll(None, ".conll", ".conll09", ".conll2009"),
+    "conll2009": _conll("conll2009"),
+    "latvian": _conll("latvian"),
+    "brat": Format(
+        (".ann",),
+        brat_reading.read,
+        write=brat_writing.write_document,
+        write_folder=brat_writing.write_folder,
+    ),
+    "webanno": Format(
+        (".tsv",),
+        webanno_reading.read,
+        write=partial(_atomic, webanno_writing.write_document),
+        write_folder=webanno_writing.write_folder,
+    ),
+    "csv": Format((".csv",), None, csv.lines, uses_trees=True),
     "text": Format((".txt",), text.read),
 }
+_READERS = {name: its.read for name, its in FORMATS.items() if its.read}
+_WRITTEN = [name for name, its in FORMATS.items() if its.lines or its.write]
 _FORMAT_OF_SUFFIX = {suffix: name for name, entry in FORMATS.items() for suffix in entry.suffixes}
+_READ_SUFFIXES = tuple(suffix for suffix, name in _FORMAT_OF_SUFFIX.items() if name in _READERS)
+_BINARY = ("spacy", "framenet")
+_FIRST_LINES = 30
 
 
 def read(
@@ -60,44 +94,76 @@ def read(
     lines: bool = False,
     text_key: str = "text",
     part: str | None = None,
+    layer: str | None = None,
+    complete: bool = False,
 ) -> list[Record]:
     """The records of a file or a folder, or of a list of paths, Records, Docs and JSON objects."""
     options = ReadOptions(
-        format=format, encoding=encoding, lines=lines, text_key=text_key, part=part
+        format=format,
+        encoding=encoding,
+        lines=lines,
+        text_key=text_key,
+        part=part,
+        layer=layer,
+        complete=complete,
     )
     return list(stream(source, options))
 
 
 def write(records: Source, path: Pathish, *, format: str | None = None) -> None:
     """Write records, all or nothing, and log what the format could not hold."""
-    writer = writer_for(path, format)
-    notes = Notes()
-    with replacing(Path(path)) as scratch:
-        writer(stream(records), scratch, notes)
+    entry, path, notes = format_for(path, format), Path(path), Notes()
+    if entry.write_folder and path.suffix.lower() not in entry.suffixes:
+        with replacing(path) as scratch:
+            scratch.mkdir()
+            entry.write_folder(stream(records), scratch, notes)
+    elif entry.write:
+        entry.write(stream(records), path, notes)
+    else:
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            print_records(stream(records), entry, file, notes)
     notes.report()
 
 
-def writer_for(
-    path: Pathish, format: str | None = None
-) -> Callable[[Iterable[Record], Path, Notes], None]:
+def print_records(records: Iterable[Record], format: Format, file: BinaryIO, notes: Notes) -> None:
+    assert format.lines
+    for line in format.lines(records, notes):
+        # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
+        file.write(line.encode(errors="backslashreplace") + b"\n")
+
+
+def printed_format(name: str, *others: str) -> Format:
+    """`others` are names that the caller prints by itself, sentence by sentence."""
+    check_choice(
+        "without -o, --to", name, [*(its for its in FORMATS if FORMATS[its].lines), *others]
+    )
+    return FORMATS.get(name, Format((), None, uses_trees=True))
+
+
+def format_for(path: Pathish, format: str | None = None) -> Format:
     """Commands call this first too, so that a bad output name fails before the work."""
-    writers = {name: entry.write for name, entry in FORMATS.items() if entry.write}
     if format is not None:
-        check_choice("--to", format, writers)
-    name = format or _FORMAT_OF_SUFFIX.get(Path(path).suffix.lower())
-    if Path(path).is_dir():
+        check_choice("--to", format, _WRITTEN)
+    output = Path(path)
+    name = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower())
+    entry = FORMATS[name] if name in _WRITTEN else None
+    if entry and entry.write_folder and output.suffix.lower() not in entry.suffixes:
+        # The folder is replaced whole, and one that is in use holds an annotator's work.
+        if output.exists() and not (output.is_dir() and not any(output.iterdir())):
+            raise SemisrlError(f"{path}: a folder for {name} must be new or empty")
+    elif output.is_dir():
         raise SemisrlError(f"{path}: the output must be a file, and this is a folder")
-    if name not in writers:
-        suffixes = ", ".join(FORMATS[name].suffixes[0] for name in writers)
+    if entry is None:
+        suffixes = ", ".join(suffix for name in _WRITTEN for suffix in FORMATS[name].suffixes[:1])
         raise SemisrlError(f"{path}: the name of the output must end in one of: {suffixes}")
-    return writers[name]
+    return entry
 
 
 def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:
     """Checked records, one at a time. Paths are checked at once, before any long work."""
     options = options or ReadOptions()
     if options.format is not None:
-        check_choice("--from", options.format, FORMATS)
+        check_choice("--from", options.format, _READERS)
     alone = isinstance(source, str | PathLike | Record | Doc | Mapping)
     items: Iterable[Any] = [source] if alone else source  # type: ignore[assignment]
     for item in items if isinstance(items, list | tuple) else ():
@@ -131,20 +197,56 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
     elif path.is_dir():
         yield from _read_folder(path, options)
     else:
-        name = options.format or _FORMAT_OF_SUFFIX.get(path.suffix.lower())
-        if options.part is not None and name != "conllu":
+        name = options.format or _format_of(path, options.encoding)
+        if name not in _READERS:
+            raise SemisrlError(
+                f"{path}: unknown format; the name must end in one of: "
+                f"{', '.join(_READ_SUFFIXES)} (`semisrl convert --from` reads any name)"
+            )
+        if options.part is not None and not FORMATS[name].needs_trees:
             raise SemisrlError(
                 f"{path}: --part chooses a part of a FrameNet release or of CoNLL-U only"
             )
-        if name is None:
-            raise SemisrlError(
-                f"{path}: unknown format; the name must end in one of: "
-                f"{', '.join(_FORMAT_OF_SUFFIX)} (`semisrl convert --from` reads any name)"
-            )
-        yield from FORMATS[name].read(path, options)
+        if name in _BINARY and path.suffix.lower() == ".gz":
+            raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")
+        for record in _READERS[name](path, options):
+            record.complete |= options.complete and name not in ("framenet", "text")
+            yield record
+
+
+def _format_of(path: Path, encoding: str) -> str | None:
+    """By the name, unless that is one that many formats have."""
+    name = _FORMAT_OF_SUFFIX.get(_suffix_of(path))
+    # What is read from a pipe is gone.
+    may_differ = name in (None, "text", "webanno") and path.is_file()
+    return (may_differ and _by_content(path, encoding)) or name
+
+
+def _suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _by_content(path: Path, encoding: str) -> str | None:
+    # What cannot be read is left to the reader, which says why.
+    with suppress(SemisrlError), closing(read_lines(path, encoding)) as lines:
+        for _, line in islice(lines, _FIRST_LINES):
+            if line.startswith("#FORMAT=WebAnno"):
+                return "webanno"
+            if line.strip() and not line.startswith("#"):
+                is_row = line.startswith(("1\t", "1-")) and line.count("\t") >= 9
+                return "conll" if is_row else None
+    return None
 
 
 def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
-    suffixes = FORMATS[options.format].suffixes if options.format else tuple(_FORMAT_OF_SUFFIX)
-    for path in files_in(folder, suffixes):
-        yield from _read_path(path, options)
+    reader = _READERS.get(options.format or "")
+    suffixes = [its for its in _READ_SUFFIXES if reader in (None, _READERS[_FORMAT_OF_SUFFIX[its]])]
+    packed = [f"{its}.gz" for its in suffixes if _FORMAT_OF_SUFFIX[its] not in _BINARY]
+    notes = Notes()
+    for path in files_in(folder, suffixes, also=packed):
+        suffix = _suffix_of(path)
+        if suffix == ".tsv" and _by_content(path, options.encoding) != "webanno":
+            notes.add("Files skipped, as they are not WebAnno TSV in this --encoding", str(path))
+        elif reader or suffix != ".txt" or not path.with_suffix(".ann").is_file():
+            yield from _read_path(path, options)
+    notes.report()

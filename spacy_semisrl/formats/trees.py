@@ -42,7 +42,7 @@ def doc_from_tree(vocab: Vocab, record: Record) -> Doc | None:
         lengths = {len(column) for column in columns.values()}
         if not {"words", "heads", "deps"} <= columns.keys() or len(lengths) > 1:
             raise ValueError("it needs words, heads and deps, and all columns of one length")
-        _check_heads(columns["heads"])
+        check_heads(columns["heads"])
         columns.setdefault("spaces", list(_spaces_after(columns["words"], record.text)))
         doc = Doc(vocab, **columns)  # type: ignore[arg-type]
         if doc.text != record.text:
@@ -60,7 +60,7 @@ def _spaces_after(words: list[str], text: str) -> Iterator[bool]:
         at += spaced
 
 
-def _check_heads(heads: list[int]) -> None:
+def check_heads(heads: list[int]) -> None:
     if not all(0 <= head < len(heads) for head in heads):
         raise ValueError("a head is out of range")
     rooted = {word for word, head in enumerate(heads) if word == head}

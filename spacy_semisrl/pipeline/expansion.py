@@ -1,13 +1,22 @@
 """From seeds and raw records to new records, each a sentence with projected frames."""
 
 from dataclasses import replace
+from typing import Any
+
+from spacy.tokens import Span
 
 from ..notes import Notes, counted, logger
+from ..projection.kernel import UNALIGNED
 from ..projection.mining import Miner
-from ..syntax.seeds import Seeds
+from ..projection.projector import Comparison, Projector
+from ..syntax.extraction import extract
+from ..syntax.lexicon import Use
+from ..syntax.phrases import words_of
+from ..syntax.seeds import Seed, Seeds
+from ..syntax.structure import Argument, Structure
 from .base_model import Parser
 from .projecting import Projecting
-from .raw_text import RawText, cut_out
+from .raw_text import RawText, cut_out, without_spaces
 from .seeds import Parsed
 
 
@@ -22,8 +31,51 @@ def expansion(
     miner.explain([seed.origin for seed in seeds.projectable()], notes)
 
     parsed = cut_out(miner.projections())
+    if projecting.explains:
+        own = seeds.projectable()
+        alignments = dict(_alignment(projector, own, *match) for match in miner.matches())
+        for record, _ in parsed:
+            for frame in record.frames:
+                frame.details["alignment"] = alignments[record.text, frame.target[0][0]]
     logger.info(
         f"Projected {counted(sum(len(record.frames) for record, _ in parsed), 'frame')} "
         f"onto {counted(len(parsed), 'new sentence')}"
     )
     return parsed
+
+
+def _alignment(
+    projector: Projector, seeds: list[Seed], comparison: Comparison, column: int
+) -> tuple[tuple[str, int], dict[str, Any]]:
+    """The use's sentence and place there, and its arguments beside its seed's (docs/formats.md)."""
+    seed, pattern = seeds[comparison.seeds[column]], projector.patterns[comparison.seeds[column]]
+    use, own = comparison.uses[0], comparison.structures[0]
+    theirs = extract(seed.tree, seed.target, inherited=projector.inherited)
+    sentence = without_spaces(use.sentence)
+    seed_sentence = without_spaces(Use(seed.tree, use.predicate, seed.target).sentence)
+
+    def offsets(structure: Structure, argument: Argument, within: Span) -> list[int]:
+        words = words_of(structure, argument, projector.style)[0]
+        return _from(within, within.doc[words.start : words.stop])
+
+    _, partners, gains, starts = comparison.alignments
+    pairs = []
+    for at, argument in enumerate(theirs.arguments):
+        number, gain = partners[0, starts[column] + at], gains[0, starts[column] + at]
+        partner = None if number == UNALIGNED else own.arguments[number]
+        pairs.append(
+            {
+                "role": pattern.roles[at],
+                "seed": offsets(theirs, argument, seed_sentence),
+                "own": partner and offsets(own, partner, sentence),
+                "relations": [argument.relation, partner and partner.relation],
+                "score": partner and round(float(gain), 3),
+            }
+        )
+    target = [_from(seed_sentence, piece) for piece in seed.frame.targets]
+    place = sentence.text, _from(sentence, use.pieces[0])[0]
+    return place, {"text": seed_sentence.text, "target": target, "pairs": pairs}
+
+
+def _from(sentence: Span, span: Span) -> list[int]:
+    return [span.start_char - sentence.start_char, span.end_char - sentence.start_char]

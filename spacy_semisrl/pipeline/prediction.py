@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import SemisrlError, check_choice, located
-from ..formats.docbin import annotation_of, frame_on
+from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..frames import UNNAMED, Frame, set_frames, stored_frames
 from ..notes import Notes, quote
 from ..progress import track
@@ -20,7 +20,12 @@ GIVEN = ("targets", "frames")
 
 
 def labelled(
-    nlp: Language, records: Iterable[Record], given: str | None, notes: Notes
+    nlp: Language,
+    records: Iterable[Record],
+    given: str | None,
+    notes: Notes,
+    *,
+    keeps_trees: bool = False,
 ) -> Iterator[Record]:
     """A record for each one read, with the pipeline's frames in the place of all but `given`."""
     if given is not None:
@@ -49,6 +54,8 @@ def labelled(
             frames = (
                 _answers(record, doc, found, given, notes) if given else map(annotation_of, found)
             )
+            if keeps_trees and not record.details.keys() & {"tree", "conll"}:
+                record = with_tree(record, doc)
             source = {} if "id" in record.keys else {"source": {"id": record.origin, "offset": 0}}
             yield replace(
                 record,

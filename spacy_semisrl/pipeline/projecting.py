@@ -9,6 +9,7 @@ from spacy.language import Language
 from ..defaults import NEIGHBOURS
 from ..errors import SemisrlError, check_choice
 from ..formats.passages import passages
+from ..formats.trees import doc_from_tree
 from ..notes import Notes, counted, logger
 from ..progress import track
 from ..records import Record
@@ -16,6 +17,7 @@ from ..syntax.phrases import check_spans
 from ..syntax.seeds import Seeds
 from ..vectors import WordVectors, model_vectors
 from ..word_space import WEIGHTINGS, WordSpace
+from .base_model import Parser
 from .factories import make_similarity, make_word_space
 from .raw_text import RawText
 
@@ -26,7 +28,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Projecting:
-    """`words` may be named: "model", or the weighting of a word space."""
+    """`words` may be named: "model", or the weighting of a word space.
+
+    If it `explains`, each projection says how it is aligned with its seed.
+    """
 
     k: int = NEIGHBOURS
     spans: str | None = None
@@ -34,6 +39,7 @@ class Projecting:
     words: WordVectors | str = "model"
     diathesis: bool = True
     inherited: bool = True
+    explains: bool = False
 
     def __post_init__(self) -> None:
         check_spans(self.spans)
@@ -75,6 +81,11 @@ class Projecting:
 
 
 def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
+    is_blank = not Parser(nlp).labels
     for record in track(records, "Counting words"):
+        # Words are looked up by lemma, which in an inflecting language is seldom the form.
+        if is_blank and (doc := doc_from_tree(nlp.vocab, record)):
+            yield [token.lemma_.lower() or token.lower_ for token in doc if token.is_alpha]
+            continue
         for _, passage in passages(record.text):
             yield [token.lower_ for token in nlp.tokenizer(passage) if token.is_alpha]

@@ -13,7 +13,7 @@ from ..formats.table import Source, stream
 from ..formats.trees import doc_from_tree, tree_of
 from ..frames import Frame
 from ..progress import track
-from ..records import FrameAnnotation, Offsets, Record
+from ..records import Record, shifted
 from ..syntax.lexicon import Lexicon, Use
 from ..syntax.scheme import Scheme
 from ..syntax.tree import Tree
@@ -67,6 +67,11 @@ def cut_out(frames: Iterable[tuple[Use, Frame]]) -> Parsed:
     return [_sentence_record(*pair) for pair in found.values()]
 
 
+def without_spaces(sentence: Span) -> Span:
+    words = [token.i for token in sentence if not token.is_space]
+    return sentence.doc[words[0] : words[-1] + 1]
+
+
 def _passages(record: Record) -> Iterator[Record]:
     tree = record.details.get("tree")
     # The text under a key of the user's own must not be copied to each of its sentences.
@@ -79,15 +84,14 @@ def _passages(record: Record) -> Iterator[Record]:
 
 def _sentence_record(sentence: Span, frames: list[Frame]) -> tuple[Record, Doc]:
     passage = passage_of(sentence.doc)
-    words = [token.i for token in sentence if not token.is_space]
-    sentence = sentence.doc[words[0] : words[-1] + 1]
+    sentence = without_spaces(sentence)
     tree = tree_of(sentence.as_doc())
     tree["spaces"][-1] = False
     shift = sentence.start_char
     source = passage.details["source"]
     record = Record(
         sentence.text,
-        sorted((_shifted(annotation_of(f), shift) for f in frames), key=lambda f: f.target),
+        sorted((shifted(annotation_of(f), -shift) for f in frames), key=lambda f: f.target),
         keys=dict(passage.keys),
         details={"source": source | {"offset": source["offset"] + shift}, "tree": tree},
         origin=passage.origin,
@@ -97,14 +101,3 @@ def _sentence_record(sentence: Span, frames: list[Frame]) -> tuple[Record, Doc]:
     if "tree" not in passage.details:
         del record.details["tree"]
     return record, doc
-
-
-def _shifted(frame: FrameAnnotation, shift: int) -> FrameAnnotation:
-    def moved(offsets: Offsets) -> Offsets:
-        return offsets[0] - shift, offsets[1] - shift
-
-    frame.target = list(map(moved, frame.target))
-    for role in frame.roles or ():
-        role.spans = list(map(moved, role.spans))
-        role.head = role.head and moved(role.head)
-    return frame

@@ -1,7 +1,6 @@
 """From annotations, or from spaCy's Examples, to seeds on parsed Docs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePath
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -13,7 +12,7 @@ from ..frames import SPANS_KEY, Frame, set_frames, stored_frames
 from ..merging import merged
 from ..notes import Notes, quote
 from ..progress import track
-from ..records import FrameAnnotation, Record, check_record
+from ..records import FrameAnnotation, Record, check_record, seed_name
 from ..syntax.scheme import Scheme, choose_scheme
 from ..syntax.seeds import Seed, Seeds, is_running_text
 from ..syntax.tree import Tree, labels_in
@@ -148,7 +147,7 @@ def seeds_under(scheme: Scheme, parsed: Parsed) -> Seeds:
             seeds.complete.append(tree)
         for annotation in record.frames:
             frame = frame_on(doc, annotation)
-            seeds.items.append(Seed(tree, frame, annotation.origin, _name(record, annotation)))
+            seeds.items.append(Seed(tree, frame, annotation.origin, seed_name(record, annotation)))
     return seeds
 
 
@@ -161,12 +160,6 @@ def scheme_of(parsed: Parsed, parser: Parser, name: str) -> Scheme:
             with located(record.origin):
                 scheme = choose_scheme(name, labels, language)
     return scheme
-
-
-def _name(record: Record, annotation: FrameAnnotation) -> str:
-    """The user's id, or the file and line. Folders are left out, as a pipeline stores this."""
-    given = annotation.keys.get("id", record.keys.get("id"))
-    return PurePath(annotation.origin).name if given in (None, "") else str(given)
 
 
 def _widened(text: str, annotation: FrameAnnotation, frame: Frame) -> Iterator[tuple[str, str]]:

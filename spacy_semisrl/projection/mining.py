@@ -63,11 +63,15 @@ class Miner:
                     self._consider(comparison)
 
     def projections(self) -> Iterator[tuple[Use, Frame]]:
-        """By seed, the nearest first."""
+        for comparison, column in self.matches():
+            yield comparison.uses[0], self.projector.project(comparison, 0, column)
+
+    def matches(self) -> Iterator[tuple[Comparison, int]]:
+        """Each use's comparison, and the column of its seed. By seed, the nearest first."""
         for seed, places in enumerate(self._places):
             for _, _, suitor in sorted(places, reverse=True):
                 (comparison,) = self.projector.compare(suitor.use.predicate, [suitor.use])
-                yield suitor.use, self.projector.project(comparison, 0, suitor.seeds.index(seed))
+                yield comparison, suitor.seeds.index(seed)
 
     def explain(self, origins: Sequence[str], notes: Notes) -> None:
         """Say why each seed that has no neighbour has none."""

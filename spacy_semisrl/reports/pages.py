@@ -8,6 +8,11 @@ from ..files import replacing
 
 
 def write_page(template: str, path: Path, **values: object) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(rendered(template, **values), encoding="utf-8")
+
+
+def rendered(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -16,9 +21,7 @@ def write_page(template: str, path: Path, **values: object) -> None:
         lstrip_blocks=True,
     )
     environment.filters["number"] = _number
-    page = environment.get_template(template).render(values)
-    with replacing(path) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+    return environment.get_template(template).render(values)
 
 
 def _number(value: float | None, format_spec: str = ".1f") -> str:

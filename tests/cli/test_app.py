@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import subprocess
 import sys
 
@@ -76,7 +78,7 @@ def test_a_failed_command_leaves_its_earlier_output(tmp_path):
         ("train seeds.roles -o out --code missing.py", "needs a Python file"),
         ("train seeds.roles -o seeds.roles", "is no spaCy pipeline"),
         ("label . seeds.roles", "does not load"),
-        ("convert seeds.roles -o out.csv", "must end in one of"),
+        ("convert seeds.roles -o out.pdf", "must end in one of"),
         ("convert seeds.roles -o out.jsonl --encoding nope", "no text encoding"),
         ("convert seeds.roles -o seeds.roles/out.jsonl", "seeds.roles"),
         ("evaluate empty.roles empty.roles", "nothing to score"),
@@ -100,3 +102,21 @@ def test_having_the_package_loads_nothing_heavy():
     assert {"numba", "sklearn", "scipy.optimize", "lxml", "spacy_semisrl.syntax"}.isdisjoint(
         modules
     )
+
+
+def test_label_prints_readable_roles_to_a_terminal_and_json_lines_to_a_program(trained, tmp_path):
+    (tmp_path / "new.txt").write_text("It \x1b[2Jrained. The farm was sold to a neighbour.")
+    command = [sys.executable, "-m", "spacy_semisrl", "label", trained, tmp_path / "new.txt"]
+    assert json.loads(run(*command[3:]).stdout)["frames"][0]["frame"] == "Sale"
+    ours, its = os.openpty()
+    environment = {name: value for name, value in os.environ.items() if "COLOR" not in name}
+    subprocess.run(command, stdout=its, check=True, env=environment | {"TERM": "xterm"})
+    printed = os.read(ours, 10_000).decode()
+    assert "\x1b[1;33msold" in printed and "\x1b[2J" not in printed
+    assert re.search(r"Asset +The farm +0\.\d\d", re.sub(r"\x1b\[[\d;]*m", "", printed))
+
+
+def test_convert_names_both_of_two_spellings(tmp_path):
+    (tmp_path / "a.roles").write_text("[Lee](Agent) [left](@Go).\n[Bo](agent) [ran](@Go).")
+    result = run("convert", tmp_path / "a.roles", "-o", tmp_path / "b.ann")
+    assert "'agent' here and 'Agent' at" in result.stderr

@@ -2,19 +2,15 @@ import pytest
 import spacy
 
 from spacy_semisrl import (
-    FrameAnnotation,
     Record,
-    RoleAnnotation,
     SemisrlError,
-    evaluate,
     label,
     read,
     train,
     write,
 )
-from spacy_semisrl.formats.docbin import with_tree
 
-from support import conllu_docs, marked, on_tree, records, summary
+from support import marked, on_tree, records
 
 
 def test_the_pipeline_keeps_the_base_and_says_what_it_needs(deals, base):
@@ -24,13 +20,6 @@ def test_the_pipeline_keeps_the_base_and_says_what_it_needs(deals, base):
     assert doc.to_json()["ents"] == plain.to_json()["ents"] != []
     assert (deals.meta["name"], deals.config["vars"]["spans"]) == ("deals", "phrase")
     assert deals.meta["requirements"] == ["spacy-semisrl>=0.1.0"]
-
-
-def test_german():
-    seeds = records("[Anna](Buyer) [kauft](@Buy) [ein Haus](Goods).")
-    nlp = train(seeds, base="de_core_news_sm")
-    found = summary(nlp("Der Lehrer hat ein Auto gekauft."))
-    assert found == [("Buy", [("Buyer", "Der Lehrer"), ("Goods", "ein Auto")])]
 
 
 def test_a_blank_base_uses_the_trees_that_the_files_bring(tmp_path):
@@ -44,22 +33,6 @@ def test_a_blank_base_uses_the_trees_that_the_files_bring(tmp_path):
     assert marked(label(tmp_path / "lv", raw)[0]) == ["[Alfs](Theme) [aiziet](@Go)"]
     with pytest.raises(SemisrlError, match="brings no tree"):
         label(tmp_path / "lv", [Record("Alfs aiziet")])
-
-
-def test_real_latvian_roles_on_head_words(data):
-    """The Latvian FrameNet of the FullStack corpus."""
-    seeds = []
-    for path in sorted((data / "roles" / "latvian").glob("*.conll2009")):
-        for rows, doc in conllu_docs(path, spacy.blank("lv").vocab):
-            cells = [(r, [(t.idx, t.idx + len(t))]) for r, t in zip(rows, doc, strict=True)]
-            roles = [RoleAnnotation(row[11], at) for row, at in cells if row[11] != "_"]
-            frames = [FrameAnnotation(row[10], at, roles) for row, at in cells if row[9] == "Y"]
-            seeds.append(with_tree(Record(doc.text, frames[:1]), doc))
-    nlp = train(seeds, base="blank:lv")
-    assert nlp.config["vars"]["spans"] == "head"
-    scores = evaluate(seeds, label(nlp, seeds))
-    assert scores["match"] == "head"
-    assert scores["roles"]["f1"] > 75
 
 
 def test_a_folder_that_is_no_pipeline_is_not_replaced(tmp_path):

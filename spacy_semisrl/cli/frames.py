@@ -1,0 +1,60 @@
+"""Printing frames for a person to read."""
+
+from collections.abc import Iterable
+from zlib import crc32
+
+from rich.console import Console
+from rich.text import Text
+
+from ..formats.tokens import joined_over, pieces_of, sentences_of
+from ..records import FrameAnnotation, Offsets, Record
+
+_COLOURS = ("cyan", "green", "magenta", "blue", "red", "bright_cyan", "bright_green")
+_TARGET = "bold yellow"
+
+
+def print_frames(records: Iterable[Record], console: Console) -> None:
+    """Each sentence, and below it each of its frames with a line for each role."""
+    for record in records:
+        frames = sorted((f for f in record.frames if f.frame), key=lambda f: min(f.target))[::-1]
+        extents = ((min(its)[0], max(end for _, end in its)) for its in map(pieces_of, frames))
+        for start, end in joined_over(sentences_of(record), extents):
+            own = []
+            while frames and min(frames[-1].target)[0] < end:
+                own.append(frames.pop())
+            console.print(_sentence(record, (start, end), own))
+            for frame in own:
+                console.print(*_lines(record, frame), sep="\n")
+            console.print()
+
+
+def _sentence(record: Record, bounds: Offsets, frames: list[FrameAnnotation]) -> Text:
+    text = Text(_printable(record.text[slice(*bounds)]), "" if frames else "dim")
+    roles = [(_colour(r.role), r.spans) for frame in frames[:1] for r in frame.roles or ()]
+    for style, pieces in (*roles, *((_TARGET, frame.target) for frame in frames)):
+        for start, end in pieces:
+            text.stylize(style, start - bounds[0], end - bounds[0])
+    return text
+
+
+def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
+    rows = [(f"  {frame.frame}", _TARGET, frame.target, frame.details.get("score"))]
+    rows += [(f"    {r.role}", _colour(r.role), r.spans, r.score) for r in frame.roles or ()]
+    width = max(len(name) for name, *_ in rows) + 2
+    return [
+        Text.assemble(
+            (name.ljust(width), style),
+            " … ".join(_printable(record.text[start:end]) for start, end in pieces),
+            ("" if score is None else f"  {score:.2f}", "dim"),
+        )
+        for name, style, pieces, score in rows
+    ]
+
+
+def _colour(role: str) -> str:
+    return _COLOURS[crc32(role.encode()) % len(_COLOURS)]
+
+
+def _printable(text: str) -> str:
+    """Of the same length, and with nothing that a terminal would obey."""
+    return "".join(" " if ord(char) < 32 or 127 <= ord(char) < 160 else char for char in text)

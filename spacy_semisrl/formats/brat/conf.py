@@ -1,0 +1,83 @@
+"""annotation.conf: the types that a folder's documents may use, and the names behind them."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...files import read_lines
+from ...frames import NO_FRAME, UNNAMED
+
+FILE = "annotation.conf"
+FILLER = "Filler"
+UNCHECKED = "Unchecked"
+
+_HEADING = "# Written by spacy-semisrl, which needs the next comments to give names back."
+_RENAMED = re.compile(r'# (\S+) = ("(?:[^"\\]|\\["\\])*")')
+_SPECIAL = {NO_FRAME: "No_frame", UNNAMED: "Unnamed"}
+
+
+@dataclass
+class Conf:
+    """`names` has the real name of each type that brat would not allow."""
+
+    is_ours: bool = True
+    names: dict[str, str] = field(default_factory=dict)
+    entities: set[str] = field(default_factory=set)
+    events: dict[str, set[str]] = field(default_factory=dict)
+    attributes: dict[str, set[str]] = field(default_factory=dict)
+    _types: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def in_folder(cls, folder: Path, encoding: str = "utf-8") -> "Conf":
+        conf, section = cls(not (folder / FILE).is_file()), ""
+        for _, line in () if conf.is_ours else read_lines(folder / FILE, encoding):
+            line = line.strip()
+            name, rest = [*line.lstrip("!").split(maxsplit=1), "", ""][:2]
+            if line == _HEADING:
+                conf.is_ours = True
+            elif conf.is_ours and (found := _RENAMED.fullmatch(line)):
+                conf.names[found[1]] = json.loads(found[2], strict=False)
+            elif line.startswith("["):
+                section = line
+            elif not name or name.startswith(("#", "<", "-")):
+                continue
+            elif section == "[entities]":
+                conf.entities.add(name)
+            elif section == "[events]":
+                conf.events[name] = set(re.findall(r"(?<![\w-])([\w-]+)[?*+{}\d-]*:", rest))
+            elif section == "[attributes]":
+                conf.attributes[name] = set(filter(None, rest.partition("Value:")[2].split("|")))
+        for name in (*conf.entities, *conf.events, *conf.roles(), *conf.attributes, *conf.names):
+            conf._types[conf.names.get(name, name)] = name
+        return conf
+
+    def roles(self) -> set[str]:
+        return set().union(*self.events.values())
+
+    def type_for(self, name: str) -> str:
+        """brat allows only ASCII letters, digits, _ and -."""
+        if name not in self._types:
+            safe = _SPECIAL.get(name) or re.sub(r"[^\w-]|^-", "_", name, flags=re.ASCII)
+            while safe in self.names or self._types.get(safe) == safe:
+                safe += "_"
+            self._types[name] = safe
+            if safe != name:
+                self.names[safe] = name
+        return self._types[name]
+
+    def text(self) -> str:
+        renamed = sorted(self.names.items())
+        lines = [_HEADING, *(f"# {a} = {json.dumps(b, ensure_ascii=False)}" for a, b in renamed)]
+        lines += ["", "[entities]", *sorted(self.entities | {FILLER})]
+        lines += ["", "[relations]", "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>"]
+        lines += ["", "[events]"]
+        for event, roles in sorted(self.events.items()):
+            arguments = ", ".join(f"{role}*:<ENTITY>|<EVENT>" for role in sorted(roles))
+            lines.append(f"{event}\t{arguments}".rstrip())
+        lines += ["", "[attributes]"]
+        for name, values in sorted((self.attributes | {UNCHECKED: set[str]()}).items()):
+            lines.append(
+                f"{name}\tArg:<EVENT>" + f", Value:{'|'.join(sorted(values))}" * bool(values)
+            )
+        return "\n".join(lines) + "\n"

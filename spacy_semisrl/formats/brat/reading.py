@@ -1,0 +1,180 @@
+"""A document's events as frames."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...errors import SemisrlError
+from ...files import read_lines
+from ...notes import Notes, quote
+from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..documents import utf16_offsets, with_outside_counted
+from ..links import named_frame
+from ..options import ReadOptions
+from ..tokens import sentences_of
+from .conf import FILLER, UNCHECKED, Conf
+
+_TEXT_BOUND = re.compile(r"(\S+) (\d{1,10} \d{1,10}(?: ?; ?\d{1,10} \d{1,10})*)\s(.+)", re.ASCII)
+_EVENT = re.compile(r"\S+:[^\s:]+(?: +\S+:[^\s:]+)*")
+_NOT_READ = {"R": "Relations", "*": "Relations", "N": "Normalizations"}
+
+
+@dataclass
+class _Span:
+    place: str
+    type: str
+    pieces: list[Offsets]
+    words: str
+
+
+@dataclass
+class _Lines:
+    """Each line by its id. An event's pairs begin with its type and trigger."""
+
+    spans: dict[str, _Span] = field(default_factory=dict)
+    events: dict[str, tuple[str, list[tuple[str, str]]]] = field(default_factory=dict)
+    remarks: list[tuple[str, str, str, str | bool]] = field(default_factory=list)
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    name = path.name.removesuffix(".gz")
+    source = path.with_name(name).with_suffix(".txt")
+    if not source.is_file():
+        raise SemisrlError(f"{path}: its text must lie beside it, as {source.name}")
+    notes, conf = Notes(shown=3), Conf.in_folder(path.parent, options.encoding)
+    lines = _lines(path, options.encoding, notes)
+    stored = "".join(line for _, line in read_lines(source, options.encoding, as_stored=True))
+    text = _placed(stored, list(lines.spans.values()), source)
+    frames = _frames(lines, conf, notes)
+    record = Record(text, frames, keys={"id": source.stem}, origin=str(path))
+    yield with_outside_counted(record, sentences_of(record), notes)
+    notes.report()
+
+
+def _lines(path: Path, encoding: str, notes: Notes) -> _Lines:
+    lines = _Lines()
+    for place, line in read_lines(path, encoding):
+        name, rest = [*line.strip().split(maxsplit=1), "", ""][:2]
+        fields = rest.split(maxsplit=2)
+        if name in lines.spans or name in lines.events:
+            raise SemisrlError(f"{place}: {name} is defined twice")
+        if name[:1] == "T" and (found := _TEXT_BOUND.fullmatch(rest)):
+            numbers = list(map(int, re.findall(r"\d+", found[2])))
+            pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
+            lines.spans[name] = _Span(place, found[1], pieces, found[3])
+        elif name[:1] == "E" and _EVENT.fullmatch(rest):
+            lines.events[name] = place, [item.rpartition(":")[::2] for item in rest.split()]
+        elif name[:1] in ("A", "M", "#") and len(fields) > 1:
+            kind = "#" if name[0] == "#" else fields[0]
+            lines.remarks.append((place, kind, fields[1], fields[2] if fields[2:] else True))
+        elif name[:1] in _NOT_READ:
+            notes.add(f"{_NOT_READ[name[0]]} not read, as only events are frames", place)
+        elif name:
+            raise SemisrlError(
+                f"{place}: not a line of brat's, such as 'T1\\tBuy 4 10\\tbought' "
+                "or 'E1\\tBuy:T1 Buyer:T2'"
+            )
+    return lines
+
+
+def _placed(stored: str, spans: list[_Span], source: Path) -> str:
+    """The text with plain line ends, to which the spans' offsets are moved.
+
+    They may count the byte order mark and carriage returns or not, and characters or UTF-16's
+    units. The words that each span quotes decide.
+    """
+    text = stored.removeprefix("\ufeff").replace("\r\n", "\n")
+    breaks = enumerate(re.finditer("\r\n", stored.removeprefix("\ufeff")))
+    if not (returns := [found.start() - at for at, found in breaks]):
+        returns = [found.start() for found in re.finditer("\n", text)]
+    wide = utf16_offsets(text)
+    misfits = []
+    for extras in (returns * ("\r\n" in stored), [], returns, wide, returns + wide):
+        for mark in (1, 0) if stored.startswith("\ufeff") else (0, 1):
+            move = _without(sorted(extras), mark)
+            moved = [[(move(start), move(end)) for start, end in its.pieces] for its in spans]
+            pairs = zip(spans, moved, strict=True)
+            wrong = [(span, pieces) for span, pieces in pairs if not _quotes(text, span, pieces)]
+            if not wrong:
+                for span, pieces in zip(spans, moved, strict=True):
+                    span.pieces = _across_lines(text, pieces)
+                return text
+            misfits.append(wrong)
+    span, pieces = min(misfits, key=len)[0]
+    raise SemisrlError(
+        f"{span.place}: {source.name} has {quote(' '.join(text[a:b] for a, b in pieces))} at these "
+        f"offsets, not {quote(span.words)}; it was changed, or needs another --encoding"
+    )
+
+
+def _without(extras: list[int], mark: int) -> Callable[[int], int]:
+    """From offsets in which the characters at `extras` count twice, after `mark` others."""
+    counted = [at + number for number, at in enumerate(extras)]
+    return lambda offset: offset - mark - bisect_left(counted, offset - mark)
+
+
+def _quotes(text: str, span: _Span, pieces: list[Offsets]) -> bool:
+    words = " ".join(text[start:end] for start, end in pieces)
+    return all(0 <= a < b <= len(text) for a, b in pieces) and words.split() == span.words.split()
+
+
+def _across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
+    """brat must cut a span at a line break."""
+    joined = pieces[:1]
+    for start, end in pieces[1:]:
+        gap = text[joined[-1][1] : start]
+        if gap.isspace() and "\n" in gap:
+            joined[-1] = joined[-1][0], end
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _frames(lines: _Lines, conf: Conf, notes: Notes) -> list[FrameAnnotation]:
+    used: set[str] = set()
+
+    def span_of(name: str, place: str) -> _Span:
+        trigger = lines.events[name][1][0][1] if name in lines.events else name
+        if trigger not in lines.spans:
+            raise SemisrlError(f"{place}: no line defines {trigger} as words of the text")
+        used.add(trigger)
+        return lines.spans[trigger]
+
+    declared = conf.roles()
+    known = declared | {role for _, pairs in lines.events.values() for role, _ in pairs[1:]}
+    frames = {}
+    for name, (place, ((kind, trigger), *arguments)) in lines.events.items():
+        roles = []
+        for label, filler in arguments:
+            span, role = span_of(filler, place), _unnumbered(label, known, declared)
+            keys: dict[str, object] = {"event": True}
+            if filler not in lines.events:
+                keys = {"type": conf.names.get(span.type, span.type)} if span.type != FILLER else {}
+            roles.append(RoleAnnotation(conf.names.get(role, role), list(span.pieces), keys=keys))
+        target = list(span_of(trigger, place).pieces)
+        frames[name] = named_frame(conf.names.get(kind, kind), target, roles, place)
+    for place, kind, owner, value in lines.remarks:
+        if owner not in frames:
+            notes.add("Attributes and notes not read, as they are of no event", place)
+        elif kind == UNCHECKED:
+            frames[owner].details["unchecked"] = True
+        elif kind == "#":
+            frames[owner].keys["note"] = value
+        else:
+            value = conf.names.get(value, value) if isinstance(value, str) else value
+            frames[owner].keys.setdefault("attributes", {})[conf.names.get(kind, kind)] = value
+    for name, span in lines.spans.items():
+        if name not in used:
+            notes.add("Entities not read, as they fill no role", span.place, quote(span.words))
+    return list(frames.values())
+
+
+def _unnumbered(label: str, known: set[str], declared: set[str]) -> str:
+    """Theme2 is a further Theme. ARG2 stays, unless there is a role ARG."""
+    for digits in () if label in declared else (1, 2, 3):
+        name, number = label[:-digits], label[-digits:]
+        if number.isdecimal() and int(number) > 1 and name in known:
+            return name if name in declared else _unnumbered(name, known, declared)
+    return label

@@ -1,0 +1,110 @@
+"""Frames as events, in one document or in a folder of them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+from ...errors import SemisrlError
+from ...files import replacing
+from ...frames import NO_FRAME
+from ...notes import Notes, logger
+from ...records import FrameAnnotation, Offsets, Record
+from ..documents import named, one_document
+from ..losses import note_losses
+from .conf import FILE, FILLER, UNCHECKED, Conf
+
+_HELD = {"unchecked", "type", "event", "attributes", "note"}
+_LINE = re.compile(r"[^\s](?:[^\r\n]*[^\s])?")
+
+
+def write_document(records: Iterable[Record], path: Path, notes: Notes) -> None:
+    """The text and the folder's annotation.conf are put beside `path`."""
+    conf, source = Conf.in_folder(path.parent), path.with_suffix(".txt")
+    document = one_document((_noted(record, notes) for record in records), notes)
+    if source.exists() and not path.exists() and source.read_bytes() != document.text.encode():
+        raise SemisrlError(
+            f"{source}: brat needs the text under this name, and this file has another"
+        )
+    is_ours, types = conf.is_ours, conf.text()
+    files = {source: document.text, path: _annotations(document, conf)}
+    if is_ours:
+        files[path.with_name(FILE)] = conf.text()
+    elif conf.names:
+        raise SemisrlError(
+            f"{path.with_name(FILE)}: this is your own, and brat does not allow the name "
+            f"{next(iter(conf.names.values()))!r}; write to another folder"
+        )
+    elif conf.text() != types:
+        logger.warning(f"{path.with_name(FILE)} is your own and is left, but lacks some types")
+    with ExitStack() as whole:
+        for name, content in files.items():
+            whole.enter_context(replacing(name)).write_bytes(content.encode())
+
+
+def write_folder(records: Iterable[Record], folder: Path, notes: Notes) -> None:
+    conf = Conf()
+    for name, record in named(records):
+        _noted(record, notes, *["id"] * (name == record.keys.get("id")))
+        (folder / f"{name}.txt").write_bytes(record.text.encode())
+        (folder / f"{name}.ann").write_bytes(_annotations(record, conf).encode())
+    (folder / FILE).write_bytes(conf.text().encode())
+
+
+def _noted(record: Record, notes: Notes, *held: str) -> Record:
+    note_losses(record, "brat", notes, _HELD.union(held))
+    return record
+
+
+def _annotations(record: Record, conf: Conf) -> str:
+    spans: dict[tuple[str, tuple[Offsets, ...]], str] = {}
+    events = {tuple(frame.target): f"E{at}" for at, frame in enumerate(record.frames, 1)}
+
+    def span(kind: str, pieces: list[Offsets]) -> str:
+        return spans.setdefault((kind, tuple(pieces)), f"T{len(spans) + 1}")
+
+    for frame in record.frames:
+        roles = conf.events.setdefault(conf.type_for(frame.frame or NO_FRAME), set())
+        roles.update(conf.type_for(role.role) for role in frame.roles or ())
+    lines, declared = [], conf.roles()
+    numbers = {"A": count(1), "#": count(1)}
+    for at, frame in enumerate(record.frames, 1):
+        kind = conf.type_for(frame.frame or NO_FRAME)
+        arguments = {kind: span(kind, frame.target)}
+        fillers: dict[str, str] = {}
+        for role in (role for role in frame.roles or () if role.spans):
+            name = conf.type_for(role.role)
+            further = (f"{name}{n}" for n in count(2) if f"{name}{n}" not in declared)
+            while name in fillers:
+                name = next(further)
+            filler = events.get(tuple(role.spans)) if role.keys.get("event") else None
+            if filler is None:
+                conf.entities.add(entity := conf.type_for(str(role.keys.get("type") or FILLER)))
+                filler = span(entity, role.spans)
+            fillers[name] = filler
+        pairs = (*arguments.items(), *fillers.items())
+        lines.append(f"E{at}\t{' '.join(map(':'.join, pairs))}")
+        for sign, rest in _remarks(frame, f"E{at}", conf):
+            lines.append(f"{sign}{next(numbers[sign])}\t{rest}")
+    bound = (_text_bound(name, kind, pieces, record.text) for (kind, pieces), name in spans.items())
+    return "".join(f"{line}\n" for line in (*bound, *lines))
+
+
+def _remarks(frame: FrameAnnotation, event: str, conf: Conf) -> Iterator[tuple[str, str]]:
+    # Without the mark, an event would say that it has no roles.
+    if frame.is_unchecked or (frame.is_named and frame.roles is None):
+        yield "A", f"{UNCHECKED} {event}"
+    attributes = frame.keys.get("attributes")
+    for name, value in attributes.items() if isinstance(attributes, dict) else ():
+        values = [] if value is True else [conf.type_for(str(value) or "_")]
+        conf.attributes.setdefault(conf.type_for(name or "_"), set()).update(values)
+        yield "A", " ".join([conf.type_for(name or "_"), event, *values])
+    if note := " ".join(str(frame.keys.get("note") or "").split()):
+        yield "#", f"AnnotatorNotes {event}\t{note}"
+
+
+def _text_bound(name: str, kind: str, pieces: Iterable[Offsets], text: str) -> str:
+    parts = [found for start, end in pieces for found in _LINE.finditer(text, start, end)]
+    offsets = ";".join(f"{found.start()} {found.end()}" for found in parts)
+    return f"{name}\t{kind} {offsets}\t{' '.join(found[0] for found in parts)}"

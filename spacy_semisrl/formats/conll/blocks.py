@@ -1,0 +1,83 @@
+"""Cutting a file into sentences, with their comments and the rows that are no words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...errors import SemisrlError
+from ...files import read_lines
+
+MAX_WORDS = 100_000
+
+_ID = re.compile(r"\d{1,9}([-.]\d{1,9})?", re.ASCII)
+_UD_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+
+@dataclass
+class Row:
+    """`named` has the cells of a CoNLL-U Plus file that CoNLL-U has no column for."""
+
+    place: str
+    cells: list[str]
+    named: dict[str, str]
+
+
+@dataclass
+class Block:
+    """`others` has the multi-word tokens (1-2) and empty nodes (1.1), after so many words."""
+
+    comments: list[str] = field(default_factory=list)
+    words: list[Row] = field(default_factory=list)
+    others: list[tuple[int, Row]] = field(default_factory=list)
+
+    def comment(self, name: str) -> str | None:
+        pairs = (line[1:].partition("=") for line in self.comments)
+        return next((value.strip() for key, _, value in pairs if key.strip() == name), None)
+
+
+def blocks(path: Path, encoding: str) -> Iterator[Block]:
+    """Word 1 begins a sentence, so blank lines may be missing or doubled."""
+    block, names = Block(), None
+    for place, line in read_lines(path, encoding):
+        line = line.strip(" \t\r\n")
+        cells = [cell.strip(" ") for cell in line.split("\t")]
+        opens = line.startswith(("#", "1-", "0.")) or cells[0] == "1"
+        if opens and block.words:
+            yield block
+            block = Block()
+        if line.startswith("# global.columns"):
+            names = line.partition("=")[2].split()
+        elif line.startswith("#"):
+            block.comments.append(line)
+        elif line:
+            _add(block, _row(place, cells, names))
+    if block.words:
+        yield block
+    elif block.others:
+        raise SemisrlError(f"{block.others[-1][1].place}: no words follow this row")
+
+
+def _row(place: str, cells: list[str], names: list[str] | None) -> Row:
+    if len(cells) < (needed := len(names or _UD_COLUMNS)):
+        raise SemisrlError(
+            f"{place}: a row needs {needed} columns between tabs, and has {len(cells)}"
+        )
+    if not names:
+        return Row(place, cells, {})
+    if "FORM" not in names:
+        raise SemisrlError(f"{place}: there is no column FORM; merge the file with its treebank")
+    named = dict(zip(names, cells, strict=False))
+    return Row(place, [named.pop(name, "_") for name in _UD_COLUMNS], named)
+
+
+def _add(block: Block, row: Row) -> None:
+    number = _ID.fullmatch(row.cells[0])
+    if number and number[1]:
+        block.others.append((len(block.words), row))
+    elif row.cells[0] != str(len(block.words) + 1) or not row.cells[1].strip():
+        raise SemisrlError(f"{row.place}: expected word {len(block.words) + 1}, with its form")
+    elif len(block.words) == MAX_WORDS:
+        raise SemisrlError(f"{row.place}: a sentence may have at most {MAX_WORDS:,} words")
+    else:
+        block.words.append(row)

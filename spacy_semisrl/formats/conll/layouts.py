@@ -1,0 +1,82 @@
+"""Which column holds what, and telling that from a sentence's rows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+EMPTY = "_"
+NO_SPACE = "SpaceAfter=No"
+TARGET = "V"
+
+Table = Sequence[Sequence[str]]
+
+
+class Layout(NamedTuple):
+    """`tree` has the places of each of a tree's columns: the gold one, then any predicted one.
+
+    After the first `width` columns come a flag for targets if `has_flag`, the frame, and roles.
+    A layout that `repeats` gives the sentence again for each frame, and so is never complete.
+    """
+
+    name: str
+    tree: Mapping[str, tuple[int, ...]]
+    width: int
+    has_flag: bool = True
+    repeats: bool = False
+
+    @property
+    def frame_column(self) -> int:
+        return self.width + self.has_flag
+
+    @property
+    def is_ud(self) -> bool:
+        return "pos" in self.tree
+
+
+_UD = {"lemmas": (2,), "pos": (3,), "tags": (4,), "morphs": (5,), "heads": (6,), "deps": (7,)}
+_2009 = {"lemmas": (2, 3), "tags": (4, 5), "morphs": (6, 7), "heads": (8, 9), "deps": (10, 11)}
+
+CONLLU = Layout("conllu", _UD, 10, has_flag=False)
+# Universal Propositions 1.0 in all its languages but English
+PROPOSITIONS = Layout("propositions", _UD, 8)
+LATVIAN = Layout("latvian", _UD, 9, repeats=True)
+CONLL_2009 = Layout("conll2009", _2009, 12)
+SESAME = Layout("open-sesame", _2009, 12, repeats=True)
+LAYOUTS = {its.name: its for its in (CONLLU, PROPOSITIONS, LATVIAN, CONLL_2009, SESAME)}
+
+MISC = 9
+_BIO = re.compile(r"O|[BIS]-.+")
+
+
+def layout_of(table: Table) -> Layout | None:
+    """None if the rows do not tell, as those of a UD tree with no target."""
+
+    def column(at: int) -> set[str]:
+        return {cells[at] if at < len(cells) else EMPTY for cells in table}
+
+    if len(table[0]) == 15 and all(map(_BIO.fullmatch, column(14))) and column(12) != {"Y"}:
+        return SESAME
+    if len(table[0]) >= 13 and column(12) <= {"Y", EMPTY}:
+        has_heads = any(all(map(str.isdecimal, column(at))) for at in _2009["heads"])
+        if has_heads or column(7) == column(10) == {EMPTY}:
+            return CONLL_2009
+    for layout in PROPOSITIONS, LATVIAN:
+        if "Y" in column(layout.width):
+            return layout
+    return CONLLU if column(10) - {EMPTY, ""} else None
+
+
+def rows_of(tree: Mapping[str, Sequence[Any]], layout: Layout) -> list[list[str]]:
+    """The first `width` columns for one sentence's tree, which may lack all but its words."""
+    words = tree["words"]
+    rows = [[str(at + 1), word, *[EMPTY] * (layout.width - 2)] for at, word in enumerate(words)]
+    for name, places in layout.tree.items():
+        for at, (cells, value) in enumerate(zip(rows, tree.get(name, ()), strict=False)):
+            if name == "heads":
+                value = "0" if value == at else str(value + 1)
+            for place in places:
+                cells[place] = value or EMPTY
+    if layout.width > MISC and layout.is_ud:
+        for cells, is_spaced in zip(rows[:-1], tree["spaces"], strict=False):
+            cells[MISC] = EMPTY if is_spaced else NO_SPACE
+    return rows

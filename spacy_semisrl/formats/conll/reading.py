@@ -1,0 +1,191 @@
+"""A record for each sentence, with its tree and all that is needed to write it again."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate, chain, islice
+from pathlib import Path
+from typing import Any
+
+from spacy.parts_of_speech import IDS  # type: ignore[import-not-found]
+
+from ...errors import SemisrlError, check_choice
+from ...notes import Notes
+from ...records import Record, sentence_key
+from ..options import ReadOptions
+from ..trees import check_heads
+from .blocks import Block, blocks
+from .layouts import (
+    CONLLU,
+    EMPTY,
+    MISC,
+    NO_SPACE,
+    SESAME,
+    Layout,
+    layout_of,
+    rows_of,
+)
+from .predicates import frames_of
+
+PARTS = ("train", "dev", "test")
+
+_PART_OF_TENTH = ("test", "test", "dev", *["train"] * 7)
+# A sentence with no target does not show its layout, so this many are looked at.
+_SAMPLE = 500
+_OWN_COMMENTS = ("sent_id", "newdoc id", "complete")
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    if options.part is None:
+        yield from _read(path, options)
+        return
+    check_choice("--part", options.part, PARTS)
+    # "Thank you," stands in many documents, and belongs to the last part that has it.
+    later = (replace(options, part=part) for part in PARTS[PARTS.index(options.part) + 1 :])
+    held_out = {sentence_key(record.text) for its in later for record in _read(path, its)}
+    yield from (its for its in _read(path, options) if sentence_key(its.text) not in held_out)
+
+
+def part_of(document: str) -> str:
+    return _PART_OF_TENTH[zlib.crc32(document.encode()) % len(_PART_OF_TENTH)]
+
+
+def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    document, notes = None, Notes()
+    waiting: Record | None = None
+    for block, layout in _laid_out(blocks(path, options.encoding)):
+        document = block.comment("newdoc id") or document
+        if options.part and document is None:
+            raise SemisrlError(
+                f"{block.words[0].place}: --part splits by document, and no `# newdoc id` names one"
+            )
+        if options.part and part_of(str(document)) != options.part:
+            continue
+        record = _record(block, layout, notes)
+        name = block.words[0].cells[6] if layout is SESAME else block.comment("sent_id")
+        keys = {"id": name, "document": document}
+        record.keys = {key: value for key, value in keys.items() if value and value != EMPTY}
+        is_copy = waiting and (waiting.text, waiting.keys) == (record.text, record.keys)
+        if waiting and is_copy and (layout.repeats or (name and record.frames)):
+            waiting.frames += record.frames
+            continue
+        if waiting:
+            yield waiting
+        waiting = record
+    if waiting:
+        yield waiting
+    notes.report()
+
+
+def _laid_out(sentences: Iterator[Block]) -> Iterator[tuple[Block, Layout]]:
+    def shown_by(block: Block) -> Layout | None:
+        return layout_of([row.cells for row in block.words])
+
+    sample = list(islice(sentences, _SAMPLE))
+    layout = next(filter(None, map(shown_by, sample)), None)
+    for block in chain(sample, sentences):
+        layout = layout or shown_by(block)
+        yield block, layout or CONLLU
+
+
+def _record(block: Block, layout: Layout, notes: Notes) -> Record:
+    for row in block.words:
+        if len(row.cells) < layout.frame_column:
+            raise SemisrlError(
+                f"{row.place}: a row of {layout.name} needs {layout.frame_column + 1} columns"
+            )
+    tree = _tree(block, layout)
+    spaced = [
+        word + " " * is_spaced
+        for word, is_spaced in zip(*map(tree.get, ("words", "spaces")), strict=True)
+    ]
+    starts = accumulate(map(len, spaced), initial=0)
+    offsets = [(at, at + len(word)) for at, word in zip(starts, tree["words"], strict=False)]
+    text = "".join(spaced)
+    is_known = block.comment("propbank") != "no-up"
+    frames = list(frames_of(block, layout, offsets, notes)) if is_known else []
+    first = block.words[0]
+    has_frames = len(first.cells) > layout.frame_column or "UP:PRED" in first.named
+    is_complete = is_known and has_frames and not layout.repeats
+    if said := block.comment("complete"):
+        is_complete = said == "true"
+    details = {"tree": tree} if "heads" in tree else {}
+    if layout is not SESAME:
+        details["conll"] = _kept(block, layout, tree, text)
+    return Record(text, frames, is_complete, details=details, origin=first.place)
+
+
+def _tree(block: Block, layout: Layout) -> dict[str, Any]:
+    table = [row.cells for row in block.words]
+    tree: dict[str, Any] = {"words": [cells[1] for cells in table]}
+    for name, places in layout.tree.items():
+        columns = ([its[at] if its[at] != EMPTY else "" for its in table] for at in places)
+        tree[name] = next(filter(any, columns), [""] * len(table))
+    # spaCy holds only UD's parts of speech and features. `_kept` has any others.
+    pos = tree.get("pos", tree["tags"])
+    tree["pos"] = pos if IDS.keys() >= set(pos) else [""] * len(table)
+    tree["morphs"] = [
+        its if all(pair.count("=") == 1 for pair in its.split("|")) else ""
+        for its in tree["morphs"]
+    ]
+    tree["spaces"] = [*_spaces(block, layout)[:-1], False]
+    heads = tree.pop("heads")
+    if not any(heads):
+        return {name: tree[name] for name in ("words", "spaces")}
+    for number, (row, head) in enumerate(zip(block.words, heads, strict=True), 1):
+        if not (head.isdecimal() and len(head) < 9 and int(head) <= len(heads)):
+            raise SemisrlError(f"{row.place}: expected word {number}, with its form and its head")
+    tree["heads"] = [int(head) - 1 if int(head) else at for at, head in enumerate(heads)]
+    try:
+        check_heads(tree["heads"])
+    except ValueError as error:
+        raise SemisrlError(f"{block.words[0].place}: the tree is broken: {error}") from None
+    return tree
+
+
+def _spaces(block: Block, layout: Layout) -> list[bool]:
+    """Whether a space follows each word: by the column MISC, or else by the comment `text`."""
+    words = [row.cells[1] for row in block.words]
+    if layout is not CONLLU:
+        return _spaces_in(block.comment("text") or "", words) or [True] * len(words)
+    spaces = [NO_SPACE not in row.cells[MISC] for row in block.words]
+    for at, row in block.others:
+        first, _, last = row.cells[0].partition("-")
+        if last and at + 1 == int(first) <= int(last) <= len(words):
+            # Its words get its spacing: "don't." But "im" stays "in dem".
+            if "".join(words[at : int(last)]) == row.cells[1]:
+                spaces[at : int(last)] = [False] * (int(last) - at)
+            spaces[int(last) - 1] = NO_SPACE not in row.cells[MISC]
+    return spaces
+
+
+def _spaces_in(text: str, words: list[str]) -> list[bool] | None:
+    spaces, at = [], 0
+    for word in words:
+        if not text.startswith(word, at):
+            return None
+        at = end = at + len(word)
+        while text[at : at + 1].isspace():
+            at += 1
+        spaces.append(at > end)
+    return spaces
+
+
+def _kept(block: Block, layout: Layout, tree: dict[str, Any], text: str) -> dict[str, Any]:
+    """What the tree does not hold."""
+    given = zip(*(row.cells[: layout.width] for row in block.words), strict=True)
+    made = zip(*rows_of(tree, layout), strict=True)
+    pairs = enumerate(zip(given, made, strict=True), 1)
+    kept = {
+        "layout": layout.name,
+        "columns": {str(at): list(column) for at, (column, ours) in pairs if column != ours},
+        "rows": [[at, row.cells[: layout.width]] for at, row in block.others],
+        "comments": [
+            line
+            for line in block.comments
+            if line != f"# text = {text}" and line[1:].split("=")[0].strip() not in _OWN_COMMENTS
+        ],
+    }
+    if "heads" not in tree:
+        kept["words"] = tree["words"]
+    return {name: value for name, value in kept.items() if value}

@@ -1,0 +1,189 @@
+"""Writing records as sentences, with each role on its head word."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from ...errors import SemisrlError
+from ...frames import NO_FRAME, UNNAMED
+from ...notes import Notes, quote
+from ...records import FrameAnnotation, Offsets, Record
+from ..links import CONTINUED
+from ..losses import note_losses
+from ..tokens import Tokens
+from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, SESAME, TARGET, Layout, rows_of
+
+# A frame's name, and for each word its labels
+_Column = tuple[str, dict[int, list[str]]]
+
+
+def lines(name: str | None, records: Iterable[Record], notes: Notes) -> Iterator[str]:
+    """With no name, the layout is that in which the first record was read, or CoNLL-2009."""
+    layout, document, number = LAYOUTS.get(name or ""), None, 0
+    for number, record in enumerate(records, 1):
+        if layout is None:
+            layout = LAYOUTS.get(str(_details(record).get("layout")), CONLL_2009)
+            layout = CONLL_2009 if layout is SESAME else layout
+        opening = []
+        if record.keys.get("document", document) != document:
+            opening = [f"# newdoc id = {_one_line(document := record.keys['document'])}"]
+        for comments, rows in _Writer(record, layout, notes).sentences(number):
+            if layout.is_ud:
+                yield from chain(opening, comments)
+            yield from map("\t".join, rows)
+            yield ""
+            opening = []
+
+
+class _Writer:
+    def __init__(self, record: Record, layout: Layout, notes: Notes) -> None:
+        self.record, self.layout, self.notes = record, layout, notes
+        details = _details(record)
+        self.tokens = Tokens(record, details.get("words"))
+        self.bounds = [range(len(self.tokens))] if details else self.tokens.sentences()
+        self.kept = details if self._fits(details) else {}
+
+    def _fits(self, details: dict[str, Any]) -> bool:
+        """Whether what was read can be put back. It is users' JSON, so it may be anything."""
+        try:
+            columns, rows = details.get("columns", {}), details.get("rows", [])
+            cells = chain(*columns.values(), *(its for _, its in rows), details.get("comments", ()))
+            return (
+                details.get("layout") == self.layout.name
+                and all(0 < int(at) <= self.layout.width for at in columns)
+                and all(len(column) == len(self.tokens) for column in columns.values())
+                and all(isinstance(at, int) for at, _ in rows)
+                and not any("\n" in cell or not cell.strip() for cell in cells if cell != "")
+            )
+        except (AttributeError, TypeError, ValueError):
+            return False
+
+    def sentences(self, number: int) -> Iterator[tuple[list[str], list[list[str]]]]:
+        record, bounds = self.record, [words for words in self.bounds if words]
+        self._note_losses(bounds)
+        starts = {word: at for at, words in enumerate(bounds) for word in words}
+        frames: list[list[tuple[int, FrameAnnotation]]] = [[] for _ in bounds]
+        for frame in record.frames:
+            target = self.tokens.top(w for piece in frame.target for w in self.tokens.at(piece))
+            frames[starts[target]].append((target, frame))
+        name = _one_line(record.keys.get("id", number))
+        for at, (words, own) in enumerate(zip(bounds, frames, strict=True), 1):
+            tree = self.tokens.tree(words)
+            comments = self._comments(name if len(bounds) == 1 else f"{name}-{at}", tree)
+            for copy in self._copies(own):
+                columns = {word: self._column(word, copy[word], words) for word in sorted(copy)}
+                yield comments, self._rows(tree, words, columns)
+
+    def _note_losses(self, bounds: list[range]) -> None:
+        record, layout, tokens = self.record, self.layout, self.tokens
+        frames = record.frames
+        spans = (span for its in frames for role in its.roles or () for span in role.spans)
+        texts = (_text_of(tokens.tree(words)) for words in bounds)
+        has_columns = _details(record).keys() - {"layout", "words"}
+        tree = tokens.tree(range(len(tokens)))
+        further = {
+            "all of a role but its head word": any(len(tokens.at(its)) > 1 for its in spans),
+            "their sentences' being one record": len(bounds) > 1,
+            "spacing": " ".join(texts) != record.text
+            or not (layout.is_ud or all(tree["spaces"][:-1])),
+            "the other columns and comments": has_columns and not self.kept,
+            "not being complete": not (layout.is_ud or record.complete),
+            "universal parts of speech": not layout.is_ud
+            and tree.get("pos", []) != tree.get("tags", [])
+            and any(tree.get("pos", ())),
+        }
+        held = {"complete", "tree", "conll", "heads", *("id", "document") * layout.is_ud}
+        note_losses(record, layout.name, self.notes, held, further)
+
+    def _comments(self, name: str, tree: dict[str, Any]) -> list[str]:
+        kept = [line for line in self.kept.get("comments", ()) if line.startswith("#")]
+        comments = [f"# sent_id = {name}", *kept]
+        if not any(line[1:].split("=")[0].strip() == "text" for line in kept):
+            comments.append(f"# text = {_text_of(tree)}")
+        if self.record.frames:
+            comments = [line for line in comments if line != "# propbank = no-up"]
+        would_be = not self.layout.repeats and "# propbank = no-up" not in comments
+        if self._has_frame_columns and would_be != self.record.complete:
+            comments.append(f"# complete = {str(self.record.complete).lower()}")
+        return comments
+
+    @property
+    def _has_frame_columns(self) -> bool:
+        """Raw text is written as plain CoNLL-U."""
+        return self.layout is not CONLLU or bool(self.record.frames) or self.record.complete
+
+    def _copies(
+        self, frames: list[tuple[int, FrameAnnotation]]
+    ) -> list[dict[int, FrameAnnotation]]:
+        """A word has one frame, so the sentence is repeated for another."""
+        if self.layout.repeats:
+            return [{word: frame} for word, frame in frames] or [{}]
+        copies: list[dict[int, FrameAnnotation]] = [{}]
+        for word, frame in frames:
+            if word in copies[0] and not self.layout.is_ud:
+                self.notes.add("Frames left out, as their target has another", frame.origin)
+            elif word in copies[-1]:
+                copies.append({word: frame})
+            else:
+                next(copy for copy in copies if word not in copy)[word] = frame
+        return copies
+
+    def _column(self, target: int, frame: FrameAnnotation, words: range) -> _Column:
+        labels: dict[int, list[str]] = {} if self.layout.has_flag else {target: [TARGET]}
+        for word in (word for piece in frame.target for word in self.tokens.at(piece)):
+            if word != target and word in words:
+                labels[word] = [CONTINUED + TARGET]
+        for role in frame.roles or ():
+            heads = sorted({self._head(piece, role.head, frame) for piece in role.spans})
+            if "|" in role.role or role.role in (TARGET, CONTINUED + TARGET, EMPTY):
+                self.notes.add("Roles left out for their names", frame.origin, quote(role.role))
+            elif not all(head in words for head in heads):
+                self.notes.add("Roles left out, as they lie in another sentence", frame.origin)
+            else:
+                for number, head in enumerate(heads):
+                    labels.setdefault(head, []).append(CONTINUED * bool(number) + role.role)
+        is_open = frame.frame in (UNNAMED, EMPTY)
+        name = (EMPTY if self.layout.has_flag else UNNAMED) if is_open else frame.frame
+        return name or NO_FRAME, labels
+
+    def _head(self, piece: Offsets, head: Offsets | None, frame: FrameAnnotation) -> int:
+        words = self.tokens.at(piece)
+        if len(words) > 1 and not self.tokens.has_tree:
+            if not (head and piece[0] <= head[0] < piece[1]):
+                raise SemisrlError(
+                    f"{frame.origin}: CoNLL puts a role on its head word, which only a tree "
+                    "shows; `semisrl convert` parses the text"
+                )
+            words = self.tokens.at(head)
+        return self.tokens.top(words)
+
+    def _rows(
+        self, tree: dict[str, Any], words: range, columns: dict[int, _Column]
+    ) -> list[list[str]]:
+        layout, rows = self.layout, rows_of(tree, self.layout)
+        for at, column in self.kept.get("columns", {}).items():
+            for cells, cell in zip(rows, column, strict=True):
+                cells[int(at) - 1] = cell or EMPTY
+        for word, cells in zip(words, rows, strict=True) if self._has_frame_columns else ():
+            cells += ["Y" if word in columns else EMPTY] * layout.has_flag
+            cells.append(columns[word][0] if word in columns else EMPTY)
+            roles = ["|".join(labels.get(word, [EMPTY])) for _, labels in columns.values()]
+            cells += roles or [EMPTY] * layout.repeats
+        width = len(rows[0])
+        for at, cells in reversed(self.kept.get("rows", ())):
+            rows.insert(at, [*cells, *[EMPTY] * (width - len(cells))])
+        return rows
+
+
+def _details(record: Record) -> dict[str, Any]:
+    details = record.details.get("conll")
+    return details if isinstance(details, dict) else {}
+
+
+def _text_of(tree: dict[str, Any]) -> str:
+    pairs = zip(tree["words"], tree["spaces"], strict=True)
+    return "".join(word + " " * is_spaced for word, is_spaced in pairs).rstrip()
+
+
+def _one_line(value: object) -> str:
+    return " ".join(str(value).split())

@@ -1,0 +1,61 @@
+"""What brat and WebAnno share: files that are documents of many sentences."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..notes import Notes, quote
+from ..records import Offsets, Record, shifted
+
+_LONGEST_NAME = 60
+
+
+def one_document(records: Iterable[Record], notes: Notes) -> Record:
+    """The records as the paragraphs of one."""
+    texts, frames, first, at = [], [], None, 0
+    for record in records:
+        if first:
+            notes.add("Records joined to the one before; a folder gets a file each", record.origin)
+        first = first or record
+        frames += [shifted(frame, at) for frame in record.frames]
+        texts.append(record.text)
+        at += len(record.text) + 2
+    if first and len(texts) == 1:
+        return first
+    details = {
+        name: its for name, its in (first.details if first else {}).items() if name != "tree"
+    }
+    return Record("\n\n".join(texts), frames, details=details)
+
+
+def named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+    """Each with a name for its file: its id, as far as that is safe, or else its number."""
+    taken: set[str] = set()
+    for number, record in enumerate(records, 1):
+        wanted = str(record.keys.get("id", f"{number:06}"))
+        name = re.sub(r"[^\w.-]|^\.", "_", wanted)[:_LONGEST_NAME] or "_"
+        while name.casefold() in taken:
+            name += f"-{number}"
+        taken.add(name.casefold())
+        yield name, record
+
+
+def with_outside_counted(record: Record, sentences: list[Offsets], notes: Notes) -> Record:
+    starts = [start for start, _ in sentences]
+    for frame in record.frames:
+        own = {bisect_right(starts, start) for start, _ in frame.target}
+        for role in frame.roles or ():
+            ends = (at for start, end in role.spans for at in (start, end - 1))
+            if not own.issuperset(bisect_right(starts, at) for at in ends):
+                notes.add(
+                    "Roles that reach outside their target's sentence (kept, but not learned)",
+                    frame.origin,
+                    f"{role.role} {quote(record.words_at(role.spans))}",
+                )
+    return replace(record, frames=sorted(record.frames, key=lambda frame: min(frame.target)))
+
+
+def utf16_offsets(text: str) -> list[int]:
+    """Where the characters that take two units of UTF-16 stand."""
+    return [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]

@@ -1,0 +1,35 @@
+"""Frames as labelled links from a target to single spans, as CoNLL and WebAnno have them."""
+
+from collections.abc import Iterable
+
+from ..frames import NO_FRAME, UNNAMED
+from ..records import FrameAnnotation, Offsets, RoleAnnotation
+
+# Before the name of a role, or the target's V: a further piece of it
+CONTINUED = "C-"
+
+
+def frame_from(
+    name: str, target: Offsets, links: Iterable[tuple[str, Offsets | None]], origin: str
+) -> FrameAnnotation:
+    """A link with no span is a null instantiation."""
+    pieces, roles = [target], list[RoleAnnotation]()
+    last: dict[str, RoleAnnotation] = {}
+    for label, span in links:
+        if label in ("V", f"{CONTINUED}V"):
+            pieces += [span] if span and span not in pieces else []
+        elif label.startswith(CONTINUED) and (role := last.get(label[len(CONTINUED) :])):
+            role.spans += [span] if span else []
+        else:
+            last[label] = RoleAnnotation(label, [span] if span else [])
+            roles.append(last[label])
+    return named_frame(name, pieces, roles, origin)
+
+
+def named_frame(
+    name: str, target: list[Offsets], roles: list[RoleAnnotation], origin: str
+) -> FrameAnnotation:
+    """Where the name is lacking or "-", having no roles says nothing."""
+    name = name or UNNAMED
+    known = None if name in (NO_FRAME, UNNAMED) and not roles else roles
+    return FrameAnnotation(None if name == NO_FRAME else name, target, known, origin=origin)

@@ -1,0 +1,36 @@
+"""Saying what a format cannot hold of a record."""
+
+from collections.abc import Collection, Mapping
+
+from ..notes import Notes
+from ..records import Record
+
+
+def note_losses(
+    record: Record,
+    format: str,
+    notes: Notes,
+    held: Collection[str] = (),
+    further: Mapping[str, object] | None = None,
+) -> None:
+    """`held` names the kinds below, and the keys and details, that the format does hold."""
+    frames = record.frames
+    roles = [role for frame in frames for role in frame.roles or ()]
+    keys = {key for group in ([record], frames, roles) for item in group for key in item.keys}
+    details = {key for group in ([record], frames) for item in group for key in item.details}
+    present = {
+        "your own keys": keys.difference(held),
+        "complete": record.complete,
+        "lemmas": any(frame.lemma for frame in frames),
+        "heads": any(role.head for role in roles),
+        "null instantiations": not all(role.spans for role in roles),
+        "unchecked": "unchecked" in details,
+        "that roles are unknown": "unchecked" not in held
+        and any(frame.is_named and frame.roles is None for frame in frames),
+        "tree": "tree" in details,
+        "scores and other details": details.difference(held, ("unchecked", "tree", "webanno"))
+        or any(role.score is not None for role in roles),
+        **(further or {}),
+    }
+    if lost := [kind for kind, is_there in present.items() if is_there and kind not in held]:
+        notes.add(f"Records that lose what {format} cannot hold: {', '.join(lost)}", record.origin)

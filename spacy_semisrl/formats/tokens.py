@@ -1,0 +1,148 @@
+"""A record's words and sentences, for the formats and pages that show them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+from ..records import FrameAnnotation, Offsets, Record
+from .trees import doc_from_tree
+
+# A line break, or a stop that ends no initial or short title, before no small letter
+_SENTENCE_END = re.compile(
+    r"\s*\n\s*|(?:(?<=[^\W\d_]{2}[^\W_]{2})\.|(?<=\b[a-z]{2})\.|(?<=\b[a-z]{3})\.|(?<=[\d)])\.|[!?])"
+    r"[\"”»)]?(?P<gap> +)(?=[^\sa-z\d])|[。\uff01\uff1f]"
+)
+
+
+@cache
+def blank() -> Language:
+    return spacy.blank("xx")
+
+
+class Tokens:
+    """Those of the record's tree, else the `words` that spell its text, else a tokenizer's.
+
+    Spaces are no tokens.
+    """
+
+    def __init__(self, record: Record, words: object = None) -> None:
+        self._record = record
+        doc = doc_from_tree(blank().vocab, record)
+        self.has_tree = doc is not None
+        self._columns: dict[str, list[Any]] = {}
+        if doc is None:
+            self.offsets = _spelled(record.text, words) or _tokenized(record)
+            return
+        kept = {token.i: at for at, token in enumerate(its for its in doc if not its.is_space)}
+        self.offsets = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in kept]
+        given = record.details["tree"]
+        for name in given.keys() & {"lemmas", "pos", "tags", "morphs", "deps"}:
+            self._columns[name] = [" ".join(given[name][at].split()) for at in kept]
+        self._columns["heads"] = [
+            next((kept[its.i] for its in doc[at].ancestors if its.i in kept), kept[at])
+            for at in kept
+        ]
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def at(self, piece: Offsets) -> range:
+        """The tokens that a piece touches."""
+        first = bisect_right(self.offsets, piece[0], key=lambda offsets: offsets[1])
+        return range(first, bisect_left(self.offsets, piece[1], key=lambda offsets: offsets[0]))
+
+    def top(self, words: Iterable[int]) -> int:
+        """Of those that no other governs, the first that is a word and governs most."""
+        among, heads, text = sorted(set(words)), self._columns.get("heads"), self._record.text
+        if heads is None or len(among) == 1:
+            return among[0]
+        inside, governors = set(among), {heads[word] for word in among}
+
+        def rank(word: int) -> tuple[bool, bool, bool]:
+            is_word = any(map(str.isalnum, text[slice(*self.offsets[word])]))
+            return heads[word] == word or heads[word] not in inside, is_word, word in governors
+
+        return max(among, key=rank)
+
+    def sentences(self) -> list[range]:
+        if not self.has_tree:
+            return [self.at(its) for its in sentences_of(self._record)]
+        reach = list(range(len(self)))
+        for word, head in enumerate(self._columns["heads"]):
+            reach[min(word, head)] = max(reach[min(word, head)], word, head)
+        ends, farthest = [0], 0
+        for word, far in enumerate(reach):
+            if (farthest := max(farthest, far)) == word:
+                ends.append(word + 1)
+        return [range(*pair) for pair in pairwise(ends)]
+
+    def tree(self, words: range) -> dict[str, Any]:
+        """The columns of one sentence."""
+        text, offsets = self._record.text, self.offsets[words.start : words.stop]
+        tree = {name: column[words.start : words.stop] for name, column in self._columns.items()}
+        if "heads" in tree:
+            tree["heads"] = [head - words.start for head in tree["heads"]]
+        return tree | {
+            "words": [" ".join(text[start:end].split()) for start, end in offsets],
+            "spaces": [text[end : end + 1].isspace() for _, end in offsets],
+        }
+
+
+def pieces_of(frame: FrameAnnotation) -> list[Offsets]:
+    return [*frame.target, *(span for role in frame.roles or () for span in role.spans)]
+
+
+def sentences_of(record: Record) -> list[Offsets]:
+    """By the record's tree, or else roughly, by punctuation. They have no space at their ends."""
+    if record.details.get("tree"):
+        tokens = Tokens(record)
+        return [
+            (tokens.offsets[its[0]][0], tokens.offsets[its[-1]][1]) for its in tokens.sentences()
+        ]
+    text = record.text
+    ends = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    return [trimmed for pair in pairwise(ends) if (trimmed := without_space(text, pair))]
+
+
+def joined_over(parts: list[Offsets], pieces: Iterable[Offsets]) -> list[Offsets]:
+    """The parts, joined where a piece would be cut."""
+    joined: list[Offsets] = []
+    for start, end in sorted([*parts, *pieces]):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def without_space(text: str, piece: Offsets) -> Offsets | None:
+    words = text[piece[0] : piece[1]]
+    start = piece[1] - len(words.lstrip())
+    return (start, start + len(words.strip())) if words.strip() else None
+
+
+def _spelled(text: str, words: object) -> list[Offsets] | None:
+    offsets, at = [], 0
+    for word in words if isinstance(words, list) else ():
+        at += text.startswith(" ", at)
+        if not (isinstance(word, str) and word.strip() and text.startswith(word, at)):
+            return None
+        offsets.append((at, at := at + len(word)))
+    return offsets if at == len(text) else None
+
+
+def _tokenized(record: Record) -> list[Offsets]:
+    """They are cut where an annotation begins or ends."""
+    edges = sorted({at for frame in record.frames for piece in pieces_of(frame) for at in piece})
+
+    def cut(start: int, end: int) -> Iterator[Offsets]:
+        return pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
+
+    tokens = (token for token in blank().tokenizer(record.text) if not token.is_space)
+    return [part for token in tokens for part in cut(token.idx, token.idx + len(token))]

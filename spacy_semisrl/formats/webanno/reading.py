@@ -1,0 +1,238 @@
+"""A document's slot annotations as frames."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...errors import SemisrlError
+from ...files import read_lines
+from ...notes import Notes, quote
+from ...records import FrameAnnotation, Offsets, Record
+from ..documents import utf16_offsets, with_outside_counted
+from ..links import frame_from
+from ..options import ReadOptions
+from ..tokens import without_space
+from .layers import FORMAT, UNCHECKED, UNTYPED, Layer, Slot, chosen, layer_from
+
+MAX_GAP = 1_000_000
+
+_UNIT = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,10})-(\d{1,10})\t", re.ASCII)
+_ID = re.compile(r"((?:\\.|[^\\\[])*)\[(\d+)\]")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_NOTHING = ("_", "*", "")
+
+
+@dataclass
+class _Unit:
+    """A token or a part of one. Its offsets count units of UTF-16 until they are moved."""
+
+    place: str
+    cells: list[str]
+    start: int
+    end: int
+
+
+@dataclass
+class _Sentence:
+    lines: list[str] = field(default_factory=list)
+    units: list[_Unit] = field(default_factory=list)
+
+
+@dataclass
+class _Annotation:
+    """`values` has its part of each of its layer's cells, by column."""
+
+    place: str
+    values: dict[int, str]
+    start: int
+    end: int
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    layers, sentences = _parsed(path, options.encoding)
+    text, bounds = _text_of(sentences)
+    notes = Notes(shown=3)
+    record = Record(text, keys={"id": Path(path.name.removesuffix(".gz")).stem}, origin=str(path))
+    if choice := chosen(layers, options.layer, str(path)):
+        layer, feature = choice
+        spans = _Spans([its for its in layers if its.is_span], sentences, text)
+        record.frames = list(spans.frames(layer, feature, notes))
+        slot = layer.slots[0] if layer.slots else None
+        record.details["webanno"] = [layer.name, feature, *(slot[:2] if slot else ())]
+        used = {layer.name, *(slot.filler for slot in layer.slots)}
+        if others := [its.short_name for its in layers if its.name not in used]:
+            notes.add("Files with layers that are not read", str(path), ", ".join(others))
+    else:
+        wanted = options.layer or "with slot features (--layer names any other)"
+        has = ", ".join(layer.short_name for layer in layers) or "none"
+        notes.add(f"Files with no layer {wanted}", str(path), f"it has {has}")
+    yield with_outside_counted(record, bounds, notes)
+    notes.report()
+
+
+def _parsed(path: Path, encoding: str) -> tuple[list[Layer], list[_Sentence]]:
+    lines = (pair for pair in read_lines(path, encoding) if pair[1].strip())
+    place, line = next(lines, (f"{path}:1", ""))
+    if not line.startswith(FORMAT):
+        raise SemisrlError(f"{place}: not WebAnno TSV 3, which begins with {FORMAT}")
+    layers: list[Layer] = []
+    sentences: list[_Sentence] = []
+    width = 3
+    for place, line in lines:
+        if line.startswith(("#T_SP=", "#T_RL=", "#T_CH=")) and not sentences:
+            layers.append(layer_from(line.strip(), width, place))
+            width = layers[-1].columns.stop
+        elif line.startswith("#Text="):
+            if not sentences or sentences[-1].units:
+                sentences.append(_Sentence())
+            sentences[-1].lines.append(line[len("#Text=") :].rstrip("\n"))
+        elif not line.startswith("#"):
+            cells, found = line.rstrip("\n").split("\t"), _UNIT.match(line)
+            if not (found and sentences and int(found[2]) <= int(found[3])):
+                raise SemisrlError(
+                    f"{place}: expected #Text=, or after it a row like 1-2  4-8  word"
+                )
+            if len(line.rstrip().split("\t")) != width and (layers or "".join(cells[3:]).strip()):
+                raise SemisrlError(f"{place}: the header's layers need {width} columns in a row")
+            cells[3:] = map(str.strip, cells[3:])
+            sentences[-1].units.append(_Unit(place, cells, int(found[2]), int(found[3])))
+    return layers, [sentence for sentence in sentences if sentence.units]
+
+
+def _text_of(sentences: list[_Sentence]) -> tuple[str, list[Offsets]]:
+    """The file has only the length of what lies between sentences. It becomes line breaks."""
+    parts: list[str] = []
+    bounds, at, units = [], 0, 0
+    for sentence in sentences:
+        first, last = sentence.units[0], max(unit.end for unit in sentence.units)
+        if not 0 <= (gap := first.start - units) <= MAX_GAP:
+            raise SemisrlError(f"{first.place}: the sentence does not begin soon after the last")
+        text = _placed(sentence, at + gap)
+        parts += "\n" * gap, text
+        bounds.append((at + gap, at := at + gap + len(text)))
+        units = last
+    return "".join(parts), bounds
+
+
+def _placed(sentence: _Sentence, at: int) -> str:
+    """The sentence's text. Its units' offsets become those of characters, from `at`."""
+    first = sentence.units[0].start
+    # An editor may have added spaces to the lines.
+    for lines in sentence.lines, map(str.rstrip, sentence.lines):
+        text = _unescaped("\n".join(lines))
+        wide = [place + number for number, place in enumerate(utf16_offsets(text))]
+        moved = [
+            [edge - first - bisect_left(wide, edge - first) for edge in (unit.start, unit.end)]
+            for unit in sentence.units
+        ]
+        wrong = [
+            (unit, text[start:end])
+            for unit, (start, end) in zip(sentence.units, moved, strict=True)
+            if start < 0
+            or end > len(text)
+            or text[start:end].strip()
+            not in (unit.cells[2].strip(), _unescaped(unit.cells[2]).strip())
+        ]
+        if not wrong:
+            for unit, (start, end) in zip(sentence.units, moved, strict=True):
+                unit.start, unit.end = at + start, at + end
+            return text[: max(end for _, end in moved)]
+    unit, words = wrong[0]
+    raise SemisrlError(
+        f"{unit.place}: the text has {quote(words)} at these offsets, not {quote(unit.cells[2])}; "
+        "they must count units of UTF-16"
+    )
+
+
+class _Spans:
+    """The annotations of the span layers. One of several units has an id, like [4], on each."""
+
+    def __init__(self, layers: list[Layer], sentences: list[_Sentence], text: str) -> None:
+        self._text = text
+        self._of_layer: dict[str, list[_Annotation]] = {layer.name: [] for layer in layers}
+        self._with_id: dict[tuple[str, str], _Annotation] = {}
+        self._at_unit: dict[tuple[str, str], _Annotation] = {}
+        self._units = {unit.cells[0]: unit for its in sentences for unit in its.units}
+        for layer in layers:
+            for unit in self._units.values():
+                self._add(layer, unit)
+
+    def _add(self, layer: Layer, unit: _Unit) -> None:
+        stacks = {at: _split(unit.cells[at], "|") for at in layer.columns if unit.cells[at] != "_"}
+        fillers = {slot.column + 1 for slot in layer.slots}
+        for level in range(max(map(len, stacks.values()), default=0)):
+            values = {at: stack[level] for at, stack in stacks.items() if level < len(stack)}
+            ids = (
+                _with_id(_split(its, ";")[-1])[1] for at, its in values.items() if at not in fillers
+            )
+            number = next(filter(None, ids), "")
+            annotation = self._with_id.get((layer.name, number)) if number else None
+            if annotation:
+                annotation.start = min(annotation.start, unit.start)
+                annotation.end = max(annotation.end, unit.end)
+            else:
+                annotation = _Annotation(unit.place, values, unit.start, unit.end)
+                self._of_layer[layer.name].append(annotation)
+                self._with_id[layer.name, number] = self._with_id[UNTYPED, number] = annotation
+            self._at_unit.setdefault((layer.name, unit.cells[0]), annotation)
+
+    def frames(self, layer: Layer, feature: str | None, notes: Notes) -> Iterator[FrameAnnotation]:
+        for its in self._of_layer[layer.name]:
+            target = without_space(self._text, (its.start, its.end))
+            if target is None:
+                notes.add("Frames left out, as their target has no words", its.place)
+                continue
+            values = {name: _value(its.values.get(at, "")) for name, at in layer.features.items()}
+            name = values.pop(feature) if feature else layer.short_name
+            links = [link for slot in layer.slots for link in self._links(its, slot)]
+            frame = frame_from(name.removeprefix(UNCHECKED).strip(), target, links, its.place)
+            if name.startswith(UNCHECKED):
+                frame.details["unchecked"] = True
+            if others := {name: value for name, value in values.items() if value}:
+                frame.keys["attributes"] = others
+            yield frame
+
+    def _links(self, host: _Annotation, slot: Slot) -> Iterator[tuple[str, Offsets | None]]:
+        roles, fillers = (_split(host.values.get(slot.column + at, ""), ";") for at in (0, 1))
+        if fillers[0] in _NOTHING and not fillers[1:]:
+            return
+        if len(roles) != len(fillers):
+            raise SemisrlError(f"{host.place}: {len(roles)} roles have {len(fillers)} fillers")
+        for role, filler in zip(roles, fillers, strict=True):
+            unit, number = _with_id(filler)
+            if number:
+                found = self._with_id.get((slot.filler, number)) or self._with_id.get(
+                    (UNTYPED, number)
+                )
+            else:
+                found = self._at_unit.get((slot.filler, unit))
+            span = found or (None if number else self._units.get(unit))
+            if span is None:
+                raise SemisrlError(f"{host.place}: no annotation is {quote(filler)}")
+            yield _value(role) or slot.name, without_space(self._text, (span.start, span.end))
+
+
+def _split(cell: str, separator: str) -> list[str]:
+    parts = [""]
+    for piece in re.findall(r"\\.|[|;]|[^\\|;]+|\\", cell):
+        if piece == separator:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
+
+
+def _with_id(value: str) -> tuple[str, str]:
+    found = _ID.fullmatch(value)
+    return (found[1], found[2]) if found else (value, "")
+
+
+def _value(part: str) -> str:
+    value = _with_id(part)[0]
+    return "" if value in _NOTHING else _unescaped(value)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text)

@@ -1,0 +1,140 @@
+"""Frames as slot annotations, on the layer that they were read from or on INCEpTION's own."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from ...frames import NO_FRAME, UNNAMED
+from ...notes import Notes
+from ...records import FrameAnnotation, Offsets, Record
+from ..documents import named, one_document, utf16_offsets
+from ..links import CONTINUED
+from ..losses import note_losses
+from ..tokens import Tokens, joined_over, pieces_of, sentences_of, without_space
+from .layers import FORMAT, UNCHECKED, UNTYPED
+
+_PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api.semantics.type"
+_FILLERS = f"{_PACKAGE}.SemArg"
+# The layer, the feature that names the frame, the slot feature, and its fillers' layer
+_BUILT_IN = (
+    *(f"{_PACKAGE}.SemPred", "category"),
+    *(f"ROLE_{_PACKAGE}.SemPred:arguments_{_PACKAGE}.SemArgLink", _FILLERS),
+)
+# A longer line is cut into sentences.
+_LONGEST_LINE = 500
+_ESCAPES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\b": r"\b"}
+
+
+def write_document(records: Iterable[Record], path: Path, notes: Notes) -> None:
+    _write(one_document((_noted(record, notes) for record in records), notes), path, notes)
+
+
+def write_folder(records: Iterable[Record], folder: Path, notes: Notes) -> None:
+    for name, record in named(records):
+        _noted(record, notes, *["id"] * (name == record.keys.get("id")))
+        _write(record, folder / f"{name}.tsv", notes)
+
+
+def _noted(record: Record, notes: Notes, *held: str) -> Record:
+    note_losses(record, "WebAnno", notes, {"unchecked", *held})
+    return record
+
+
+def _write(record: Record, path: Path, notes: Notes) -> None:
+    path.write_bytes("".join(f"{line}\n" for line in _lines(record, notes)).encode())
+
+
+def _layer_for(record: Record) -> tuple[str | None, ...]:
+    match record.details.get("webanno"):
+        case [str(layer), str() | None as feature, str(slot), str(filler)] if filler != layer:
+            is_plain = all(
+                its.isprintable() and "|" not in its for its in (layer, feature or "", slot, filler)
+            )
+            names = {(frame.frame, _is_open(frame)) for frame in record.frames}
+            if is_plain and (feature or names <= {(layer.rpartition(".")[2], False)}):
+                return layer, feature, slot, filler
+    return _BUILT_IN
+
+
+def _lines(record: Record, notes: Notes) -> Iterator[str]:
+    layer, feature, slot, filler = _layer_for(record)
+    yield f"{FORMAT}.3"
+    yield f"#T_SP={_FILLERS if filler == UNTYPED else filler}|"
+    yield "#T_SP=" + "|".join(filter(None, (layer, slot, filler, feature)))
+    yield ""
+    text, wide = record.text, utf16_offsets(record.text)
+    tokens = Tokens(replace(record, details={}))
+    sentences = [tokens.at(its) for its in _sentences(record, tokens, notes)]
+    ids = [f"{s}-{t}" for s, its in enumerate(sentences, 1) for t in range(1, len(its) + 1)]
+    cells = _cells(record, tokens, ids)
+    for words in sentences:
+        yield ""
+        whole = text[tokens.offsets[words[0]][0] : tokens.offsets[words[-1]][1]]
+        for line in whole.split("\n"):
+            yield "#Text=" + _escaped(line, r"[\\\x00-\x0a\x0c-\x1f]")
+        for word in words:
+            offsets = "-".join(str(at + bisect_left(wide, at)) for at in tokens.offsets[word])
+            values = ("|".join(stack) or "_" for stack in cells[word][: 3 + bool(feature)])
+            yield "\t".join(
+                [ids[word], offsets, _escaped(text[slice(*tokens.offsets[word])]), *values, ""]
+            )
+
+
+def _sentences(record: Record, tokens: Tokens, notes: Notes) -> list[Offsets]:
+    """Lines, unless they are long: only line breaks come back from between sentences."""
+    text, parts = record.text, list[Offsets]()
+    for line in re.finditer(r"[^\n]+", text):
+        if len(line[0]) <= _LONGEST_LINE:
+            parts += filter(None, [without_space(text, line.span())])
+        else:
+            parts += [
+                (line.start() + a, line.start() + b) for a, b in sentences_of(Record(line[0]))
+            ]
+    pieces = (without_space(text, its) for frame in record.frames for its in pieces_of(frame))
+    sentences = joined_over(parts, [*filter(None, pieces), *tokens.offsets])
+    gaps = (text[a:b] for (_, a), (b, _) in pairwise([(0, 0), *sentences]))
+    if any(gap.strip("\n") for gap in gaps) or text != text.rstrip():
+        notes.add("Records that lose the kind of space around their sentences", record.origin)
+    return sentences
+
+
+def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str]]]:
+    """For each token, the stacks of four columns: fillers, roles, their fillers, and names."""
+    cells: list[list[list[str]]] = [[[], [], [], []] for _ in ids]
+    fillers: dict[range, int] = {}
+
+    def filler(piece: Offsets) -> str:
+        if (words := tokens.at(piece)) not in fillers:
+            fillers[words] = len(record.frames) + len(fillers) + 1
+            for word in words:
+                cells[word][0].append(f"*[{fillers[words]}]")
+        return f"{ids[words[0]]}[{fillers[words]}]"
+
+    for number, frame in enumerate(record.frames, 1):
+        links = [(f"{CONTINUED}V", piece) for piece in frame.target[1:]]
+        for role in frame.roles or ():
+            links += [(CONTINUED * bool(at) + role.role, its) for at, its in enumerate(role.spans)]
+        roles = ";".join(_escaped(name) for name, _ in links) or "_"
+        targets = ";".join(filler(piece) for _, piece in links) or "*"
+        name = UNCHECKED * _is_open(frame) + (frame.frame or NO_FRAME)
+        values = (
+            f"{roles}[{number}]",
+            targets,
+            f"{'*' if name == UNNAMED else _escaped(name)}[{number}]",
+        )
+        for word in tokens.at(frame.target[0]):
+            for stack, value in zip(cells[word][1:], values, strict=True):
+                stack.append(value)
+    return cells
+
+
+def _is_open(frame: FrameAnnotation) -> bool:
+    """Without the mark, a frame of unknown roles would say that it has none."""
+    return frame.is_unchecked or (frame.is_named and frame.roles is None)
+
+
+def _escaped(text: str, reserved: str = r"[\\\[\]|_;*\t\n]|->") -> str:
+    return re.sub(reserved, lambda found: _ESCAPES.get(found[0], f"\\{found[0]}"), text)

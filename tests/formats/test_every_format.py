@@ -1,0 +1,134 @@
+"""What must hold of each reader and writer."""
+
+import gzip
+import re
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_semisrl import SemisrlError, read, write
+
+from random_records import content, damaged, random_records
+from support import on_tree
+
+FILES = {
+    "jsonl": "a.jsonl",
+    "roles": "a.roles",
+    "conllu": "a.conllu",
+    "conll2009": "a.conll09",
+    "latvian": "a.conll2009",
+    "brat": "a.ann",
+    "webanno": "a.tsv",
+}
+ON_HEADS = ("conllu", "conll2009", "latvian")
+SAMPLE = [
+    on_tree(
+        "😀 [Zoë](Buyer) [bought](@Buy) [cafés](Goods)",
+        "😀/😀/SYM/2/dep Zoë/Zoë/PROPN/2/nsubj bought/buy/VERB/2/root cafés/café/NOUN/2/obj",
+    ),
+    on_tree("[Ann](Theme) [left](@Go)", "Ann/Ann/PROPN/1/nsubj left/leave/VERB/1/root"),
+]
+
+
+def written(folder, format, records=SAMPLE):
+    write(records, path := Path(folder, FILES[format]), format=format)
+    return path
+
+
+@pytest.mark.parametrize("format", [*ON_HEADS, "jsonl", "brat", "webanno"])
+@given(data=st.data())
+@settings(max_examples=60)
+def test_a_round_trip_keeps_text_frames_and_roles(format, data):
+    record = data.draw(random_records(on_heads=format in ON_HEADS))
+    with TemporaryDirectory() as folder:
+        path = written(folder, format, [record])
+        (found,) = read(path)
+        assert content(found) == content(record)
+        assert read(written(folder, format, [found])) == [found]
+
+
+@pytest.mark.parametrize("format", FILES)
+def test_files_as_editors_save_them_and_gzip_give_the_same(tmp_path, format):
+    path = written(tmp_path, format)
+    expected, clean = read(path), path.read_text("utf-8")
+    words = [its.words_at(role.spans) for its in expected for f in its.frames for role in f.roles]
+    assert words == ["Zoë", "cafés", "Ann"]
+    for text in "\ufeff" + clean, *(clean.replace("\n", end) for end in ("\r\n", "\n\n", " \n")):
+        path.write_bytes(text.encode())
+        assert read(path) == expected
+    path.write_bytes(clean.encode("utf-16"))
+    with pytest.raises(SemisrlError, match="--encoding"):
+        read(path)
+    if format != "brat":
+        assert read(path, encoding="utf-16") == expected
+    packed = path.with_name(f"{path.name}.gz")
+    packed.write_bytes(gzip.compress(clean.encode()))
+    assert read(packed) == expected
+    packed.write_bytes(packed.read_bytes()[:-9])
+    with pytest.raises(SemisrlError, match="not a whole gzip file"):
+        read(packed)
+
+
+@pytest.mark.parametrize("format", FILES)
+@given(data=st.data())
+@settings(max_examples=150)
+def test_damage_ends_in_our_own_error_with_its_place_or_in_records_that_can_be_written(
+    format, data
+):
+    with TemporaryDirectory() as folder:
+        path = written(folder, format)
+        path.write_bytes(data.draw(damaged(path.read_bytes())))
+        try:
+            written(folder, format, read(path))
+        except SemisrlError as error:
+            assert re.match(rf"{re.escape(str(path))}(:\d+|: not utf-8|: choose)", str(error))
+
+
+@pytest.mark.parametrize("name", ["a.spacy", "a.xml", "a.zip"])
+@given(data=st.data())
+@settings(max_examples=60)
+def test_damage_to_other_files_ends_in_our_own_error(small_framenet, name, data):
+    with TemporaryDirectory() as folder:
+        path, unit = Path(folder, name), min((small_framenet / "lu").iterdir())
+        if name == "a.spacy":
+            write(SAMPLE, path)
+        elif name == "a.xml":
+            path.write_bytes(unit.read_bytes())
+        else:
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.writestr(zipfile.ZipInfo("fn/lu/lu1.xml"), unit.read_bytes(), 8)
+        path.write_bytes(data.draw(damaged(path.read_bytes())))
+        try:
+            read(path)
+        except SemisrlError as error:
+            assert str(error).startswith(str(path))
+        assert list(Path(folder).iterdir()) == [path]
+
+
+@pytest.mark.parametrize("format", ["conllu", "conll2009", "webanno"])
+@pytest.mark.parametrize("name", ["a.txt", "a.dat"])
+def test_the_content_tells_where_the_name_does_not(tmp_path, format, name):
+    path = written(tmp_path, format)
+    expected = read(path)
+    assert read(path.rename(tmp_path / name)) == expected
+
+
+def test_a_folder_may_hold_packed_text_brat_documents_and_other_tables(tmp_path, caplog):
+    written(tmp_path, "brat", SAMPLE[:1])
+    (tmp_path / "b.txt.gz").write_bytes(gzip.compress(b"Raw."))
+    (tmp_path / "c.tsv").write_text("id\tprice\n")
+    caplog.clear()
+    assert [record.text for record in read(tmp_path)] == [SAMPLE[0].text, "Raw."]
+    assert "c.tsv" in caplog.text and "annotation.conf" not in caplog.text
+
+
+@pytest.mark.parametrize("format", list(FILES)[1:])
+def test_what_is_dropped_is_said(tmp_path, caplog, format):
+    record = on_tree("[Ann](Theme) [left](@Go)", "Ann/Ann/PROPN/1/nsubj left/leave/VERB/1/root")
+    record.keys["price"], record.frames[0].lemma = 5, "leave.v"
+    written(tmp_path, format, [record])
+    assert "cannot hold: your own keys, lemmas" in caplog.text
