@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# pip compiles nothing here, so each process would compile spaCy and torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test benchmark
 
@@ -26,6 +28,7 @@ benchmark: setup
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/pcfg.py
+	$(BIN)/python benchmarks/page.py
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

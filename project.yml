@@ -29,6 +29,8 @@ vars:
   # For `reproduce-treebank`: its config, and the folder that holds the treebanks which that names
   comparison: "configs/reproduce-treebank.cfg"
   treebanks: "assets/treebanks"
+  # For `benepar`, which reads `treebanks` and `framenet` too
+  parsers: "configs/benepar.cfg"
 
 directories: ["assets", "corpus", "metrics", "packages", "training"]
 
@@ -46,6 +48,7 @@ workflows:
   reproduce-srl: [reproduce-srl-experiment]
   few-seed: [few-seed-experiment]
   reproduce-treebank: [reproduce-treebank-compare]
+  benepar: [benepar-task, benepar-compare]
 
 commands:
   - name: train
@@ -210,3 +213,24 @@ commands:
         -o metrics/reproduce-treebank
     deps: ["${vars.comparison}", "spacy_semisrl/configs", "${vars.treebanks}"]
     outputs: ["metrics/reproduce-treebank/results.json", "metrics/reproduce-treebank/report.html"]
+
+  - name: benepar-task
+    help: "Parse FrameNet's full text, on which each variant's parser is judged"
+    script:
+      - >-
+        python -m spacy_semisrl convert '${vars.framenet}' --part train-fulltext
+        --base '${vars.base}' -o corpus/task-train.jsonl
+      - >-
+        python -m spacy_semisrl convert '${vars.framenet}' --part test
+        --base '${vars.base}' -o corpus/task-test.jsonl
+    deps: ["${vars.framenet}"]
+    outputs: ["corpus/task-train.jsonl", "corpus/task-test.jsonl"]
+
+  - name: benepar-compare
+    help: "Train benepar on each variant, and a role labeler on each parser, or go on with that"
+    script:
+      - >-
+        python -m spacy_semisrl treebank compare '${vars.parsers}' --data '${vars.treebanks}'
+        --task corpus/task-train.jsonl corpus/task-test.jsonl --base '${vars.base}' -o metrics/benepar
+    deps: ["${vars.parsers}", "corpus/task-train.jsonl", "${vars.treebanks}", "corpus/task-test.jsonl"]
+    outputs: ["metrics/benepar/results.json", "metrics/benepar/report.html"]

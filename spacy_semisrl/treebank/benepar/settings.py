@@ -52,7 +52,10 @@ def settings_of(
 
 def check_installed() -> None:
     if not find_spec("benepar"):
-        raise SemisrlError("benepar is not installed: pip install 'spacy-semisrl[benepar]'")
+        raise SemisrlError(
+            "benepar is not installed: pip install 'spacy-semisrl[benepar]', or in its checkout "
+            "pip install '.[benepar]'"
+        )
 
 
 def is_model(path: object) -> bool:
