@@ -15,6 +15,7 @@ from support import marked, tree_doc
 VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
 VERSION_3 = Path(__file__).parent / "version-3"
+VERSION_4 = Path(__file__).parent / "version-4"
 
 
 @pytest.mark.parametrize("name", ["seeds.jsonl", "seeds.spacy"])
@@ -80,3 +81,14 @@ def test_a_pipeline_with_log_linear_models_and_a_tiny_encoder(key, scores):
     (frame,) = get_frames(nlp(tree_doc(tree, nlp.vocab)), key)
     assert [frame.name, *(role.name for role in frame.roles)] == ["Taking", "Agent", "Theme"]
     assert [frame.score, *(role.score for role in frame.roles)] == pytest.approx(scores, abs=2e-3)
+
+
+def test_a_pipeline_with_a_tiny_benepar_model_and_roles_on_its_constituents():
+    nlp = spacy.load(VERSION_4 / "pipeline", exclude=["tokenizer"])
+    tree = "Thieves/thief/NOUN/1/nsubj took/take/VERB/1/root money/money/NOUN/1/obj"
+    doc = nlp(tree_doc(tree, nlp.vocab))
+    assert (
+        doc._.trees[0].parse_string == "(S (NP-SBJ (NNS Thieves)) (VP (VBD took) (NP (NN money))))"
+    )
+    scores = {role.name: role.score for role in doc._.frames[0].roles}
+    assert scores == pytest.approx({"Agent": 0.971, "Theme": 0.975}, abs=2e-3)
