@@ -101,7 +101,10 @@ def keep_other_files(old: Path, new: Path, own: Collection[str]) -> None:
     """Copy what its owner put into a folder of ours, such as a licence, to its successor."""
     for path in old.iterdir() if old.is_dir() else ():
         if path.name not in own and not (new / path.name).exists():
-            (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
+            if path.is_dir() and not path.is_symlink():
+                shutil.copytree(path, new / path.name, symlinks=True)
+            else:
+                shutil.copy2(path, new / path.name, follow_symlinks=False)
 
 
 @contextmanager

@@ -154,6 +154,9 @@ def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) ->
 
 def _fingerprint(nlp: Language, parsed: Parsed, seeds: Seeds) -> str:
     digest = sha256(f"{nlp.config.to_str()} {seeds.units}".encode())
+    if "constituent_parser" in nlp.pipe_names:
+        weights = nlp.get_pipe("constituent_parser").parser.network.f_label[0].weight  # type: ignore[attr-defined]
+        digest.update(weights.detach().cpu().numpy().tobytes())
     background = ((seed.tree.doc.text, annotation_of(seed.frame)) for seed in seeds.background)
     for item in chain((record for record, _ in parsed), background):
         digest.update(repr(item).encode(errors="backslashreplace"))

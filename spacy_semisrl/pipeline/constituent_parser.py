@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import get_current_ops
+from thinc.api import get_torch_default_device
 
 from ..constituents import set_trees
 from ..errors import SemisrlError
@@ -134,4 +134,5 @@ def _load(model: str | Path) -> "Benepar":
     from ..treebank.benepar.folder import load
 
     # As spacy.require_gpu chose
-    return load(model, getattr(get_current_ops(), "device_id", -1))
+    device = get_torch_default_device()
+    return load(model, device.index if device.type == "cuda" else -1)

@@ -32,6 +32,8 @@ def train(
 ) -> None:
     """Train a benepar model, or go on with the training of the one that is to lie in `output`."""
     settings, transforms = settings_of(input, encoder, minutes, steps, seed, gpu_id), Chain(apply)
+    if names := transforms.split()[1].names:
+        raise SemisrlError(f"{names[0]} only serves a grammar, and would stay in the model's trees")
     check_workers(workers)
     check_not_read(output, source, dev)
     folder, checkpoint = Path(output), checkpoint_of(output)

@@ -107,8 +107,13 @@ class Benepar:
         if len(self._sizes) > 100_000:
             self._sizes.clear()
         if new := list(set(words).difference(self._sizes)):
-            pieces = self.network.retokenizer.tokenizer(new, add_special_tokens=False)["input_ids"]
-            self._sizes.update(zip(new, map(len, pieces), strict=True))
+            # A space before a word may change its pieces.
+            bare, spaced = (
+                self.network.retokenizer.tokenizer(its, add_special_tokens=False)["input_ids"]
+                for its in (new, [f" {word}" for word in new])
+            )
+            for word, one, other in zip(new, bare, spaced, strict=True):
+                self._sizes[word] = len(one) and max(len(one), len(other))
         return [self._sizes[word] for word in words]
 
     @cached_property

@@ -56,6 +56,8 @@ def train(
     """The model at its best on `dev`, which is by default a part of the trees."""
     started = time.monotonic()
     device = device_of(settings.gpu_id)
+    if checkpoint and checkpoint.is_dir():
+        raise SemisrlError(f"{checkpoint}: this name is needed for a file, and is a folder's")
     if not trees:
         raise SemisrlError("there are no trees to train on")
     if not dev:
@@ -123,7 +125,7 @@ class _Training:
         progress, budget = self.progress, self.settings
         started -= progress.seconds
         waiting = islice(batches(self.lessons, budget.seed), progress.steps, None)
-        checked_at, check_seconds = progress.steps, 0.0
+        check_seconds = 0.0
 
         def used() -> float:
             progress.seconds = time.monotonic() - started
@@ -137,11 +139,13 @@ class _Training:
             while used() < percent / 100 or not progress.steps:
                 self._step(next(waiting))
                 if progress.steps % self.steps_per_check == 0:
-                    before, checked_at = time.monotonic(), progress.steps
+                    before = time.monotonic()
                     self._check()
                     self._save()
                     check_seconds = time.monotonic() - before
-        if checked_at < progress.steps:
+        if progress.steps % self.steps_per_check:
+            # First, as a run with a larger budget would make no check here.
+            self._save()
             self._check()
         _assign(self.weights, self.best)
         is_early = progress.checks_since_best >= _PATIENCE
@@ -219,6 +223,8 @@ class _Training:
                 f"{self.checkpoint} is damaged or of other training, so this starts anew"
             )
             return
+        if (steps := state["progress"]["steps"]) > self.settings.steps:
+            raise SemisrlError(f"{self.checkpoint} is at step {steps:,}; delete it to train less")
         for own, stored in zip(
             (self.weights, self.average, self.best), state["weights"], strict=True
         ):

@@ -10,7 +10,7 @@ import benepar
 import pytest
 import torch
 from benepar.parse_chart import ChartParser
-from transformers import AutoTokenizer, T5Config
+from transformers import AutoModel, AutoTokenizer, RobertaConfig, T5Config
 
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.treebank import compare, parse, patch_benepar, read, score, train
@@ -113,6 +113,14 @@ def test_a_seed_decides_all_and_a_stopped_run_goes_on_to_the_same_weights(
     assert "Going on from step 4" in caplog.text
     assert are_equal(weights(tmp_path / "whole"), weights(tmp_path / "stopped"))
 
+    train(ENGLISH, tmp_path / "longer", **options | {"steps": 7})
+    with pytest.raises(SemisrlError, match="is at step 7; delete it to train less"):
+        train(ENGLISH, tmp_path / "longer", **options | {"steps": 5})
+    train(ENGLISH, tmp_path / "longer", **options)
+    assert "Going on from step 7" in caplog.text
+    assert are_equal(weights(tmp_path / "whole"), weights(tmp_path / "longer"))
+
+    (tmp_path / "whole" / "link").symlink_to("nowhere")
     (tmp_path / "whole" / "LICENSE").write_text("mine")
     (tmp_path / "whole.checkpoint").write_bytes(b"damaged")
     for name in "other", "whole":
@@ -132,7 +140,7 @@ def test_it_stops_by_the_clock_or_by_the_dev_trees(tmp_path, monkeypatch, caplog
     unlearnable = trees_of("(TOP (NEVER (NN a) (NN b)))")
     train(ENGLISH, tmp_path / "model", dev=unlearnable, input="tags", minutes=minutes, workers=1)
     assert f"Stopped after {1 if minutes else 12} step" in caplog.text and reason in caplog.text
-    assert not (tmp_path / "model.checkpoint").exists()
+    assert (tmp_path / "model.checkpoint").exists() == bool(minutes)
 
 
 @pytest.mark.parametrize("name", ["benepar_model", "encoder_model"])
@@ -144,6 +152,17 @@ def test_odd_words_and_sentences_past_the_limit_are_parsed(name, request, caplog
         assert [its.word for its in found.tree.words()] == [its.word for its in tree.words()]
         assert found.tree.phrases() and not found.is_failed
     assert "Parsed in parts, as they are too long for the model (1)" in caplog.text
+
+
+def test_pieces_are_counted_with_the_space_before_a_word(tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained("FacebookAI/roberta-base")
+    tokenizer.save_pretrained(tmp_path / "tiny")
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    config = RobertaConfig(vocab_size=len(tokenizer), max_position_embeddings=514, **sizes)
+    AutoModel.from_config(config).save_pretrained(tmp_path / "tiny")
+    long = tree_of(f"(S {'(X и)' * 300})")
+    (found,) = parse(ENGLISH, long, parser="benepar", encoder=tmp_path / "tiny", steps=1, workers=1)
+    assert len(found.tree.words()) == 300
 
 
 def test_a_folder_like_a_published_one_gives_the_scores_of_stock_benepar(tmp_path):
@@ -204,6 +223,7 @@ def test_a_folder_that_is_no_model_or_damaged_or_newer_is_named(benepar_model, t
         (["--input", "words"], "one of: tags, characters, encoder"),
         (["--input", "tags", "--encoder", "x"], "an encoder is named"),
         (["--minutes", "0"], "above 0"),
+        (["--apply", "markovize"], "only serves a grammar"),
         (["--gpu-id", "99"], "torch finds"),
         (["--encoder", TREES], "the encoder does not load"),
         (["-o", TREES], "no benepar model, so it is not replaced"),
