@@ -14,6 +14,8 @@ from .tally import Counts, Tally
 
 LEVELS = ("targets", "frames", "roles")
 
+_HINT = "; formats differ in spacing and in where records end, so write predictions as .jsonl"
+
 
 @dataclass
 class Scores:
@@ -144,8 +146,11 @@ def paired_records(
         if truth.text != guess.text:
             characters = enumerate(zip_longest(truth.text, guess.text))
             at = next(at for at, (one, other) in characters if one != other)
+            gold_letters, letters = ("".join(its.text.split()) for its in (truth, guess))
             raise SemisrlError(
                 f"{truth.origin} and {guess.origin}: the texts differ from offset {at}: "
                 f"{quote(truth.text[at:], 30)} against {quote(guess.text[at:], 30)}"
+                + _HINT
+                * (gold_letters.startswith(letters) or letters.startswith(gold_letters))
             )
         yield truth, guess

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..notes import Notes, quote
-from ..records import Offsets, Record, shifted
+from ..records import FrameAnnotation, Offsets, Record, shifted
 
 _LONGEST_NAME = 60
 
@@ -27,6 +27,11 @@ def one_document(records: Iterable[Record], notes: Notes) -> Record:
         name: its for name, its in (first.details if first else {}).items() if name != "tree"
     }
     return Record("\n\n".join(texts), frames, details=details)
+
+
+def is_open(frame: FrameAnnotation) -> bool:
+    """Unmarked, a projection would come back as a seed, and unknown roles as none."""
+    return frame.is_unchecked or frame.is_projected or (frame.is_named and frame.roles is None)
 
 
 def named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:

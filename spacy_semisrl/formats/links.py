@@ -1,6 +1,7 @@
 """Frames as labelled links from a target to single spans, as CoNLL and WebAnno have them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ..frames import NO_FRAME, UNNAMED
 from ..records import FrameAnnotation, Offsets, RoleAnnotation
@@ -8,20 +9,21 @@ from ..records import FrameAnnotation, Offsets, RoleAnnotation
 # Before the name of a role, or the target's V: a further piece of it
 CONTINUED = "C-"
 
+# A label, a span, and perhaps the role's own keys
+Link = tuple[str, Offsets | None, *tuple[Any, ...]]
 
-def frame_from(
-    name: str, target: Offsets, links: Iterable[tuple[str, Offsets | None]], origin: str
-) -> FrameAnnotation:
+
+def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -> FrameAnnotation:
     """A link with no span is a null instantiation."""
     pieces, roles = [target], list[RoleAnnotation]()
     last: dict[str, RoleAnnotation] = {}
-    for label, span in links:
+    for label, span, *keys in links:
         if label in ("V", f"{CONTINUED}V"):
             pieces += [span] if span and span not in pieces else []
         elif label.startswith(CONTINUED) and (role := last.get(label[len(CONTINUED) :])):
             role.spans += [span] if span else []
         else:
-            last[label] = RoleAnnotation(label, [span] if span else [])
+            last[label] = RoleAnnotation(label, [span] if span else [], keys=dict(*keys))
             roles.append(last[label])
     return named_frame(name, pieces, roles, origin)
 

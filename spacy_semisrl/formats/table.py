@@ -210,7 +210,8 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
         if name in _BINARY and path.suffix.lower() == ".gz":
             raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")
         for record in _READERS[name](path, options):
-            record.complete |= options.complete and name not in ("framenet", "text")
+            # A WebAnno file that lacks the layer says nothing of targets.
+            record.complete |= options.complete and name not in ("framenet", "text", "webanno")
             yield record
 
 

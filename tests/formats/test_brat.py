@@ -85,6 +85,7 @@ def test_the_users_own_files_are_not_replaced(tmp_path):
     (tmp_path / "news.txt").write_text("Years of work")
     (tmp_path / "annotation.conf").write_text("[events]\nGo Theme:Person\n")
     seeds = records("[Ann](Theme) [left](@Go).")
+    (tmp_path / "news.ann").touch()
     with pytest.raises(SemisrlError, match=r"news\.txt: brat needs the text under this name"):
         write(seeds, tmp_path / "news.ann")
     with pytest.raises(SemisrlError, match="must be new or empty"):
@@ -92,6 +93,17 @@ def test_the_users_own_files_are_not_replaced(tmp_path):
     write(seeds, tmp_path / "other.ann")
     assert (tmp_path / "annotation.conf").read_text() == "[events]\nGo Theme:Person\n"
     assert (tmp_path / "news.txt").read_text() == "Years of work"
+
+
+def test_an_edited_conf_is_left_and_a_projection_is_unchecked(tmp_path):
+    (record,) = records("[Ann](Theme) [left](@leave.01).")
+    record.frames[0].details["seed"] = "a"
+    write([record], tmp_path / "a.ann")
+    conf = tmp_path / "annotation.conf"
+    conf.write_text(edited := conf.read_text() + "Negated\tArg:<ENTITY>\n")
+    write([record], tmp_path / "b.ann")
+    assert conf.read_text() == edited
+    assert marked(read(tmp_path / "b.ann")[0]) == ["? [Ann](Theme) [left](@leave.01)."]
 
 
 def test_an_id_names_no_other_folder(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_semisrl import SemisrlError, convert, read, write
+from spacy_semisrl import Record, SemisrlError, convert, read, write
 from spacy_semisrl.records import sentence_key
 
 from support import marked, records
@@ -123,6 +123,22 @@ def test_universal_propositions_of_other_languages_and_of_version_2(tmp_path):
     )
     assert marked(record) == ["[Der Mann](A0) [geht](@go.01)"]
     assert record.frames[0].roles[0].head == (4, 8)
+
+
+def test_a_latvian_file_with_no_frame_is_not_complete(tmp_path):
+    record = Record(
+        "Es eju.",
+        details={
+            "tree": {
+                "words": ["Es", "eju", "."],
+                "heads": [1, 1, 1],
+                "deps": ["nsubj", "root", "punct"],
+            }
+        },
+    )
+    write([record], tmp_path / "a.conll2009", format="latvian")
+    (found,) = read(tmp_path / "a.conll2009")
+    assert (found.text, found.complete) == ("Es eju.", False)
 
 
 def test_open_sesame(tmp_path):

@@ -50,7 +50,8 @@ def test_slots_stacks_parts_of_tokens_and_utf_16(tmp_path, caplog):
 def test_a_choice_is_asked_for_and_a_missing_layer_named(tmp_path, caplog):
     with pytest.raises(SemisrlError, match="--layer Event:FEATURE, of: kind, sure"):
         read(saved(tmp_path))
-    assert read(saved(tmp_path), layer="Evnt")[0].frames == []
+    (record,) = read(saved(tmp_path), layer="Evnt", complete=True)
+    assert not (record.frames or record.complete)
     assert "no layer Evnt" in caplog.text and "it has Arg, Event, Next" in caplog.text
 
 
@@ -67,6 +68,13 @@ def test_a_choice_is_asked_for_and_a_missing_layer_named(tmp_path, caplog):
 def test_errors_have_their_line(tmp_path, old, new, message):
     with pytest.raises(SemisrlError, match=message):
         read(saved(tmp_path, TSV.replace(old, new)), layer="Event:kind")
+
+
+def test_the_features_of_fillers_are_kept_and_unused_ones_counted(tmp_path, caplog):
+    typed = TSV.replace("Arg|\n", "Arg|kind\n").replace("She\t*", "She\tPER")
+    (record,) = read(saved(tmp_path, typed.replace("came\t_", "came\tX")), layer="Event:kind")
+    assert record.frames[2].roles[0].keys == {"type": "PER"}
+    assert "as they fill no role (1)" in caplog.text
 
 
 def test_new_files_use_the_built_in_layers(tmp_path):

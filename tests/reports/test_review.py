@@ -128,7 +128,7 @@ def test_every_correction_by_keys_and_clicks(page, tmp_path):
     word(page, "A", 3).click()
     word(page, "man", 3).click(modifiers=["Shift"])
     name(page, "e", "Theme")
-    for text, role in ("sang", "Theme"), ("in", "@"):
+    for text, role in ("sang", "Theme"), ("in", "@"), ("man", "Theme"):
         word(page, text, 3).click()
         name(page, "p", role)
     page.reload()

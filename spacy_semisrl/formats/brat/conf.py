@@ -21,7 +21,6 @@ _SPECIAL = {NO_FRAME: "No_frame", UNNAMED: "Unnamed"}
 class Conf:
     """`names` has the real name of each type that brat would not allow."""
 
-    is_ours: bool = True
     names: dict[str, str] = field(default_factory=dict)
     entities: set[str] = field(default_factory=set)
     events: dict[str, set[str]] = field(default_factory=dict)
@@ -30,13 +29,13 @@ class Conf:
 
     @classmethod
     def in_folder(cls, folder: Path, encoding: str = "utf-8") -> "Conf":
-        conf, section = cls(not (folder / FILE).is_file()), ""
-        for _, line in () if conf.is_ours else read_lines(folder / FILE, encoding):
+        conf, section, is_ours = cls(), "", False
+        for _, line in read_lines(folder / FILE, encoding) if (folder / FILE).is_file() else ():
             line = line.strip()
             name, rest = [*line.lstrip("!").split(maxsplit=1), "", ""][:2]
             if line == _HEADING:
-                conf.is_ours = True
-            elif conf.is_ours and (found := _RENAMED.fullmatch(line)):
+                is_ours = True
+            elif is_ours and (found := _RENAMED.fullmatch(line)):
                 conf.names[found[1]] = json.loads(found[2], strict=False)
             elif line.startswith("["):
                 section = line

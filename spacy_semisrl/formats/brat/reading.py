@@ -175,6 +175,6 @@ def _unnumbered(label: str, known: set[str], declared: set[str]) -> str:
     """Theme2 is a further Theme. ARG2 stays, unless there is a role ARG."""
     for digits in () if label in declared else (1, 2, 3):
         name, number = label[:-digits], label[-digits:]
-        if number.isdecimal() and int(number) > 1 and name in known:
+        if number.isdecimal() and int(number) and name in known:
             return name if name in declared else _unnumbered(name, known, declared)
     return label

@@ -11,7 +11,7 @@ from ...files import replacing
 from ...frames import NO_FRAME
 from ...notes import Notes, logger
 from ...records import FrameAnnotation, Offsets, Record
-from ..documents import named, one_document
+from ..documents import is_open, named, one_document
 from ..losses import note_losses
 from .conf import FILE, FILLER, UNCHECKED, Conf
 
@@ -23,21 +23,22 @@ def write_document(records: Iterable[Record], path: Path, notes: Notes) -> None:
     """The text and the folder's annotation.conf are put beside `path`."""
     conf, source = Conf.in_folder(path.parent), path.with_suffix(".txt")
     document = one_document((_noted(record, notes) for record in records), notes)
-    if source.exists() and not path.exists() and source.read_bytes() != document.text.encode():
+    if source.exists() and source.read_bytes() != document.text.encode():
         raise SemisrlError(
-            f"{source}: brat needs the text under this name, and this file has another"
+            f"{source}: brat needs the text under this name, and this file has another; "
+            "choose another name for the output, or delete both files"
         )
-    is_ours, types = conf.is_ours, conf.text()
+    names, types, conf_file = dict(conf.names), conf.text(), path.with_name(FILE)
     files = {source: document.text, path: _annotations(document, conf)}
-    if is_ours:
-        files[path.with_name(FILE)] = conf.text()
-    elif conf.names:
+    if not conf_file.exists() or conf_file.read_bytes() == types.encode():
+        files[conf_file] = conf.text()
+    elif renamed := [name for safe, name in conf.names.items() if safe not in names]:
         raise SemisrlError(
-            f"{path.with_name(FILE)}: this is your own, and brat does not allow the name "
-            f"{next(iter(conf.names.values()))!r}; write to another folder"
+            f"{conf_file}: this is your own, and brat does not allow the name {renamed[0]!r}; "
+            "write to another folder"
         )
     elif conf.text() != types:
-        logger.warning(f"{path.with_name(FILE)} is your own and is left, but lacks some types")
+        logger.warning(f"{conf_file} is your own and is left, but lacks some types")
     with ExitStack() as whole:
         for name, content in files.items():
             whole.enter_context(replacing(name)).write_bytes(content.encode())
@@ -92,8 +93,7 @@ def _annotations(record: Record, conf: Conf) -> str:
 
 
 def _remarks(frame: FrameAnnotation, event: str, conf: Conf) -> Iterator[tuple[str, str]]:
-    # Without the mark, an event would say that it has no roles.
-    if frame.is_unchecked or (frame.is_named and frame.roles is None):
+    if is_open(frame):
         yield "A", f"{UNCHECKED} {event}"
     attributes = frame.keys.get("attributes")
     for name, value in attributes.items() if isinstance(attributes, dict) else ():

@@ -18,6 +18,7 @@ from .blocks import Block, blocks
 from .layouts import (
     CONLLU,
     EMPTY,
+    LATVIAN,
     MISC,
     NO_SPACE,
     SESAME,
@@ -53,7 +54,7 @@ def part_of(document: str) -> str:
 def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
     document, notes = None, Notes()
     waiting: Record | None = None
-    for block, layout in _laid_out(blocks(path, options.encoding)):
+    for block, layout in _laid_out(blocks(path, options.encoding), ".conllu" in path.name.lower()):
         document = block.comment("newdoc id") or document
         if options.part and document is None:
             raise SemisrlError(
@@ -77,7 +78,7 @@ def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
     notes.report()
 
 
-def _laid_out(sentences: Iterator[Block]) -> Iterator[tuple[Block, Layout]]:
+def _laid_out(sentences: Iterator[Block], is_conllu: bool) -> Iterator[tuple[Block, Layout]]:
     def shown_by(block: Block) -> Layout | None:
         return layout_of([row.cells for row in block.words])
 
@@ -85,7 +86,8 @@ def _laid_out(sentences: Iterator[Block]) -> Iterator[tuple[Block, Layout]]:
     layout = next(filter(None, map(shown_by, sample)), None)
     for block in chain(sample, sentences):
         layout = layout or shown_by(block)
-        yield block, layout or CONLLU
+        is_latvian = not is_conllu and len(block.words[0].cells) == LATVIAN.frame_column + 2
+        yield block, layout or (LATVIAN if is_latvian else CONLLU)
 
 
 def _record(block: Block, layout: Layout, notes: Notes) -> Record:
@@ -146,7 +148,9 @@ def _tree(block: Block, layout: Layout) -> dict[str, Any]:
 def _spaces(block: Block, layout: Layout) -> list[bool]:
     """Whether a space follows each word: by the column MISC, or else by the comment `text`."""
     words = [row.cells[1] for row in block.words]
-    if layout is not CONLLU:
+    rows = (*block.words, *(row for _, row in block.others))
+    is_silent = block.comment("text") and all(row.cells[MISC] == EMPTY for row in rows)
+    if layout is not CONLLU or is_silent:
         return _spaces_in(block.comment("text") or "", words) or [True] * len(words)
     spaces = [NO_SPACE not in row.cells[MISC] for row in block.words]
     for at, row in block.others:

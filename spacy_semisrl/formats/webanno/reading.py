@@ -11,7 +11,7 @@ from ...files import read_lines
 from ...notes import Notes, quote
 from ...records import FrameAnnotation, Offsets, Record
 from ..documents import utf16_offsets, with_outside_counted
-from ..links import frame_from
+from ..links import Link, frame_from
 from ..options import ReadOptions
 from ..tokens import without_space
 from .layers import FORMAT, UNCHECKED, UNTYPED, Layer, Slot, chosen, layer_from
@@ -48,6 +48,8 @@ class _Annotation:
     values: dict[int, str]
     start: int
     end: int
+    kind: str
+    is_used: bool = False
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
@@ -58,6 +60,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     if choice := chosen(layers, options.layer, str(path)):
         layer, feature = choice
         spans = _Spans([its for its in layers if its.is_span], sentences, text)
+        record.complete = options.complete
         record.frames = list(spans.frames(layer, feature, notes))
         slot = layer.slots[0] if layer.slots else None
         record.details["webanno"] = [layer.name, feature, *(slot[:2] if slot else ())]
@@ -173,7 +176,10 @@ class _Spans:
                 annotation.start = min(annotation.start, unit.start)
                 annotation.end = max(annotation.end, unit.end)
             else:
-                annotation = _Annotation(unit.place, values, unit.start, unit.end)
+                kind = " ".join(
+                    filter(None, (_value(values.get(at, "")) for at in layer.features.values()))
+                )
+                annotation = _Annotation(unit.place, values, unit.start, unit.end, kind)
                 self._of_layer[layer.name].append(annotation)
                 self._with_id[layer.name, number] = self._with_id[UNTYPED, number] = annotation
             self._at_unit.setdefault((layer.name, unit.cells[0]), annotation)
@@ -186,15 +192,19 @@ class _Spans:
                 continue
             values = {name: _value(its.values.get(at, "")) for name, at in layer.features.items()}
             name = values.pop(feature) if feature else layer.short_name
-            links = [link for slot in layer.slots for link in self._links(its, slot)]
+            links = [link for slot in layer.slots for link in self._links(its, slot, layer)]
             frame = frame_from(name.removeprefix(UNCHECKED).strip(), target, links, its.place)
             if name.startswith(UNCHECKED):
                 frame.details["unchecked"] = True
             if others := {name: value for name, value in values.items() if value}:
                 frame.keys["attributes"] = others
             yield frame
+        for name in {slot.filler for slot in layer.slots} - {layer.name}:
+            for its in self._of_layer.get(name, ()):
+                if not its.is_used:
+                    notes.add("Annotations not read, as they fill no role", its.place)
 
-    def _links(self, host: _Annotation, slot: Slot) -> Iterator[tuple[str, Offsets | None]]:
+    def _links(self, host: _Annotation, slot: Slot, layer: Layer) -> Iterator[Link]:
         roles, fillers = (_split(host.values.get(slot.column + at, ""), ";") for at in (0, 1))
         if fillers[0] in _NOTHING and not fillers[1:]:
             return
@@ -211,7 +221,12 @@ class _Spans:
             span = found or (None if number else self._units.get(unit))
             if span is None:
                 raise SemisrlError(f"{host.place}: no annotation is {quote(filler)}")
-            yield _value(role) or slot.name, without_space(self._text, (span.start, span.end))
+            keys = {"slot": slot.name} if layer.slots[1:] else {}
+            if found:
+                found.is_used = True
+                keys |= {"type": found.kind} if found.kind else {}
+            piece = without_space(self._text, (span.start, span.end))
+            yield _value(role) or slot.name, piece, keys
 
 
 def _split(cell: str, separator: str) -> list[str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ...frames import NO_FRAME, UNNAMED
 from ...notes import Notes
-from ...records import FrameAnnotation, Offsets, Record
-from ..documents import named, one_document, utf16_offsets
+from ...records import Offsets, Record
+from ..documents import is_open, named, one_document, utf16_offsets
 from ..links import CONTINUED
 from ..losses import note_losses
 from ..tokens import Tokens, joined_over, pieces_of, sentences_of, without_space
@@ -40,6 +40,10 @@ def write_folder(records: Iterable[Record], folder: Path, notes: Notes) -> None:
 
 def _noted(record: Record, notes: Notes, *held: str) -> Record:
     note_losses(record, "WebAnno", notes, {"unchecked", *held})
+    for frame in record.frames:
+        names = {role.role for role in frame.roles or ()}
+        for name in sorted(names & {"V", *(CONTINUED + its for its in (*names, "V"))}):
+            notes.add("Roles whose names will be read as further pieces", frame.origin, name)
     return record
 
 
@@ -53,7 +57,7 @@ def _layer_for(record: Record) -> tuple[str | None, ...]:
             is_plain = all(
                 its.isprintable() and "|" not in its for its in (layer, feature or "", slot, filler)
             )
-            names = {(frame.frame, _is_open(frame)) for frame in record.frames}
+            names = {(frame.frame, is_open(frame)) for frame in record.frames}
             if is_plain and (feature or names <= {(layer.rpartition(".")[2], False)}):
                 return layer, feature, slot, filler
     return _BUILT_IN
@@ -119,7 +123,7 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
             links += [(CONTINUED * bool(at) + role.role, its) for at, its in enumerate(role.spans)]
         roles = ";".join(_escaped(name) for name, _ in links) or "_"
         targets = ";".join(filler(piece) for _, piece in links) or "*"
-        name = UNCHECKED * _is_open(frame) + (frame.frame or NO_FRAME)
+        name = UNCHECKED * is_open(frame) + (frame.frame or NO_FRAME)
         values = (
             f"{roles}[{number}]",
             targets,
@@ -129,11 +133,6 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
             for stack, value in zip(cells[word][1:], values, strict=True):
                 stack.append(value)
     return cells
-
-
-def _is_open(frame: FrameAnnotation) -> bool:
-    """Without the mark, a frame of unknown roles would say that it has none."""
-    return frame.is_unchecked or (frame.is_named and frame.roles is None)
 
 
 def _escaped(text: str, reserved: str = r"[\\\[\]|_;*\t\n]|->") -> str:

@@ -147,11 +147,17 @@ const onWords = (action) => onFrame((frame) => {
 function addFrame(name) {
   const row = shown[current];
   const id = `${row.number}.new.${selection.join(".")}`;
+  const same = rows.find((its) => its.number === row.number && `${frameOf(its)?.target}` === `${selection}`);
+  if (same) {
+    filter(same.id);
+    return say("These words are a target already: press f to rename its frame.");
+  }
   change({ frame: name, lemma: null, target: [selection], roles: [], rest: "{}", passage: row.passage }, id);
   filter(id);
 }
 
-const isOnTarget = () => frameOf(shown[current])?.target.some(([start, end]) => start < selection[1] && selection[0] < end);
+const overlaps = (pieces) => pieces.some(([start, end]) => start < selection[1] && selection[0] < end);
+const isOnTarget = () => overlaps(frameOf(shown[current])?.target ?? []);
 
 const actions = {
   accept: onFrame((frame) => (frame.frame === "?" ? actions.nameFrame() : decide({}))),
@@ -173,6 +179,7 @@ const actions = {
     ask("A further piece of the role, or of @, the target", ["@", ...frame.roles.map((its) => its.role)], "", (name) => {
       const old = frame.roles.findLast((its) => its.role === name);
       if (!selection || !(old || name === "@")) return say("The frame has no such role.");
+      if (overlaps(old?.spans ?? frame.target)) return say("It has some of these words already.");
       const pieces = [...(old?.spans ?? frame.target), selection].sort((a, b) => a[0] - b[0]);
       if (old) return setRoles(frame.roles.map((its) => (its === old ? { ...old, spans: pieces } : its)));
       change({ target: pieces });
