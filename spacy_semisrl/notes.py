@@ -22,6 +22,15 @@ class Notes:
         if len(places) < self._shown or logger.isEnabledFor(logging.DEBUG):
             places.append(f"{origin}: {detail}" if detail else origin)
 
+    def to_state(self) -> list[tuple[str, int, list[str]]]:
+        return [(kind, self.counts[kind], places) for kind, places in self._places.items()]
+
+    def add_all(self, state: list[tuple[str, int, list[str]]]) -> None:
+        for kind, count, places in state:
+            for place in places:
+                self.add(kind, place)
+            self.counts[kind] += count - len(places)
+
     def report(self) -> None:
         for kind, places in self._places.items():
             lines = [f"{kind} ({self.counts[kind]:,}):", *places]

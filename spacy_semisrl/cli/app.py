@@ -81,6 +81,10 @@ def train(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    cap: options.Cap = None,
+    parse_all: options.ParseAll = False,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -111,6 +115,10 @@ def train(
             text_key=text_key,
             layer=layer,
             complete=complete,
+            cap=cap,
+            parse_all=parse_all,
+            workers=workers,
+            scheduler=scheduler,
         )
         logger.info(f"Saved the pipeline to {output}")
 
@@ -139,6 +147,8 @@ def label(
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -147,6 +157,8 @@ def label(
     from ..files import check_not_read
     from ..formats.options import ReadOptions
     from ..formats.table import format_for, print_records, printed_format
+    from ..pipeline.shard_labeling import resumable
+    from ..shards.parallel import Parallel
     from .frames import print_frames
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
@@ -158,17 +170,17 @@ def label(
         else:
             written = printed_format(name, _READABLE)
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
-        records = label_lazily(
-            pipeline, source, given, reading, threshold, gpu_id, written.uses_trees
-        )
-        if output is not None:
-            library.write(records, output, format=to)
-        elif name == _READABLE:
-            print_frames(records, console_on(stderr=False))
-        else:
-            # This output is for a glance, so nothing is said of the scores that a format lacks.
-            print_records(records, written, sys.stdout.buffer, Notes())
-            sys.stdout.buffer.flush()
+        settings, parallel = (given, threshold, written.uses_trees), Parallel(workers, scheduler)
+        with resumable(output) as folder:
+            records = label_lazily(pipeline, source, settings, reading, gpu_id, parallel, folder)
+            if output is not None:
+                library.write(records, output, format=to)
+            elif name == _READABLE:
+                print_frames(records, console_on(stderr=False))
+            else:
+                # This output is for a glance, so nothing is said of the scores that a format lacks.
+                print_records(records, written, sys.stdout.buffer, Notes())
+                sys.stdout.buffer.flush()
 
 
 @app.command()
@@ -220,6 +232,10 @@ def expand(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    cap: options.Cap = None,
+    parse_all: options.ParseAll = False,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -240,6 +256,10 @@ def expand(
             text_key=text_key,
             layer=layer,
             complete=complete,
+            cap=cap,
+            parse_all=parse_all,
+            workers=workers,
+            scheduler=scheduler,
         )
 
 
@@ -274,6 +294,10 @@ def suggest(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    cap: options.Cap = None,
+    parse_all: options.ParseAll = False,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -297,6 +321,10 @@ def suggest(
             text_key=text_key,
             layer=layer,
             complete=complete,
+            cap=cap,
+            parse_all=parse_all,
+            workers=workers,
+            scheduler=scheduler,
         )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 _INPUT = "Reading input"
+_SCALE = "Much text"
 
 Seeds = Annotated[
     list[Path], Argument(metavar="SEEDS...", help="Annotations: files or folders, in any format.")
@@ -72,6 +73,19 @@ Layer = Annotated[
 Complete = Annotated[
     bool,
     Option("--complete", help="All targets are marked in the annotations.", rich_help_panel=_INPUT),
+]
+Cap = Annotated[
+    int | None,
+    Option(min=1, help="The most sentences to parse for a lemma.", rich_help_panel=_SCALE),
+]
+ParseAll = Annotated[
+    bool,
+    Option("--parse-all", help="Even sentences with no wanted word.", rich_help_panel=_SCALE),
+]
+Workers = Annotated[int, Option(min=1, help="Processes to work in.", rich_help_panel=_SCALE)]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask cluster to work on.", rich_help_panel=_SCALE),
 ]
 Code = Annotated[
     Path | None,

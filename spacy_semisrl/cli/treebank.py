@@ -289,6 +289,7 @@ def compare(
     base: options.Base = DEFAULT_BASE,
     gpu_id: Gpu = None,
     workers: Workers = None,
+    scheduler: options.Scheduler = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -301,6 +302,7 @@ def compare(
             workers=workers,
             parser=parser,
             task=task,
+            scheduler=scheduler,
             base=base,
             gpu_id=gpu_id,
         )

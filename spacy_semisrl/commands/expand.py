@@ -11,7 +11,9 @@ from ..formats.table import Source, format_for, write
 from ..pipeline.base_model import Parser, load
 from ..pipeline.corpus import Corpus
 from ..pipeline.projecting import Projecting
+from ..pipeline.raw_text import Mining
 from ..records import Record
+from ..shards.parallel import Parallel
 from ..syntax.scheme import AUTO
 
 
@@ -31,6 +33,10 @@ def expand(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    cap: int | None = None,
+    parse_all: bool = False,
+    workers: int = 1,
+    scheduler: str | None = None,
 ) -> list[Record]:
     """The sentences of `text` that are nearest to the seeds, with the seeds' roles projected."""
     projecting = Projecting(k, spans, words=words, diathesis=diathesis, explains=True)
@@ -42,7 +48,10 @@ def expand(
     options = ReadOptions(
         encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
     )
-    corpus = Corpus(seeds, text=text, projecting=projecting, scheme=str(scheme), options=options)
+    mining = Mining(Parallel(workers, scheduler), cap, parse_all)
+    corpus = Corpus(
+        seeds, text=text, projecting=projecting, scheme=str(scheme), options=options, mining=mining
+    )
     parsed = corpus.read(Parser(load(base)))[1]
     if output is not None:
         uses_trees = format_for(output).uses_trees

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from spacy.language import Language
 
@@ -9,12 +10,13 @@ from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
 from ..formats.table import Source, format_for, stream, write
-from ..notes import Notes
+from ..notes import each_said_once
 from ..pipeline.base_model import load, use_gpu
 from ..pipeline.methods import check_threshold
-from ..pipeline.prediction import labelled
 from ..pipeline.role_labeler import RoleLabeler
+from ..pipeline.shard_labeling import labelled_in_shards, resumable
 from ..records import Record
+from ..shards.parallel import Parallel
 
 
 def label(
@@ -29,34 +31,39 @@ def label(
     lines: bool = False,
     text_key: str = "text",
     layer: str | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
 ) -> list[Record]:
     """A record for each one read, with the pipeline's frames in the place of all but `given`."""
     keeps_trees = output is not None and format_for(output).uses_trees
     if output is not None:
         check_not_read(output, source)
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
-    records = list(label_lazily(pipeline, source, given, options, threshold, gpu_id, keeps_trees))
-    if output is not None:
-        write(records, output)
+    settings, parallel = (given, threshold, keeps_trees), Parallel(workers, scheduler)
+    with resumable(output) as folder:
+        records = list(label_lazily(pipeline, source, settings, options, gpu_id, parallel, folder))
+        if output is not None:
+            write(records, output)
     return records
 
 
 def label_lazily(
     pipeline: Pathish | Language,
     source: Source,
-    given: str | None,
+    settings: tuple[str | None, float | None, bool],
     options: ReadOptions,
-    threshold: float | None,
     gpu_id: int,
-    keeps_trees: bool,
+    parallel: Parallel,
+    folder: Path | None,
 ) -> Iterator[Record]:
-    records, notes = stream(source, options), Notes()
+    records, threshold = stream(source, options), settings[1]
     check_threshold(threshold)
+    if gpu_id >= 0 and parallel != Parallel():
+        raise SemisrlError("--gpu-id is for one process: leave out --workers and --scheduler")
     use_gpu(gpu_id)
     nlp = load(pipeline)
-    with _roles_from(nlp, threshold):
-        yield from labelled(nlp, records, given, notes, keeps_trees=keeps_trees)
-    notes.report()
+    with _roles_from(nlp, threshold), each_said_once():
+        yield from labelled_in_shards(nlp, records, settings, parallel, folder)
 
 
 @contextmanager

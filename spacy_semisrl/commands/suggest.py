@@ -17,11 +17,13 @@ from ..formats.table import Source, format_for, stream, write
 from ..notes import Notes, counted, logger
 from ..pipeline.background import background_of
 from ..pipeline.base_model import Parser, load
+from ..pipeline.cutting import cut_out
 from ..pipeline.guesses import guesses
-from ..pipeline.raw_text import RawText, cut_out
+from ..pipeline.raw_text import Mining, RawText
 from ..pipeline.seeds import parse_seeds, scheme_of, seeds_on
 from ..pipeline.suggesting import Suggester
 from ..records import Record, sentence_key
+from ..shards.parallel import Parallel
 from ..suggestion.lemmas import Lemma, lemmas_of
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
@@ -50,6 +52,10 @@ def suggest(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    cap: int | None = None,
+    parse_all: bool = False,
+    workers: int = 1,
+    scheduler: str | None = None,
 ) -> list[Record]:
     """For each lemma the `n` sentences of `text` most worth annotating, with unchecked guesses."""
     seeds, typed = seeds or (), [lemma] if isinstance(lemma, str) else lemma or ()
@@ -66,7 +72,7 @@ def suggest(
     options = ReadOptions(
         encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
     )
-    raw = RawText(text, options)
+    raw = RawText(text, options, Mining(Parallel(workers, scheduler), cap, parse_all))
     general = background_of(background, definitions, background_size, options)
     if output is not None:
         format_for(output)

@@ -26,9 +26,11 @@ from ..pipeline.encoder_training import Checkpoint, train_encoder
 from ..pipeline.frame_writer import FrameWriter
 from ..pipeline.presets import on_base, preset_config
 from ..pipeline.projecting import Projecting
+from ..pipeline.raw_text import Mining
 from ..pipeline.requirements import require_library
 from ..pipeline.role_labeler import RoleLabeler
 from ..pipeline.seeds import Parsed, seeds_on
+from ..shards.parallel import Parallel
 from ..syntax.scheme import AUTO, check_scheme_name
 from ..syntax.seeds import Seeds
 
@@ -59,6 +61,10 @@ def train(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    cap: int | None = None,
+    parse_all: bool = False,
+    workers: int = 1,
+    scheduler: str | None = None,
 ) -> Language:
     """Train a pipeline on the seeds, their neighbours in `text`, and a `background` corpus."""
     config = preset_config(preset)
@@ -97,6 +103,7 @@ def train(
         background=general,
         options=options,
         teacher=teacher,
+        mining=Mining(Parallel(workers, scheduler), cap, parse_all),
     )
     units = units_of(definitions, seeds)
     use_gpu(gpu_id)

@@ -16,16 +16,20 @@ from ..labeling.guesser import Guesser
 from ..notes import Notes
 from ..pipeline.background import Background
 from ..pipeline.base_model import Parser
+from ..pipeline.cutting import cut_out
 from ..pipeline.encoder_training import train_encoder
 from ..pipeline.expansion import expansion
 from ..pipeline.prediction import labelled
 from ..pipeline.presets import preset_classifier, preset_config
 from ..pipeline.projecting import Projecting
-from ..pipeline.raw_text import RawText, cut_out
+from ..pipeline.raw_text import RawText, passage_trees
 from ..pipeline.role_labeler import RoleLabeler
 from ..pipeline.seeds import Parsed, parse_seeds, scheme_of, seeds_under
+from ..pipeline.shard_reading import shards_of
 from ..pipeline.teaching import taught
 from ..progress import track
+from ..projection.mining import Sighting, sightings_in
+from ..projection.projector import Projector
 from ..projection.similarity import Similarity
 from ..records import Record, sentence_key
 from ..suggestion.coverage import Shortlist
@@ -48,8 +52,12 @@ class _KeptText(RawText):
 
     def trees(self, parser: Parser, scheme: Scheme, lexicon: Lexicon | None) -> Iterable[Tree]:
         if self._trees is None:
-            self._trees = list(super().trees(parser, scheme, None))
+            records = (record for shard in shards_of(self.read()) for record in shard.records)
+            self._trees = list(passage_trees(parser, records, scheme))
         return self._trees
+
+    def sightings(self, parser: Parser, scheme: Scheme, projector: Projector) -> Iterable[Sighting]:
+        return sightings_in(self.trees(parser, scheme, None), projector)
 
 
 class Bench:

@@ -12,6 +12,7 @@ from ..errors import SemisrlError
 from ..evaluation.bootstrap import Bootstrap
 from ..notes import logger
 from ..progress import track
+from ..shards.parallel import Parallel
 from ..treebank.benepar.settings import Settings
 from ..treebank.corpus import Corpus, covered
 from ..treebank.parameters import default_parameters
@@ -54,7 +55,9 @@ class Comparison:
     def __init__(
         self, treebank: Treebank, workers: int | None, neural: NeuralRuns, task: "Task | None"
     ) -> None:
-        self.treebank, self.workers, self.neural = treebank, workers, neural
+        self.treebank, self.neural = treebank, neural
+        # The workers take a variant each, and the PCFG's threads those that are left over.
+        self.threads = workers and max(1, workers // len(treebank.variants))
         self.task = task if treebank.has_task else None
         corpus = Corpus(treebank.paths, scheme=treebank.scheme, encoding=treebank.encoding)
         self.scheme, prepare = corpus.scheme, Chain("remove_empty,virtual_root")
@@ -70,12 +73,12 @@ class Comparison:
             )
         self.tested = [self.trees[at] for fold in self.folds for at in fold]
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, parallel: Parallel) -> dict[str, Any]:
         treebank, first = self.treebank, None
         bootstrap = Bootstrap(len(self.tested), treebank.resamples, treebank.seed)
         variants: dict[str, list[dict[str, Any]]] = {}
-        for name, chain in treebank.variants.items():
-            runs, nodes = self._runs(name, chain)
+        jobs = ((variant, variant[0]) for variant in treebank.variants.items())
+        for (name, chain), (runs, nodes) in parallel.map(self._runs, jobs):
             first = first or runs
             for parser, own in runs.items():
                 figures = {k: _figures(own[k], first[parser][k], bootstrap) for k in CONDITIONS}
@@ -130,9 +133,9 @@ class Comparison:
 
         return task_figures(counts, others, self.treebank.resamples, self.treebank.seed)
 
-    def _runs(self, name: str, chain: Chain) -> tuple[dict[str, dict[str, _Run]], float]:
+    def _runs(self, name: str) -> tuple[dict[str, dict[str, _Run]], float]:
         """Each parser's run in each condition, and the variant's nodes per word."""
-        scheme, (changes, annotations, undo) = self.scheme, chain.split()
+        scheme, (changes, annotations, undo) = self.scheme, self.treebank.variants[name].split()
         changed = (changes(tree.copy(), scheme) for tree in track(self.trees, f"Making {name}"))
         gold = list(context_free(changed, scheme))
         runs: dict[str, dict[str, _Run]] = {}
@@ -169,7 +172,7 @@ class Comparison:
             parses: Iterable[Parse] = (Parse(tree, 0.0) for tree in trees)
             run.task = run.task or counts
         else:
-            parses = PCFG(training, workers=self.workers).parse(test)
+            parses = PCFG(training, workers=self.threads).parse(test)
             known = count_rules(training)
             run.test_rules.update(unseen_counts(known, count_rules(learned[at] for at in fold)))
             run.rules = run.rules or rules_per_category(known)

@@ -9,6 +9,9 @@ MAX_PASSAGE = 10_000
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n\s*")
 # Where to cut a paragraph that is too long, the best first.
 _CUTS = tuple(map(re.compile, (r"(?s).*[.!?。]\S?\n", r"(?s).*[.!?。]\S?\s", r"(?s).*\s")))
+_STOP = re.compile(r"[.!?]+[\"'”»)\]\u2019]*\s+|[。\uff01\uff1f]\s*")
+# Before a full stop: an initial, "Mr", "Corp", "e.g" or an ordinal
+_SHORT = re.compile(r"(?:\b(?:\w|\d\d|[A-Z][a-z]{1,3})|\.\w\w)\Z")
 
 
 def paragraphs(text: str) -> list[str]:
@@ -28,6 +31,24 @@ def passages(text: str) -> Iterator[tuple[int, str]]:
                 yield offset + start, paragraph[start:stop]
             start = stop
         offset += len(paragraph)
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
+    """Each after its offset. In doubt it does not cut, as the parser can, and cannot join."""
+    for offset, passage in passages(text):
+        start = len(passage) - len(passage.lstrip())
+        for end in (*(stop.end() for stop in _STOP.finditer(passage) if _ends(stop)), len(passage)):
+            if sentence := passage[start:end].rstrip():
+                yield offset + start, sentence
+            start = end
+
+
+def _ends(stop: re.Match[str]) -> bool:
+    text, (start, end) = stop.string, stop.span()
+    if text[start - 1 : start] == " " and "\n" in stop[0]:
+        return True  # Text that is tokenized, with a sentence a line
+    is_short = stop[0][0] == "." and _SHORT.search(text, max(0, start - 5), start)
+    return not (is_short or text[end : end + 1].islower())
 
 
 def _cut(text: str, start: int) -> int:

@@ -176,7 +176,7 @@ def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
     for number, item in enumerate(items, 1):
         origin = f"record {number}"
         if isinstance(item, str | PathLike):
-            yield from map(check_record, _read_path(_existing(item), options))
+            yield from _read_path(_existing(item), options)
         elif isinstance(item, Record):
             yield check_record(item if item.origin else replace(item, origin=origin))
         elif isinstance(item, Doc):
@@ -193,26 +193,36 @@ def _existing(name: Pathish) -> Path:
 def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
     is_release = framenet.is_release(path) if path.is_dir() else path.suffix.lower() == ".zip"
     if is_release:
-        yield from framenet.read(path, options)
+        yield from map(check_record, framenet.read(path, options))
     elif path.is_dir():
         yield from _read_folder(path, options)
+    elif options.skipped is None:
+        yield from _read_file(path, options)
     else:
-        name = options.format or _format_of(path, options.encoding)
-        if name not in _READERS:
-            raise SemisrlError(
-                f"{path}: unknown format; the name must end in one of: "
-                f"{', '.join(_READ_SUFFIXES)} (`semisrl convert --from` reads any name)"
-            )
-        if options.part is not None and not FORMATS[name].needs_trees:
-            raise SemisrlError(
-                f"{path}: --part chooses a part of a FrameNet release or of CoNLL-U only"
-            )
-        if name in _BINARY and path.suffix.lower() == ".gz":
-            raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")
-        for record in _READERS[name](path, options):
-            # A WebAnno file that lacks the layer says nothing of targets.
-            record.complete |= options.complete and name not in ("framenet", "text", "webanno")
-            yield record
+        try:
+            yield from _read_file(path, options)
+            options.skipped.others += 1
+        except (SemisrlError, OSError) as error:
+            options.skipped.errors.append(error)
+
+
+def _read_file(path: Path, options: ReadOptions) -> Iterator[Record]:
+    name = options.format or _format_of(path, options.encoding)
+    if name not in _READERS:
+        raise SemisrlError(
+            f"{path}: unknown format; the name must end in one of: "
+            f"{', '.join(_READ_SUFFIXES)} (`semisrl convert --from` reads any name)"
+        )
+    if options.part is not None and not FORMATS[name].needs_trees:
+        raise SemisrlError(
+            f"{path}: --part chooses a part of a FrameNet release or of CoNLL-U only"
+        )
+    if name in _BINARY and path.suffix.lower() == ".gz":
+        raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")
+    for record in _READERS[name](path, options):
+        # A WebAnno file that lacks the layer says nothing of targets.
+        record.complete |= options.complete and name not in ("framenet", "text", "webanno")
+        yield check_record(record)
 
 
 def _format_of(path: Path, encoding: str) -> str | None:

@@ -7,10 +7,33 @@ from ..files import read_lines
 from ..records import Record
 from .options import ReadOptions
 
+_PART = 25_000
+
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     lines = read_lines(path, options.encoding)
     if options.lines:
         yield from (Record(line.strip(), origin=origin) for origin, line in lines if line.strip())
+    elif options.in_parts:
+        offset = 0
+        for text in _parts(line for _, line in lines):
+            yield Record(text, details={"offset": offset}, origin=str(path))
+            offset += len(text)
     else:
         yield Record("".join(line for _, line in lines), origin=str(path))
+
+
+def _parts(lines: Iterator[str]) -> Iterator[str]:
+    """Each ends at a blank line or, the longer it grows, at a stop or at any line's end."""
+    waiting, size = [], 0
+    for line in lines:
+        waiting.append(line)
+        size += len(line)
+        if size > _PART and (
+            line.isspace()
+            or (size > 2 * _PART and line.rstrip()[-1] in ".!?。")
+            or size > 4 * _PART
+        ):
+            yield "".join(waiting)
+            waiting, size = [], 0
+    yield "".join(waiting)

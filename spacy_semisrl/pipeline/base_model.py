@@ -20,6 +20,7 @@ from ..marks import keys_holding
 from ..notes import logger
 from ..progress import track
 from ..records import Record
+from ..shards.cache import digest
 from ..syntax.tree import labels_in
 
 OUR_FACTORIES = ("argument_extractor", "role_projector", "frame_identifier", "role_labeler")
@@ -64,6 +65,17 @@ def collection_paused() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
+
+
+def fingerprint(nlp: Language, names: Iterable[str]) -> str:
+    """A hash of the tokenizer, the vectors and these components, with their weights."""
+    vectors = nlp.vocab.vectors
+    parts = [spacy.about.__version__.encode(), vectors.to_bytes(exclude=["strings", "key2row"])]
+    for name, part in [("", nlp.tokenizer), *((name, nlp.get_pipe(name)) for name in names)]:
+        parts.append(repr(nlp.get_pipe_config(name) if name else nlp.lang).encode())
+        if hasattr(part, "to_bytes"):
+            parts.append(part.to_bytes(exclude=["vocab"]))
+    return digest(*parts)
 
 
 def is_ours(nlp: Language, name: str) -> bool:

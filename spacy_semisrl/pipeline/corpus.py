@@ -16,7 +16,7 @@ from ..syntax.seeds import Seed
 from .background import Background
 from .base_model import Parser, load
 from .projecting import Projecting
-from .raw_text import RawText
+from .raw_text import Mining, RawText
 from .seeds import Parsed, background_references, parse_seeds, reference_of, seeds_on
 from .teaching import taught
 
@@ -34,10 +34,12 @@ class Corpus:
         background: Background | None = None,
         options: ReadOptions | None = None,
         teacher: Pathish | Language | None = None,
+        mining: Mining | None = None,
     ) -> None:
         if teacher is not None and not text:
             raise SemisrlError("--teacher labels raw text: give it with --text")
         self.teacher = teacher
+        self.mining = mining
         self.seeds = seeds
         self.text = text
         self.projecting = projecting
@@ -70,7 +72,7 @@ class Corpus:
             raise SemisrlError("the corpus has no path: give --paths.train and --paths.dev")
         notes = Notes()
         try:
-            raw = RawText(self.text, self.options)
+            raw = RawText(self.text, self.options, self.mining)
             parsed = parse_seeds(parser, stream(self.seeds, self.options), notes)
             if not (self.text or self.background):
                 return parsed, [], []

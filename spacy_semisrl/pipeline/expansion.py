@@ -15,8 +15,9 @@ from ..syntax.phrases import words_of
 from ..syntax.seeds import Seed, Seeds
 from ..syntax.structure import Argument, Structure
 from .base_model import Parser
+from .cutting import cut_out, without_spaces
 from .projecting import Projecting
-from .raw_text import RawText, cut_out, without_spaces
+from .raw_text import RawText
 from .seeds import Parsed
 
 
@@ -27,13 +28,14 @@ def expansion(
     seeds = replace(seeds, items=[seed for seed in seeds.items if not seed.is_projected])
     projector = projecting.projector(parser.nlp, seeds, text, notes)
     miner = Miner(projector, projecting.k, seeds.sentence_keys())
-    miner.read(text.trees(parser, seeds.scheme, projector.lexicon))
+    miner.consider(text.sightings(parser, seeds.scheme, projector))
     miner.explain([seed.origin for seed in seeds.projectable()], notes)
 
-    parsed = cut_out(miner.projections())
+    matches = list(miner.matches())
+    parsed = cut_out((its.uses[0], projector.project(its, 0, column)) for its, column in matches)
     if projecting.explains:
         own = seeds.projectable()
-        alignments = dict(_alignment(projector, own, *match) for match in miner.matches())
+        alignments = dict(_alignment(projector, own, *match) for match in matches)
         for record, _ in parsed:
             for frame in record.frames:
                 frame.details["alignment"] = alignments[record.text, frame.target[0][0]]

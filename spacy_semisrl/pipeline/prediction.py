@@ -11,7 +11,6 @@ from ..errors import SemisrlError, check_choice, located
 from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..frames import UNNAMED, Frame, set_frames, stored_frames
 from ..notes import Notes, quote
-from ..progress import track
 from ..records import FrameAnnotation, Record
 from .base_model import Parser, batches, run
 from .frame_writer import FrameWriter
@@ -40,7 +39,7 @@ def labelled(
     if given and any(writer.overwrite for writer in writers.values()):
         raise SemisrlError("--given needs a pipeline whose components have overwrite = false")
     parser = Parser(nlp)
-    for batch in batches(track(records, "Labeling")):
+    for batch in batches(records):
         docs = [doc for _, doc in parser.parse(batch)]
         for record, doc in zip(batch, docs, strict=True):
             with located(record.origin):

@@ -1,103 +1,166 @@
-"""From raw records to trees, and from frames on those trees to records of one sentence."""
+"""Raw text as a stream of trees or of uses: shard by shard, from the cache or from workers."""
 
+import heapq
+import json
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from spacy.tokens import Doc, Span
+import srsly
+from spacy.vocab import Vocab
 
-from ..errors import located
-from ..formats.docbin import annotation_of
-from ..formats.options import ReadOptions
-from ..formats.passages import passages
+from ..errors import SemisrlError, located
+from ..formats.options import ReadOptions, Unreadable
 from ..formats.table import Source, stream
-from ..formats.trees import doc_from_tree, tree_of
-from ..frames import Frame
+from ..formats.trees import doc_from_tree
+from ..notes import counted, logger
 from ..progress import track
-from ..records import Record, shifted
-from ..syntax.lexicon import Lexicon, Use
+from ..records import Record
+from ..shards.cache import Cache, default_folder, digest
+from ..shards.parallel import Parallel
+from ..syntax.lexicon import Lexicon, Predicate, Use
 from ..syntax.scheme import Scheme
 from ..syntax.tree import Tree
-from .base_model import Parser
-from .seeds import Parsed
+from .base_model import Parser, fingerprint
+from .cutting import with_passage
+from .shard_reading import Shard, ShardReader, shards_of
+from .word_filter import word_filter
 
-_PASSAGE = "semisrl.passage"
+if TYPE_CHECKING:
+    from ..projection.mining import Sighting
+    from ..projection.projector import Projector
+
+# A smaller shard is parsed sooner than the pipeline is hashed.
+_LEAST_CACHED = 20_000
+
+
+@dataclass(frozen=True)
+class Mining:
+    """`cap` is the most sentences for a lemma. With `parse_all`, none is left out for its words."""
+
+    parallel: Parallel = field(default_factory=Parallel)
+    cap: int | None = None
+    parse_all: bool = False
+
+    def __post_init__(self) -> None:
+        if self.cap is not None and (self.cap < 1 or self.parse_all):
+            raise SemisrlError("--cap must be at least 1, and does not go with --parse-all")
 
 
 class RawText:
-    def __init__(self, source: Source, options: ReadOptions | None = None) -> None:
+    def __init__(
+        self, source: Source, options: ReadOptions | None = None, mining: Mining | None = None
+    ) -> None:
         stream(source, options)  # This checks the paths, before any long work.
         self._source = source
-        self._options = options
+        self._options = options or ReadOptions()
+        self._mining = mining or Mining()
+        self._has_reported = False
 
     def read(self, *, again: bool = False) -> Iterator[Record]:
         """`again` says that it will be read once more, so that an iterator must be kept."""
         if again and isinstance(self._source, Iterator):
             self._source = list(self._source)
-        return stream(self._source, self._options)
+        unreadable = Unreadable()
+        yield from stream(self._source, replace(self._options, in_parts=True, skipped=unreadable))
+        if not self._has_reported:
+            self._has_reported = True
+            unreadable.report()
 
     def trees(self, parser: Parser, scheme: Scheme, lexicon: Lexicon | None) -> Iterable[Tree]:
-        """The passages that may have a predicate of `lexicon`, or all."""
-        cut = (passage for record in self.read() for passage in _passages(record))
-        return passage_trees(parser, cut, scheme, lexicon)
+        """The sentences that have a predicate of `lexicon`, or all."""
+        for passage, packed, _ in self._passages(parser, scheme, lexicon, None):
+            yield _LazyTree(parser.nlp.vocab, scheme, passage, packed).tree
+
+    def sightings(
+        self, parser: Parser, scheme: Scheme, projector: "Projector"
+    ) -> Iterable["Sighting"]:
+        """A tree is made only when it is asked for, as few uses become neighbours."""
+        from ..projection.mining import Sighting
+        from ..projection.similarity import Profile
+
+        profiling = projector.inherited, projector.diathesis
+        for passage, packed, uses in self._passages(parser, scheme, projector.lexicon, profiling):
+            tree = _LazyTree(parser.nlp.vocab, scheme, passage, packed)
+            for target, stored, profile, *rest in uses:
+                predicate = Predicate.from_state(stored)
+                use = partial(tree.use, predicate, tuple(target))
+                yield Sighting(predicate, Profile(*profile), *rest, use)  # type: ignore[call-arg]
+
+    def _passages(
+        self,
+        parser: Parser,
+        scheme: Scheme,
+        lexicon: Lexicon | None,
+        profiling: tuple[bool, bool] | None,
+    ) -> Iterator[tuple[Record, bytes, list[Any]]]:
+        mining, kept = self._mining, Cache(default_folder())
+        words = word_filter(parser, scheme, lexicon) if lexicon and not mining.parse_all else None
+        reader = ShardReader(parser, scheme, lexicon, words, {}, profiling)
+        if mining.cap:
+            reader.caps = self._caps(reader, mining.cap)
+        pipeline = cache(partial(fingerprint, parser.nlp, parser.names))
+        wanted = [scheme.data, lexicon and lexicon.to_state(), sorted(reader.caps.items())]
+        asked = digest(json.dumps([*wanted, bool(words), profiling]))
+
+        def jobs() -> Iterator[tuple[Any, Any]]:
+            for shard in shards_of(self.read()):
+                key = shard.size >= _LEAST_CACHED and f"{pipeline()} {shard.key}"
+                found = kept.get(f"{key} {asked}") if key else None
+                known = (kept.get(key) if key and found is None else None) or {}
+                yield (shard, key, known, found), (shard, known) if found is None else None
+
+        parsed = 0
+        done = track(mining.parallel.map(reader, jobs()), "Reading shards of the raw text")
+        for (shard, key, known, found), result in done:
+            if result:
+                new, found = result
+                parsed += len(new)
+                if key and new:
+                    kept.put(key, known | new)
+                if key:
+                    kept.put(f"{key} {asked}", found)
+            yield from ((shard.passage(*place), tree, uses) for *place, tree, uses in found)
+        logger.info(f"Parsed {counted(parsed, 'new sentence')} of the raw text")
+
+    def _caps(self, reader: ShardReader, most: int) -> dict[Predicate, int]:
+        """For each predicate that has more sentences, the lot of the last that is taken."""
+        if reader.words is None:
+            raise SemisrlError(
+                "--cap needs the word filter, which --new-verbs or this base rules out"
+            )
+        heaps: dict[Predicate, list[int]] = {}
+        shards: Iterator[tuple[None, Shard]] = (
+            (None, its) for its in shards_of(self.read(again=True))
+        )
+        for _, lots in track(self._mining.parallel.map(reader.lots, shards), "Drawing a sample"):
+            for lot, predicates in lots:
+                for heap in (heaps.setdefault(predicate, []) for predicate in predicates):
+                    (heapq.heappush if len(heap) < most else heapq.heappushpop)(heap, -lot)
+        return {predicate: -heap[0] for predicate, heap in heaps.items() if len(heap) == most}
 
 
-def passage_trees(
-    parser: Parser, cut: Iterable[Record], scheme: Scheme, lexicon: Lexicon | None
-) -> Iterator[Tree]:
+def passage_trees(parser: Parser, cut: Iterable[Record], scheme: Scheme) -> Iterator[Tree]:
+    """For a few passages, which need no shards."""
     for passage, doc in parser.parse(track(cut, "Reading the raw text")):
         with located(passage.origin):
-            if lexicon:
-                lexicon.check(doc)
-            if not lexicon or lexicon.may_occur_in(doc, scheme):
-                doc.user_data[_PASSAGE] = passage
-                yield Tree(doc, scheme)
+            yield Tree(with_passage(doc, passage), scheme)
 
 
-def passage_of(doc: Doc) -> Record:
-    """What a Doc of the raw text was parsed from. It is far smaller, so it can be kept."""
-    return doc.user_data[_PASSAGE]
+@dataclass
+class _LazyTree:
+    vocab: Vocab
+    scheme: Scheme
+    passage: Record
+    packed: bytes
 
+    @cached_property
+    def tree(self) -> Tree:
+        parsed = replace(self.passage, details={"tree": srsly.msgpack_loads(self.packed)})
+        doc = doc_from_tree(self.vocab, parsed)
+        assert doc is not None
+        return Tree(with_passage(doc, self.passage), self.scheme)
 
-def cut_out(frames: Iterable[tuple[Use, Frame]]) -> Parsed:
-    """A record for each sentence that has a frame. The uses are on trees of `RawText`."""
-    found: dict[tuple[Doc, int], tuple[Span, list[Frame]]] = {}
-    for use, frame in frames:
-        sentence = use.sentence
-        found.setdefault((sentence.doc, sentence.start), (sentence, []))[1].append(frame)
-    return [_sentence_record(*pair) for pair in found.values()]
-
-
-def without_spaces(sentence: Span) -> Span:
-    words = [token.i for token in sentence if not token.is_space]
-    return sentence.doc[words[0] : words[-1] + 1]
-
-
-def _passages(record: Record) -> Iterator[Record]:
-    tree = record.details.get("tree")
-    # The text under a key of the user's own must not be copied to each of its sentences.
-    keys = {name: value for name, value in record.keys.items() if value != record.text}
-    for offset, text in [(0, record.text)] if tree else passages(record.text):
-        source = {"id": record.keys.get("id", PurePath(record.origin).name), "offset": offset}
-        details = {"source": source} | ({"tree": tree} if tree else {})
-        yield Record(text, keys=keys, details=details, origin=record.origin)
-
-
-def _sentence_record(sentence: Span, frames: list[Frame]) -> tuple[Record, Doc]:
-    passage = passage_of(sentence.doc)
-    sentence = without_spaces(sentence)
-    tree = tree_of(sentence.as_doc())
-    tree["spaces"][-1] = False
-    shift = sentence.start_char
-    source = passage.details["source"]
-    record = Record(
-        sentence.text,
-        sorted((shifted(annotation_of(f), -shift) for f in frames), key=lambda f: f.target),
-        keys=dict(passage.keys),
-        details={"source": source | {"offset": source["offset"] + shift}, "tree": tree},
-        origin=passage.origin,
-    )
-    doc = doc_from_tree(sentence.vocab, record)
-    assert doc
-    if "tree" not in passage.details:
-        del record.details["tree"]
-    return record, doc
+    def use(self, predicate: Predicate, target: tuple[int, ...]) -> Use:
+        return Use(self.tree, predicate, target)

@@ -12,7 +12,8 @@ from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
 from ..syntax.seeds import Seeds
 from ..syntax.tree import Tree
 from .base_model import Parser
-from .raw_text import RawText, passage_of, passage_trees
+from .cutting import passage_of
+from .raw_text import RawText, passage_trees
 
 # A proposed verb's sentences are chosen from this many passages, which are parsed again.
 _PASSAGES_OF_A_VERB = 100
@@ -45,7 +46,7 @@ class Suggester:
         proposed = [Lemma(name_of(v), frozenset([v]), frame) for v, frame in proposals.items()]
         proposed.sort(key=lambda lemma: lemma.frame or "")
         again = {id(passage): passage for verb in proposals for passage in passages[verb]}
-        trees = passage_trees(self._parser, again.values(), scheme, None)
+        trees = passage_trees(self._parser, again.values(), scheme)
         added = self._choose(proposed, trees, Notes())
         _tell(dict.fromkeys(lemma for lemma, _ in added))
         return chosen + added

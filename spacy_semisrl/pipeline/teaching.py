@@ -13,8 +13,9 @@ from ..syntax.lexicon import Lexicon, Use, predicate_at
 from ..syntax.seeds import Seeds, target_of
 from ..syntax.tree import Tree
 from .base_model import Parser
+from .cutting import cut_out
 from .prediction import labelled
-from .raw_text import RawText, cut_out
+from .raw_text import RawText
 from .seeds import Parsed
 
 _TEACHER = "teacher"

@@ -2,9 +2,10 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +14,43 @@ from spacy.util import minibatch
 from ..frames import NO_FRAME, Frame
 from ..notes import Notes
 from ..records import sentence_key
-from ..syntax.lexicon import Use
+from ..syntax.extraction import extract
+from ..syntax.lexicon import Predicate, Use
 from ..syntax.tree import Tree
-from .projector import Comparison, Projector, by_predicate
+from .projector import Comparison, Projector
+from .similarity import Profile, profile_of
 
 _USES_AT_ONCE = 1024
+
+
+class Sighting(NamedTuple):
+    """All that mining needs of a use. Its sentence and the words before it there are keys."""
+
+    predicate: Predicate
+    profile: Profile
+    is_passive: bool
+    sentence: str
+    before: str
+    use: Callable[[], Use]
+
+
+def sighting_of(use: Use, inherited: bool, diathesis: bool) -> Sighting:
+    structure, sentence = extract(use.tree, use.target, inherited=inherited), use.sentence
+    texts = sentence.text, use.tree.doc[sentence.start : use.target[0]].text
+    profile, (whole, before) = profile_of(structure, diathesis=diathesis), map(sentence_key, texts)
+    return Sighting(use.predicate, profile, structure.passive, whole, before, lambda: use)
+
+
+def sightings_in(trees: Iterable[Tree], projector: Projector) -> Iterator[Sighting]:
+    uses = (use for tree in trees for use in projector.lexicon.find(tree))
+    return (sighting_of(use, projector.inherited, projector.diathesis) for use in uses)
 
 
 @dataclass(slots=True)
 class _Suitor:
     """A use, with its score for each seed that it could serve and 0 for the others."""
 
-    use: Use
+    use: Callable[[], Use]
     identity: tuple[str, str]
     arrival: int
     seeds: list[int]
@@ -55,12 +81,17 @@ class Miner:
         self._negative = np.array([pattern.frame == NO_FRAME for pattern in patterns])
 
     def read(self, trees: Iterable[Tree]) -> None:
-        found = (use for tree in trees for use in self.projector.lexicon.find(tree))
-        fresh = (use for use in found if sentence_key(use.sentence.text) not in self.excluded)
-        for uses in minibatch(fresh, _USES_AT_ONCE):
-            for predicate, numbers in by_predicate(uses).items():
-                for comparison in self.projector.compare(predicate, [uses[n] for n in numbers]):
-                    self._consider(comparison)
+        self.consider(sightings_in(trees, self.projector))
+
+    def consider(self, sightings: Iterable[Sighting]) -> None:
+        fresh = (its for its in sightings if its.sentence not in self.excluded)
+        for some in minibatch(fresh, _USES_AT_ONCE):
+            by_predicate: dict[Predicate, list[Sighting]] = {}
+            for sighting in some:
+                by_predicate.setdefault(sighting.predicate, []).append(sighting)
+            for predicate, own in by_predicate.items():
+                for batch in self.projector.batches(predicate, own):
+                    self._consider(predicate, batch)
 
     def projections(self) -> Iterator[tuple[Use, Frame]]:
         for comparison, column in self.matches():
@@ -70,7 +101,8 @@ class Miner:
         """Each use's comparison, and the column of its seed. By seed, the nearest first."""
         for seed, places in enumerate(self._places):
             for _, _, suitor in sorted(places, reverse=True):
-                (comparison,) = self.projector.compare(suitor.use.predicate, [suitor.use])
+                use = suitor.use()
+                (comparison,) = self.projector.compare(use.predicate, [use])
                 yield comparison, suitor.seeds.index(seed)
 
     def explain(self, origins: Sequence[str], notes: Notes) -> None:
@@ -87,19 +119,21 @@ class Miner:
             detail = f"{str(pattern.predicates[0])!r} (uses: {self._seen[seed]:,})"
             notes.add(f"Seeds with no neighbour, as {reason}", origins[seed], detail)
 
-    def _consider(self, comparison: Comparison) -> None:
-        seeds, scores = comparison.seeds, comparison.alignments.scores
+    def _consider(self, predicate: Predicate, sightings: list[Sighting]) -> None:
+        profiles, passives = (
+            [its.profile for its in sightings],
+            [its.is_passive for its in sightings],
+        )
+        alignments, complete = self.projector.align(predicate, profiles, passives)
+        seeds, scores = self.projector.seeds_of[predicate], alignments.scores
         negative = self._negative[seeds]
         # A use that is nearest to a target with no frame is taken to have none.
         evokes = ~negative[scores.argmax(axis=1)]
-        scores = scores * (comparison.complete & ~negative & evokes[:, None])
+        scores = scores * (complete & ~negative & evokes[:, None])
         self._seen.update(dict.fromkeys(seeds, len(scores)))
         self._fitting.update(dict(zip(seeds, (scores > 0).sum(axis=0).tolist(), strict=True)))
         for row in np.flatnonzero((scores > self._floors[seeds]).any(axis=1)).tolist():
-            use = comparison.uses[row]
-            sentence = use.sentence
-            before = use.tree.doc[sentence.start : use.target[0]]
-            identity = sentence_key(sentence.text), sentence_key(before.text)
+            use, identity = sightings[row].use, (sightings[row].sentence, sightings[row].before)
             if identity not in self._placed:
                 self._place(_Suitor(use, identity, next(self._arrivals), seeds, scores[row].copy()))
 

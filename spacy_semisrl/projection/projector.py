@@ -122,23 +122,30 @@ class Projector:
         return cls(vocab, similarity, words, patterns, lexicon, style, inherited, diathesis)
 
     def compare(self, group: Predicate | Family, uses: Sequence[Use]) -> Iterator[Comparison]:
-        seeds = self.seeds_of[group]
-        patterns = [self.patterns[seed] for seed in seeds]
-        if group not in self._aligners:
-            profiles = [pattern.profile for pattern in patterns]
-            vectors = partial(self.words, self.vocab)
-            self._aligners[group] = Aligner(profiles, self.similarity, vectors)
-        for batch in minibatch(uses, 1 + _PAIRS_AT_ONCE // len(seeds)):
+        for batch in self.batches(group, uses):
             structures = [extract(u.tree, u.target, inherited=self.inherited) for u in batch]
             profiles = [profile_of(structure, diathesis=self.diathesis) for structure in structures]
-            alignments = self._aligners[group].align(profiles)
-            complete = self._complete(patterns, structures, profiles, alignments)
-            yield Comparison(seeds, batch, structures, alignments, complete)
+            aligned = self.align(group, profiles, [structure.passive for structure in structures])
+            yield Comparison(self.seeds_of[group], batch, structures, *aligned)
+
+    def batches(self, group: Predicate | Family, uses: Sequence[Any]) -> Iterator[list[Any]]:
+        return minibatch(uses, 1 + _PAIRS_AT_ONCE // len(self.seeds_of[group]))
+
+    def align(
+        self, group: Predicate | Family, profiles: list[Profile], passives: list[bool]
+    ) -> tuple[Alignments, NDArray[np.bool_]]:
+        """As in a Comparison."""
+        patterns = [self.patterns[seed] for seed in self.seeds_of[group]]
+        if group not in self._aligners:
+            theirs, vectors = [its.profile for its in patterns], partial(self.words, self.vocab)
+            self._aligners[group] = Aligner(theirs, self.similarity, vectors)
+        alignments = self._aligners[group].align(profiles)
+        return alignments, self._complete(patterns, passives, profiles, alignments)
 
     def _complete(
         self,
         patterns: list[Pattern],
-        structures: list[Structure],
+        passives: list[bool],
         profiles: list[Profile],
         alignments: Alignments,
     ) -> NDArray[np.bool_]:
@@ -153,7 +160,7 @@ class Projector:
         if not self.diathesis:
             return is_whole & ~by_seed(lost)
         has_agent = np.array([["subject" in profile.types] for profile in profiles])
-        hides_agent = np.array([[structure.passive] for structure in structures]) & ~has_agent
+        hides_agent = np.array(passives)[:, None] & ~has_agent
         is_agent = np.array([t == "subject" for p in patterns for t in p.profile.types], np.bool_)
         # "Bo was hit" may do without the agent's role, if it gets another.
         excused = hides_agent & by_seed(bears_role & ~lost) & ~by_seed(lost & ~is_agent)
@@ -255,13 +262,6 @@ class Projector:
         # Format version 1 had no diathesis.
         flags = state["inherited"], state.get("diathesis", False)
         return cls(vocab, similarity, words, patterns, lexicon, style, *flags)
-
-
-def by_predicate(uses: Sequence[Use]) -> dict[Predicate, list[int]]:
-    numbers: dict[Predicate, list[int]] = {}
-    for number, use in enumerate(uses):
-        numbers.setdefault(use.predicate, []).append(number)
-    return numbers
 
 
 def _pattern(seed: Seed, profile: Profile, match: Match) -> Pattern:

@@ -11,6 +11,7 @@ from ...experiments.variants_config import read_treebanks
 from ...files import Pathish, existing, write_json
 from ...notes import each_said_once, logger
 from ...reports.comparison import write_report
+from ...shards.parallel import Parallel
 from ...treebank.parsing import PARSERS, check_workers
 
 VERSION = 1
@@ -26,6 +27,7 @@ def compare(
     task: tuple[Any, Any] | None = None,
     base: Pathish = DEFAULT_BASE,
     gpu_id: int | None = None,
+    scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Parse each treebank of a config in each of its variants, with and without functions.
 
@@ -35,6 +37,7 @@ def compare(
     """
     check_choice("the parser", parser or PARSERS[0], PARSERS)
     check_workers(workers)
+    parallel = Parallel(workers or 1, scheduler)
     path = existing(config)
     treebanks = read_treebanks(
         path, path.parent if data is None else existing(data), parser, gpu_id
@@ -52,10 +55,10 @@ def compare(
         from ...pipeline.base_model import load
 
         roles = Task(load(base), *task)
-    neural = NeuralRuns(None if output is None else Path(output, "runs"), workers)
+    neural = NeuralRuns(None if output is None else Path(output, "runs"), workers and 1)
     with each_said_once():
         comparisons = (Comparison(treebank, workers, neural, roles) for treebank in treebanks)
-        compared = [(its.figures(), its.example()) for its in comparisons]
+        compared = [(its.figures(parallel), its.example()) for its in comparisons]
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if output is not None:
         write_json(Path(output, "results.json"), results)
