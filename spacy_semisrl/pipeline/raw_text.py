@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..projection.mining import Sighting
     from ..projection.projector import Projector
 
-# A smaller shard is parsed sooner than the pipeline is hashed.
+# Less text is parsed sooner than the pipeline is hashed.
 _LEAST_CACHED = 20_000
 
 
@@ -105,8 +105,8 @@ class RawText:
         asked = digest(json.dumps([*wanted, bool(words), profiling]))
 
         def jobs() -> Iterator[tuple[Any, Any]]:
-            for shard in shards_of(self.read()):
-                key = shard.size >= _LEAST_CACHED and f"{pipeline()} {shard.key}"
+            for number, shard in enumerate(shards_of(self.read())):
+                key = (number or shard.size >= _LEAST_CACHED) and f"{pipeline()} {shard.key}"
                 found = kept.get(f"{key} {asked}") if key else None
                 known = (kept.get(key) if key and found is None else None) or {}
                 yield (shard, key, known, found), (shard, known) if found is None else None

@@ -1,0 +1,121 @@
+"""`expand` on millions of words: against parsing all, from the cache, in two workers, and by size.
+
+    python benchmarks/mining.py TEXT.txt FOLDER [filter] [scale]
+
+It needs FrameNet in SEMISRL_DATA, for 5 seeds of each of 100 random verbs. FOLDER keeps them.
+"""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+
+import spacy_semisrl
+from spacy_semisrl.notes import Notes
+from spacy_semisrl.pipeline.base_model import Parser
+from spacy_semisrl.pipeline.projecting import Projecting
+from spacy_semisrl.pipeline.raw_text import Mining, RawText
+from spacy_semisrl.pipeline.seeds import parse_seeds, seeds_on
+
+from workload import FRAMENET, LEMMAS, SEEDS_EACH
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    lines: list[str]
+
+
+def write_seeds(path: Path) -> None:
+    """Each file of lu/ is one sense of one word."""
+    chance, by_lemma = random.Random(0), {}
+    files = sorted((FRAMENET / "lu").glob("*.xml"))
+    chance.shuffle(files)
+    for file in files:
+        records = [its for its in spacy_semisrl.read(file) if len(its.frames) == 1]
+        if len(records) >= SEEDS_EACH and (lemma := records[0].frames[0].lemma).endswith(".v"):
+            by_lemma.setdefault(lemma, chance.sample(records, SEEDS_EACH))
+        if len(by_lemma) == LEMMAS:
+            break
+    spacy_semisrl.write([its for own in by_lemma.values() for its in own], path)
+
+
+def expand(name: str, text: Path, folder: Path, *options: str, is_cold: bool = True) -> Run:
+    if is_cold:
+        shutil.rmtree(folder / "cache", ignore_errors=True)
+    command = [sys.executable, "-m", "spacy_semisrl", "expand", folder / "seeds.jsonl", *options]
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [*command, "--text", text, "-o", folder / "out.jsonl"], stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    lines = (folder / "out.jsonl").read_text("utf-8").split("\n")[:-1]
+    run = Run(time.perf_counter() - start, usage.ru_maxrss / 1024, lines)
+    print(f"{name}: {run.seconds:.1f} s, {run.megabytes:.0f} MB, {len(lines):,} sentences")
+    return run
+
+
+def against_parsing_all(text: Path, folder: Path) -> None:
+    filtered = expand("filtered", text, folder)
+    shutil.move(folder / "cache", folder / "filtered")
+    whole = expand("parsing all", text, folder, "--parse-all")
+    shutil.copytree(folder / "filtered", folder / "cache", dirs_exist_ok=True)
+    shutil.rmtree(folder / "filtered")
+    parser = Parser(spacy.load("en_core_web_md"))
+    records = spacy_semisrl.read(folder / "seeds.jsonl")
+    seeds = seeds_on(parse_seeds(parser, records, Notes()), parser, "auto")
+    projector = Projecting().projector(parser.nlp, seeds, None, Notes())
+    true, found = (
+        Counter(
+            (its.predicate, its.sentence, its.before)
+            for its in RawText(text, None, Mining(parse_all=parse_all)).sightings(
+                parser, seeds.scheme, projector
+            )
+        )
+        for parse_all in (True, False)
+    )
+    missed = true - found
+    print(
+        f"{whole.seconds / filtered.seconds:.1f} times as fast; "
+        f"{missed.total()} of {true.total():,} uses missed; "
+        f"{len(set(whole.lines) - set(filtered.lines))} neighbours differ"
+    )
+
+
+def by_scale(text: Path, folder: Path) -> None:
+    with text.open(encoding="utf-8") as file:
+        (folder / "tenth.txt").write_text(file.read(text.stat().st_size // 10), "utf-8")
+        file.seek(0)
+        words = sum(len(line.split()) for line in file)
+    small = expand(f"{words // 10:,} words", folder / "tenth.txt", folder)
+    first = expand(f"{words:,} words", text, folder)
+    second = expand("from the cache", text, folder, is_cold=False)
+    two = expand("2 workers", text, folder, "--workers", "2")
+    assert first.lines == second.lines == two.lines
+    print(
+        f"the cache is {first.seconds / second.seconds:.1f} times as fast, "
+        f"and 2 workers {first.seconds / two.seconds:.2f} times; 10 times the text takes "
+        f"{first.seconds / small.seconds:.1f} times the time and "
+        f"{first.megabytes / small.megabytes:.2f} times the memory"
+    )
+
+
+def main(text: str, folder: str, *parts: str) -> None:
+    os.environ["SEMISRL_CACHE"] = str(Path(folder, "cache"))
+    if not Path(folder, "seeds.jsonl").exists():
+        write_seeds(Path(folder, "seeds.jsonl"))
+    for name, measure in ("scale", by_scale), ("filter", against_parsing_all):
+        if name in parts or not parts:
+            measure(Path(text), Path(folder))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
