@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import spacy
+from lxml import etree
 
 import spacy_semisrl
 from spacy_semisrl.notes import Notes
@@ -34,17 +35,20 @@ class Run(NamedTuple):
 
 
 def write_seeds(path: Path) -> None:
-    """Each file of lu/ is one sense of one word."""
-    chance, by_lemma = random.Random(0), {}
-    files = sorted((FRAMENET / "lu").glob("*.xml"))
-    chance.shuffle(files)
-    for file in files:
-        records = [its for its in spacy_semisrl.read(file) if len(its.frames) == 1]
-        if len(records) >= SEEDS_EACH and (lemma := records[0].frames[0].lemma).endswith(".v"):
-            by_lemma.setdefault(lemma, chance.sample(records, SEEDS_EACH))
-        if len(by_lemma) == LEMMAS:
+    """As in the few-seed protocol, each verb that has enough annotations is as likely."""
+    files_of: dict[str, list[Path]] = {}
+    for unit in etree.parse(FRAMENET / "luIndex.xml").iterfind("{*}lu"):
+        if unit.get("name").endswith(".v") and int(unit.get("numAnnotInstances")):
+            files_of.setdefault(unit.get("name"), []).append(
+                FRAMENET / f"lu/lu{unit.get('ID')}.xml"
+            )
+    chance, seeds = random.Random(0), []
+    for files in chance.sample(list(files_of.values()), len(files_of)):
+        records = [its for its in spacy_semisrl.read(files) if len(its.frames) == 1]
+        seeds += chance.sample(records, SEEDS_EACH) if len(records) >= SEEDS_EACH else []
+        if len(seeds) == LEMMAS * SEEDS_EACH:
             break
-    spacy_semisrl.write([its for own in by_lemma.values() for its in own], path)
+    spacy_semisrl.write(seeds, path)
 
 
 def expand(name: str, text: Path, folder: Path, *options: str, is_cold: bool = True) -> Run:

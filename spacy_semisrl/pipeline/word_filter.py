@@ -7,6 +7,7 @@ needed for irregular ones, or for another language.
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from spacy.attrs import NORM, ORTH  # type: ignore[import-not-found]
@@ -28,10 +29,15 @@ _Inverse = Callable[[str, str], Iterable[str]]
 
 
 class WordFilter:
-    """`forms` has, for each run of letters, the predicates whose head it may be."""
+    """`forms` has, for each run of letters, the predicates whose head it may be.
 
-    def __init__(self, forms: Mapping[str, set[Predicate]]) -> None:
-        self._forms = dict(forms)
+    `others` has the forms of each further word of a predicate, such as "up" in "give up".
+    """
+
+    def __init__(
+        self, forms: Mapping[str, set[Predicate]], others: Mapping[Predicate, list[set[str]]]
+    ) -> None:
+        self._forms, self._others = dict(forms), dict(others)
 
     def predicates_in(self, text: str) -> set[Predicate]:
         words = set(_LETTERS.findall(text.lower()))
@@ -39,8 +45,7 @@ class WordFilter:
             predicate
             for word in words.intersection(self._forms)
             for predicate in self._forms[word]
-            # Particles do not inflect.
-            if all(its in words or not its.isalpha() for its in predicate.particles)
+            if not any(map(words.isdisjoint, self._others[predicate]))
         }
 
 
@@ -58,17 +63,23 @@ def word_filter(parser: Parser, scheme: Scheme, lexicon: Lexicon) -> WordFilter 
     for whole, tokens in nlp.tokenizer.rules.items():
         for part in {token.get(key, "") for token in tokens for key in (ORTH, NORM)}:
             wholes.setdefault(part.lower(), set()).add(whole)
-    forms: dict[str, set[Predicate]] = {}
-    for predicate in lexicon.predicates:
-        lemma, kind = predicate[:2]
+
+    def runs_of(lemma: str, *kinds: str) -> set[str]:
         # "anrufen" may stand as "ruft ... an".
-        starts = len(lemma) - _SHORTEST_STEM if scheme.joins_particles and kind == "v" else 0
+        starts = len(lemma) - _SHORTEST_STEM if scheme.joins_particles and "v" in kinds else 0
         stems = [lemma[start:] for start in range(max(starts, 0) + 1)]
-        own = {form.lower() for s in stems for inverse in inverses for form in inverse(s, kind)}
-        own.update(stems)
-        for form in own.union(*(wholes.get(form, ()) for form in own)):
-            forms.setdefault(_run_of(form), set()).add(predicate)
-    return WordFilter(forms)
+        made = (inverse(stem, kind) for inverse in inverses for stem in stems for kind in kinds)
+        own = {*stems, *map(str.lower, chain.from_iterable(made))}
+        return set(map(_run_of, own.union(*(wholes.get(form, ()) for form in own))))
+
+    forms: dict[str, set[Predicate]] = {}
+    others = {}
+    for predicate in lexicon.predicates:
+        for form in runs_of(predicate.lemma, predicate.word_class):
+            forms.setdefault(form, set()).add(predicate)
+        further = (*predicate.before, *predicate.after, *predicate.particles)
+        others[predicate] = [runs_of(its, *_POS_OF) for its in further if its.isalpha()]
+    return WordFilter(forms, others)
 
 
 def _run_of(form: str) -> str:

@@ -20,7 +20,7 @@ from ..syntax.tree import Tree
 from .projector import Comparison, Projector
 from .similarity import Profile, profile_of
 
-_USES_AT_ONCE = 1024
+_USES_AT_ONCE = 4096
 
 
 class Sighting(NamedTuple):

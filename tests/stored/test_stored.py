@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_semisrl import get_frames, read
+from spacy_semisrl import get_frames, label, read
 
 from support import marked, tree_doc
 
@@ -16,6 +16,7 @@ VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
 VERSION_3 = Path(__file__).parent / "version-3"
 VERSION_4 = Path(__file__).parent / "version-4"
+EXAMPLE = Path(__file__).parent / "example"
 
 
 @pytest.mark.parametrize("name", ["seeds.jsonl", "seeds.spacy"])
@@ -92,3 +93,14 @@ def test_a_pipeline_with_a_tiny_benepar_model_and_roles_on_its_constituents():
     )
     scores = {role.name: role.score for role in doc._.frames[0].roles}
     assert scores == pytest.approx({"Agent": 0.971, "Theme": 0.975}, abs=2e-3)
+
+
+def test_the_sales_of_our_example_and_the_pipeline_that_they_trained():
+    seeds = read(EXAMPLE / "seeds.jsonl")
+    found = label(EXAMPLE / "pipeline", seeds)
+    assert len(seeds) == 4 and marked(found[0]) == marked(seeds[0]) == [
+        "[Halden Group](Seller) [sold](@Sale) [its shipping unit](Asset) [to Norvale](Buyer) "
+        "[for $75 million](Price)."
+    ]
+    scores = [role.score for role in found[0].frames[0].roles]
+    assert scores == pytest.approx([0.888, 0.909, 0.888, 0.902], abs=2e-3)

@@ -1,0 +1,219 @@
+"""The commands that make, show, score and convert annotations."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spacy_semisrl as library
+
+from ..errors import check_choice
+from ..notes import Notes, logger
+from . import options
+from .console import console_on, reporting
+from .scores import print_scores
+
+_READABLE = "readable"
+
+
+def label(
+    pipeline: Annotated[str, Argument(help="A trained pipeline: its folder, or its name.")],
+    source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder, in any format.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file. By default, standard output.")
+    ] = None,
+    given: Annotated[
+        str | None, Option(metavar="targets|frames", help="What to keep of the input's frames.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(help="The least probability of a role: higher gives fewer and surer.")
+    ] = None,
+    gpu_id: options.GpuId = -1,
+    to: Annotated[
+        str | None,
+        Option(
+            metavar="FORMAT", help="As for convert, or readable. By default by name or terminal."
+        ),
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Find the frames and roles in text: one record out for each record in."""
+    from ..commands.label import label_lazily
+    from ..files import check_not_read
+    from ..formats.options import ReadOptions
+    from ..formats.table import format_for, print_records, printed_format
+    from ..pipeline.shard_labeling import resumable
+    from ..shards.parallel import Parallel
+    from .frames import print_frames
+
+    with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
+        # A program that reads the output gets JSON Lines.
+        name = to or (_READABLE if sys.stdout.isatty() else "jsonl")
+        if output is not None:
+            written = format_for(output, to)
+            check_not_read(output, source)
+        else:
+            written = printed_format(name, _READABLE)
+        reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
+        settings, parallel = (given, threshold, written.uses_trees), Parallel(workers, scheduler)
+        with resumable(output) as folder:
+            records = label_lazily(pipeline, source, settings, reading, gpu_id, parallel, folder)
+            if output is not None:
+                library.write(records, output, format=to)
+            elif name == _READABLE:
+                print_frames(records, console_on(stderr=False))
+            else:
+                # This output is for a glance, so nothing is said of the scores that a format lacks.
+                print_records(records, written, sys.stdout.buffer, Notes())
+                sys.stdout.buffer.flush()
+
+
+def view(
+    annotations: Annotated[list[Path], Argument(help="Files or folders, in any format.")],
+    output: Annotated[Path, Option("--output", "-o", help="The page: a .html file.")],
+    gold: Annotated[Path | None, Option(help="The right annotations, to show the errors.")] = None,
+    seeds: Annotated[
+        list[Path] | None, Option(help="Those that a role_projector projected from.")
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Write a page on which to read, accept, reject and correct frames and roles."""
+    with reporting(verbose=verbose):
+        library.view(
+            annotations,
+            output,
+            gold=gold,
+            seeds=seeds,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+        )
+        logger.info(f"Wrote {output}; open it in a browser")
+
+
+def evaluate(
+    gold: Annotated[Path, Argument(help="The right annotations.")],
+    predicted: Annotated[Path, Argument(help="The same texts, in the same order.")],
+    match: Annotated[
+        str | None,
+        Option(metavar="exact|head", help="By default exact, or head for gold on head words."),
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="OTHER", help="Other predictions, to test the difference.")
+    ] = None,
+    definitions: options.Definitions = None,
+    ceiling: Annotated[
+        str | None, Option(metavar="PIPELINE", help="Say how many roles its candidates can reach.")
+    ] = None,
+    per: Annotated[
+        str | None, Option(metavar="frame|role", help="Print each one's scores too.")
+    ] = None,
+    as_json: options.Json = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
+    encoding: options.Encoding = "utf-8",
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Score predicted targets, frames and roles against gold ones, in per cent."""
+    from ..files import write_json
+
+    with reporting(verbose=verbose):
+        if per is not None:
+            check_choice("--per", per, ("frame", "role"))
+        scores = library.evaluate(
+            gold,
+            predicted,
+            match=match,
+            against=against,
+            definitions=definitions,
+            ceiling=ceiling,
+            encoding=encoding,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+        )
+        if output is not None:
+            write_json(output, scores)
+    if as_json:
+        print(json.dumps(scores, indent=1))
+    else:
+        print_scores(scores, per, against)
+
+
+def convert(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A file, or a folder for brat or WebAnno.")
+    ],
+    from_format: Annotated[
+        str | None,
+        Option(
+            "--from",
+            metavar="FORMAT",
+            help="jsonl, roles, spacy, framenet, conll, brat, webanno or text.",
+        ),
+    ] = None,
+    to: Annotated[
+        str | None,
+        Option(
+            metavar="FORMAT",
+            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno or csv.",
+        ),
+    ] = None,
+    part: Annotated[
+        str | None,
+        Option(
+            help="Of FrameNet or CoNLL-U: train, dev or test; exemplars, fulltext, train-fulltext."
+        ),
+    ] = None,
+    base: Annotated[
+        str | None, Option(metavar="PIPELINE", help="Parse with this, and keep the trees.")
+    ] = None,
+    spans: Annotated[
+        str | None,
+        Option(metavar="phrase|mention|head", help="Widen or narrow each role along the tree."),
+    ] = None,
+    scheme: options.Scheme = "auto",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Write annotations in another format."""
+    with reporting(verbose=verbose, code=code):
+        library.convert(
+            source,
+            output,
+            from_format=from_format,
+            to_format=to,
+            part=part,
+            spans=spans,
+            scheme=scheme,
+            base=base,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+        )

@@ -1,0 +1,227 @@
+"""The commands that start from seeds or raw text."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spacy_semisrl as library
+
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
+from ..notes import logger
+from . import options
+from .console import print_table, reporting
+
+
+def train(
+    seeds: options.Seeds,
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the pipeline.")],
+    text: options.Text = None,
+    background: options.Background = None,
+    definitions: options.Definitions = None,
+    background_size: options.BackgroundSize = BACKGROUND_SIZE,
+    dev: Annotated[
+        list[Path] | None, Option(help="Other annotations, to calibrate a large model's scores on.")
+    ] = None,
+    preset: Annotated[str, Option(metavar="fast|paper|accurate", help="The labeler.")] = "fast",
+    encoder: Annotated[
+        str | None, Option(help="For accurate: a Hugging Face encoder's name or folder.")
+    ] = None,
+    steps: Annotated[
+        int | None, Option(min=1, help="For accurate: the batches to train on.")
+    ] = None,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="PIPELINE", help="Let this label --text, in place of projection."),
+    ] = None,
+    constituents: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Take candidates from this benepar model's constituents."),
+    ] = None,
+    gpu_id: options.GpuId = -1,
+    spans: options.Spans = None,
+    k: options.Neighbours = NEIGHBOURS,
+    words: options.Words = "model",
+    base: options.Base = DEFAULT_BASE,
+    scheme: options.Scheme = "auto",
+    name: Annotated[str, Option(help="The pipeline's name, for `spacy package`.")] = "roles",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    cap: options.Cap = None,
+    parse_all: options.ParseAll = False,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Train a spaCy pipeline on annotated sentences, raw text and a background corpus."""
+    with reporting(verbose=verbose, code=code):
+        library.train(
+            seeds,
+            output,
+            text=text or (),
+            background=background or (),
+            definitions=definitions,
+            background_size=background_size,
+            dev=dev or (),
+            preset=preset,
+            encoder=encoder,
+            steps=steps,
+            teacher=teacher,
+            constituents=constituents,
+            gpu_id=gpu_id,
+            spans=spans,
+            k=k,
+            words=words,
+            base=base,
+            scheme=scheme,
+            name=name,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+            cap=cap,
+            parse_all=parse_all,
+            workers=workers,
+            scheduler=scheduler,
+        )
+        logger.info(f"Saved the pipeline to {output}")
+
+
+def expand(
+    seeds: options.Seeds,
+    text: options.Text,
+    output: Annotated[Path, Option("--output", "-o", help="A file, such as .jsonl or .roles.")],
+    k: options.Neighbours = NEIGHBOURS,
+    spans: options.Spans = None,
+    words: options.Words = "model",
+    diathesis: Annotated[
+        bool, Option(help="Project across the passive and the dative alternation.")
+    ] = True,
+    base: options.Base = DEFAULT_BASE,
+    scheme: options.Scheme = "auto",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    cap: options.Cap = None,
+    parse_all: options.ParseAll = False,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Project the seeds' roles onto their nearest sentences in raw text, and write those."""
+    with reporting(verbose=verbose, code=code):
+        library.expand(
+            seeds,
+            output,
+            text=text or (),
+            k=k,
+            spans=spans,
+            words=words,
+            diathesis=diathesis,
+            base=base,
+            scheme=scheme,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+            cap=cap,
+            parse_all=parse_all,
+            workers=workers,
+            scheduler=scheduler,
+        )
+
+
+def suggest(
+    text: options.Text,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A file, such as .roles, .jsonl or .ann.")
+    ],
+    seeds: Annotated[
+        list[Path] | None, Option(help="What is annotated already. It can be repeated.")
+    ] = None,
+    lemma: Annotated[
+        list[str] | None,
+        Option(
+            metavar="sue.v[=FRAME]",
+            help="A predicate to look for; by default the seeds' own. It can be repeated.",
+        ),
+    ] = None,
+    n: Annotated[int, Option("-n", min=1, help="Sentences for each lemma.")] = SUGGESTIONS,
+    new_verbs: Annotated[
+        int, Option(min=0, help="Verbs of the text to propose for each frame of the seeds.")
+    ] = 0,
+    background: options.Background = None,
+    definitions: options.Definitions = None,
+    background_size: options.BackgroundSize = BACKGROUND_SIZE,
+    spans: options.Spans = None,
+    base: options.Base = DEFAULT_BASE,
+    scheme: options.Scheme = "auto",
+    encoding: options.Encoding = "utf-8",
+    lines: options.Lines = False,
+    text_key: options.TextKey = "text",
+    layer: options.Layer = None,
+    complete: options.Complete = False,
+    cap: options.Cap = None,
+    parse_all: options.ParseAll = False,
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Choose the sentences most worth annotating, and fill in an unchecked guess."""
+    with reporting(verbose=verbose, code=code):
+        library.suggest(
+            output,
+            text=text or (),
+            seeds=seeds or (),
+            lemma=lemma or (),
+            n=n,
+            new_verbs=new_verbs,
+            background=background or (),
+            definitions=definitions,
+            background_size=background_size,
+            spans=spans,
+            base=base,
+            scheme=scheme,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            complete=complete,
+            cap=cap,
+            parse_all=parse_all,
+            workers=workers,
+            scheduler=scheduler,
+        )
+
+
+def experiment(
+    config: Annotated[Path, Argument(help="A protocol, such as configs/reproduce-srl.cfg.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="The folder for the results. A stopped run goes on.")
+    ],
+    framenet: Annotated[
+        Path | None, Option(help="A FrameNet release, folder or zip. By default the config's.")
+    ] = None,
+    wordsim: Annotated[
+        Path | None, Option(metavar="FILE", help="Rated pairs of words, such as WordSim353.")
+    ] = None,
+    base: options.Base = DEFAULT_BASE,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Measure on FrameNet what a few seeds give, and what each method adds to them."""
+    with reporting(verbose=verbose, code=code):
+        results = library.experiment(config, output, framenet=framenet, wordsim=wordsim, base=base)
+    means = results["means"]
+    columns = ["method", "seeds", "k", "f1", "sd", "gain"] if "method" in means[0] else [*means[0]]
+    print_table(columns, (["" if row[c] is None else row[c] for c in columns] for row in means))
