@@ -111,7 +111,8 @@ class ShardReader:
             beside = f" {lemmas}" if lemmas else ""
             for start, text in [(0, record.text)] if tree else sentences(record.text):
                 found = self.words.predicates_in(text + beside) if self.words else set()
-                if found or not self.words:
+                # Without a parser and a tree, it is for parsing to say so.
+                if found or not (self.words and (tree or self.parser.labels)):
                     yield Passage(number, start, start + len(text)), lot_of(text), found
 
     def lots(self, shard: Shard) -> list[tuple[int, set[Predicate]]]:
