@@ -10,7 +10,7 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..formats.trees import tree_of
+from ..formats.trees import packed_tree, unpacked_tree
 from ..pipeline.base_model import Parser, batches
 from ..records import Record
 
@@ -33,7 +33,7 @@ class RememberingParser(Parser):
             recalled = list(map(self._recalled, batch))
             docs = [doc for _, doc in super().parse(recalled)]
             new = [
-                (record.text, zlib.compress(srsly.msgpack_dumps(tree_of(doc))))
+                (record.text, zlib.compress(packed_tree(doc)))
                 for record, doc in zip(recalled, docs, strict=True)
                 if "tree" not in record.details and len(doc)
             ]
@@ -47,7 +47,7 @@ class RememberingParser(Parser):
     def _recalled(self, record: Record) -> Record:
         query = self._trees.execute("SELECT tree FROM trees WHERE text = ?", [record.text])
         for (stored,) in query.fetchall():
-            return replace(record, details={"tree": srsly.msgpack_loads(zlib.decompress(stored))})
+            return replace(record, details={"tree": unpacked_tree(zlib.decompress(stored))})
         return record
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from srsly import msgpack
 
 from ..errors import SemisrlError
 from ..records import Record
@@ -19,6 +20,9 @@ _STRING_COLUMNS = {
     "deps": "DEP",
 }
 _COLUMNS = (*_STRING_COLUMNS, "spaces", "heads")
+# srsly's own functions search all installed packages for hooks, which takes a tenth of the time of
+# parsing a sentence. One packer searches once, and a hook for pairs turns the search off.
+_PACKER = msgpack.Packer(use_bin_type=True)
 
 
 def tree_of(doc: Doc) -> dict[str, list[Any]]:
@@ -31,6 +35,14 @@ def tree_of(doc: Doc) -> dict[str, list[Any]]:
         "spaces": doc.to_array("SPACY").astype(bool).tolist(),
         "heads": [token.head.i for token in doc],
     }
+
+
+def packed_tree(doc: Doc) -> bytes:
+    return _PACKER.pack(tree_of(doc))
+
+
+def unpacked_tree(packed: bytes) -> dict[str, list[Any]]:
+    return msgpack.unpackb(packed, raw=False, object_pairs_hook=dict)
 
 
 def doc_from_tree(vocab: Vocab, record: Record) -> Doc | None:

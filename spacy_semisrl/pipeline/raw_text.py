@@ -7,13 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-import srsly
 from spacy.vocab import Vocab
 
 from ..errors import SemisrlError, located
 from ..formats.options import ReadOptions, Unreadable
 from ..formats.table import Source, stream
-from ..formats.trees import doc_from_tree
+from ..formats.trees import doc_from_tree, unpacked_tree
 from ..notes import counted, logger
 from ..progress import track
 from ..records import Record
@@ -157,7 +156,7 @@ class _LazyTree:
 
     @cached_property
     def tree(self) -> Tree:
-        parsed = replace(self.passage, details={"tree": srsly.msgpack_loads(self.packed)})
+        parsed = replace(self.passage, details={"tree": unpacked_tree(self.packed)})
         doc = doc_from_tree(self.vocab, parsed)
         assert doc is not None
         return Tree(with_passage(doc, self.passage), self.scheme)

@@ -9,11 +9,9 @@ from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import srsly
-
 from ..errors import located
 from ..formats.passages import passages, sentences
-from ..formats.trees import tree_of
+from ..formats.trees import packed_tree, unpacked_tree
 from ..records import Record
 from ..shards.cache import digest
 from ..syntax.lexicon import Lexicon, Predicate
@@ -129,7 +127,7 @@ class ShardReader:
         records = (self._to_parse(shard, passage, known) for passage, _ in wanted)
         new, kept = {}, []
         for (passage, lot), (record, doc) in zip(wanted, self.parser.parse(records), strict=True):
-            packed = known.get(passage.name) or srsly.msgpack_dumps(tree_of(doc))
+            packed = known.get(passage.name) or packed_tree(doc)
             if passage.name not in known and "tree" not in record.details:
                 new[passage.name] = packed
             with located(record.origin):
@@ -143,7 +141,7 @@ class ShardReader:
     def _to_parse(self, shard: Shard, passage: Passage, known: dict[str, bytes]) -> Record:
         record = shard.passage(*passage)
         if packed := known.get(passage.name):
-            record.details = {"tree": srsly.msgpack_loads(packed)}
+            record.details = {"tree": unpacked_tree(packed)}
         return record
 
     def _uses(self, tree: Tree, lot: int) -> list[Any]:

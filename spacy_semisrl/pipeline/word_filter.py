@@ -43,7 +43,7 @@ class WordFilter:
         words = set(_LETTERS.findall(text.lower()))
         return {
             predicate
-            for word in words.intersection(self._forms)
+            for word in self._forms.keys() & words
             for predicate in self._forms[word]
             if not any(map(words.isdisjoint, self._others[predicate]))
         }
