@@ -1,6 +1,7 @@
 """The base pipeline: loading it, and parsing records with it."""
 
 import gc
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -69,10 +70,12 @@ def collection_paused() -> Iterator[None]:
 
 def fingerprint(nlp: Language, names: Iterable[str]) -> str:
     """A hash of the tokenizer, the vectors and these components, with their weights."""
-    vectors = nlp.vocab.vectors
+    # With its variables filled in, as `train` fills them, so that all commands share a cache.
+    settings, vectors = nlp.config.interpolate()["components"], nlp.vocab.vectors
     parts = [spacy.about.__version__.encode(), vectors.to_bytes(exclude=["strings", "key2row"])]
     for name, part in [("", nlp.tokenizer), *((name, nlp.get_pipe(name)) for name in names)]:
-        parts.append(repr(nlp.get_pipe_config(name) if name else nlp.lang).encode())
+        own = settings[name] if name else nlp.lang
+        parts.append(json.dumps(own, sort_keys=True, default=repr).encode())
         if hasattr(part, "to_bytes"):
             parts.append(part.to_bytes(exclude=["vocab"]))
     return digest(*parts)

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_semisrl import Record, SemisrlError, expand, label, read, suggest, write
+from spacy_semisrl import Record, SemisrlError, expand, label, read, suggest, train, write
 from spacy_semisrl.formats import text as text_format
 from spacy_semisrl.pipeline import base_model, raw_text, shard_labeling, shard_reading
 from spacy_semisrl.shards import cache
@@ -81,6 +81,14 @@ def test_the_filter_the_cache_and_workers_change_nothing(expanded, text):
     assert expanded(parse_all=True) == (output, 300 - parsed)
     forget(text)
     assert expanded(workers=3) == (output, parsed)
+
+
+def test_all_commands_share_the_parses_of_one_base(expanded, text, caplog):
+    assert expanded()[1] > 0
+    for command in train, suggest:
+        caplog.clear()
+        command(seeds=records(*SEEDS[:4]), text=text, base="en_core_web_sm")
+        assert re.findall(r"Parsed (\d+) new", caplog.text) == ["0"]
 
 
 def test_other_weights_are_another_pipeline(small):
