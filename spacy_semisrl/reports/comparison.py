@@ -58,7 +58,7 @@ def _effects(parsers: dict[str, list[dict[str, Any]]]) -> str | None:
     for parser, variants in parsers.items():
         changes = (its["labelled"]["f1_change"] for its in variants[1:])
         series[parser] = [Estimate(change["value"], *change["interval"]) for change in changes]
-    return interval_plot(names, series, "change of F1, categories alone")
+    return interval_plot(names, series, "change of F1, categories alone", marks_zero=True)
 
 
 def _commonest(variants: list[dict[str, Any]]) -> list[str]:

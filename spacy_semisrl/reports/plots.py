@@ -61,7 +61,11 @@ def line_plot(
 
 
 def interval_plot(
-    names: Sequence[str], series: Mapping[str, Sequence[Estimate]], x_label: str
+    names: Sequence[str],
+    series: Mapping[str, Sequence[Estimate]],
+    x_label: str,
+    *,
+    marks_zero: bool = False,
 ) -> str:
     """A data URL. Each name has a row, with an estimate of each series."""
     with rc_context(_STYLE):  # type: ignore[arg-type]
@@ -73,6 +77,8 @@ def interval_plot(
             colour = _COLOURS[number % len(_COLOURS)]
             axes.hlines(rows, lows, highs, colors=colour)
             axes.scatter(values, rows, 16, colour, marker=_MARKERS[number], label=label)
+        if marks_zero:
+            axes.axvline(0, color="#808080", linewidth=1)
         axes.set_yticks(range(len(names)), names)
         axes.set(xlabel=x_label, ylim=(len(names) - 0.5, -0.5))
         return _data_url(figure)
