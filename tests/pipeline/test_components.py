@@ -9,6 +9,7 @@ from spacy.tokens import DocBin
 
 from spacy_semisrl import Frame, Role, SemisrlError, get_frames, set_frames
 from spacy_semisrl.formats.docbin import annotation_of
+from spacy_semisrl.pipeline.component import VERSION
 
 from support import SEEDS, on_tree, records, summary, tree_doc
 
@@ -70,7 +71,7 @@ def test_saved_and_loaded_and_in_two_processes(nlp, tmp_path):
     assert list(map(everything, stored.get_docs(spacy.Vocab()))) == expected
     for factory in WRITERS:
         (file,) = (tmp_path / factory).iterdir()
-        assert srsly.msgpack_loads(file.read_bytes())["version"] == 3
+        assert srsly.msgpack_loads(file.read_bytes())["version"] == 4
 
 
 @pytest.mark.parametrize("factory", WRITERS)
@@ -165,7 +166,7 @@ def test_no_vectors_gives_a_result_and_a_warning(caplog):
 
 @pytest.mark.parametrize(
     ("state", "cause"),
-    [(srsly.msgpack_dumps({"version": 4}), "upgrade"), (b"\x81\xa7vers", "damaged")],
+    [(srsly.msgpack_dumps({"version": VERSION + 1}), "upgrade"), (b"\x81\xa7vers", "damaged")],
 )
 def test_a_state_that_cannot_be_read(nlp, state, cause):
     with pytest.raises(SemisrlError, match=cause):

@@ -112,7 +112,8 @@ def test_damaged_entries_are_made_again_and_a_full_disk_loses_nothing(
     output, parsed = expanded()
     for number, path in enumerate(entries(text)):
         data = path.read_bytes()
-        path.write_bytes([b"", data[:-3], data[:20] + b"x" + data[21:]][number % 3])
+        flipped = data[:20] + bytes([data[20] ^ 0xFF]) + data[21:]
+        path.write_bytes([b"", data[:-3], flipped][number % 3])
     assert expanded() == (output, parsed) and expanded() == (output, 0)
     forget(text)
 
