@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,16 +56,28 @@ def expand(name: str, text: Path, folder: Path, *options: str, is_cold: bool = T
     if is_cold:
         shutil.rmtree(folder / "cache", ignore_errors=True)
     command = [sys.executable, "-m", "spacy_semisrl", "expand", folder / "seeds.jsonl", *options]
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [*command, "--text", text, "-o", folder / "out.jsonl"], stderr=subprocess.DEVNULL
-    )
+    output, start = folder / f"{text.stem}.out.jsonl", time.perf_counter()
+    process = subprocess.Popen([*command, "--text", text, "-o", output], stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    lines = (folder / "out.jsonl").read_text("utf-8").split("\n")[:-1]
+    lines = output.read_text("utf-8").split("\n")[:-1]
     run = Run(time.perf_counter() - start, usage.ru_maxrss / 1024, lines)
-    print(f"{name}: {run.seconds:.1f} s, {run.megabytes:.0f} MB, {len(lines):,} sentences")
+    print(
+        f"{name}: {run.seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of processor time, "
+        f"{run.megabytes:.0f} MB, {len(lines):,} sentences"
+    )
     return run
+
+
+def halves_at_once(text: Path, folder: Path) -> float:
+    """The seconds of two commands that share nothing, which shows what two cores can give."""
+    whole, paths = text.read_text("utf-8"), [folder / "front.txt", folder / "back.txt"]
+    paths[0].write_text(whole[: len(whole) // 2], "utf-8")
+    paths[1].write_text(whole[len(whole) // 2 :], "utf-8")
+    shutil.rmtree(folder / "cache")
+    with ThreadPoolExecutor(2) as pool:
+        runs = pool.map(lambda path: expand(path.name, path, folder, is_cold=False), paths)
+        return max(run.seconds for run in runs)
 
 
 def against_parsing_all(text: Path, folder: Path) -> None:
@@ -104,9 +117,11 @@ def by_scale(text: Path, folder: Path) -> None:
     second = expand("from the cache", text, folder, is_cold=False)
     two = expand("2 workers", text, folder, "--workers", "2")
     assert first.lines == second.lines == two.lines
+    apart = halves_at_once(text, folder)
     print(
         f"the cache is {first.seconds / second.seconds:.1f} times as fast, "
-        f"and 2 workers {first.seconds / two.seconds:.2f} times; 10 times the text takes "
+        f"2 workers {first.seconds / two.seconds:.2f} times, "
+        f"and 2 commands on half each {first.seconds / apart:.2f} times; 10 times the text takes "
         f"{first.seconds / small.seconds:.1f} times the time and "
         f"{first.megabytes / small.megabytes:.2f} times the memory"
     )
