@@ -36,7 +36,7 @@ def without_empty(trees: Iterable[Tree], scheme: Scheme) -> Iterator[Tree]:
     """Empty elements would tell a parser what no text shows."""
     notes = Notes(shown=1)
     for tree in trees:
-        if any(node.label == EMPTY_TAG for node in tree.root.walk()):
+        if EMPTY_TAG in [node.label for node in tree.root.walk()]:
             notes.add("Trees from which empty elements were removed", tree.origin)
         with located(tree.origin):
             remove_empty(tree, scheme)

@@ -153,14 +153,18 @@ class Tree:
 
     def tidy(self) -> None:
         """Order children by their first words, and drop secondary edges to nodes that are gone."""
+        nodes = self.root.walk()
+        positions = [node.position for node in nodes if not node.children]
+        if positions == sorted(positions) and not any(map(attrgetter("secondary"), nodes)):
+            return
         first: dict[Node, int] = {}
-        for node in reversed(self.root.walk()):
+        for node in reversed(nodes):
             if node.children:
                 node.children.sort(key=first.__getitem__)
                 first[node] = first[node.children[0]]
             else:
                 first[node] = node.position
-        for node in first:
+        for node in nodes:
             if node.secondary:
                 node.secondary = tuple(edge for edge in node.secondary if edge[1] in first)
 

@@ -15,9 +15,8 @@ COMMENT = ("%%", "#", "*x*")
 
 # Only ASCII spaces separate: real words hold thin ones. STTS has a tag $( that files leave bare.
 _LABEL = r"\$\((?:[-:][^\s()]*)?(?=\s)|[^\s()]+"
-_TOKEN = re.compile(
-    rf"\(\s*({_LABEL})\s+([^\s()]+)\s*\)|(\()\s*({_LABEL})?|(\))|([^\s()]+)", re.ASCII
-)
+# A word is one token with its tag and both brackets.
+_TOKEN = re.compile(rf"(\()\s*(?:({_LABEL})(?:\s++([^\s()]++)\s*+\))?)?|(\))|([^\s()]+)", re.ASCII)
 _POSITIONED = re.compile(r"(\d{1,9})=(.+)", re.ASCII | re.DOTALL)
 
 
@@ -30,16 +29,17 @@ def read(path: Path, encoding: str, *, positioned: bool = False) -> Iterator[Tre
         if not unclosed and line.lstrip().startswith(COMMENT):
             continue
         for token in _TOKEN.finditer(line):
-            tag, word, opening, category, closing, text = token.groups()
-            if tag or opening:
-                node = Node(tag or category or "", word=word)
+            opening, label, word, closing, text = token.groups()
+            if opening:
+                node = Node(label or "", [], "", word)
                 if unclosed:
                     _add(unclosed[-1], node, place, start)
                 else:
                     nodes, start, words = [], place, 0
                 nodes.append(node)
-                words += bool(tag)
-                if opening:
+                if word:
+                    words += 1
+                else:
                     unclosed.append(node)
                 if len(unclosed) > MAX_DEPTH or len(nodes) > MAX_WORDS:
                     with located(f"{start}: is a closing bracket missing? If not"):
@@ -60,8 +60,8 @@ def read(path: Path, encoding: str, *, positioned: bool = False) -> Iterator[Tre
 
 
 def _add(parent: Node, node: Node, place: str, start: str) -> None:
-    if parent.is_word:
-        raise SemisrlError(f"{place}: the word {quote(str(parent.word))} has no tag of its own")
+    if parent.word is not None:
+        raise SemisrlError(f"{place}: the word {quote(parent.word)} has no tag of its own")
     if parent.children and not parent.children[-1].label and parent.children[-1].children:
         raise SemisrlError(f"{start}: the tree that starts here lacks a closing bracket or a label")
     parent.children.append(node)
@@ -78,7 +78,7 @@ def _continue(node: Node, text: str, place: str) -> None:
 
 
 def _finished(nodes: list[Node], origin: str, positioned: bool) -> Tree:
-    colons = [labels.has_colon(node.label) for node in nodes if node.label]
+    colons = [labels.has_colon(label) for label in {node.label for node in nodes} if label]
     by_colon = any(colons)
     count = 0
     for node in nodes:

@@ -32,7 +32,7 @@ class Grammar:
             counts[_START, (tree.root.label, tree.root.function, tree.root.is_word)] += 1
         if not counts:
             raise SemisrlError("there is no tree to learn a grammar from")
-        found = {Symbol(*symbol) for rule in counts for symbol in rule} - {_START}
+        found = {Symbol(*symbol) for symbol in set().union(*counts)} - {_START}
         self.symbols = [_START, *sorted(found, key=lambda symbol: (symbol.is_tag, symbol))]
         tags = sorted({symbol.label for symbol in found if symbol.is_tag})
         self.tags = {tag: number for number, tag in enumerate(tags)}
