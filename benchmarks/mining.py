@@ -20,11 +20,11 @@ import spacy
 from lxml import etree
 
 import spacy_semisrl
-from spacy_semisrl.notes import Notes
-from spacy_semisrl.pipeline.base_model import Parser
-from spacy_semisrl.pipeline.projecting import Projecting
-from spacy_semisrl.pipeline.raw_text import Mining, RawText
-from spacy_semisrl.pipeline.seeds import parse_seeds, seeds_on
+from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
+from spacy_semisrl.corpus.base_pipeline import BasePipeline
+from spacy_semisrl.corpus.raw_text import MiningSettings, RawText
+from spacy_semisrl.diagnostics import Diagnostics
+from spacy_semisrl.projection.settings import ProjectionSettings
 
 from workload import FRAMENET, LEMMAS, SEEDS_EACH
 
@@ -86,14 +86,14 @@ def against_parsing_all(text: Path, folder: Path) -> None:
     whole = expand("parsing all", text, folder, "--parse-all")
     shutil.copytree(folder / "filtered", folder / "cache", dirs_exist_ok=True)
     shutil.rmtree(folder / "filtered")
-    parser = Parser(spacy.load("en_core_web_md"))
+    parser = BasePipeline(spacy.load("en_core_web_md"))
     records = spacy_semisrl.read(folder / "seeds.jsonl")
-    seeds = seeds_on(parse_seeds(parser, records, Notes()), parser, "auto")
-    projector = Projecting().projector(parser.nlp, seeds, None, Notes())
+    seeds = training_set_of(parse_annotations(parser, records, Diagnostics()), parser, "auto")
+    projector = ProjectionSettings().projector(parser.nlp, seeds, None, Diagnostics())
     true, found = (
         Counter(
             (its.predicate, its.sentence, its.before)
-            for its in RawText(text, None, Mining(parse_all=parse_all)).sightings(
+            for its in RawText(text, None, MiningSettings(parse_all=parse_all)).sightings(
                 parser, seeds.scheme, projector
             )
         )

@@ -10,8 +10,8 @@ import spacy
 from threadpoolctl import threadpool_limits
 
 from spacy_semisrl import Record, train
+from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.formats.docbin import with_tree
-from spacy_semisrl.pipeline.base_model import Parser
 
 from workload import annotated, seeds
 
@@ -24,7 +24,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def main() -> None:
     logging.getLogger("spacy_semisrl").setLevel(logging.ERROR)
-    parser = Parser(spacy.load("en_core_web_md"))
+    parser = BasePipeline(spacy.load("en_core_web_md"))
     given, raw = seeds(), [replace(record, frames=[]) for record in annotated()]
     parsed: list[Record] = []
     parsing = seconds(lambda: parsed.extend(with_tree(*p) for p in parser.parse(given + raw)))

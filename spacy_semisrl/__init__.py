@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .commands.train import train
     from .commands.view import view
     from .formats.framenet import read_frames
-    from .formats.table import read, write
+    from .formats.registry import read, write
     from .records import FrameAnnotation, Record, RoleAnnotation
     from .reports.spans import displacy_options
 
@@ -58,12 +58,12 @@ _MODULE_OF = {
     "expand": "commands.expand",
     "experiment": "commands.experiment",
     "label": "commands.label",
-    "read": "formats.table",
+    "read": "formats.registry",
     "read_frames": "formats.framenet",
     "suggest": "commands.suggest",
     "train": "commands.train",
     "view": "commands.view",
-    "write": "formats.table",
+    "write": "formats.registry",
 }
 __getattr__ = on_first_use(__name__, _MODULE_OF)
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from .diagnostics import Diagnostics
 from .errors import SemisrlError
-from .notes import Notes
 
 Pathish = str | PathLike[str]
 
@@ -32,17 +32,17 @@ def existing(name: Pathish, hint: str = "") -> Path:
 
 def files_in(folder: Path, suffixes: Collection[str], also: Collection[str] = ()) -> list[Path]:
     """The files with these suffixes at any depth, by name. Others are reported, unless hidden."""
-    notes, endings = Notes(), (*suffixes, *also)
+    diagnostics, endings = Diagnostics(), (*suffixes, *also)
     files = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
             if path.name.lower().endswith(endings):
                 files.append(path)
             elif path.suffix != ".conf":  # Those of brat's documents
-                notes.add("Files skipped for their unknown format", str(path))
+                diagnostics.add("Files skipped for their unknown format", str(path))
     if not files:
         raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
-    notes.report()
+    diagnostics.report()
     return files
 
 

@@ -12,9 +12,9 @@ from spacy.tokens import Doc
 from typer.testing import CliRunner
 
 from spacy_semisrl.cli.app import app
+from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.formats.docbin import with_tree
 from spacy_semisrl.formats.roles import format_record, parse_line
-from spacy_semisrl.notes import Notes
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "deals"
@@ -70,7 +70,7 @@ def records(*lines):
 
 def marked(record):
     """A record as lines of .roles."""
-    return format_record(record, Notes())
+    return format_record(record, Diagnostics())
 
 
 def check_frames(doc):

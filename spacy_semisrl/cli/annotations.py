@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
+from ..diagnostics import Diagnostics, logger
 from ..errors import check_choice
-from ..notes import Notes, logger
 from . import options
 from .console import console_on, reporting
 from .scores import print_scores
@@ -48,11 +48,11 @@ def label(
 ) -> None:
     """Find the frames and roles in text: one record out for each record in."""
     from ..commands.label import label_lazily
+    from ..corpus.workers import Parallel
     from ..files import check_not_read
     from ..formats.options import ReadOptions
-    from ..formats.table import format_for, print_records, printed_format
-    from ..pipeline.shard_labeling import resumable
-    from ..shards.parallel import Parallel
+    from ..formats.registry import format_for, print_records, printed_format
+    from ..labeling.shards import resumable
     from .frames import print_frames
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
@@ -73,7 +73,7 @@ def label(
                 print_frames(records, console_on(stderr=False))
             else:
                 # This output is for a glance, so nothing is said of the scores that a format lacks.
-                print_records(records, written, sys.stdout.buffer, Notes())
+                print_records(records, written, sys.stdout.buffer, Diagnostics())
                 sys.stdout.buffer.flush()
 
 

@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
+from ..diagnostics import logger
 from ..errors import SemisrlError
-from ..notes import logger
 from ..progress import shown_on
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import spacy_semisrl as library
 
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
-from ..notes import logger
+from ..diagnostics import logger
 from . import options
 from .console import print_table, reporting
 

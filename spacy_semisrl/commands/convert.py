@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from spacy.language import Language
 
+from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.merging import with_names_compared
+from ..corpus.span_styles import restyled, with_trees
 from ..files import Pathish
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.table import Source, format_for, stream, write
-from ..merging import with_names_compared
-from ..pipeline.base_model import Parser, load
-from ..pipeline.restyling import restyled, with_trees
+from ..formats.registry import Source, format_for, stream, write
 from ..progress import track
 from ..records import Record
 from ..syntax.phrases import check_spans
@@ -51,7 +51,7 @@ def convert(
     )
     records = with_names_compared(stream(source, options))
     if base is not None:
-        parser = Parser(load(base))
+        parser = BasePipeline(load(base))
         parsed = parser.parse(map(_without_tree, records) if parser.labels else records)
         records = (with_tree(record, doc) for record, doc in parsed)
     elif spans or written.needs_trees:

@@ -4,6 +4,7 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..corpus.base_pipeline import load
 from ..errors import SemisrlError, check_choice
 from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
@@ -11,13 +12,12 @@ from ..evaluation.scores import paired_records, score
 from ..evaluation.significance import compared
 from ..files import Pathish
 from ..formats.options import ReadOptions
-from ..formats.table import Source, stream
-from ..fulltext.numbered import is_numbered, is_numbered_role
-from ..pipeline.background import definitions_of
-from ..pipeline.base_model import load
-from ..pipeline.calibration import ceiling_of
+from ..formats.registry import Source, stream
+from ..labeling.propbank import is_numbered, is_numbered_role
 from ..progress import track
 from ..records import Record
+from ..training.background.source import definitions_of
+from ..training.calibration import ceiling_of
 
 
 def evaluate(

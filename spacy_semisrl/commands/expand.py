@@ -2,18 +2,18 @@
 
 from spacy.language import Language
 
+from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.raw_text import MiningSettings
+from ..corpus.workers import Parallel
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.table import Source, format_for, write
-from ..pipeline.base_model import Parser, load
-from ..pipeline.corpus import Corpus
-from ..pipeline.projecting import Projecting
-from ..pipeline.raw_text import Mining
+from ..formats.registry import Source, format_for, write
+from ..pipeline.reader import Corpus
+from ..projection.settings import ProjectionSettings
 from ..records import Record
-from ..shards.parallel import Parallel
 from ..syntax.scheme import AUTO
 
 
@@ -39,7 +39,7 @@ def expand(
     scheduler: str | None = None,
 ) -> list[Record]:
     """The sentences of `text` that are nearest to the seeds, with the seeds' roles projected."""
-    projecting = Projecting(k, spans, words=words, diathesis=diathesis, explains=True)
+    projection = ProjectionSettings(k, spans, words=words, diathesis=diathesis, explains=True)
     if not text:
         raise SemisrlError("there is no raw text to project onto: give it with --text")
     if output is not None:
@@ -48,11 +48,11 @@ def expand(
     options = ReadOptions(
         encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
     )
-    mining = Mining(Parallel(workers, scheduler), cap, parse_all)
+    mining = MiningSettings(Parallel(workers, scheduler), cap, parse_all)
     corpus = Corpus(
-        seeds, text=text, projecting=projecting, scheme=str(scheme), options=options, mining=mining
+        seeds, text=text, projection=projection, scheme=str(scheme), options=options, mining=mining
     )
-    parsed = corpus.read(Parser(load(base)))[1]
+    parsed = corpus.read(BasePipeline(load(base)))[1]
     if output is not None:
         uses_trees = format_for(output).uses_trees
         write((with_tree(*pair) if uses_trees else pair[0] for pair in parsed), output)

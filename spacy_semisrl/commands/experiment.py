@@ -4,7 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..corpus.base_pipeline import load
 from ..defaults import DEFAULT_BASE
+from ..diagnostics import logger
 from ..errors import SemisrlError
 from ..experiments.few_seed import FewSeed
 from ..experiments.laboratory import laboratory
@@ -13,9 +15,7 @@ from ..experiments.reproduction import Reproduction
 from ..experiments.wordsim import correlations, read_pairs
 from ..files import Pathish, write_json
 from ..formats.framenet import is_release
-from ..formats.table import stream
-from ..notes import logger
-from ..pipeline.base_model import load
+from ..formats.registry import stream
 from ..reports.reproduction import write_report
 
 _PROTOCOLS: dict[str, Callable[..., FewSeed | Reproduction]] = {

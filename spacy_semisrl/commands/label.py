@@ -6,17 +6,17 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from ..corpus.base_pipeline import load, use_gpu
+from ..corpus.workers import Parallel
+from ..diagnostics import each_said_once
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
-from ..formats.table import Source, format_for, stream, write
-from ..notes import each_said_once
-from ..pipeline.base_model import load, use_gpu
+from ..formats.registry import Source, format_for, stream, write
+from ..labeling.shards import labelled_in_shards, resumable
 from ..pipeline.methods import check_threshold
 from ..pipeline.role_labeler import RoleLabeler
-from ..pipeline.shard_labeling import labelled_in_shards, resumable
 from ..records import Record
-from ..shards.parallel import Parallel
 
 
 def label(

@@ -8,27 +8,27 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from ..corpus.annotations import parse_annotations, scheme_of, training_set_of
+from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.raw_text import MiningSettings, RawText
+from ..corpus.sentences import cut_out
+from ..corpus.workers import Parallel
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
+from ..diagnostics import Diagnostics, counted, logger
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.table import Source, format_for, stream, write
-from ..notes import Notes, counted, logger
-from ..pipeline.background import background_of
-from ..pipeline.base_model import Parser, load
-from ..pipeline.cutting import cut_out
-from ..pipeline.guesses import guesses
-from ..pipeline.raw_text import Mining, RawText
-from ..pipeline.seeds import parse_seeds, scheme_of, seeds_on
-from ..pipeline.suggesting import Suggester
+from ..formats.registry import Source, format_for, stream, write
 from ..records import Record, sentence_key
-from ..shards.parallel import Parallel
+from ..suggestion.guesses import guesses
 from ..suggestion.lemmas import Lemma, lemmas_of
+from ..suggestion.suggester import Suggester
+from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
-from ..syntax.seeds import Seeds
+from ..training.background.source import background_of
 
 _TREES_FOR_THE_SCHEME = 200
 
@@ -72,7 +72,7 @@ def suggest(
     options = ReadOptions(
         encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
     )
-    raw = RawText(text, options, Mining(Parallel(workers, scheduler), cap, parse_all))
+    raw = RawText(text, options, MiningSettings(Parallel(workers, scheduler), cap, parse_all))
     general = background_of(background, definitions, background_size, options)
     if output is not None:
         format_for(output)
@@ -81,21 +81,21 @@ def suggest(
             _check_unedited(Path(output))
     done = list(stream(seeds, options))
 
-    parser, notes = Parser(load(base)), Notes()
+    parser, diagnostics = BasePipeline(load(base)), Diagnostics()
     try:
-        parsed = parse_seeds(parser, done, notes)
+        parsed = parse_annotations(parser, done, diagnostics)
         if parsed or new_verbs or not asked:
-            known = seeds_on(parsed, parser, scheme)
+            known = training_set_of(parsed, parser, scheme)
         else:
             known = _no_seeds(parser, raw, scheme)
-        predicates = Lexicon.of(known.items).predicates
-        lemmas = [lemma.as_in(predicates) for lemma in asked] or lemmas_of(known.items)
+        predicates = Lexicon.of(known.examples).predicates
+        lemmas = [lemma.as_in(predicates) for lemma in asked] or lemmas_of(known.examples)
         # A suggestion that was left unchecked is not offered twice.
         excluded = known.sentence_keys() | {sentence_key(record.text) for record in done}
-        chosen = Suggester(parser, known, n, excluded).choose(lemmas, raw, new_verbs, notes)
-        frames = guesses(parser, known, general, chosen, spans, notes) if chosen else []
+        chosen = Suggester(parser, known, n, excluded).choose(lemmas, raw, new_verbs, diagnostics)
+        frames = guesses(parser, known, general, chosen, spans, diagnostics) if chosen else []
     finally:
-        notes.report()
+        diagnostics.report()
     suggested = cut_out(frames)
     records = [record for record, _ in suggested]
     for record in records:
@@ -130,10 +130,10 @@ def _check_unedited(output: Path) -> None:
         )
 
 
-def _no_seeds(parser: Parser, text: RawText, scheme: str) -> Seeds:
+def _no_seeds(parser: BasePipeline, text: RawText, scheme: str) -> TrainingSet:
     """With no parser either, the first trees of the text tell the scheme."""
     first = () if parser.labels else islice(text.read(again=True), _TREES_FOR_THE_SCHEME)
-    return Seeds(scheme_of(list(parser.parse(first)), parser, scheme), [], [])
+    return TrainingSet(scheme_of(list(parser.parse(first)), parser, scheme), [], [])
 
 
 def _for_people(record: Record) -> Record:

@@ -10,29 +10,29 @@ from spacy.language import Language
 from spacy.util import load_meta
 from thinc.api import fix_random_seed
 
+from ..corpus.annotations import ParsedRecords, training_set_of
+from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
+from ..corpus.raw_text import MiningSettings
+from ..corpus.workers import Parallel
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
+from ..diagnostics import Diagnostics, counted, logger
 from ..errors import SemisrlError
 from ..files import Pathish, keep_other_files, replacing
 from ..formats.docbin import annotation_of
 from ..formats.options import ReadOptions
-from ..formats.table import Source, stream
+from ..formats.registry import Source, stream
 from ..frames import NO_FRAME
-from ..notes import Notes, counted, logger
-from ..pipeline.background import background_of, units_of
-from ..pipeline.base_model import Parser, collection_paused, load, use_gpu
-from ..pipeline.calibration import calibrated
-from ..pipeline.corpus import Corpus
-from ..pipeline.encoder_training import Checkpoint, train_encoder
 from ..pipeline.frame_writer import FrameWriter
-from ..pipeline.presets import on_base, preset_config
-from ..pipeline.projecting import Projecting
-from ..pipeline.raw_text import Mining
+from ..pipeline.reader import Corpus
 from ..pipeline.requirements import require_library
 from ..pipeline.role_labeler import RoleLabeler
-from ..pipeline.seeds import Parsed, seeds_on
-from ..shards.parallel import Parallel
+from ..projection.settings import ProjectionSettings
+from ..syntax.examples import TrainingSet
 from ..syntax.scheme import AUTO, check_scheme_name
-from ..syntax.seeds import Seeds
+from ..training.background.source import background_of, units_of
+from ..training.calibration import calibrated
+from ..training.encoder import Checkpoint, train_encoder
+from ..training.presets import on_base, preset_config
 
 
 def train(
@@ -69,7 +69,7 @@ def train(
     """Train a pipeline on the seeds, their neighbours in `text`, and a `background` corpus."""
     config = preset_config(preset)
     diathesis = config["corpora"]["train"]["diathesis"]
-    projecting = Projecting(k, spans, words=words, diathesis=diathesis)
+    projection = ProjectionSettings(k, spans, words=words, diathesis=diathesis)
     if words != "model" and not text:
         raise SemisrlError(f"--words {words} is counted from raw text: give it with --text")
     check_scheme_name(scheme := str(scheme))
@@ -98,12 +98,12 @@ def train(
     corpus = Corpus(
         seeds,
         text=text,
-        projecting=projecting,
+        projection=projection,
         scheme=scheme,
         background=general,
         options=options,
         teacher=teacher,
-        mining=Mining(Parallel(workers, scheduler), cap, parse_all),
+        mining=MiningSettings(Parallel(workers, scheduler), cap, parse_all),
     )
     units = units_of(definitions, seeds)
     use_gpu(gpu_id)
@@ -112,10 +112,10 @@ def train(
         config["components"]["role_labeler"]["syntax"] = "constituents"
         _add_constituent_parser(nlp, constituents)
     nlp = on_base(config, nlp, str(base))
-    parser = Parser(nlp)
+    parser = BasePipeline(nlp)
     with collection_paused():
         given, projected, others = corpus.read(parser)
-        found = seeds_on(given + projected, parser, scheme)
+        found = training_set_of(given + projected, parser, scheme)
     found.background, found.units = others, units
     parser.add_constituents(tree.doc for tree in found.trees())
     checkpoint = _fit(nlp, found, given + projected, output)
@@ -138,8 +138,10 @@ def _add_constituent_parser(nlp: Language, model: Pathish) -> None:
     nlp.add_pipe("constituent_parser").initialize(model=model)  # type: ignore[attr-defined]
 
 
-def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) -> Checkpoint | None:
-    labeler, checkpoint, notes = nlp.get_pipe("role_labeler"), None, Notes()
+def _fit(
+    nlp: Language, seeds: TrainingSet, parsed: ParsedRecords, output: Pathish | None
+) -> Checkpoint | None:
+    labeler, checkpoint, diagnostics = nlp.get_pipe("role_labeler"), None, Diagnostics()
     assert isinstance(labeler, RoleLabeler)
     fix_random_seed(nlp.config["training"]["seed"])
     if labeler.is_trainable:
@@ -151,15 +153,15 @@ def _fit(nlp: Language, seeds: Seeds, parsed: Parsed, output: Pathish | None) ->
         try:
             for _, component in nlp.pipeline:
                 if isinstance(component, FrameWriter):
-                    component.fit(seeds, notes)
+                    component.fit(seeds, diagnostics)
         finally:
-            notes.report()
+            diagnostics.report()
     if checkpoint:
         train_encoder(nlp.config, labeler, seeds, checkpoint)
     return checkpoint
 
 
-def _fingerprint(nlp: Language, parsed: Parsed, seeds: Seeds) -> str:
+def _fingerprint(nlp: Language, parsed: ParsedRecords, seeds: TrainingSet) -> str:
     digest = sha256(f"{nlp.config.to_str()} {seeds.units}".encode())
     if "constituent_parser" in nlp.pipe_names:
         weights = nlp.get_pipe("constituent_parser").parser.network.f_label[0].weight  # type: ignore[attr-defined]

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from ..corpus.merging import with_names_compared
 from ..errors import SemisrlError
 from ..evaluation.scores import paired_records
 from ..files import Pathish, check_not_read, replacing
 from ..formats.options import ReadOptions
-from ..formats.table import Source, stream
-from ..merging import with_names_compared
+from ..formats.registry import Source, stream
 from ..reports.review import Page, review_page
 
 

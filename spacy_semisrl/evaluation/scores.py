@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from ..diagnostics import quote
 from ..errors import SemisrlError
-from ..notes import quote
 from ..records import FrameAnnotation, Record, RoleAnnotation, target_words
 from .breakdown import Breakdown, IsCore
 from .matching import count_right_roles, count_roles, paired, trimmed

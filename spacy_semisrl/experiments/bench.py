@@ -9,35 +9,35 @@ from typing import Any
 
 from thinc.api import fix_random_seed
 
+from ..corpus.annotations import ParsedRecords, parse_annotations, scheme_of, training_set_under
+from ..corpus.base_pipeline import BasePipeline
+from ..corpus.raw_text import RawText, passage_trees
+from ..corpus.sentences import cut_out
+from ..corpus.shards import shards_of
+from ..corpus.vectors import WordVectors
+from ..diagnostics import Diagnostics
 from ..evaluation.scores import LEVELS, score
 from ..formats.docbin import frame_on, with_tree
 from ..formats.framenet import FrameDefinition
 from ..labeling.guesser import Guesser
-from ..notes import Notes
-from ..pipeline.background import Background
-from ..pipeline.base_model import Parser
-from ..pipeline.cutting import cut_out
-from ..pipeline.encoder_training import train_encoder
-from ..pipeline.expansion import expansion
-from ..pipeline.prediction import labelled
-from ..pipeline.presets import preset_classifier, preset_config
-from ..pipeline.projecting import Projecting
-from ..pipeline.raw_text import RawText, passage_trees
+from ..labeling.prediction import labelled
 from ..pipeline.role_labeler import RoleLabeler
-from ..pipeline.seeds import Parsed, parse_seeds, scheme_of, seeds_under
-from ..pipeline.shard_reading import shards_of
-from ..pipeline.teaching import taught
 from ..progress import track
-from ..projection.mining import Sighting, sightings_in
+from ..projection.expansion import expansion
+from ..projection.mining import ProfiledInstance, profiled_instances
 from ..projection.projector import Projector
+from ..projection.settings import ProjectionSettings
 from ..projection.similarity import Similarity
 from ..records import Record, sentence_key
 from ..suggestion.coverage import Shortlist
-from ..syntax.lexicon import Lexicon, Use, predicate_at
-from ..syntax.scheme import AUTO, Scheme
-from ..syntax.seeds import Seeds, target_of
-from ..syntax.tree import Tree
-from ..vectors import WordVectors
+from ..syntax.examples import TrainingSet, target_of
+from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
+from ..syntax.scheme import AUTO, DependencyScheme
+from ..syntax.tree import DependencyTree
+from ..training.background.source import Background
+from ..training.encoder import train_encoder
+from ..training.presets import preset_classifier, preset_config
+from ..training.pseudo_labels import taught
 from .draws import Draw, Exemplars
 from .methods import METHODS, Method, Setting
 
@@ -48,16 +48,20 @@ SPANS = "phrase"
 class _KeptText(RawText):
     """Its trees are made once, for all the runs of a draw."""
 
-    _trees: list[Tree] | None = None
+    _trees: list[DependencyTree] | None = None
 
-    def trees(self, parser: Parser, scheme: Scheme, lexicon: Lexicon | None) -> Iterable[Tree]:
+    def trees(
+        self, parser: BasePipeline, scheme: DependencyScheme, lexicon: Lexicon | None
+    ) -> Iterable[DependencyTree]:
         if self._trees is None:
             records = (record for shard in shards_of(self.read()) for record in shard.records)
             self._trees = list(passage_trees(parser, records, scheme))
         return self._trees
 
-    def sightings(self, parser: Parser, scheme: Scheme, projector: Projector) -> Iterable[Sighting]:
-        return sightings_in(self.trees(parser, scheme, None), projector)
+    def sightings(
+        self, parser: BasePipeline, scheme: DependencyScheme, projector: Projector
+    ) -> Iterable[ProfiledInstance]:
+        return profiled_instances(self.trees(parser, scheme, None), projector)
 
 
 class Bench:
@@ -65,7 +69,7 @@ class Bench:
 
     def __init__(
         self,
-        parser: Parser,
+        parser: BasePipeline,
         exemplars: Exemplars,
         draw: Draw,
         definitions: Mapping[str, FrameDefinition],
@@ -82,45 +86,47 @@ class Bench:
         records = self._suggested(count) if method.suggested and count else self.draw.seeds(count)
         if method.own_names:
             records, test = _renamed(records), _renamed(test)
-        parsed = parse_seeds(self.parser, records, Notes())
-        seeds = given = self.seeds_on(parsed)
+        parsed = parse_annotations(self.parser, records, Diagnostics())
+        seeds = given = self.training_set_of(parsed)
         if method.text == "teacher":
             with self._trained("accurate", given):
                 added = taught(self.parser, self.parser.nlp, given, self._pool)
-            seeds = self.seeds_on(parsed + added)
+            seeds = self.training_set_of(parsed + added)
         elif method.text:
-            projecting = self.projecting(method, setting.k, tuned)
-            added = expansion(self.parser, given, self._pool, Notes(), projecting)
+            projection = self.projection(method, setting.k, tuned)
+            added = expansion(self.parser, given, self._pool, Diagnostics(), projection)
             if method.text == "self-training":
                 added = self._self_labelled(method, given, sum(len(r.frames) for r, _ in added))
-            seeds = self.seeds_on(parsed + added)
+            seeds = self.training_set_of(parsed + added)
         if method.background:
             background = Background(self.exemplars.background(self.draw), self.definitions)
-            seeds.background = background.seeds(self.parser, given, Notes())
+            seeds.background = background.seeds(self.parser, given, Diagnostics())
         scores = score(zip(test, self._predict(method, seeds, test), strict=True), "exact")
         return {
-            "annotated_frames": len(given.items),
-            "annotated_roles": sum(bool(r.spans) for s in given.items for r in s.frame.roles),
-            "training_frames": len(seeds.items),
+            "annotated_frames": len(given.examples),
+            "annotated_roles": sum(bool(r.spans) for s in given.examples for r in s.frame.roles),
+            "training_frames": len(seeds.examples),
             "test_frames": len(test),
             "roles": scores.roles.to_json(),
             "by_target": [[*at[LEVELS.index("roles")]] for at in scores.by_target.values()],
         }
 
-    def seeds_on(self, parsed: Parsed) -> Seeds:
-        return seeds_under(self.scheme, parsed)
+    def training_set_of(self, parsed: ParsedRecords) -> TrainingSet:
+        return training_set_under(self.scheme, parsed)
 
-    def projecting(self, method: Method, k: int, tuned: Similarity | None = None) -> Projecting:
+    def projection(
+        self, method: Method, k: int, tuned: Similarity | None = None
+    ) -> ProjectionSettings:
         similarity = tuned if method.tuned else None
         words = self._word_space if method.word_space else "model"
-        return Projecting(k, SPANS, similarity, words, method.diathesis, method.inherited)
+        return ProjectionSettings(k, SPANS, similarity, words, method.diathesis, method.inherited)
 
     def with_trees(self, records: list[Record]) -> list[Record]:
         """Commands would cut raw text into passages, and so parse a known sentence again."""
         return [with_tree(*pair) for pair in self.parser.parse(track(records, "Parsing"))]
 
     @cached_property
-    def scheme(self) -> Scheme:
+    def scheme(self) -> DependencyScheme:
         return scheme_of([], self.parser, AUTO)
 
     @cached_property
@@ -135,40 +141,42 @@ class Bench:
     def _word_space(self) -> WordVectors:
         text = RawText(self.exemplars.texts(self.draw))
         # Not the space itself, which would be counted again from the pool.
-        return Projecting(words="ratio").vectors(self.parser.nlp, text).__call__
+        return ProjectionSettings(words="ratio").vectors(self.parser.nlp, text).__call__
 
-    def _predict(self, method: Method, seeds: Seeds, test: list[Record]) -> list[Record]:
+    def _predict(self, method: Method, seeds: TrainingSet, test: list[Record]) -> list[Record]:
         with self._trained(method.preset, seeds):
-            return list(labelled(self.parser.nlp, test, "frames", Notes()))
+            return list(labelled(self.parser.nlp, test, "frames", Diagnostics()))
 
     @contextmanager
-    def _trained(self, preset: str, seeds: Seeds) -> Iterator[RoleLabeler]:
+    def _trained(self, preset: str, seeds: TrainingSet) -> Iterator[RoleLabeler]:
         config = preset_config(preset)
         settings = dict(config.interpolate()["components"]["role_labeler"])
         labeler = self.parser.nlp.add_pipe(settings.pop("factory"), config=settings)
         assert isinstance(labeler, RoleLabeler)
         try:
             fix_random_seed(config["training"]["seed"])
-            labeler.fit(seeds, Notes())
+            labeler.fit(seeds, Diagnostics())
             if labeler.is_trainable:
                 train_encoder(config, labeler, seeds)
             yield labeler
         finally:
             self.parser.nlp.remove_pipe(labeler.name)
 
-    def _self_labelled(self, method: Method, seeds: Seeds, count: int) -> Parsed:
+    def _self_labelled(self, method: Method, seeds: TrainingSet, count: int) -> ParsedRecords:
         """Random uses of the seeds' predicates, as a labeler trained on the seeds sees them."""
         guesser = Guesser(self.parser.nlp.vocab, preset_classifier(method.preset), seeds, SPANS)
         lexicon, own = guesser.identifier.lexicon, seeds.sentence_keys()
-        uses = [
-            use
+        instances = [
+            instance
             for tree in self._pool.trees(self.parser, seeds.scheme, lexicon)
-            for use in lexicon.find(tree)
-            if sentence_key(use.sentence.text) not in own
+            for instance in lexicon.find(tree)
+            if sentence_key(instance.sentence.text) not in own
         ]
-        uses = random.Random(0).sample(uses, min(count, len(uses)))
-        frames = (replace(f, seed="self") for f in guesser.frames(uses, [None] * len(uses)))
-        return cut_out(zip(uses, frames, strict=True))
+        instances = random.Random(0).sample(instances, min(count, len(instances)))
+        frames = (
+            replace(f, seed="self") for f in guesser.frames(instances, [None] * len(instances))
+        )
+        return cut_out(zip(instances, frames, strict=True))
 
     def _suggested(self, count: int) -> list[Record]:
         """FrameNet stands in for the annotator, so the choice is among the uses that it labels."""
@@ -176,11 +184,11 @@ class Bench:
         for records in self.draw.training.values():
             shortlist, record_at = Shortlist(count), {}
             for record, doc in self.parser.parse(records):
-                tree = Tree(doc, self.scheme)
+                tree = DependencyTree(doc, self.scheme)
                 target = target_of(tree, frame_on(doc, record.frames[0]))
-                shortlist.add(Use(tree, predicate_at(tree, target), target))
+                shortlist.add(PredicateInstance(tree, predicate_at(tree, target), target))
                 record_at[tree] = record
-            chosen += [record_at[use.tree] for use in shortlist.best()]
+            chosen += [record_at[instance.tree] for instance in shortlist.best()]
         return chosen
 
 

@@ -7,7 +7,7 @@ from statistics import mean
 from typing import Any
 
 from ..errors import check_choice
-from ..pipeline.presets import PRESETS
+from ..training.presets import PRESETS
 from .draws import LEMMA_SETS
 from .laboratory import Laboratory
 from .methods import Setting

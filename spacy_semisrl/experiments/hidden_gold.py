@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..corpus.annotations import parse_annotations
+from ..diagnostics import Diagnostics
 from ..evaluation.scores import score
 from ..formats.docbin import annotation_of
-from ..notes import Notes
-from ..pipeline.seeds import parse_seeds
 from ..projection.mining import Miner
 from ..records import Record, target_words
-from ..syntax.tree import Tree
+from ..syntax.tree import DependencyTree
 from .bench import Bench
 from .methods import Method
 
@@ -23,19 +23,21 @@ _SCORE_GROUPS = 5
 def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[dict[str, Any]]:
     """An item for each projection onto a target of the draw's other training sentences."""
     parser = bench.parser
-    given = bench.seeds_on(parse_seeds(parser, bench.draw.seeds(seed_count), Notes()))
+    given = bench.training_set_of(
+        parse_annotations(parser, bench.draw.seeds(seed_count), Diagnostics())
+    )
     # Each seed needs a name of its own, by which its projections are ranked.
-    given.items = [replace(seed, name=str(n)) for n, seed in enumerate(given.items)]
+    given.examples = [replace(seed, name=str(n)) for n, seed in enumerate(given.examples)]
     hidden = [r for records in bench.draw.training.values() for r in records[seed_count:]]
     gold = {(r.text, target_words(r.text, r.frames[0])): r for r in hidden}
-    projector = bench.projecting(method, k).projector(parser.nlp, given, None, Notes())
+    projector = bench.projection(method, k).projector(parser.nlp, given, None, Diagnostics())
     miner = Miner(projector, k, given.sentence_keys())
     texts = map(Record, dict.fromkeys(record.text for record in hidden))
-    miner.read(Tree(doc, given.scheme) for _, doc in parser.parse(texts))
+    miner.read(DependencyTree(doc, given.scheme) for _, doc in parser.parse(texts))
     ranks: Counter[str | None] = Counter()
-    for use, frame in miner.projections():
+    for instance, frame in miner.projections():
         ranks[frame.seed] += 1
-        text, guess = use.tree.doc.text, annotation_of(frame)
+        text, guess = instance.tree.doc.text, annotation_of(frame)
         if truth := gold.get((text, target_words(text, guess))):
             scores = score([(truth, Record(text, [guess]))], "exact")
             yield {

@@ -9,11 +9,11 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..diagnostics import logger
 from ..files import Pathish
 from ..formats.framenet import FrameDefinition, has_definitions, read_frames
 from ..formats.options import ReadOptions
-from ..formats.table import stream
-from ..notes import logger
+from ..formats.registry import stream
 from ..projection.similarity import Similarity
 from .bench import Bench
 from .draws import Exemplars

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
+from ..diagnostics import logger
 from ..files import replacing
-from ..notes import logger
 
 _VERSION = 1
 

@@ -10,15 +10,15 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..corpus.base_pipeline import BasePipeline, batches
 from ..formats.trees import packed_tree, unpacked_tree
-from ..pipeline.base_model import Parser, batches
 from ..records import Record
 
 _FORMAT_VERSION = 1
 _PATIENCE_SECONDS = 600
 
 
-class RememberingParser(Parser):
+class RememberingParser(BasePipeline):
     """Keeps its trees in `folder`, in a file for each base pipeline, or else in memory."""
 
     def __init__(self, nlp: Language, folder: Path | None) -> None:

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..notes import Notes
-from ..pipeline.seeds import parse_seeds
+from ..corpus.annotations import parse_annotations
+from ..diagnostics import Diagnostics
 from ..progress import track
 from ..suggestion.lemmas import name_of
-from ..suggestion.new_verbs import Scout
-from ..syntax.tree import Tree
+from ..suggestion.new_verbs import LexiconExpander
+from ..syntax.tree import DependencyTree
 from .bench import Bench
 
 _SEEDS = 5
@@ -19,16 +19,18 @@ _RANKS = 3
 
 def proposals_judged(bench: Bench, sentences: int) -> list[dict[str, Any]]:
     parser = bench.parser
-    seeds = bench.seeds_on(parse_seeds(parser, bench.draw.seeds(_SEEDS), Notes()))
+    seeds = bench.training_set_of(
+        parse_annotations(parser, bench.draw.seeds(_SEEDS), Diagnostics())
+    )
     texts = bench.exemplars.texts(bench.draw)
     # Ordered by a checksum, so that the draws have nearly one sample, and it is parsed once.
     texts.sort(key=lambda record: zlib.crc32(record.text.encode()))
-    scout = Scout(parser.nlp.vocab, seeds)
+    expander = LexiconExpander(parser.nlp.vocab, seeds)
     for _, doc in parser.parse(track(texts[:sentences], "Reading the raw text")):
-        scout.read(Tree(doc, seeds.scheme))
+        expander.read(DependencyTree(doc, seeds.scheme))
     ranks: Counter[str] = Counter()
     judged = []
-    for verb, frame in scout.proposals(_RANKS).items():
+    for verb, frame in expander.proposals(_RANKS).items():
         ranks[frame] += 1
         listed = frame in bench.definitions and name_of(verb) in bench.definitions[frame].lemmas
         judged.append({"frame": frame, "verb": str(verb), "rank": ranks[frame], "listed": listed})

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
+from ..diagnostics import logger
 from ..errors import SemisrlError, check_choice
-from ..notes import logger
 from ..projection.similarity import Similarity
 from .draws import LEMMA_SETS
 from .hidden_gold import judged, precision_table

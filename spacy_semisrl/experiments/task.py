@@ -9,18 +9,18 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from ..constituents import set_trees
+from ..corpus.annotations import parse_annotations, training_set_of, training_set_under
+from ..corpus.base_pipeline import BasePipeline
+from ..diagnostics import Diagnostics, counted, logger
 from ..errors import SemisrlError
 from ..evaluation.bootstrap import Bootstrap
 from ..evaluation.matching import count_right_roles, count_roles
 from ..evaluation.tally import Tally
 from ..formats.docbin import annotation_of
-from ..formats.table import Source, read
-from ..fulltext.roles import SpanLabeler
-from ..fulltext.words import Text
-from ..notes import Notes, counted, logger
-from ..pipeline.base_model import Parser
+from ..formats.registry import Source, read
+from ..labeling.loglinear.roles import SpanLabeler
+from ..labeling.loglinear.words import TextBatch
 from ..pipeline.constituent_parser import trees_for
-from ..pipeline.seeds import parse_seeds, seeds_on, seeds_under
 from ..progress import track
 from ..records import Record, sentence_key
 from ..syntax.scheme import AUTO
@@ -47,13 +47,15 @@ class Task:
             logger.info(f"Left out of the task's training: {counted(repeats, 'test sentence')}")
         base = f"{nlp.meta['name']} {nlp.meta['version']}"
         self.identity = base, checksum(map(repr, taught)), checksum(map(repr, tested))
-        parser, self._vocab = Parser(nlp), nlp.vocab
-        self._train = seeds_on(parse_seeds(parser, taught, Notes()), parser, AUTO)
-        self._test = parse_seeds(parser, tested, Notes())
-        self._asked = seeds_under(self._train.scheme, self._test)
+        parser, self._vocab = BasePipeline(nlp), nlp.vocab
+        self._train = training_set_of(
+            parse_annotations(parser, taught, Diagnostics()), parser, AUTO
+        )
+        self._test = parse_annotations(parser, tested, Diagnostics())
+        self._asked = training_set_under(self._train.scheme, self._test)
         self.sizes = {
-            "training_frames": len(self._train.items),
-            "test_frames": len(self._asked.items),
+            "training_frames": len(self._train.examples),
+            "test_frames": len(self._asked.examples),
             "test_sentences": len(self._test),
         }
 
@@ -65,8 +67,8 @@ class Task:
                 for doc, roots in zip(batch, trees_for(parser, batch), strict=True):
                     set_trees(doc, roots)
         labeler = SpanLabeler.fit(self._vocab, self._train, None, on_constituents=bool(parser))
-        seeds, match = self._asked.items, "head" if labeler.spans == "head" else "exact"
-        text = Text(self._asked.trees(), labeler.clusters)
+        seeds, match = self._asked.examples, "head" if labeler.spans == "head" else "exact"
+        text = TextBatch(self._asked.trees(), labeler.clusters)
         found = labeler.roles(text, [(its.tree, its.target, its.frame.name) for its in seeds])
         guesses = (
             annotation_of(replace(seed.frame, roles=roles or ())).roles or []

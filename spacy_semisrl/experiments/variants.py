@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..corpus.workers import Parallel
+from ..diagnostics import logger
 from ..errors import SemisrlError
 from ..evaluation.bootstrap import Bootstrap
-from ..notes import logger
 from ..progress import track
-from ..shards.parallel import Parallel
 from ..treebank.benepar.settings import Settings
 from ..treebank.corpus import Corpus, covered
 from ..treebank.parameters import default_parameters

@@ -11,14 +11,14 @@ from scipy.stats import spearmanr
 from spacy.language import Language
 from spacy.vocab import Vocab
 
+from ..corpus.base_pipeline import load
+from ..corpus.raw_text import RawText
+from ..corpus.vectors import WordVectors, model_vectors
+from ..diagnostics import logger
 from ..errors import SemisrlError
 from ..files import read_lines
-from ..notes import logger
-from ..pipeline.base_model import load
-from ..pipeline.projecting import Projecting
-from ..pipeline.raw_text import RawText
-from ..vectors import WordVectors, model_vectors
-from ..word_space import WEIGHTINGS
+from ..projection.settings import ProjectionSettings
+from ..projection.word_space import WEIGHTINGS
 from .laboratory import Laboratory
 
 
@@ -68,7 +68,7 @@ def correlations(
 
     def of_word_space(weighting: str) -> dict[str, Any]:
         text = RawText(laboratory.exemplars.texts())
-        return correlation(Projecting(words=weighting).vectors(nlp, text), nlp.vocab, pairs)
+        return correlation(ProjectionSettings(words=weighting).vectors(nlp, text), nlp.vocab, pairs)
 
     rows = [
         {"vectors": f"word space, {weighting}"}

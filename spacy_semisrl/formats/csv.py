@@ -6,7 +6,7 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from ..notes import Notes
+from ..diagnostics import Diagnostics
 from ..records import Offsets, Record
 from .tokens import sentences_of
 
@@ -28,7 +28,7 @@ COLUMNS = (
 _FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
+def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     """After COLUMNS come the first record's own keys."""
     own = None
     for number, record in enumerate(records, 1):
@@ -37,7 +37,7 @@ def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
             own = [key for key in keys if key not in COLUMNS]
             yield _line([*COLUMNS, *own])
         if lost := [key for key in keys if key not in own]:
-            notes.add("Records with keys that have no column", record.origin, ", ".join(lost))
+            diagnostics.add("Records with keys that have no column", record.origin, ", ".join(lost))
         for row in _rows(record, number):
             yield _line([*row, *map(record.keys.get, own)])
     if own is None:

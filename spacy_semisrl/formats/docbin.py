@@ -14,10 +14,10 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 from srsly import is_json_serializable
 
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, located
 from ..frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
 from ..marks import keys_holding
-from ..notes import Notes
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from . import jsonl
 from .options import ReadOptions
@@ -33,16 +33,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         docs = DocBin().from_bytes(content).get_docs(Vocab())
     except (ValueError, KeyError, TypeError, AttributeError):
         raise SemisrlError(f"{path}: not a DocBin of spaCy, or a damaged one") from None
-    notes = Notes()
+    diagnostics = Diagnostics()
     for number, doc in enumerate(docs, 1):
         origin = f"{path}, document {number}"
         if doc.ents or doc.cats or doc.spans.keys() - {SPANS_KEY, *keys_holding(doc, "frame")}:
-            notes.add("Documents whose entities, categories or other spans are not read", origin)
+            diagnostics.add(
+                "Documents whose entities, categories or other spans are not read", origin
+            )
         yield with_tree(record_of(doc, origin), doc)
-    notes.report()
+    diagnostics.report()
 
 
-def write(records: Iterable[Record], path: Path, notes: Notes) -> None:
+def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
     blank = spacy.blank("xx")
     docs = DocBin(store_user_data=True)
     for record in records:

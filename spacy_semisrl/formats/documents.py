@@ -5,18 +5,20 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..notes import Notes, quote
+from ..diagnostics import Diagnostics, quote
 from ..records import FrameAnnotation, Offsets, Record, shifted
 
 _LONGEST_NAME = 60
 
 
-def one_document(records: Iterable[Record], notes: Notes) -> Record:
+def one_document(records: Iterable[Record], diagnostics: Diagnostics) -> Record:
     """The records as the paragraphs of one."""
     texts, frames, first, at = [], [], None, 0
     for record in records:
         if first:
-            notes.add("Records joined to the one before; a folder gets a file each", record.origin)
+            diagnostics.add(
+                "Records joined to the one before; a folder gets a file each", record.origin
+            )
         first = first or record
         frames += [shifted(frame, at) for frame in record.frames]
         texts.append(record.text)
@@ -46,14 +48,16 @@ def named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
         yield name, record
 
 
-def with_outside_counted(record: Record, sentences: list[Offsets], notes: Notes) -> Record:
+def with_outside_counted(
+    record: Record, sentences: list[Offsets], diagnostics: Diagnostics
+) -> Record:
     starts = [start for start, _ in sentences]
     for frame in record.frames:
         own = {bisect_right(starts, start) for start, _ in frame.target}
         for role in frame.roles or ():
             ends = (at for start, end in role.spans for at in (start, end - 1))
             if not own.issuperset(bisect_right(starts, at) for at in ends):
-                notes.add(
+                diagnostics.add(
                     "Roles that reach outside their target's sentence (kept, but not learned)",
                     frame.origin,
                     f"{role.role} {quote(record.words_at(role.spans))}",

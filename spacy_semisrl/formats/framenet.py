@@ -12,8 +12,8 @@ from typing import Any
 
 from lxml import etree
 
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, check_choice
-from ..notes import Notes
 from ..progress import track
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
 from .framenet_split import split_of
@@ -51,13 +51,13 @@ def has_definitions(path: Path) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    notes = Notes()
+    diagnostics = Diagnostics()
     if path.is_file() and path.suffix.lower() != ".zip":
-        yield from _read_file(path, notes)
+        yield from _read_file(path, diagnostics)
     else:
         with _opened(path) as release:
-            yield from _read_part(release, options.part, notes)
-    notes.report()
+            yield from _read_part(release, options.part, diagnostics)
+    diagnostics.report()
 
 
 def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
@@ -112,7 +112,7 @@ def _xml_files(release: _File, name: str) -> list[_File]:
     )
 
 
-def _read_part(release: _File, part: str | None, notes: Notes) -> Iterator[Record]:
+def _read_part(release: _File, part: str | None, diagnostics: Diagnostics) -> Iterator[Record]:
     if part is not None:
         check_choice("--part", part, PARTS)
     documents = [] if part == "exemplars" else _xml_files(release, "fulltext")
@@ -122,16 +122,18 @@ def _read_part(release: _File, part: str | None, notes: Notes) -> Iterator[Recor
     if part in ("train", "train-fulltext"):
         for file in documents:
             if split_of(file.stem) != "train":
-                held_out.update(sentence_key(record.text) for record in _read_file(file, Notes()))
+                held_out.update(
+                    sentence_key(record.text) for record in _read_file(file, Diagnostics())
+                )
     in_documents = set()
     for file in track(documents, "Reading FrameNet's full text"):
-        for record in _read_file(file, notes):
+        for record in _read_file(file, diagnostics):
             in_documents.add(record.keys["id"])
             if not held_out or sentence_key(record.text) not in held_out:
                 yield record
     if part in (None, "exemplars", "train"):
         for file in track(_xml_files(release, "lu"), "Reading FrameNet's exemplars"):
-            for record in _read_file(file, notes):
+            for record in _read_file(file, diagnostics):
                 # lu/ repeats the sentences of the full text.
                 if record.keys["id"] not in in_documents and (
                     not held_out or sentence_key(record.text) not in held_out
@@ -153,7 +155,7 @@ def _parse(file: _File) -> _Element:
     return root
 
 
-def _read_file(file: _File, notes: Notes) -> Iterator[Record]:
+def _read_file(file: _File, diagnostics: Diagnostics) -> Iterator[Record]:
     root = _parse(file)
     is_document = root.tag == f"{_NS}fullTextAnnotation"
     if not is_document and root.tag != f"{_NS}lexUnit":
@@ -165,7 +167,7 @@ def _read_file(file: _File, notes: Notes) -> Iterator[Record]:
             name = element.get("frameName") if is_document else root.get("frame")
             lemma = element.get("luName") if is_document else root.get("name")
             origin = f"{file}:{element.sourceline}"
-            if name and (frame := _frame(element, name, lemma, text, origin, notes)):
+            if name and (frame := _frame(element, name, lemma, text, origin, diagnostics)):
                 frames.append(frame)
         if frames or is_document:
             keys = {"id": sentence.get("ID")} | ({"document": file.stem} if is_document else {})
@@ -175,7 +177,12 @@ def _read_file(file: _File, notes: Notes) -> Iterator[Record]:
 
 
 def _frame(
-    element: _Element, name: str, lemma: str | None, text: str, origin: str, notes: Notes
+    element: _Element,
+    name: str,
+    lemma: str | None,
+    text: str,
+    origin: str,
+    diagnostics: Diagnostics,
 ) -> FrameAnnotation | None:
     target: list[Offsets] = []
     roles: dict[tuple[str, str, bool], RoleAnnotation] = {}
@@ -185,7 +192,9 @@ def _frame(
         for label in layer.iterchildren(f"{_NS}label"):
             pieces = _pieces(label, text)
             if pieces is None:
-                notes.add("FrameNet annotation sets left out for their impossible offsets", origin)
+                diagnostics.add(
+                    "FrameNet annotation sets left out for their impossible offsets", origin
+                )
                 return None
             if layer.get("name") == "Target":
                 target += pieces
@@ -198,7 +207,7 @@ def _frame(
     unannotated = element.get("status") == "UNANN"
     if not target:
         if not unannotated:
-            notes.add("FrameNet annotation sets left out, as they have no target", origin)
+            diagnostics.add("FrameNet annotation sets left out, as they have no target", origin)
         return None
     known = None if unannotated else list(roles.values())
     return FrameAnnotation(name, sorted(set(target)), known, lemma, origin=origin)

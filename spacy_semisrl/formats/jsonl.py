@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, check_version, located
 from ..files import read_lines
 from ..frames import UNNAMED
-from ..notes import Notes
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from .options import ReadOptions
 
@@ -32,7 +32,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         yield from_json(data, origin, options.text_key)
 
 
-def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
+def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     return (json.dumps(to_json(record), ensure_ascii=False) for record in records)
 
 

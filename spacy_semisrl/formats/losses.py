@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping
 
-from ..notes import Notes
+from ..diagnostics import Diagnostics
 from ..records import Record
 
 
 def note_losses(
     record: Record,
     format: str,
-    notes: Notes,
+    diagnostics: Diagnostics,
     held: Collection[str] = (),
     further: Mapping[str, object] | None = None,
 ) -> None:
@@ -33,4 +33,6 @@ def note_losses(
         **(further or {}),
     }
     if lost := [kind for kind, is_there in present.items() if is_there and kind not in held]:
-        notes.add(f"Records that lose what {format} cannot hold: {', '.join(lost)}", record.origin)
+        diagnostics.add(
+            f"Records that lose what {format} cannot hold: {', '.join(lost)}", record.origin
+        )

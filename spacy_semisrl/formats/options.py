@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..notes import logger
+from ..diagnostics import logger
 
 
 @dataclass

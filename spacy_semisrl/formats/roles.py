@@ -7,10 +7,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from ..diagnostics import Diagnostics, logger, quote
 from ..errors import SemisrlError
 from ..files import read_lines
 from ..frames import NO_FRAME, UNNAMED
-from ..notes import Notes, logger, quote
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from .options import ReadOptions
 
@@ -136,33 +136,37 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
     return FrameAnnotation(None if name == NO_FRAME else name, target, known, origin=origin)
 
 
-def lines(records: Iterable[Record], notes: Notes) -> Iterator[str]:
+def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     previous = None
     for record in records:
         if not record.text.strip():
-            notes.add("Records with no text, which .roles cannot hold", record.origin)
+            diagnostics.add("Records with no text, which .roles cannot hold", record.origin)
             continue
         if record.text.strip() == previous:
-            notes.add("Records that .roles joins to the one before, of one text", record.origin)
+            diagnostics.add(
+                "Records that .roles joins to the one before, of one text", record.origin
+            )
         previous = record.text.strip()
-        yield from format_record(record, notes)
+        yield from format_record(record, diagnostics)
 
 
-def format_record(record: Record, notes: Notes) -> list[str]:
+def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
     """A line for each frame, or the bare text. What a line cannot hold goes to `notes`."""
     if lost := _lost_from(record):
-        notes.add(f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin)
+        diagnostics.add(
+            f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin
+        )
     text = _LINE_BREAK.sub(" ", record.text)
     written = []
     for frame in record.frames:
         line = _format_frame(text, frame)
         if line is None:
-            notes.add("Frames left out, as their spans cross or interleave", frame.origin)
+            diagnostics.add("Frames left out, as their spans cross or interleave", frame.origin)
             continue
         # Without the mark, the line would say that the frame has no roles.
         roles_unknown = frame.is_named and frame.roles is None
         if roles_unknown and not frame.is_unchecked:
-            notes.add("Frames with unknown roles, written as unchecked", frame.origin)
+            diagnostics.add("Frames with unknown roles, written as unchecked", frame.origin)
         written.append(f"? {line}" if frame.is_unchecked or roles_unknown else line)
     return written or [_guard_start(_escape(text))]
 

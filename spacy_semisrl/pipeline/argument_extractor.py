@@ -12,7 +12,7 @@ from ..syntax.lexicon import predicate_at
 from ..syntax.phrases import SpanStyle, words_of
 from ..syntax.scheme import AUTO, choose_scheme
 from ..syntax.structure import Structure
-from ..syntax.tree import Tree, labels_in
+from ..syntax.tree import DependencyTree, labels_in
 from .component import Component
 
 
@@ -30,7 +30,9 @@ class ArgumentExtractor(Component):
         self._read_scheme()
         predictions = []
         for doc in docs:
-            tree = Tree(doc, self.scheme or choose_scheme(AUTO, labels_in(doc), doc.lang_))
+            tree = DependencyTree(
+                doc, self.scheme or choose_scheme(AUTO, labels_in(doc), doc.lang_)
+            )
             structures = predicates_in(tree, inherited=self.inherited, nouns=self.nouns)
             predictions.append(list(map(_predicate, structures)))
         return predictions

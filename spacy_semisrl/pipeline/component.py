@@ -11,7 +11,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import SemisrlError, check_version
-from ..syntax.scheme import AUTO, Scheme, check_scheme_name
+from ..syntax.scheme import AUTO, DependencyScheme, check_scheme_name
 
 VERSION = 4
 
@@ -28,7 +28,7 @@ class Component(Pipe):
         self.spans_key = spans_key
         # A scheme's file is read only when it is needed, as a stored pipeline has its own copy.
         self.scheme_name = scheme
-        self.scheme: Scheme | None = None
+        self.scheme: DependencyScheme | None = None
 
     def predict(self, docs: Sequence[Doc]) -> list[Any]:
         raise NotImplementedError
@@ -76,4 +76,4 @@ class Component(Pipe):
         return {"scheme": self.scheme and self.scheme.to_state()}
 
     def _from_state(self, state: dict[str, Any]) -> None:
-        self.scheme = state["scheme"] and Scheme(**state["scheme"])
+        self.scheme = state["scheme"] and DependencyScheme(**state["scheme"])

@@ -219,16 +219,16 @@ def make_corpus(
     background_size: int = BACKGROUND_SIZE,
     teacher: str | None = None,
 ) -> Any:
-    from .background import background_of
-    from .corpus import Corpus
-    from .projecting import Projecting
+    from ..projection.settings import ProjectionSettings
+    from ..training.background.source import background_of
+    from .reader import Corpus
 
-    projecting = Projecting(k, spans, similarity, words or "model", diathesis)
+    projection = ProjectionSettings(k, spans, similarity, words or "model", diathesis)
     general = background_of(background, definitions, background_size)
     return Corpus(
         path,
         text=text or (),
-        projecting=projecting,
+        projection=projection,
         scheme=scheme,
         background=general,
         teacher=teacher,
@@ -244,14 +244,14 @@ def make_similarity(A: float = 1.76, B: float = 0.41, a: float = 0.67) -> Any:
 
 @registry.misc("semisrl.ModelVectors.v1")
 def make_model_vectors() -> Any:
-    from ..vectors import model_vectors
+    from ..corpus.vectors import model_vectors
 
     return model_vectors
 
 
 @registry.misc("semisrl.WordSpace.v1")
 def make_word_space(window: int = 5, dimensions: int = 2000, weighting: str = "ratio") -> Any:
-    from ..word_space import WordSpace
+    from ..projection.word_space import WordSpace
 
     return WordSpace(window=window, dimensions=dimensions, weighting=weighting)
 
@@ -260,7 +260,7 @@ def make_word_space(window: int = 5, dimensions: int = 2000, weighting: str = "r
 def make_fast_classifier(
     C: float = 0.1, projection_weight: float = 0.05, finder_weight: float = 0.3, bias: float = 0.05
 ) -> Any:
-    from ..labeling.fast import FastClassifier
+    from ..labeling.svm.fast import FastClassifier
 
     return FastClassifier(
         C=C, projection_weight=projection_weight, finder_weight=finder_weight, bias=bias
@@ -269,7 +269,7 @@ def make_fast_classifier(
 
 @registry.misc("semisrl.PaperClassifier.v1")
 def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any:
-    from ..labeling.paper import PaperClassifier
+    from ..labeling.svm.paper import PaperClassifier
 
     return PaperClassifier(C=C, projection_weight=projection_weight)
 
@@ -280,21 +280,21 @@ def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: floa
         raise SemisrlError(
             "an encoder needs torch and transformers: pip install 'spacy-semisrl[transformers]'"
         )
-    from ..encoder.model import build
+    from ..labeling.encoder.model import build
 
     return build(name, window, width, head_rate)
 
 
 @registry.batchers("semisrl.Batcher.v1")
 def make_batcher(words: int = 500, sampled: float = 2.0) -> Any:
-    from .encoder_training import Batcher
+    from ..training.encoder import Batcher
 
     return Batcher(words, sampled)
 
 
 @registry.callbacks("semisrl.Calibrate.v1")
 def make_calibrator(path: str | None) -> Any:
-    from .calibration import calibrated
+    from ..training.calibration import calibrated
 
     return partial(calibrated, source=path)
 

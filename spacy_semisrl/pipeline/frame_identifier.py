@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.vocab import Vocab
 
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
 from ..frames import NO_FRAME
-from ..labeling.identifier import Identifier
-from ..notes import Notes
+from ..labeling.svm.frames import Identifier
+from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon
-from ..syntax.seeds import Seeds
 from .frame_writer import FrameWriter, Slot, name_frames
 from .methods import check_method, fit_identifier, identifier_from
 
 if TYPE_CHECKING:
-    from ..fulltext.frames import FrameFinder
+    from ..labeling.loglinear.frames import FrameFinder
 
 
 class FrameIdentifier(FrameWriter):
@@ -44,7 +44,7 @@ class FrameIdentifier(FrameWriter):
         outcomes = self.identifier.frames.values() if self.identifier else ()
         return tuple(sorted({frame for frames in outcomes for frame in frames} - {NO_FRAME}))
 
-    def _fit(self, seeds: Seeds, notes: Notes) -> None:
+    def _fit(self, seeds: TrainingSet, diagnostics: Diagnostics) -> None:
         self.identifier = fit_identifier(
             self.vocab, seeds, self.method, C=self.C, inherited=self.inherited
         )

@@ -9,33 +9,33 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..corpus.annotations import parse_annotations, seeds_in, training_set_of
+from ..corpus.base_pipeline import BasePipeline
+from ..diagnostics import Diagnostics, logger
 from ..errors import SemisrlError
-from ..formats.table import stream
+from ..formats.registry import stream
 from ..frames import NO_FRAME, UNNAMED, Frame, set_frames, stored_frames
-from ..labeling.identifier import Identifier
-from ..notes import Notes, logger
-from ..syntax.lexicon import Lexicon, Use
-from ..syntax.seeds import Seeds, target_of
-from ..syntax.tree import Tree, labels_in
-from .background import background_of, units_of
-from .base_model import Parser
+from ..labeling.svm.frames import Identifier
+from ..syntax.examples import TrainingSet, target_of
+from ..syntax.lexicon import Lexicon, PredicateInstance
+from ..syntax.tree import DependencyTree, labels_in
+from ..training.background.source import background_of, units_of
 from .component import Component
 from .requirements import require_library
-from .seeds import parse_seeds, seeds_in, seeds_on
 
 if TYPE_CHECKING:
-    from ..fulltext.frames import FrameFinder
-    from ..fulltext.judge import Opinion
-    from ..fulltext.words import Text
+    from ..labeling.ensemble import Opinion
+    from ..labeling.loglinear.frames import FrameFinder
+    from ..labeling.loglinear.words import TextBatch
 
 
 @dataclass(slots=True)
 class Slot:
     """A target in a batch of Docs. `use` is set if the lexicon has its predicate."""
 
-    tree: Tree
+    tree: DependencyTree
     frame: Frame
-    use: Use | None
+    instance: PredicateInstance | None
     is_new: bool
 
 
@@ -73,25 +73,27 @@ class FrameWriter(Component):
         """Learn from `seeds` or else from the Examples. `read` says what a corpus may be."""
         if nlp is None or (seeds is None and get_examples is None):
             raise SemisrlError(f"{self.name} needs both: initialize(nlp=nlp, seeds=...)")
-        parser, notes = Parser(nlp), Notes()
+        parser, diagnostics = BasePipeline(nlp), Diagnostics()
         general = background_of(background, definitions)
         try:
             if seeds is None and get_examples is not None:
-                found = seeds_in(get_examples(), parser, self.spans_key, self.scheme_name, notes)
+                found = seeds_in(
+                    get_examples(), parser, self.spans_key, self.scheme_name, diagnostics
+                )
             else:
-                parsed = parse_seeds(parser, stream(seeds), notes)
-                found = seeds_on(parsed, parser, self.scheme_name)
+                parsed = parse_annotations(parser, stream(seeds), diagnostics)
+                found = training_set_of(parsed, parser, self.scheme_name)
             if general:
-                found.background = general.seeds(parser, found, notes)
+                found.background = general.seeds(parser, found, diagnostics)
             found.units = units_of(definitions)
             parser.add_constituents(tree.doc for tree in found.trees())
-            self.fit(found, notes)
+            self.fit(found, diagnostics)
         finally:
-            notes.report()
+            diagnostics.report()
         require_library(nlp)
 
-    def fit(self, seeds: Seeds, notes: Notes) -> None:
-        self._fit(seeds, notes)
+    def fit(self, seeds: TrainingSet, diagnostics: Diagnostics) -> None:
+        self._fit(seeds, diagnostics)
         self.scheme = seeds.scheme
         if self._lexicon().predicates and "LEMMA" not in self._lexicon().needs:
             logger.warning("Some seeds have no lemmas, so only their very word forms are found")
@@ -100,10 +102,10 @@ class FrameWriter(Component):
     def can_calibrate(self) -> bool:
         return bool(self._judged())
 
-    def calibrate(self, seeds: Seeds) -> None:
+    def calibrate(self, seeds: TrainingSet) -> None:
         """Fit the scores to annotations that it was not trained on, if its method can."""
         if self.can_calibrate:
-            from ..fulltext.opinions import calibrate
+            from ..labeling.opinions import calibrate
 
             calibrate(self._judged(), seeds, self._opinion())
 
@@ -141,16 +143,18 @@ class FrameWriter(Component):
         lexicon.check(doc)
         if not kept and not lexicon.may_occur_in(doc, self.scheme):
             return []
-        tree = Tree(doc, self.scheme)
+        tree = DependencyTree(doc, self.scheme)
         slots = [
             Slot(tree, frame, lexicon.look_up(tree, target_of(tree, frame), frame.lemma), False)
             for frame in kept
         ]
         taken = {token.i for frame in kept for piece in frame.targets for token in piece}
-        for use in lexicon.find(tree):
-            if taken.isdisjoint(use.target):
-                frame = Frame(UNNAMED, use.pieces, lemma=str(use.predicate), roles_known=False)
-                slots.append(Slot(tree, frame, use, True))
+        for instance in lexicon.find(tree):
+            if taken.isdisjoint(instance.target):
+                frame = Frame(
+                    UNNAMED, instance.pieces, lemma=str(instance.predicate), roles_known=False
+                )
+                slots.append(Slot(tree, frame, instance, True))
         return slots
 
     def _parts(self) -> tuple[object, ...]:
@@ -163,17 +167,17 @@ class FrameWriter(Component):
     def _opinion(self) -> "Opinion | None":
         return None
 
-    def _text_of(self, slots: list[Slot]) -> "Text | None":
+    def _text_of(self, slots: list[Slot]) -> "TextBatch | None":
         if not (slots and self._judged()):
             return None
-        from ..fulltext.words import Text
+        from ..labeling.loglinear.words import TextBatch
 
-        return Text((slot.tree for slot in slots), self._judged()[0].clusters)
+        return TextBatch((slot.tree for slot in slots), self._judged()[0].clusters)
 
     def _kept(self, doc: Doc) -> list[Frame]:
         return [] if self.overwrite else stored_frames(doc, self.spans_key)
 
-    def _fit(self, seeds: Seeds, notes: Notes) -> None:
+    def _fit(self, seeds: TrainingSet, diagnostics: Diagnostics) -> None:
         raise NotImplementedError
 
     def _lexicon(self) -> Lexicon:
@@ -188,21 +192,25 @@ class FrameWriter(Component):
 def name_frames(
     identifier: "Identifier | FrameFinder",
     slots: list[Slot],
-    text: "Text | None",
+    text: "TextBatch | None",
     threshold: float | None,
     opinion: "Opinion | None" = None,
 ) -> None:
     unnamed = [slot for slot in slots if slot.frame.name == UNNAMED]
     if isinstance(identifier, Identifier):
         for slot in unnamed:
-            slot.use = slot.use or identifier.like(slot.tree, target_of(slot.tree, slot.frame))
-    asked = [(slot, slot.use) for slot in unnamed if slot.use]
-    uses, given = [use for _, use in asked], [not slot.is_new for slot, _ in asked]
+            slot.instance = slot.instance or identifier.like(
+                slot.tree, target_of(slot.tree, slot.frame)
+            )
+    asked = [(slot, slot.instance) for slot in unnamed if slot.instance]
+    instances, given = [instance for _, instance in asked], [not slot.is_new for slot, _ in asked]
     if isinstance(identifier, Identifier):
-        answers = identifier.identify(uses, given, threshold)
+        answers = identifier.identify(instances, given, threshold)
     else:
         answers = (
-            identifier.identify(text, uses, given, threshold, opinion) if text and uses else []
+            identifier.identify(text, instances, given, threshold, opinion)
+            if text and instances
+            else []
         )
     for (slot, _), (name, score) in zip(asked, answers, strict=True):
         if name not in (UNNAMED, NO_FRAME):

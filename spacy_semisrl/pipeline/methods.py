@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from spacy.vocab import Vocab
 
 from ..errors import SemisrlError, check_choice
-from ..labeling.identifier import Identifier
-from ..syntax.seeds import MANY_COMPLETE, Seeds
+from ..labeling.svm.frames import Identifier
+from ..syntax.examples import MANY_COMPLETE, TrainingSet
 
 if TYPE_CHECKING:
-    from ..fulltext.frames import FrameFinder
+    from ..labeling.loglinear.frames import FrameFinder
 
 METHODS = ("auto", "seeds", "corpus")
 # From this many annotations on, or MANY_COMPLETE in complete records, "auto" means "corpus".
@@ -30,31 +30,31 @@ def check_threshold(threshold: float | None) -> None:
         raise SemisrlError(f"threshold is {threshold}, but must be a probability between 0 and 1")
 
 
-def is_corpus(method: str, seeds: Seeds) -> bool:
+def is_corpus(method: str, seeds: TrainingSet) -> bool:
     complete = set(seeds.complete)
-    own = [seed.tree in complete for seed in seeds.items if not seed.is_projected]
+    own = [seed.tree in complete for seed in seeds.examples if not seed.is_projected]
     return method == "corpus" or (
         method == "auto" and (sum(own) >= MANY_COMPLETE or len(own) >= MANY)
     )
 
 
-def are_few(seeds: Seeds) -> bool:
+def are_few(seeds: TrainingSet) -> bool:
     """Too few, even with their background, to teach an encoder much."""
     return not is_corpus("auto", seeds) and len(seeds.background) < MANY
 
 
 def fit_identifier(
-    vocab: Vocab, seeds: Seeds, method: str, *, C: float, inherited: bool
+    vocab: Vocab, seeds: TrainingSet, method: str, *, C: float, inherited: bool
 ) -> "Identifier | FrameFinder":
     # Under a background, definitions only relate its frames.
     has_lexicon = method == "auto" and seeds.units and not seeds.background
     if not (has_lexicon or is_corpus(method, seeds)):
         return Identifier.fit(vocab, seeds, C=C, inherited=inherited)
-    from ..fulltext.frames import FrameFinder  # Numba is loaded only if it is needed.
+    from ..labeling.loglinear.frames import FrameFinder  # Numba is loaded only if it is needed.
 
     units = seeds.units
     if not is_corpus("auto", seeds):
-        own = {seed.frame.name for seed in seeds.items}
+        own = {seed.frame.name for seed in seeds.examples}
         units = {frame: names for frame, names in units.items() if frame in own}
     return FrameFinder.fit(vocab, seeds, units)
 
@@ -66,6 +66,6 @@ def identifier_from(
         return None
     if "namer" not in state:
         return Identifier.from_state(vocab, state)
-    from ..fulltext.frames import FrameFinder
+    from ..labeling.loglinear.frames import FrameFinder
 
     return FrameFinder.from_state(vocab, state)

@@ -10,24 +10,24 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from ..corpus.annotations import seeds_of_references
 from ..defaults import IDENTIFIER_C
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, check_choice
 from ..frames import UNNAMED, Frame, stored_frames
-from ..labeling.classifier import RoleClassifier
-from ..labeling.identifier import Identifier
-from ..labeling.labeler import Labeler
-from ..notes import Notes
+from ..labeling.svm.classifier import RoleClassifier
+from ..labeling.svm.frames import Identifier
+from ..labeling.svm.roles import Labeler
+from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
-from ..syntax.seeds import Seeds, target_of
 from .frame_writer import FrameWriter, Slot, name_frames
 from .methods import are_few, check_method, fit_identifier, identifier_from, is_corpus
-from .seeds import seeds_of_references
 
 if TYPE_CHECKING:
-    from ..fulltext.frames import FrameFinder
-    from ..fulltext.judge import Opinion
-    from ..fulltext.roles import SpanLabeler
+    from ..labeling.ensemble import Opinion
+    from ..labeling.loglinear.frames import FrameFinder
+    from ..labeling.loglinear.roles import SpanLabeler
 
 
 class RoleLabeler(FrameWriter):
@@ -84,34 +84,36 @@ class RoleLabeler(FrameWriter):
     def semisrl_extras(self) -> tuple[str, ...]:
         return ("transformers",) if self.model is not None else ()
 
-    def _fit(self, seeds: Seeds, notes: Notes) -> None:
+    def _fit(self, seeds: TrainingSet, diagnostics: Diagnostics) -> None:
         if self.model is not None:
             self.model.initialize()
         # Only the method "seeds" can make mentions of roles that are marked as phrases.
         if is_corpus(self.method, seeds) and self.spans != "mention":
-            from ..fulltext.roles import SpanLabeler  # Numba is loaded only if it is needed.
+            from ..labeling.loglinear.roles import (
+                SpanLabeler,  # Numba is loaded only if it is needed.
+            )
 
             self.labeler = SpanLabeler.fit(
                 self.vocab, seeds, self.spans, on_constituents=self.on_constituents
             )
             if self.model is not None and are_few(seeds) and not self.on_constituents:
-                self.labeler.advisor = self._fit_svms(seeds, notes)
+                self.labeler.advisor = self._fit_svms(seeds, diagnostics)
         else:
-            self.labeler = self._fit_svms(seeds, notes)
+            self.labeler = self._fit_svms(seeds, diagnostics)
         if self.find_frames:
             self.identifier = fit_identifier(
                 self.vocab, seeds, self.method, C=IDENTIFIER_C, inherited=self.inherited
             )
         if self.model is not None:
-            from ..fulltext.opinions import heed
+            from ..labeling.opinions import heed
 
             heed(self._judged(), has_few_seeds=are_few(seeds))
 
-    def _fit_svms(self, seeds: Seeds, notes: Notes) -> Labeler:
+    def _fit_svms(self, seeds: TrainingSet, diagnostics: Diagnostics) -> Labeler:
         return Labeler.fit(
             self.classifier,
             seeds.with_roles(),
-            notes,
+            diagnostics,
             spans=self.spans,
             inherited=self.inherited,
             cross_validate=self.cross_validate,
@@ -136,9 +138,9 @@ class RoleLabeler(FrameWriter):
                 self.finish_update(sgd)
         return losses
 
-    def learn(self, seeds: Seeds) -> float:
+    def learn(self, seeds: TrainingSet) -> float:
         """Add to the model's gradients, and return the loss."""
-        from ..fulltext.opinions import learn
+        from ..labeling.opinions import learn
 
         assert self.model is not None
         return learn(self.model, self._judged(), seeds)
@@ -200,7 +202,7 @@ class RoleLabeler(FrameWriter):
         super()._from_state(state)
         stored = state["labeler"]
         if stored and "judge" in stored:
-            from ..fulltext.roles import SpanLabeler
+            from ..labeling.loglinear.roles import SpanLabeler
 
             self.labeler = SpanLabeler.from_state(self.vocab, self.classifier, stored)
         else:

@@ -8,17 +8,17 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..corpus.raw_text import RawText
+from ..corpus.vectors import WordVectors
+from ..diagnostics import Diagnostics
 from ..frames import UNNAMED
-from ..notes import Notes
 from ..projection.projector import Projector
+from ..projection.settings import ProjectionSettings
 from ..projection.similarity import Similarity
-from ..syntax.lexicon import Lexicon, Use, predicate_at
+from ..syntax.examples import TrainingSet, target_of
+from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
 from ..syntax.phrases import check_spans
-from ..syntax.seeds import Seeds, target_of
-from ..vectors import WordVectors
 from .frame_writer import FrameWriter, Slot
-from .projecting import Projecting
-from .raw_text import RawText
 
 
 class RoleProjector(FrameWriter):
@@ -61,16 +61,16 @@ class RoleProjector(FrameWriter):
         """`text` is raw text to count a word space from, where one is asked for or needed."""
         if nlp is not None:
             raw = RawText(text) if text else None
-            self._vectors = Projecting(words=self.words).vectors(nlp, raw)
+            self._vectors = ProjectionSettings(words=self.words).vectors(nlp, raw)
         super().initialize(get_examples, nlp=nlp, seeds=seeds)
 
-    def _fit(self, seeds: Seeds, notes: Notes) -> None:
+    def _fit(self, seeds: TrainingSet, diagnostics: Diagnostics) -> None:
         self.projector = Projector.fit(
             self.vocab,
             self.similarity,
             self._vectors,
             seeds,
-            notes,
+            diagnostics,
             spans=self.spans,
             inherited=self.inherited,
             diathesis=self.diathesis,
@@ -83,12 +83,14 @@ class RoleProjector(FrameWriter):
     def _fill(self, slots: list[Slot]) -> None:
         assert self.projector
         todo = [
-            (slot, slot.use or _use_at(slot))
+            (slot, slot.instance or _use_at(slot))
             for slot in slots
-            if slot.frame.awaits_roles and (slot.use or slot.frame.name != UNNAMED)
+            if slot.frame.awaits_roles and (slot.instance or slot.frame.name != UNNAMED)
         ]
         names = [None if slot.is_new else slot.frame.name for slot, _ in todo]
-        found = self.projector.nearest([use for _, use in todo], names, partial=self.partial)
+        found = self.projector.nearest(
+            [instance for _, instance in todo], names, partial=self.partial
+        )
         for (slot, _), frame in zip(todo, found, strict=True):
             if frame is not None:
                 given = slot.frame
@@ -105,6 +107,6 @@ class RoleProjector(FrameWriter):
         )
 
 
-def _use_at(slot: Slot) -> Use:
+def _use_at(slot: Slot) -> PredicateInstance:
     target = target_of(slot.tree, slot.frame)
-    return Use(slot.tree, predicate_at(slot.tree, target), target)
+    return PredicateInstance(slot.tree, predicate_at(slot.tree, target), target)

@@ -26,7 +26,7 @@ class Packed(NamedTuple):
 @njit(cache=True, nogil=True)
 def align_all(
     seeds: Packed,
-    uses: Packed,
+    instances: Packed,
     sem: NDArray[np.float32],
     A: float,
     B: float,
@@ -36,7 +36,7 @@ def align_all(
     gains: NDArray[np.float32],
 ) -> None:
     """Fill `scores` by use and seed, and `partners` and `gains` by use and argument of a seed."""
-    count, widest = len(seeds.words), _longest(uses.starts)
+    count, widest = len(seeds.words), _longest(instances.starts)
     # A row for each argument of the use, and a column for each argument of every seed.
     matrix = np.empty((widest, count))
     best, favourite = np.empty(count), np.empty(count, np.int32)
@@ -49,15 +49,15 @@ def align_all(
     reals, whole = np.empty((3, side)), np.empty((3, side), np.int64)
     words, relations, types = seeds.words, seeds.relations, seeds.types
     pair = 0
-    for use in range(len(uses.passive)):
-        first, voice = uses.starts[use], int(uses.passive[use])
-        size = uses.starts[use + 1] - first
+    for instance in range(len(instances.passive)):
+        first, voice = instances.starts[instance], int(instances.passive[instance])
+        size = instances.starts[instance + 1] - first
         best[:], favourite[:] = 0, UNALIGNED
         for j in range(size):
             word, relation, kind = (
-                uses.words[first + j],
-                uses.relations[first + j],
-                uses.types[first + j],
+                instances.words[first + j],
+                instances.relations[first + j],
+                instances.types[first + j],
             )
             # With no branches, this compiles to vector instructions.
             for i in range(count):
@@ -80,10 +80,10 @@ def align_all(
                     best[i] = 0.0 if favourite[i] == UNALIGNED else matrix[favourite[i], i]
             total = 0.0
             for i in range(start, stop):
-                partners[use, i] = favourite[i] if best[i] > 0 else UNALIGNED
-                gains[use, i] = best[i]
+                partners[instance, i] = favourite[i] if best[i] > 0 else UNALIGNED
+                gains[instance, i] = best[i]
                 total += best[i]
-            scores[use, seed] = total
+            scores[instance, seed] = total
 
 
 @njit(cache=True)

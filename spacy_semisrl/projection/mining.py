@@ -11,46 +11,53 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.util import minibatch
 
+from ..diagnostics import Diagnostics
 from ..frames import NO_FRAME, Frame
-from ..notes import Notes
 from ..records import sentence_key
 from ..syntax.extraction import extract
-from ..syntax.lexicon import Predicate, Use
-from ..syntax.tree import Tree
-from .projector import Comparison, Projector
+from ..syntax.lexicon import PredicateInstance, PredicateType
+from ..syntax.tree import DependencyTree
+from .projector import Projector, SeedComparison
 from .similarity import Profile, profile_of
 
 _USES_AT_ONCE = 4096
 
 
-class Sighting(NamedTuple):
+class ProfiledInstance(NamedTuple):
     """All that mining needs of a use. Its sentence and the words before it there are keys."""
 
-    predicate: Predicate
+    predicate: PredicateType
     profile: Profile
     is_passive: bool
     sentence: str
     before: str
-    use: Callable[[], Use]
+    instance: Callable[[], PredicateInstance]
 
 
-def sighting_of(use: Use, inherited: bool, diathesis: bool) -> Sighting:
-    structure, sentence = extract(use.tree, use.target, inherited=inherited), use.sentence
-    texts = sentence.text, use.tree.doc[sentence.start : use.target[0]].text
+def profiled(instance: PredicateInstance, inherited: bool, diathesis: bool) -> ProfiledInstance:
+    structure, sentence = (
+        extract(instance.tree, instance.target, inherited=inherited),
+        instance.sentence,
+    )
+    texts = sentence.text, instance.tree.doc[sentence.start : instance.target[0]].text
     profile, (whole, before) = profile_of(structure, diathesis=diathesis), map(sentence_key, texts)
-    return Sighting(use.predicate, profile, structure.passive, whole, before, lambda: use)
+    return ProfiledInstance(
+        instance.predicate, profile, structure.passive, whole, before, lambda: instance
+    )
 
 
-def sightings_in(trees: Iterable[Tree], projector: Projector) -> Iterator[Sighting]:
-    uses = (use for tree in trees for use in projector.lexicon.find(tree))
-    return (sighting_of(use, projector.inherited, projector.diathesis) for use in uses)
+def profiled_instances(
+    trees: Iterable[DependencyTree], projector: Projector
+) -> Iterator[ProfiledInstance]:
+    instances = (instance for tree in trees for instance in projector.lexicon.find(tree))
+    return (profiled(instance, projector.inherited, projector.diathesis) for instance in instances)
 
 
 @dataclass(slots=True)
 class _Suitor:
     """A use, with its score for each seed that it could serve and 0 for the others."""
 
-    use: Callable[[], Use]
+    instance: Callable[[], PredicateInstance]
     identity: tuple[str, str]
     arrival: int
     seeds: list[int]
@@ -80,32 +87,32 @@ class Miner:
         self._floors = np.zeros(len(patterns))
         self._negative = np.array([pattern.frame == NO_FRAME for pattern in patterns])
 
-    def read(self, trees: Iterable[Tree]) -> None:
-        self.consider(sightings_in(trees, self.projector))
+    def read(self, trees: Iterable[DependencyTree]) -> None:
+        self.consider(profiled_instances(trees, self.projector))
 
-    def consider(self, sightings: Iterable[Sighting]) -> None:
+    def consider(self, sightings: Iterable[ProfiledInstance]) -> None:
         fresh = (its for its in sightings if its.sentence not in self.excluded)
         for some in minibatch(fresh, _USES_AT_ONCE):
-            by_predicate: dict[Predicate, list[Sighting]] = {}
-            for sighting in some:
-                by_predicate.setdefault(sighting.predicate, []).append(sighting)
+            by_predicate: dict[PredicateType, list[ProfiledInstance]] = {}
+            for instance in some:
+                by_predicate.setdefault(instance.predicate, []).append(instance)
             for predicate, own in by_predicate.items():
                 for batch in self.projector.batches(predicate, own):
                     self._consider(predicate, batch)
 
-    def projections(self) -> Iterator[tuple[Use, Frame]]:
+    def projections(self) -> Iterator[tuple[PredicateInstance, Frame]]:
         for comparison, column in self.matches():
-            yield comparison.uses[0], self.projector.project(comparison, 0, column)
+            yield comparison.instances[0], self.projector.project(comparison, 0, column)
 
-    def matches(self) -> Iterator[tuple[Comparison, int]]:
+    def matches(self) -> Iterator[tuple[SeedComparison, int]]:
         """Each use's comparison, and the column of its seed. By seed, the nearest first."""
         for seed, places in enumerate(self._places):
             for _, _, suitor in sorted(places, reverse=True):
-                use = suitor.use()
-                (comparison,) = self.projector.compare(use.predicate, [use])
+                instance = suitor.instance()
+                (comparison,) = self.projector.compare(instance.predicate, [instance])
                 yield comparison, suitor.seeds.index(seed)
 
-    def explain(self, origins: Sequence[str], notes: Notes) -> None:
+    def explain(self, origins: Sequence[str], diagnostics: Diagnostics) -> None:
         """Say why each seed that has no neighbour has none."""
         for seed, pattern in enumerate(self.projector.patterns):
             if self._places[seed] or not pattern.is_whole or self._negative[seed]:
@@ -117,9 +124,9 @@ class Miner:
             else:
                 reason = "nearer seeds took the sentences that fit"
             detail = f"{str(pattern.predicates[0])!r} (uses: {self._seen[seed]:,})"
-            notes.add(f"Seeds with no neighbour, as {reason}", origins[seed], detail)
+            diagnostics.add(f"Seeds with no neighbour, as {reason}", origins[seed], detail)
 
-    def _consider(self, predicate: Predicate, sightings: list[Sighting]) -> None:
+    def _consider(self, predicate: PredicateType, sightings: list[ProfiledInstance]) -> None:
         profiles, passives = (
             [its.profile for its in sightings],
             [its.is_passive for its in sightings],
@@ -133,9 +140,14 @@ class Miner:
         self._seen.update(dict.fromkeys(seeds, len(scores)))
         self._fitting.update(dict(zip(seeds, (scores > 0).sum(axis=0).tolist(), strict=True)))
         for row in np.flatnonzero((scores > self._floors[seeds]).any(axis=1)).tolist():
-            use, identity = sightings[row].use, (sightings[row].sentence, sightings[row].before)
+            instance, identity = (
+                sightings[row].instance,
+                (sightings[row].sentence, sightings[row].before),
+            )
             if identity not in self._placed:
-                self._place(_Suitor(use, identity, next(self._arrivals), seeds, scores[row].copy()))
+                self._place(
+                    _Suitor(instance, identity, next(self._arrivals), seeds, scores[row].copy())
+                )
 
     def _place(self, suitor: _Suitor) -> None:
         while (hopes := suitor.scores * (suitor.scores > self._floors[suitor.seeds])).any():

@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
+from ..corpus.vectors import SIMILAR_WORDS, WordVectors
+from ..diagnostics import Diagnostics, logger
 from ..frames import NO_FRAME, UNNAMED, Frame
-from ..notes import Notes, logger
+from ..syntax.examples import Match, TrainingExample, TrainingSet, infer_style, match_roles
 from ..syntax.extraction import extract
-from ..syntax.lexicon import Lexicon, Predicate, Use, predicates_at
+from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicates_at
 from ..syntax.phrases import SpanStyle, role_at
-from ..syntax.seeds import Match, Seed, Seeds, infer_style, match_roles
 from ..syntax.structure import Structure, own_argument
-from ..vectors import LIKE_WORDS, WordVectors
-from ..word_space import WordSpace
 from .kernel import UNALIGNED
 from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
+from .word_space import WordSpace
 
 # Bounds the memory of one call of the kernel.
 _PAIRS_AT_ONCE = 500_000
@@ -35,7 +35,7 @@ class Pattern(NamedTuple):
 
     name: str
     frame: str
-    predicates: Sequence[Predicate]
+    predicates: Sequence[PredicateType]
     profile: Profile
     roles: Sequence[str | None]
     is_whole: bool
@@ -49,14 +49,14 @@ class Family(NamedTuple):
     word_class: str
 
 
-class Comparison(NamedTuple):
+class SeedComparison(NamedTuple):
     """Some uses against all the seeds of a predicate or a family, with a row for each use.
 
     `complete` says where every role of the seed has a partner.
     """
 
     seeds: list[int]
-    uses: Sequence[Use]
+    instances: Sequence[PredicateInstance]
     structures: list[Structure]
     alignments: Alignments
     complete: NDArray[np.bool_]
@@ -72,14 +72,14 @@ class Projector:
     style: SpanStyle
     inherited: bool
     diathesis: bool
-    seeds_of: dict[Predicate | Family, list[int]] = field(init=False, default_factory=dict)
-    _aligners: dict[Predicate | Family, Aligner] = field(init=False, default_factory=dict)
+    seeds_of: dict[PredicateType | Family, list[int]] = field(init=False, default_factory=dict)
+    _aligners: dict[PredicateType | Family, Aligner] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self._senses = {(p, seed.frame) for seed in self.patterns for p in seed.predicates}
         for number, pattern in enumerate(self.patterns):
             families = {Family(pattern.frame, p.word_class) for p in pattern.predicates}
-            groups: list[Predicate | Family] = [*pattern.predicates, *families]
+            groups: list[PredicateType | Family] = [*pattern.predicates, *families]
             for group in groups:
                 self.seeds_of.setdefault(group, []).append(number)
 
@@ -89,8 +89,8 @@ class Projector:
         vocab: Vocab,
         similarity: Similarity,
         words: WordVectors,
-        seeds: Seeds,
-        notes: Notes,
+        seeds: TrainingSet,
+        diagnostics: Diagnostics,
         *,
         spans: str | None,
         inherited: bool,
@@ -102,37 +102,41 @@ class Projector:
                 "The pipeline has no word vectors, so words are similar only to themselves; "
                 "a word space needs plenty of raw text, and md and lg pipelines have vectors"
             )
-        for seed in seeds.items:
+        for seed in seeds.examples:
             if seed.frame.awaits_roles:
-                notes.add("Seeds not projected, as their roles are unknown", seed.origin)
+                diagnostics.add("Seeds not projected, as their roles are unknown", seed.origin)
         patterns, matches = [], []
-        for seed in seeds.projectable():
+        for seed in seeds.with_known_roles():
             structure = extract(seed.tree, seed.target, inherited=inherited)
             profile = profile_of(structure, diathesis=diathesis)
             structure.arguments.append(own_argument(structure))
             matches.append(match := match_roles(structure, seed.frame))
             patterns.append(_pattern(seed, profile, match))
             if match.missed:
-                notes.add(
+                diagnostics.add(
                     "Seeds that cannot be projected whole, as no argument carries a role",
                     seed.origin,
                     ", ".join(match.describe(*piece) for piece in match.missed),
                 )
-        lexicon, style = Lexicon.of(seeds.projectable()), infer_style(matches, spans)
+        lexicon, style = Lexicon.of(seeds.with_known_roles()), infer_style(matches, spans)
         return cls(vocab, similarity, words, patterns, lexicon, style, inherited, diathesis)
 
-    def compare(self, group: Predicate | Family, uses: Sequence[Use]) -> Iterator[Comparison]:
-        for batch in self.batches(group, uses):
+    def compare(
+        self, group: PredicateType | Family, instances: Sequence[PredicateInstance]
+    ) -> Iterator[SeedComparison]:
+        for batch in self.batches(group, instances):
             structures = [extract(u.tree, u.target, inherited=self.inherited) for u in batch]
             profiles = [profile_of(structure, diathesis=self.diathesis) for structure in structures]
             aligned = self.align(group, profiles, [structure.passive for structure in structures])
-            yield Comparison(self.seeds_of[group], batch, structures, *aligned)
+            yield SeedComparison(self.seeds_of[group], batch, structures, *aligned)
 
-    def batches(self, group: Predicate | Family, uses: Sequence[Any]) -> Iterator[list[Any]]:
-        return minibatch(uses, 1 + _PAIRS_AT_ONCE // len(self.seeds_of[group]))
+    def batches(
+        self, group: PredicateType | Family, instances: Sequence[Any]
+    ) -> Iterator[list[Any]]:
+        return minibatch(instances, 1 + _PAIRS_AT_ONCE // len(self.seeds_of[group]))
 
     def align(
-        self, group: Predicate | Family, profiles: list[Profile], passives: list[bool]
+        self, group: PredicateType | Family, profiles: list[Profile], passives: list[bool]
     ) -> tuple[Alignments, NDArray[np.bool_]]:
         """As in a Comparison."""
         patterns = [self.patterns[seed] for seed in self.seeds_of[group]]
@@ -168,9 +172,9 @@ class Projector:
         silent = has_agent & np.array([pattern.hides_agent for pattern in patterns])
         return is_whole & (~by_seed(lost) | excused) & ~silent
 
-    def project(self, comparison: Comparison, row: int, column: int) -> Frame:
+    def project(self, comparison: SeedComparison, row: int, column: int) -> Frame:
         """The frame that one seed gives one use."""
-        use, structure = comparison.uses[row], comparison.structures[row]
+        instance, structure = comparison.instances[row], comparison.structures[row]
         scores, partners, gains, starts = comparison.alignments
         pattern = self.patterns[comparison.seeds[column]]
         fillers = [
@@ -183,35 +187,35 @@ class Projector:
         fillers.sort(key=lambda filler: filler[0].node)
         return Frame(
             pattern.frame,
-            use.pieces,
+            instance.pieces,
             tuple(role_at(structure, *filler, self.style) for filler in fillers),
             score=float(scores[row, column]),
-            lemma=str(use.predicate),
+            lemma=str(instance.predicate),
             seed=pattern.name,
             roles_known=pattern.frame != NO_FRAME,
         )
 
     def nearest(
-        self, uses: Sequence[Use], frames: Sequence[str | None], *, partial: bool
+        self, instances: Sequence[PredicateInstance], frames: Sequence[str | None], *, partial: bool
     ) -> list[Frame | None]:
         """For each use the projection of its nearest seed.
 
         If `frames` names one, the seed is of that frame, and for "?" it is of any but NO_FRAME.
         A predicate with no seed of the frame named takes those of the frame's other predicates.
         """
-        found: list[Frame | None] = [None] * len(uses)
-        groups: dict[Predicate | Family, list[int]] = {}
-        for number, (use, frame) in enumerate(zip(uses, frames, strict=True)):
-            group: Predicate | Family = use.predicate
+        found: list[Frame | None] = [None] * len(instances)
+        groups: dict[PredicateType | Family, list[int]] = {}
+        for number, (instance, frame) in enumerate(zip(instances, frames, strict=True)):
+            group: PredicateType | Family = instance.predicate
             if frame not in (None, UNNAMED) and (group, frame) not in self._senses:
-                group = Family(str(frame), use.predicate.word_class)
+                group = Family(str(frame), instance.predicate.word_class)
             if group in self.seeds_of:
                 groups.setdefault(group, []).append(number)
         for group, numbers in groups.items():
             waiting = iter(numbers)
             seed_frames = np.array([self.patterns[s].frame for s in self.seeds_of[group]])
             negatives = np.flatnonzero(seed_frames == NO_FRAME).tolist()
-            for comparison in self.compare(group, [uses[number] for number in numbers]):
+            for comparison in self.compare(group, [instances[number] for number in numbers]):
                 for row, scores in enumerate(comparison.alignments.scores):
                     number = next(waiting)
                     allowed = comparison.complete[row] | partial
@@ -226,12 +230,12 @@ class Projector:
                         found[number] = self.project(comparison, row, column)
         return found
 
-    def _shares_a_word(self, comparison: Comparison, row: int, column: int) -> bool:
+    def _shares_a_word(self, comparison: SeedComparison, row: int, column: int) -> bool:
         """A seed with no frame is an exception, as "acquired a taste": syntax alone won't do."""
         types = self.patterns[comparison.seeds[column]].profile.types
         telling = [at for at, kind in enumerate(types) if kind in _TELLING_TYPES]
         _, _, gains, starts = comparison.alignments
-        least = self.similarity.A + LIKE_WORDS - self.similarity.B
+        least = self.similarity.A + SIMILAR_WORDS - self.similarity.B
         found = gains[row, starts[column] : starts[column + 1]]
         return not types or bool((found[telling or slice(None)] >= least).any())
 
@@ -251,7 +255,7 @@ class Projector:
     ) -> "Projector":
         patterns = [
             Pattern(**stored)._replace(
-                predicates=list(map(Predicate.from_state, stored["predicates"])),
+                predicates=list(map(PredicateType.from_state, stored["predicates"])),
                 profile=Profile(*stored["profile"]),
             )
             for stored in state["patterns"]
@@ -264,7 +268,7 @@ class Projector:
         return cls(vocab, similarity, words, patterns, lexicon, style, *flags)
 
 
-def _pattern(seed: Seed, profile: Profile, match: Match) -> Pattern:
+def _pattern(seed: TrainingExample, profile: Profile, match: Match) -> Pattern:
     predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
     roles = [match.roles.get(number) for number in range(len(match.structure.arguments))]
     hides_agent = match.structure.passive and "subject" not in profile.types

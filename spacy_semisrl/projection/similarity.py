@@ -78,8 +78,8 @@ class Aligner:
         self._seeds, self._words = self._pack(seeds)
         self._seed_vectors = np.ascontiguousarray(vectors(list(self._words)).T)
 
-    def align(self, uses: Sequence[Profile]) -> Alignments:
-        packed, words = self._pack(uses)
+    def align(self, instances: Sequence[Profile]) -> Alignments:
+        packed, words = self._pack(instances)
         sem = np.empty((len(words), len(self._words)), np.float32)
         listed = list(words)
         for start in range(0, len(listed), _WORDS_AT_ONCE):
@@ -91,8 +91,8 @@ class Aligner:
         for word in self._words.keys() & words.keys():
             sem[words[word], self._words[word]] = 1
         seeds, similarity = self._seeds, self._similarity
-        scores = np.empty((len(uses), len(seeds.passive)))
-        partners = np.empty((len(uses), len(seeds.words)), np.int32)
+        scores = np.empty((len(instances), len(seeds.passive)))
+        partners = np.empty((len(instances), len(seeds.words)), np.int32)
         gains = np.empty(partners.shape, np.float32)
         weights = float(similarity.A), float(similarity.B), float(similarity.a)
         align_all(seeds, packed, sem, *weights, scores, partners, gains)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..projection.similarity import profile_of
 from ..records import sentence_key
 from ..syntax.extraction import extract
-from ..syntax.lexicon import Use
+from ..syntax.lexicon import PredicateInstance
 
 # These hold no role.
 EMPTY_TYPES = ("auxiliary", "conjunct")
@@ -26,9 +26,9 @@ _COST_OF_A_WORD = 0.01
 _SPARE = 30
 
 
-def _slots_of(use: Use) -> dict[str, float]:
+def _slots_of(instance: PredicateInstance) -> dict[str, float]:
     """The relations of a use, as they would be in the active voice, each with its weight."""
-    structure = extract(use.tree, use.target)
+    structure = extract(instance.tree, instance.target)
     profile = profile_of(structure, diathesis=True)
     slots: dict[str, float] = {}
     for argument, slot, kind in zip(
@@ -44,7 +44,7 @@ def _slots_of(use: Use) -> dict[str, float]:
 
 
 class _Candidate(NamedTuple):
-    use: Use
+    instance: PredicateInstance
     slots: Mapping[str, float]
     length: int
     sentence: str
@@ -60,20 +60,22 @@ class Shortlist:
         self._annotated: Counter[str] = Counter()
         self._candidates: list[_Candidate] = []
 
-    def add_annotated(self, use: Use) -> None:
-        self._annotated.update(_slots_of(use).keys())
+    def add_annotated(self, instance: PredicateInstance) -> None:
+        self._annotated.update(_slots_of(instance).keys())
 
-    def add(self, use: Use) -> None:
-        slots, sentence = _slots_of(use), use.sentence
+    def add(self, instance: PredicateInstance) -> None:
+        slots, sentence = _slots_of(instance), instance.sentence
         self._uses += 1
         self._slot_counts.update(slots.keys())
-        self._candidates.append(_Candidate(use, slots, len(sentence), sentence_key(sentence.text)))
+        self._candidates.append(
+            _Candidate(instance, slots, len(sentence), sentence_key(sentence.text))
+        )
         if len(self._candidates) > 2 * (self._size + _SPARE):
             self._candidates = self._best(self._size + _SPARE)
 
-    def best(self) -> list[Use]:
+    def best(self) -> list[PredicateInstance]:
         """The most useful first, and no two from one sentence."""
-        return [candidate.use for candidate in self._best(self._size)]
+        return [candidate.instance for candidate in self._best(self._size)]
 
     def _best(self, count: int) -> list[_Candidate]:
         worth = {

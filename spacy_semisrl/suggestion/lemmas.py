@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ..errors import SemisrlError
 from ..frames import NO_FRAME
-from ..syntax.lexicon import WORD_CLASSES, Predicate, predicates_at
-from ..syntax.seeds import Seed
+from ..syntax.examples import TrainingExample
+from ..syntax.lexicon import WORD_CLASSES, PredicateType, predicates_at
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Lemma:
     """`name` is as in FrameNet, "give up.v". `frame` is set if it is not to be guessed."""
 
     name: str
-    predicates: frozenset[Predicate]
+    predicates: frozenset[PredicateType]
     frame: str | None = None
 
     @classmethod
@@ -33,34 +33,36 @@ class Lemma:
         predicates = (predicate for kind in kinds for predicate in _predicates(words, kind))
         return cls(" ".join(lemma.lower().split()), frozenset(predicates), frame or None)
 
-    def as_in(self, known: Iterable[Predicate]) -> "Lemma":
+    def as_in(self, known: Iterable[PredicateType]) -> "Lemma":
         """With the seeds' own predicates of this name, as they know a particle from an adverb."""
         names = set(map(name_of, self.predicates))
         same = {predicate for predicate in known if name_of(predicate) in names}
         return Lemma(self.name, frozenset(same) or self.predicates, self.frame)
 
 
-def _predicates(words: Sequence[str], word_class: str) -> Iterator[Predicate]:
+def _predicates(words: Sequence[str], word_class: str) -> Iterator[PredicateType]:
     """A verb's head is its first word, and any other's its last. Tokenizers may cut at hyphens."""
     for parts in ([[word] for word in words], [re.split("(-)", word) for word in words]):
         tokens = [token for part in parts for token in part]
         head = (len(parts[0]) if word_class == "v" else len(tokens)) - 1
-        yield Predicate(tokens[head], word_class, tuple(tokens[:head]), tuple(tokens[head + 1 :]))
+        yield PredicateType(
+            tokens[head], word_class, tuple(tokens[:head]), tuple(tokens[head + 1 :])
+        )
 
 
-def name_of(predicate: Predicate) -> str:
+def name_of(predicate: PredicateType) -> str:
     return f"{predicate}.{predicate.word_class}"
 
 
-def lemmas_of(seeds: Iterable[Seed]) -> list[Lemma]:
+def lemmas_of(seeds: Iterable[TrainingExample]) -> list[Lemma]:
     """A seed may stand for several predicates, as when the parser mistook its word class."""
-    names: dict[Predicate, str] = {}
+    names: dict[PredicateType, str] = {}
     for seed in seeds:
         if seed.frame.name != NO_FRAME:
             predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
             name = next((names[p] for p in predicates if p in names), name_of(predicates[0]))
             names |= {predicate: name for predicate in predicates if predicate not in names}
-    by_name: dict[str, set[Predicate]] = {}
+    by_name: dict[str, set[PredicateType]] = {}
     for predicate, name in names.items():
         by_name.setdefault(name, set()).add(predicate)
     return [Lemma(name, frozenset(by_name[name])) for name in sorted(by_name)]

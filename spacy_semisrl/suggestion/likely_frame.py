@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from spacy.vocab import Vocab
 
+from ..corpus.vectors import SIMILAR_WORDS, model_vectors
 from ..frames import NO_FRAME, UNNAMED
-from ..syntax.lexicon import Predicate
-from ..vectors import LIKE_WORDS, model_vectors
+from ..syntax.lexicon import PredicateType
 
 
 def likely_frame(
-    vocab: Vocab, predicate: Predicate, frames_of: Mapping[Predicate, Sequence[str]]
+    vocab: Vocab, predicate: PredicateType, frames_of: Mapping[PredicateType, Sequence[str]]
 ) -> str:
     """The only frame of its word class, or that of a word like it. A wild guess is no help."""
     senses = [
@@ -23,4 +23,4 @@ def likely_frame(
         return senses[0][1]
     vectors = model_vectors(vocab, [predicate.lemma, *(lemma for lemma, _ in senses)])
     cosines = vectors[1:] @ vectors[0]
-    return senses[cosines.argmax()][1] if cosines.max(initial=0) >= LIKE_WORDS else UNNAMED
+    return senses[cosines.argmax()][1] if cosines.max(initial=0) >= SIMILAR_WORDS else UNNAMED

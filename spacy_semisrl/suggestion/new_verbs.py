@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from spacy.vocab import Vocab
 
+from ..corpus.vectors import SIMILAR_WORDS, model_vectors
 from ..frames import NO_FRAME
 from ..projection.similarity import profile_of
+from ..syntax.examples import TrainingSet
 from ..syntax.extraction import extract, predicates_in
-from ..syntax.lexicon import Predicate, predicate_at, predicates_at
-from ..syntax.seeds import Seeds
+from ..syntax.lexicon import PredicateType, predicate_at, predicates_at
 from ..syntax.structure import Structure
-from ..syntax.tree import Tree
-from ..vectors import LIKE_WORDS, model_vectors
+from ..syntax.tree import DependencyTree
 from .coverage import EMPTY_TYPES
 
 # Against 1 for the cosine of the word vectors. All are tuned on the dev lemmas.
@@ -29,24 +29,24 @@ _FEWEST_USES = 3
 _Numbers = NDArray[np.floating]
 
 
-class Scout:
+class LexiconExpander:
     """Counts the slots of every verb, and the words that fill them."""
 
-    def __init__(self, vocab: Vocab, seeds: Seeds) -> None:
+    def __init__(self, vocab: Vocab, seeds: TrainingSet) -> None:
         self._vocab = vocab
-        self._uses: Counter[Predicate] = Counter()
-        self._slots: dict[Predicate, Counter[Hashable]] = {}
-        self._fillers: dict[Predicate, Counter[Hashable]] = {}
-        self._known: set[Predicate] = set()
-        self._verbs_of: dict[str, set[Predicate]] = {}
-        for seed in seeds.items:
+        self._uses: Counter[PredicateType] = Counter()
+        self._slots: dict[PredicateType, Counter[Hashable]] = {}
+        self._fillers: dict[PredicateType, Counter[Hashable]] = {}
+        self._known: set[PredicateType] = set()
+        self._verbs_of: dict[str, set[PredicateType]] = {}
+        for seed in seeds.examples:
             self._known.update(predicates_at(seed.tree, seed.target, seed.frame.lemma))
             verb = predicate_at(seed.tree, seed.target)
             if verb.word_class == "v" and seed.frame.name != NO_FRAME:
                 self._verbs_of.setdefault(seed.frame.name, set()).add(verb)
                 self._count(verb, extract(seed.tree, seed.target))
 
-    def read(self, tree: Tree) -> set[Predicate]:
+    def read(self, tree: DependencyTree) -> set[PredicateType]:
         """Count the verbs of a tree, and give those that no seed has."""
         verbs = set()
         for structure in predicates_in(tree, inherited=True, nouns=False):
@@ -56,7 +56,9 @@ class Scout:
                 verbs.add(verb)
         return verbs - self._known
 
-    def proposals(self, count: int, taken: Collection[Predicate] = ()) -> dict[Predicate, str]:
+    def proposals(
+        self, count: int, taken: Collection[PredicateType] = ()
+    ) -> dict[PredicateType, str]:
         """Up to `count` verbs for each frame, its likest first. A verb goes to one frame."""
         if not self._verbs_of:
             return {}
@@ -65,11 +67,11 @@ class Scout:
         is_rare = np.array([self._uses[verb] < _FEWEST_USES for verb in verbs])
         bids = []
         for frame, cosines, likeness in self._likeness(verbs):
-            eligible = new & (~is_rare | (cosines >= LIKE_WORDS))
+            eligible = new & (~is_rare | (cosines >= SIMILAR_WORDS))
             ranked = np.lexsort((-likeness, is_rare))
             for at in ranked[eligible[ranked]][: count * len(self._verbs_of)]:
                 bids.append((is_rare[at], -likeness[at], frame, verbs[at]))
-        found: dict[Predicate, str] = {}
+        found: dict[PredicateType, str] = {}
         given: Counter[str] = Counter()
         for _, _, frame, verb in sorted(bids):
             if given[frame] < count and verb not in found:
@@ -77,7 +79,7 @@ class Scout:
                 given[frame] += 1
         return found
 
-    def _count(self, verb: Predicate, structure: Structure) -> None:
+    def _count(self, verb: PredicateType, structure: Structure) -> None:
         _, lemmas, relations, types = profile_of(structure, diathesis=True)
         arguments = zip(relations, lemmas, types, strict=True)
         fillers = sorted(
@@ -87,13 +89,13 @@ class Scout:
         self._slots.setdefault(verb, Counter()).update(dict(fillers).keys())
         self._fillers.setdefault(verb, Counter()).update(fillers)
 
-    def _likeness(self, verbs: Sequence[Predicate]) -> Iterator[tuple[str, _Numbers, _Numbers]]:
+    def _likeness(self, verbs: Sequence[PredicateType]) -> Iterator[tuple[str, _Numbers, _Numbers]]:
         """For each frame, the likeness of each verb to its own: by vector, and in all."""
-        uses = np.array([self._uses[verb] for verb in verbs])
+        instances = np.array([self._uses[verb] for verb in verbs])
         vectors = model_vectors(self._vocab, [verb.lemma for verb in verbs])
         slots = _scaled(_table([self._slots[verb] for verb in verbs]).sqrt(), np.ones(len(verbs)))
         fillers = _table([self._fillers[verb] for verb in verbs])
-        fillers = _scaled(_association(fillers), np.sqrt(uses / (uses + _HALF_TRUST)))
+        fillers = _scaled(_association(fillers), np.sqrt(instances / (instances + _HALF_TRUST)))
         row_of = {verb: row for row, verb in enumerate(verbs)}
         for frame, own in self._verbs_of.items():
             rows = sorted(row_of[verb] for verb in own)

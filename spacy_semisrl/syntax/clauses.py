@@ -1,12 +1,12 @@
 """Questions about the clause of a predicate: its auxiliaries, its conjuncts, its voice."""
 
-from .tree import Tree
+from .tree import DependencyTree
 
 # How far up the tree a subject or a voice is looked for, which keeps long sentences linear.
 MAX_CLIMB = 30
 
 
-def verb_chain(tree: Tree, word: int) -> list[int]:
+def verb_chain(tree: DependencyTree, word: int) -> list[int]:
     """The word, then the auxiliaries above it, in a scheme where they head the clause."""
     chain = [word]
     while tree.labels[word] in tree.scheme.verb_chain and tree.word_class(word) == "v":
@@ -17,37 +17,37 @@ def verb_chain(tree: Tree, word: int) -> list[int]:
     return chain
 
 
-def dependent(tree: Tree, word: int, kind: str) -> int | None:
+def dependent(tree: DependencyTree, word: int, kind: str) -> int | None:
     for link in verb_chain(tree, word):
         if (child := tree.child(link, kind)) is not None:
             return child
     return None
 
 
-def earlier_conjunct(tree: Tree, word: int) -> int | None:
+def earlier_conjunct(tree: DependencyTree, word: int) -> int | None:
     if tree.types[word] != "conjunct":
         return None
     parent = tree.heads[word]
     return tree.parent(parent) if tree.labels[parent] in tree.scheme.coordinator else parent
 
 
-def later_conjuncts(tree: Tree, word: int) -> list[int]:
+def later_conjuncts(tree: DependencyTree, word: int) -> list[int]:
     hosts = [word, *(c for c in tree.children[word] if tree.labels[c] in tree.scheme.coordinator)]
     return [c for host in hosts for c in tree.children[host] if tree.types[c] == "conjunct"]
 
 
-def particles(tree: Tree, word: int) -> list[int]:
+def particles(tree: DependencyTree, word: int) -> list[int]:
     return [child for child in tree.children[word] if tree.labels[child] in tree.scheme.particle]
 
 
-def particle_lemmas(tree: Tree, word: int) -> tuple[str, ...]:
+def particle_lemmas(tree: DependencyTree, word: int) -> tuple[str, ...]:
     """Those that the lemma of the verb does not hold already, as German "anrufen" does."""
     if tree.scheme.joins_particles:
         return ()
     return tuple([tree.lemmas[particle] for particle in particles(tree, word)])
 
 
-def is_passive(tree: Tree, word: int) -> bool:
+def is_passive(tree: DependencyTree, word: int) -> bool:
     scheme = tree.scheme
     for _ in range(MAX_CLIMB):
         if tree.word_class(word) != "v":
@@ -71,20 +71,20 @@ def is_passive(tree: Tree, word: int) -> bool:
     return False
 
 
-def _is_mistagged_past(tree: Tree, word: int) -> bool:
+def _is_mistagged_past(tree: DependencyTree, word: int) -> bool:
     """A bare participle, as in "a firm bought by Acme", has no object and heads no sentence."""
     labels = {tree.labels[child] for child in tree.children[word]}
     is_sentence = tree.parent(word) is None and tree.scheme.subject in labels
     return tree.scheme.object in labels or (is_sentence and labels.isdisjoint(tree.scheme.agent))
 
 
-def _is_past_participle(tree: Tree, word: int) -> bool:
+def _is_past_participle(tree: DependencyTree, word: int) -> bool:
     if tree.scheme.participle_tags:
         return tree.tags[word] in tree.scheme.participle_tags
     return tree.has_feature(word, "VerbForm=Part") and tree.has_feature(word, "Tense=Past")
 
 
-def is_relative_pronoun(tree: Tree, word: int) -> bool:
+def is_relative_pronoun(tree: DependencyTree, word: int) -> bool:
     if tree.scheme.relative_pronoun_tags:
         return tree.tags[word] in tree.scheme.relative_pronoun_tags
     return tree.pos[word] in ("PRON", "DET", "ADV") and "Rel" in tree.doc[word].morph.get(

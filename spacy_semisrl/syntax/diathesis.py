@@ -1,6 +1,6 @@
 """Undoing the passive and the dative alternation, which move roles without changing them."""
 
-from .structure import Argument, Structure
+from .structure import ArgumentNode, Structure
 
 DATIVE = "dative"
 
@@ -10,7 +10,7 @@ def undone(structure: Structure) -> list[tuple[str, str]]:
     return [_undone(structure, argument) for argument in structure.arguments]
 
 
-def _undone(structure: Structure, argument: Argument) -> tuple[str, str]:
+def _undone(structure: Structure, argument: ArgumentNode) -> tuple[str, str]:
     tree = structure.tree
     scheme = tree.scheme
     if structure.passive and argument.type == "subject":

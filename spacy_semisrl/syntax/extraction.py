@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from .clauses import earlier_conjunct, is_passive, later_conjuncts, particles, verb_chain
 from .inheritance import inherit
-from .structure import Argument, Structure, collapse
-from .tree import Tree
+from .structure import ArgumentNode, Structure, collapse
+from .tree import DependencyTree
 
 _ARGUMENTS_OF_NOUNS = ("subject", "oblique", "possessor", "compound", "complement")
 
 
-def extract(tree: Tree, target: Sequence[int], *, inherited: bool = True) -> Structure:
+def extract(tree: DependencyTree, target: Sequence[int], *, inherited: bool = True) -> Structure:
     """The structure of the predicate at the words `target`, its arguments in the text's order."""
     head = tree.top(target)
     chain = verb_chain(tree, head)
@@ -25,7 +25,7 @@ def extract(tree: Tree, target: Sequence[int], *, inherited: bool = True) -> Str
         for other in (earlier_conjunct(tree, link), *later_conjuncts(tree, link)):
             if other is not None and other not in hosts:
                 later = other if tree.types[other] == "conjunct" else link
-                arguments.append(Argument(other, other, tree.labels[later], "conjunct"))
+                arguments.append(ArgumentNode(other, other, tree.labels[later], "conjunct"))
     structure = Structure(tree, head, tuple(target), is_passive(tree, head), arguments)
     if inherited:
         inherit(structure)
@@ -35,7 +35,7 @@ def extract(tree: Tree, target: Sequence[int], *, inherited: bool = True) -> Str
     return structure
 
 
-def predicates_in(tree: Tree, *, inherited: bool, nouns: bool) -> Iterator[Structure]:
+def predicates_in(tree: DependencyTree, *, inherited: bool, nouns: bool) -> Iterator[Structure]:
     """Each verb that is no mere auxiliary, and each common noun that has an argument."""
     for word, pos in enumerate(tree.pos):
         if pos in ("VERB", "AUX"):
@@ -48,7 +48,7 @@ def predicates_in(tree: Tree, *, inherited: bool, nouns: bool) -> Iterator[Struc
                 yield structure
 
 
-def is_argument(tree: Tree, word: int) -> bool:
+def is_argument(tree: DependencyTree, word: int) -> bool:
     kind, pos = tree.types[word], tree.pos[word]
     if kind in ("function", "conjunct"):
         return False

@@ -9,8 +9,8 @@ from .clauses import (
     is_relative_pronoun,
     verb_chain,
 )
-from .structure import Argument, Structure, collapse, is_preposition
-from .tree import Tree
+from .structure import ArgumentNode, Structure, collapse, is_preposition
+from .tree import DependencyTree
 
 _CLIMBS_TO_RELATIVE = ("conjunct", "complement", "oblique", "object", "subject", "predicative")
 
@@ -39,10 +39,10 @@ def _add(structure: Structure, node: int, relation: str, kind: str, via: str) ->
     head = collapse(structure.tree, node).head
     taken = any(argument.head == head for argument in structure.arguments)
     if head not in structure.target and not taken:
-        structure.arguments.append(Argument(head, head, relation, kind, via=via))
+        structure.arguments.append(ArgumentNode(head, head, relation, kind, via=via))
 
 
-def _resolved(tree: Tree, argument: Argument) -> Argument:
+def _resolved(tree: DependencyTree, argument: ArgumentNode) -> ArgumentNode:
     if is_relative_pronoun(tree, argument.head):
         antecedent = _antecedent(tree, tree.heads[argument.node])
         if antecedent is not None:
@@ -52,7 +52,7 @@ def _resolved(tree: Tree, argument: Argument) -> Argument:
     return argument
 
 
-def _antecedent(tree: Tree, word: int) -> int | None:
+def _antecedent(tree: DependencyTree, word: int) -> int | None:
     """The noun that the relative clause around `word` modifies."""
     for _ in range(MAX_CLIMB):
         kind, parent = tree.types[word], tree.parent(word)
@@ -66,7 +66,7 @@ def _antecedent(tree: Tree, word: int) -> int | None:
     return None
 
 
-def _understood_subject(tree: Tree, word: int) -> tuple[int, str] | None:
+def _understood_subject(tree: DependencyTree, word: int) -> tuple[int, str] | None:
     """Climb to the word that supplies the subject. The first step names how it is inherited."""
     via = ""
     for _ in range(MAX_CLIMB):
@@ -95,13 +95,13 @@ def _understood_subject(tree: Tree, word: int) -> tuple[int, str] | None:
     return None
 
 
-def _controlling_object(tree: Tree, verb: int) -> int | None:
+def _controlling_object(tree: DependencyTree, verb: int) -> int | None:
     if tree.lemmas[verb] in tree.scheme.subject_control_verbs:
         return None
     return tree.child(verb, "object")
 
 
-def _supported_subject(tree: Tree, noun: int) -> tuple[int, str] | None:
+def _supported_subject(tree: DependencyTree, noun: int) -> tuple[int, str] | None:
     """The subject of a noun's support verb or copula: "Acme made an offer"."""
     scheme = tree.scheme
     top = earlier_conjunct(tree, noun)

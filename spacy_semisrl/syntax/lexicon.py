@@ -7,10 +7,10 @@ from spacy.tokens import Doc, Span
 
 from ..errors import SemisrlError
 from .clauses import particle_lemmas, particles
+from .examples import TrainingExample
 from .phrases import runs
-from .scheme import Scheme
-from .seeds import Seed
-from .tree import Tree, check_parsed
+from .scheme import DependencyScheme
+from .tree import DependencyTree, check_parsed
 
 _NEEDS = {
     "POS": "parts of speech (from a tagger and attribute_ruler, or a morphologizer)",
@@ -19,7 +19,7 @@ _NEEDS = {
 WORD_CLASSES = ("v", "n", "a", "adv")
 
 
-class Predicate(NamedTuple):
+class PredicateType(NamedTuple):
     """A head lemma and its word class, with the other lemmas of its phrase: "beat" and "up"."""
 
     lemma: str
@@ -32,15 +32,15 @@ class Predicate(NamedTuple):
         return " ".join([*self.before, self.lemma, *self.after, *self.particles])
 
     @classmethod
-    def from_state(cls, state: Sequence[Any]) -> "Predicate":
+    def from_state(cls, state: Sequence[Any]) -> "PredicateType":
         return cls(state[0], state[1], *map(tuple, state[2:]))
 
 
-class Use(NamedTuple):
+class PredicateInstance(NamedTuple):
     """`unit` is the lemma that an annotator gave it, such as "sue.v"."""
 
-    tree: Tree
-    predicate: Predicate
+    tree: DependencyTree
+    predicate: PredicateType
     target: tuple[int, ...]
     unit: str = ""
 
@@ -54,11 +54,11 @@ class Use(NamedTuple):
         return doc[doc[self.target[0]].sent.start : doc[self.target[-1]].sent.end]
 
 
-def predicate_at(tree: Tree, target: Sequence[int]) -> Predicate:
+def predicate_at(tree: DependencyTree, target: Sequence[int]) -> PredicateType:
     head = tree.top(target)
     own = particles(tree, head)
     others = [word for word in target if word != head and word not in own]
-    return Predicate(
+    return PredicateType(
         tree.lemmas[head],
         tree.word_class(head),
         tuple(tree.lemmas[word] for word in others if word < head),
@@ -67,7 +67,9 @@ def predicate_at(tree: Tree, target: Sequence[int]) -> Predicate:
     )
 
 
-def predicates_at(tree: Tree, target: Sequence[int], lemma: str | None) -> list[Predicate]:
+def predicates_at(
+    tree: DependencyTree, target: Sequence[int], lemma: str | None
+) -> list[PredicateType]:
     """The predicate as parsed, as the annotator named it ("sue.v"), and as far as it is marked."""
     parsed = predicate_at(tree, target)
     found = [parsed]
@@ -81,7 +83,7 @@ def predicates_at(tree: Tree, target: Sequence[int], lemma: str | None) -> list[
     return list(dict.fromkeys(found))
 
 
-def _leaves_out_particles(tree: Tree, target: Sequence[int]) -> bool:
+def _leaves_out_particles(tree: DependencyTree, target: Sequence[int]) -> bool:
     return any(word not in target for word in particles(tree, tree.top(target)))
 
 
@@ -93,22 +95,22 @@ class Lexicon:
 
     def __init__(
         self,
-        predicates: Iterable[Predicate],
-        bare: Iterable[Predicate] = (),
+        predicates: Iterable[PredicateType],
+        bare: Iterable[PredicateType] = (),
         needs: Iterable[str] = (),
     ) -> None:
         self.needs = list(needs)
         self.predicates = frozenset(predicates)
         self.bare = frozenset(bare)
-        self._by_head: dict[tuple[str, str], list[Predicate]] = {}
+        self._by_head: dict[tuple[str, str], list[PredicateType]] = {}
         for predicate in sorted(self.predicates, key=lambda p: (-len(str(p).split()), p)):
             self._by_head.setdefault(predicate[:2], []).append(predicate)
         self._lemmas = {lemma for lemma, _ in self._by_head}
 
     @classmethod
-    def of(cls, seeds: Sequence[Seed]) -> "Lexicon":
-        predicates: set[Predicate] = set()
-        bare: set[Predicate] = set()
+    def of(cls, seeds: Sequence[TrainingExample]) -> "Lexicon":
+        predicates: set[PredicateType] = set()
+        bare: set[PredicateType] = set()
         for seed in seeds:
             found = predicates_at(seed.tree, seed.target, seed.frame.lemma)
             predicates.update(found)
@@ -126,7 +128,9 @@ class Lexicon:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Lexicon":
-        predicates, bare = (map(Predicate.from_state, state[key]) for key in ("predicates", "bare"))
+        predicates, bare = (
+            map(PredicateType.from_state, state[key]) for key in ("predicates", "bare")
+        )
         return cls(predicates, bare, state["needs"])
 
     def check(self, doc: Doc) -> None:
@@ -135,7 +139,7 @@ class Lexicon:
             if len(doc) and not doc.has_annotation(need):
                 raise SemisrlError(f"the text has no {_NEEDS[need]}, which the seeds had")
 
-    def may_occur_in(self, doc: Doc, scheme: Scheme) -> bool:
+    def may_occur_in(self, doc: Doc, scheme: DependencyScheme) -> bool:
         """A quick test, which spares most Docs the making of a Tree."""
         if scheme.joins_particles:
             return True
@@ -143,19 +147,23 @@ class Lexicon:
         keys: Any = doc.to_array(["LEMMA", "LOWER"]).ravel().tolist()
         return any(strings[key].lower() in self._lemmas for key in set(keys))
 
-    def find(self, tree: Tree) -> Iterator[Use]:
+    def find(self, tree: DependencyTree) -> Iterator[PredicateInstance]:
         """Each use, in order. The longest predicate wins, and none lies inside another."""
-        uses = {}
+        instances = {}
         for head, lemma in enumerate(tree.lemmas):
             if lemma in self._lemmas:
                 for predicate in self._by_head.get((lemma, tree.word_class(head)), ()):
                     if target := self._target(tree, head, predicate):
-                        uses[head] = Use(tree, predicate, target)
+                        instances[head] = PredicateInstance(tree, predicate, target)
                         break
-        inner = {word for head, use in uses.items() for word in use.target if word != head}
-        return (use for head, use in uses.items() if head not in inner)
+        inner = {
+            word for head, instance in instances.items() for word in instance.target if word != head
+        }
+        return (instance for head, instance in instances.items() if head not in inner)
 
-    def look_up(self, tree: Tree, target: tuple[int, ...], lemma: str | None) -> Use | None:
+    def look_up(
+        self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
+    ) -> PredicateInstance | None:
         """The use at a target that is given, and so is believed before the tagger."""
         named = predicates_at(tree, target, lemma)
         similar = (
@@ -164,9 +172,11 @@ class Lexicon:
             for predicate in reversed(self._by_head.get((named[0].lemma, word_class), ()))
         )
         found = next((p for group in (named, similar) for p in group if p in self.predicates), None)
-        return None if found is None else Use(tree, found, target)
+        return None if found is None else PredicateInstance(tree, found, target)
 
-    def _target(self, tree: Tree, head: int, predicate: Predicate) -> tuple[int, ...] | None:
+    def _target(
+        self, tree: DependencyTree, head: int, predicate: PredicateType
+    ) -> tuple[int, ...] | None:
         target = [head]
         for step, lemmas in ((-1, reversed(predicate.before)), (1, predicate.after)):
             last = head
@@ -187,7 +197,7 @@ class Lexicon:
         return tuple(sorted(target if predicate in self.bare else {*target, *own}))
 
 
-def _neighbours(tree: Tree, target: list[int], last: int, step: int) -> Iterator[int]:
+def _neighbours(tree: DependencyTree, target: list[int], last: int, step: int) -> Iterator[int]:
     """Where a fixed phrase may go on: beside its last word, past a hyphen, or down the tree."""
     for word in (last + step, last + 2 * step):
         if 0 <= word < len(tree):

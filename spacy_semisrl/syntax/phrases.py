@@ -6,8 +6,8 @@ from typing import Any
 
 from ..errors import check_choice
 from ..frames import Role
-from .structure import Argument, Structure
-from .tree import Tree
+from .structure import ArgumentNode, Structure
+from .tree import DependencyTree
 
 SPAN_STYLES = ("phrase", "mention", "head")
 RELATIVE_STYLES = ("antecedent", "both", "pronoun")
@@ -33,7 +33,7 @@ def check_spans(spans: str | None) -> None:
 
 
 def role_at(
-    structure: Structure, argument: Argument, name: str, score: float, style: SpanStyle
+    structure: Structure, argument: ArgumentNode, name: str, score: float, style: SpanStyle
 ) -> Role:
     doc = structure.tree.doc
     pieces = words_of(structure, argument, style)
@@ -46,7 +46,7 @@ def role_at(
     )
 
 
-def words_of(structure: Structure, argument: Argument, style: SpanStyle) -> list[range]:
+def words_of(structure: Structure, argument: ArgumentNode, style: SpanStyle) -> list[range]:
     if argument.node == structure.head:
         if style.spans == "head":
             return [range(argument.node, argument.node + 1)]
@@ -95,7 +95,7 @@ def runs(words: tuple[int, ...]) -> list[range]:
     return pieces
 
 
-def without_punctuation(tree: Tree, words: range) -> range:
+def without_punctuation(tree: DependencyTree, words: range) -> range:
     start, stop = words.start, words.stop
     while stop - start > 1 and tree.types[start] == "punctuation":
         start += 1
@@ -104,7 +104,7 @@ def without_punctuation(tree: Tree, words: range) -> range:
     return range(start, stop)
 
 
-def _phrase(structure: Structure, argument: Argument, style: str) -> range:
+def _phrase(structure: Structure, argument: ArgumentNode, style: str) -> range:
     tree, head = structure.tree, argument.head
     if style == "head":
         return range(head, head + 1)
@@ -122,7 +122,7 @@ def _phrase(structure: Structure, argument: Argument, style: str) -> range:
     return _trimmed(tree, words, head)
 
 
-def _mention(tree: Tree, argument: Argument, words: range) -> range:
+def _mention(tree: DependencyTree, argument: ArgumentNode, words: range) -> range:
     """A phrase less its preposition, its 's, and the clauses that a comma sets off."""
     head = argument.head
     for word in argument.prepositions:
@@ -138,7 +138,7 @@ def _mention(tree: Tree, argument: Argument, words: range) -> range:
     return words
 
 
-def _branch_to(tree: Tree, node: int, word: int) -> range:
+def _branch_to(tree: DependencyTree, node: int, word: int) -> range:
     """The words under the child of `node` that leads to `word`."""
     below = word
     for above in tree.ancestors(word):
@@ -157,12 +157,12 @@ def _beside(words: range, kept: int, removed: range) -> range:
     return range(kept, kept + 1)
 
 
-def _trimmed(tree: Tree, words: range, head: int) -> range:
+def _trimmed(tree: DependencyTree, words: range, head: int) -> range:
     inner = without_punctuation(tree, words)
     return with_partners(tree, range(min(inner.start, head), max(inner.stop, head + 1)))
 
 
-def with_partners(tree: Tree, words: range) -> range:
+def with_partners(tree: DependencyTree, words: range) -> range:
     """With a bracket or quote at either end whose partner is inside."""
     start, stop, forms = words.start, words.stop, tree.forms
     if stop < len(tree) and _is_unpaired(forms, start, stop, _OPENER_OF.get(forms[stop]), stop):

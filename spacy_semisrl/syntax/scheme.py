@@ -18,7 +18,7 @@ TYPES = (
 )
 
 
-class Scheme:
+class DependencyScheme:
     def __init__(self, name: str, data: Mapping[str, Any]) -> None:
         self.name = name
         self.data = dict(data)
@@ -94,7 +94,7 @@ def check_scheme_name(name: str) -> None:
         check_choice("the scheme", name, (AUTO, *BUILT_IN, "a .toml file"))
 
 
-def choose_scheme(name: str, labels: Collection[str], language: str) -> Scheme:
+def choose_scheme(name: str, labels: Collection[str], language: str) -> DependencyScheme:
     """The named scheme, or for "auto" the built-in one that knows all of `labels`."""
     check_scheme_name(name)
     if name != AUTO:
@@ -102,7 +102,7 @@ def choose_scheme(name: str, labels: Collection[str], language: str) -> Scheme:
         scheme.check(labels)
         return scheme
 
-    def misfit(scheme: Scheme) -> tuple[int, bool, bool]:
+    def misfit(scheme: DependencyScheme) -> tuple[int, bool, bool]:
         return len(scheme.unknown(labels)), language not in scheme.languages, bool(scheme.languages)
 
     nearest = min(map(_built_in, BUILT_IN), key=misfit)
@@ -116,11 +116,11 @@ def choose_scheme(name: str, labels: Collection[str], language: str) -> Scheme:
 
 
 @cache
-def _built_in(name: str) -> Scheme:
+def _built_in(name: str) -> DependencyScheme:
     return _from_file(Path(__file__).parent / "schemes" / f"{name}.toml", name)
 
 
-def _from_file(path: Path, name: str) -> Scheme:
+def _from_file(path: Path, name: str) -> DependencyScheme:
     if not path.is_file():
         raise SemisrlError(f"{path}: no such scheme file")
-    return Scheme(name, read_toml(path))
+    return DependencyScheme(name, read_toml(path))

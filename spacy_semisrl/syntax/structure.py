@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from sys import intern
 
-from .tree import Tree
+from .tree import DependencyTree
 
 _MAX_PREPOSITION_WORDS = 4
 
 
 @dataclass(slots=True)
-class Argument:
+class ArgumentNode:
     """`node` heads the whole phrase, and `head` is its content word: "with" and "Google"."""
 
     node: int
@@ -27,35 +27,35 @@ class Argument:
 
 @dataclass(slots=True)
 class Structure:
-    tree: Tree
+    tree: DependencyTree
     head: int
     target: tuple[int, ...]
     passive: bool
-    arguments: list[Argument]
+    arguments: list[ArgumentNode]
 
 
-def collapse(tree: Tree, node: int) -> Argument:
+def collapse(tree: DependencyTree, node: int) -> ArgumentNode:
     """The argument at a node, with its preposition folded into the relation: prep_through."""
     head, prepositions = _content_word(tree, node)
     if not prepositions:
-        return Argument(node, head, tree.labels[node], tree.types[node])
+        return ArgumentNode(node, head, tree.labels[node], tree.types[node])
     relation = intern("_".join([tree.labels[node], *(tree.lemmas[w] for w in prepositions)]))
     kind = tree.types[node]
     if kind not in ("subject", "conjunct"):
         kind = "oblique"
-    return Argument(node, head, relation, kind, prepositions)
+    return ArgumentNode(node, head, relation, kind, prepositions)
 
 
-def own_argument(structure: Structure) -> Argument:
+def own_argument(structure: Structure) -> ArgumentNode:
     """The target as an argument of itself: it is its own Buyer in "the buyer of the firm"."""
-    return Argument(structure.head, structure.head, "target", "other", via="target")
+    return ArgumentNode(structure.head, structure.head, "target", "other", via="target")
 
 
-def is_preposition(tree: Tree, word: int) -> bool:
+def is_preposition(tree: DependencyTree, word: int) -> bool:
     return bool(tree.scheme.preposition_object) and _content_word(tree, word)[0] != word
 
 
-def _content_word(tree: Tree, node: int) -> tuple[int, tuple[int, ...]]:
+def _content_word(tree: DependencyTree, node: int) -> tuple[int, tuple[int, ...]]:
     scheme, labels = tree.scheme, tree.labels
     if not tree.children[node]:
         return node, ()

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..errors import SemisrlError
-from .scheme import Scheme
+from .scheme import DependencyScheme
 
 _STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG")
 _WORD_CLASSES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv"}
@@ -31,10 +31,10 @@ def _is_invisible(word: str) -> bool:
     return not any(char.isprintable() and not char.isspace() for char in word)
 
 
-class Tree:
+class DependencyTree:
     """Words are numbered as in the Doc. Punctuation and spaces are nobody's children."""
 
-    def __init__(self, doc: Doc, scheme: Scheme) -> None:
+    def __init__(self, doc: Doc, scheme: DependencyScheme) -> None:
         check_parsed(doc)
         self.doc = doc
         self.scheme = scheme

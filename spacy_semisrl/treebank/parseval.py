@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..diagnostics import quote
 from ..errors import SemisrlError
-from ..notes import quote
 from .parameters import Parameters
 from .tree import EMPTY_TAG, Node, Tree
 

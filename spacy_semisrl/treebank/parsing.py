@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, located
 from ..files import Pathish
-from ..notes import Notes
 from .corpus import Corpus, covered
 from .scheme import Scheme
 from .transforms import Chain
@@ -34,21 +34,23 @@ def check_workers(workers: int | None) -> None:
 
 def without_empty(trees: Iterable[Tree], scheme: Scheme) -> Iterator[Tree]:
     """Empty elements would tell a parser what no text shows."""
-    notes = Notes(shown=1)
+    diagnostics = Diagnostics(shown=1)
     for tree in trees:
         if EMPTY_TAG in [node.label for node in tree.root.walk()]:
-            notes.add("Trees from which empty elements were removed", tree.origin)
+            diagnostics.add("Trees from which empty elements were removed", tree.origin)
         with located(tree.origin):
             remove_empty(tree, scheme)
         yield tree
-    notes.report()
+    diagnostics.report()
 
 
 def context_free(trees: Iterable[Tree], scheme: Scheme) -> Iterator[Tree]:
-    notes = Notes(shown=1)
+    diagnostics = Diagnostics(shown=1)
     for tree in trees:
         if tree.crosses():
-            notes.add("Trees to which resolve_crossing was applied, as they cross", tree.origin)
+            diagnostics.add(
+                "Trees to which resolve_crossing was applied, as they cross", tree.origin
+            )
             resolve_crossing(tree, scheme)
         yield tree
-    notes.report()
+    diagnostics.report()

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..diagnostics import logger
 from ..errors import SemisrlError, check_choice, check_version, located
 from ..files import read_toml
-from ..notes import logger
 from .tree import EMPTY_TAG, ROOT_LABELS, Node, Tree
 
 AUTO = "auto"

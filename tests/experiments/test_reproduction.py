@@ -7,10 +7,10 @@ import pytest
 from lxml import html
 
 from spacy_semisrl import SemisrlError, experiment, read
+from spacy_semisrl.corpus import base_pipeline
 from spacy_semisrl.experiments.bench import Bench
 from spacy_semisrl.experiments.draws import Exemplars
 from spacy_semisrl.experiments.methods import METHODS
-from spacy_semisrl.pipeline import base_model
 from spacy_semisrl.records import sentence_key
 from spacy_semisrl.reports.reproduction import write_report
 
@@ -46,14 +46,14 @@ def folder(tmp_path_factory, small_framenet):
     folder = tmp_path_factory.mktemp("reproduction")
     (folder / "pairs.tsv").write_text("boat\tcart\t6\nfarmer\tuncle\t7\nfarmer\tlamp\t1\n")
     paths = {"framenet": str(small_framenet), "wordsim": str(folder / "pairs.tsv")}
-    parsed, run = Counter(), base_model.run
+    parsed, run = Counter(), base_pipeline.run
 
     def counting(nlp, names, docs):
         parsed.update(doc.text for doc in docs)
         return run(nlp, names, docs)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(base_model, "run", counting)
+        patch.setattr(base_pipeline, "run", counting)
         experiment(write_config(folder / "small.cfg", **SMALL, **paths), folder)
     (folder / "parsed.json").write_text(json.dumps(parsed))
     return folder

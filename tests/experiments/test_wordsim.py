@@ -1,8 +1,8 @@
 import pytest
 
 from spacy_semisrl import SemisrlError
+from spacy_semisrl.corpus.vectors import model_vectors
 from spacy_semisrl.experiments.wordsim import correlation, read_pairs
-from spacy_semisrl.vectors import model_vectors
 
 
 @pytest.mark.parametrize(

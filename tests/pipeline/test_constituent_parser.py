@@ -11,12 +11,12 @@ from spacy.vocab import Vocab
 
 from spacy_semisrl import SemisrlError, evaluate, label, train, treebank
 from spacy_semisrl.constituents import set_trees
-from spacy_semisrl.fulltext.clusters import Clusters
-from spacy_semisrl.fulltext.phrase_candidates import phrase_candidates
-from spacy_semisrl.fulltext.targets import Target, laid_out
-from spacy_semisrl.fulltext.words import Text
+from spacy_semisrl.labeling.loglinear.clusters import Clusters
+from spacy_semisrl.labeling.loglinear.phrase_candidates import phrase_candidates
+from spacy_semisrl.labeling.loglinear.targets import Target, laid_out
+from spacy_semisrl.labeling.loglinear.words import TextBatch
 from spacy_semisrl.syntax.scheme import choose_scheme
-from spacy_semisrl.syntax.tree import Tree
+from spacy_semisrl.syntax.tree import DependencyTree
 
 from support import ODD_TEXTS, SEEDS, records, summary
 from trees import ENGLISH, shown, tree_of
@@ -155,8 +155,8 @@ def candidates(base, brackets, target):
     assert shown(tree) == brackets
     doc = base(Doc(base.vocab, words=[word.word for word in tree.words()]))
     set_trees(doc, [tree.root])
-    parsed = Tree(doc, choose_scheme("english", (), "en"))
-    text = Text([parsed], Clusters.fit(base.vocab, parsed.lemmas))
+    parsed = DependencyTree(doc, choose_scheme("english", (), "en"))
+    text = TextBatch([parsed], Clusters.fit(base.vocab, parsed.lemmas))
     targets = [Target(parsed, (target,))]
     found, _, facts = phrase_candidates(text, targets, *laid_out(text, targets), "penn", False)
     return {

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from spacy_semisrl import read
-from spacy_semisrl.notes import Notes
-from spacy_semisrl.pipeline.base_model import Parser
+from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
+from spacy_semisrl.corpus.base_pipeline import BasePipeline
+from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.pipeline.factories import make_model_vectors, make_similarity
-from spacy_semisrl.pipeline.seeds import parse_seeds, seeds_on
 from spacy_semisrl.projection import mining
 from spacy_semisrl.projection.projector import Projector
-from spacy_semisrl.syntax.tree import Tree
+from spacy_semisrl.syntax.tree import DependencyTree
 
 from support import EXAMPLE
 
@@ -18,16 +18,18 @@ from support import EXAMPLE
 @pytest.mark.parametrize(("k", "batch"), [(1, 1), (2, 7), (5, 1000), (100, 16)])
 def test_streaming_equals_taking_the_best_pairs_first(base, monkeypatch, k, batch):
     monkeypatch.setattr(mining, "_USES_AT_ONCE", batch)
-    parser = Parser(base)
+    parser = BasePipeline(base)
     sales = [r for r in read(EXAMPLE / "seeds.roles") if r.frames[0].frame == "Sale"]
-    seeds = seeds_on(parse_seeds(parser, sales, Notes()), parser, "auto")
+    seeds = training_set_of(parse_annotations(parser, sales, Diagnostics()), parser, "auto")
     strategies = make_similarity(), make_model_vectors()
-    projector = Projector.fit(base.vocab, *strategies, seeds, Notes(), spans=None, inherited=True)
+    projector = Projector.fit(
+        base.vocab, *strategies, seeds, Diagnostics(), spans=None, inherited=True
+    )
     choose = random.Random(k).choice
     nouns = ["bank", "farmer", "house", "horse", "city", "ship", "lawyer", "painting", "school"]
     templates = ["The {} sold the {} to a {} in May.", "The {} was sold to a {} by the {} for $5."]
     texts = {choose(templates).format(*(choose(nouns) for _ in range(3))) for _ in range(80)}
-    trees = [Tree(doc, seeds.scheme) for doc in base.pipe(sorted(texts))]
+    trees = [DependencyTree(doc, seeds.scheme) for doc in base.pipe(sorted(texts))]
 
     uses = [use for tree in trees for use in projector.lexicon.find(tree)]
     (comparison,) = projector.compare(uses[0].predicate, uses)

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_semisrl.suggestion.coverage import Shortlist
-from spacy_semisrl.syntax.lexicon import Predicate, Use
+from spacy_semisrl.syntax.lexicon import PredicateInstance, PredicateType
 from spacy_semisrl.syntax.scheme import choose_scheme
-from spacy_semisrl.syntax.tree import Tree
+from spacy_semisrl.syntax.tree import DependencyTree
 
 from support import tree_doc
 
@@ -18,8 +18,8 @@ SLOTS = ("nsubj", "obj", "ccomp", "xcomp")
 
 def use(number, slots):
     words = "".join(f" w{number}/w/NOUN/0/{slot}" for slot in slots)
-    tree = Tree(tree_doc(f"go/go/VERB/0/root{words}", VOCAB), choose_scheme("ud", (), ""))
-    return Use(tree, Predicate("go", "v"), (0,))
+    tree = DependencyTree(tree_doc(f"go/go/VERB/0/root{words}", VOCAB), choose_scheme("ud", (), ""))
+    return PredicateInstance(tree, PredicateType("go", "v"), (0,))
 
 
 @given(st.lists(st.sampled_from(SLOTS), min_size=1, max_size=8), st.integers(1, 5))

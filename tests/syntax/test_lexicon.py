@@ -1,10 +1,10 @@
 import pytest
 
-from spacy_semisrl.notes import Notes
-from spacy_semisrl.pipeline.base_model import Parser
-from spacy_semisrl.pipeline.seeds import parse_seeds, seeds_on
+from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
+from spacy_semisrl.corpus.base_pipeline import BasePipeline
+from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.syntax.lexicon import Lexicon
-from spacy_semisrl.syntax.tree import Tree
+from spacy_semisrl.syntax.tree import DependencyTree
 
 from support import records
 
@@ -12,10 +12,13 @@ PHRASAL = "Lee [beat](@F) John [up](@F)."
 
 
 def found(nlp, seed, text):
-    parser = Parser(nlp)
-    seeds = seeds_on(parse_seeds(parser, records(seed), Notes()), parser, "auto")
-    lexicon, doc = Lexicon.of(seeds.items), nlp(text)
-    uses = [[span.text for span in use.pieces] for use in lexicon.find(Tree(doc, seeds.scheme))]
+    parser = BasePipeline(nlp)
+    seeds = training_set_of(parse_annotations(parser, records(seed), Diagnostics()), parser, "auto")
+    lexicon, doc = Lexicon.of(seeds.examples), nlp(text)
+    uses = [
+        [span.text for span in use.pieces]
+        for use in lexicon.find(DependencyTree(doc, seeds.scheme))
+    ]
     assert lexicon.may_occur_in(doc, seeds.scheme) or not uses
     return uses
 

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from ...corpus.workers import Parallel
 from ...defaults import DEFAULT_BASE
+from ...diagnostics import each_said_once, logger
 from ...errors import SemisrlError, check_choice
 from ...experiments.neural_runs import NeuralRuns
 from ...experiments.variants import Comparison
 from ...experiments.variants_config import read_treebanks
 from ...files import Pathish, existing, write_json
-from ...notes import each_said_once, logger
 from ...reports.comparison import write_report
-from ...shards.parallel import Parallel
 from ...treebank.parsing import PARSERS, check_workers
 
 VERSION = 1
@@ -51,8 +51,8 @@ def compare(
         tasked = [treebank for treebank in treebanks if treebank.has_task]
         if not (tasked and all(treebank.benepar for treebank in tasked)):
             raise SemisrlError("--task needs --parser benepar, and a treebank without task = false")
+        from ...corpus.base_pipeline import load
         from ...experiments.task import Task
-        from ...pipeline.base_model import load
 
         roles = Task(load(base), *task)
     neural = NeuralRuns(None if output is None else Path(output, "runs"), workers and 1)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ...diagnostics import counted, logger
 from ...errors import SemisrlError, check_choice
 from ...files import Pathish, check_not_read, replacing
-from ...notes import counted, logger
 from ...progress import track
 from ...treebank.benepar.settings import check_installed, is_model, settings_of
 from ...treebank.corpus import Corpus

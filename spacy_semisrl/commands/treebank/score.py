@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
+from ...diagnostics import counted
 from ...errors import SemisrlError
 from ...files import Pathish, existing
-from ...notes import counted
 from ...treebank.corpus import Corpus, covered
 from ...treebank.formats.table import Source, stream
 from ...treebank.parameters import default_parameters, read_parameters

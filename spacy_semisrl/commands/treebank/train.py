@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...diagnostics import logger
 from ...errors import SemisrlError
 from ...files import Pathish, check_not_read, keep_other_files, replacing
-from ...notes import logger
 from ...treebank.benepar.settings import is_model, settings_of
 from ...treebank.corpus import Corpus
 from ...treebank.formats.table import Source

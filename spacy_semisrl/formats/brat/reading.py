@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
 from ...files import read_lines
-from ...notes import Notes, quote
 from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..documents import utf16_offsets, with_outside_counted
 from ..links import named_frame
@@ -43,17 +43,17 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     source = path.with_name(name).with_suffix(".txt")
     if not source.is_file():
         raise SemisrlError(f"{path}: its text must lie beside it, as {source.name}")
-    notes, conf = Notes(shown=3), Conf.in_folder(path.parent, options.encoding)
-    lines = _lines(path, options.encoding, notes)
+    diagnostics, conf = Diagnostics(shown=3), Conf.in_folder(path.parent, options.encoding)
+    lines = _lines(path, options.encoding, diagnostics)
     stored = "".join(line for _, line in read_lines(source, options.encoding, as_stored=True))
     text = _placed(stored, list(lines.spans.values()), source)
-    frames = _frames(lines, conf, notes)
+    frames = _frames(lines, conf, diagnostics)
     record = Record(text, frames, keys={"id": source.stem}, origin=str(path))
-    yield with_outside_counted(record, sentences_of(record), notes)
-    notes.report()
+    yield with_outside_counted(record, sentences_of(record), diagnostics)
+    diagnostics.report()
 
 
-def _lines(path: Path, encoding: str, notes: Notes) -> _Lines:
+def _lines(path: Path, encoding: str, diagnostics: Diagnostics) -> _Lines:
     lines = _Lines()
     for place, line in read_lines(path, encoding):
         name, rest = [*line.strip().split(maxsplit=1), "", ""][:2]
@@ -70,7 +70,7 @@ def _lines(path: Path, encoding: str, notes: Notes) -> _Lines:
             kind = "#" if name[0] == "#" else fields[0]
             lines.remarks.append((place, kind, fields[1], fields[2] if fields[2:] else True))
         elif name[:1] in _NOT_READ:
-            notes.add(f"{_NOT_READ[name[0]]} not read, as only events are frames", place)
+            diagnostics.add(f"{_NOT_READ[name[0]]} not read, as only events are frames", place)
         elif name:
             raise SemisrlError(
                 f"{place}: not a line of brat's, such as 'T1\\tBuy 4 10\\tbought' "
@@ -132,7 +132,7 @@ def _across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
     return joined
 
 
-def _frames(lines: _Lines, conf: Conf, notes: Notes) -> list[FrameAnnotation]:
+def _frames(lines: _Lines, conf: Conf, diagnostics: Diagnostics) -> list[FrameAnnotation]:
     used: set[str] = set()
 
     def span_of(name: str, place: str) -> _Span:
@@ -157,7 +157,7 @@ def _frames(lines: _Lines, conf: Conf, notes: Notes) -> list[FrameAnnotation]:
         frames[name] = named_frame(conf.names.get(kind, kind), target, roles, place)
     for place, kind, owner, value in lines.remarks:
         if owner not in frames:
-            notes.add("Attributes and notes not read, as they are of no event", place)
+            diagnostics.add("Attributes and notes not read, as they are of no event", place)
         elif kind == UNCHECKED:
             frames[owner].details["unchecked"] = True
         elif kind == "#":
@@ -167,7 +167,9 @@ def _frames(lines: _Lines, conf: Conf, notes: Notes) -> list[FrameAnnotation]:
             frames[owner].keys.setdefault("attributes", {})[conf.names.get(kind, kind)] = value
     for name, span in lines.spans.items():
         if name not in used:
-            notes.add("Entities not read, as they fill no role", span.place, quote(span.words))
+            diagnostics.add(
+                "Entities not read, as they fill no role", span.place, quote(span.words)
+            )
     return list(frames.values())
 
 

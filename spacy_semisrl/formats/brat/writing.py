@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+from ...diagnostics import Diagnostics, logger
 from ...errors import SemisrlError
 from ...files import replacing
 from ...frames import NO_FRAME
-from ...notes import Notes, logger
 from ...records import FrameAnnotation, Offsets, Record
 from ..documents import is_open, named, one_document
 from ..losses import note_losses
@@ -19,10 +19,10 @@ _HELD = {"unchecked", "type", "event", "attributes", "note"}
 _LINE = re.compile(r"[^\s](?:[^\r\n]*[^\s])?")
 
 
-def write_document(records: Iterable[Record], path: Path, notes: Notes) -> None:
+def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
     """The text and the folder's annotation.conf are put beside `path`."""
     conf, source = Conf.in_folder(path.parent), path.with_suffix(".txt")
-    document = one_document((_noted(record, notes) for record in records), notes)
+    document = one_document((_noted(record, diagnostics) for record in records), diagnostics)
     if source.exists() and source.read_bytes() != document.text.encode():
         raise SemisrlError(
             f"{source}: brat needs the text under this name, and this file has another; "
@@ -44,17 +44,17 @@ def write_document(records: Iterable[Record], path: Path, notes: Notes) -> None:
             whole.enter_context(replacing(name)).write_bytes(content.encode())
 
 
-def write_folder(records: Iterable[Record], folder: Path, notes: Notes) -> None:
+def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnostics) -> None:
     conf = Conf()
     for name, record in named(records):
-        _noted(record, notes, *["id"] * (name == record.keys.get("id")))
+        _noted(record, diagnostics, *["id"] * (name == record.keys.get("id")))
         (folder / f"{name}.txt").write_bytes(record.text.encode())
         (folder / f"{name}.ann").write_bytes(_annotations(record, conf).encode())
     (folder / FILE).write_bytes(conf.text().encode())
 
 
-def _noted(record: Record, notes: Notes, *held: str) -> Record:
-    note_losses(record, "brat", notes, _HELD.union(held))
+def _noted(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
+    note_losses(record, "brat", diagnostics, _HELD.union(held))
     return record
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
-from ...notes import Notes
 from ...records import FrameAnnotation, Offsets, RoleAnnotation
 from ..links import frame_from
 from .blocks import Block, Row
@@ -18,7 +18,7 @@ _Word = tuple[Row, Offsets | None]
 
 
 def frames_of(
-    block: Block, layout: Layout, offsets: list[Offsets], notes: Notes
+    block: Block, layout: Layout, offsets: list[Offsets], diagnostics: Diagnostics
 ) -> Iterator[FrameAnnotation]:
     if layout is SESAME:
         return _tagged(block.words, offsets)
@@ -28,10 +28,12 @@ def frames_of(
     for at, row in reversed(block.others):
         if "." in row.cells[0]:
             words.insert(at, (row, None))
-    return _in_columns(words, layout, notes)
+    return _in_columns(words, layout, diagnostics)
 
 
-def _in_columns(words: list[_Word], layout: Layout, notes: Notes) -> Iterator[FrameAnnotation]:
+def _in_columns(
+    words: list[_Word], layout: Layout, diagnostics: Diagnostics
+) -> Iterator[FrameAnnotation]:
     first = layout.frame_column + 1
     targets = [
         (row, at)
@@ -49,7 +51,7 @@ def _in_columns(words: list[_Word], layout: Layout, notes: Notes) -> Iterator[Fr
             )
     for column, (row, target) in enumerate(targets, first):
         if target is None:
-            notes.add("Frames left out, as their target is an empty node", row.place)
+            diagnostics.add("Frames left out, as their target is an empty node", row.place)
             continue
         links = [(name, at) for its, at in words for name in _cell(its, column).split("|") if name]
         frame = frame_from(_cell(row, first - 1), target, links, row.place)

@@ -9,8 +9,8 @@ from typing import Any
 
 from spacy.parts_of_speech import IDS  # type: ignore[import-not-found]
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, check_choice
-from ...notes import Notes
 from ...records import Record, sentence_key
 from ..options import ReadOptions
 from ..trees import check_heads
@@ -52,7 +52,7 @@ def part_of(document: str) -> str:
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    document, notes = None, Notes()
+    document, diagnostics = None, Diagnostics()
     waiting: Record | None = None
     for block, layout in _laid_out(blocks(path, options.encoding), ".conllu" in path.name.lower()):
         document = block.comment("newdoc id") or document
@@ -62,7 +62,7 @@ def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
             )
         if options.part and part_of(str(document)) != options.part:
             continue
-        record = _record(block, layout, notes)
+        record = _record(block, layout, diagnostics)
         name = block.words[0].cells[6] if layout is SESAME else block.comment("sent_id")
         keys = {"id": name, "document": document}
         record.keys = {key: value for key, value in keys.items() if value and value != EMPTY}
@@ -75,7 +75,7 @@ def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
         waiting = record
     if waiting:
         yield waiting
-    notes.report()
+    diagnostics.report()
 
 
 def _laid_out(sentences: Iterator[Block], is_conllu: bool) -> Iterator[tuple[Block, Layout]]:
@@ -90,7 +90,7 @@ def _laid_out(sentences: Iterator[Block], is_conllu: bool) -> Iterator[tuple[Blo
         yield block, layout or (LATVIAN if is_latvian else CONLLU)
 
 
-def _record(block: Block, layout: Layout, notes: Notes) -> Record:
+def _record(block: Block, layout: Layout, diagnostics: Diagnostics) -> Record:
     for row in block.words:
         if len(row.cells) < layout.frame_column:
             raise SemisrlError(
@@ -105,7 +105,7 @@ def _record(block: Block, layout: Layout, notes: Notes) -> Record:
     offsets = [(at, at + len(word)) for at, word in zip(starts, tree["words"], strict=False)]
     text = "".join(spaced)
     is_known = block.comment("propbank") != "no-up"
-    frames = list(frames_of(block, layout, offsets, notes)) if is_known else []
+    frames = list(frames_of(block, layout, offsets, diagnostics)) if is_known else []
     first = block.words[0]
     has_frames = len(first.cells) > layout.frame_column or "UP:PRED" in first.named
     is_complete = is_known and has_frames and not layout.repeats

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
 from ...frames import NO_FRAME, UNNAMED
-from ...notes import Notes, quote
 from ...records import FrameAnnotation, Offsets, Record
 from ..links import CONTINUED
 from ..losses import note_losses
@@ -17,7 +17,7 @@ from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, SESAME, TARGET, Layout,
 _Column = tuple[str, dict[int, list[str]]]
 
 
-def lines(name: str | None, records: Iterable[Record], notes: Notes) -> Iterator[str]:
+def lines(name: str | None, records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     """With no name, the layout is that in which the first record was read, or CoNLL-2009."""
     layout, document, number = LAYOUTS.get(name or ""), None, 0
     for number, record in enumerate(records, 1):
@@ -27,7 +27,7 @@ def lines(name: str | None, records: Iterable[Record], notes: Notes) -> Iterator
         opening = []
         if record.keys.get("document", document) != document:
             opening = [f"# newdoc id = {_one_line(document := record.keys['document'])}"]
-        for comments, rows in _Writer(record, layout, notes).sentences(number):
+        for comments, rows in _Writer(record, layout, diagnostics).sentences(number):
             if layout.is_ud:
                 yield from chain(opening, comments)
             yield from map("\t".join, rows)
@@ -36,8 +36,8 @@ def lines(name: str | None, records: Iterable[Record], notes: Notes) -> Iterator
 
 
 class _Writer:
-    def __init__(self, record: Record, layout: Layout, notes: Notes) -> None:
-        self.record, self.layout, self.notes = record, layout, notes
+    def __init__(self, record: Record, layout: Layout, diagnostics: Diagnostics) -> None:
+        self.record, self.layout, self.diagnostics = record, layout, diagnostics
         details = _details(record)
         self.tokens = Tokens(record, details.get("words"))
         self.bounds = [range(len(self.tokens))] if details else self.tokens.sentences()
@@ -93,7 +93,7 @@ class _Writer:
             and any(tree.get("pos", ())),
         }
         held = {"complete", "tree", "conll", "heads", *("id", "document") * layout.is_ud}
-        note_losses(record, layout.name, self.notes, held, further)
+        note_losses(record, layout.name, self.diagnostics, held, further)
 
     def _comments(self, name: str, tree: dict[str, Any]) -> list[str]:
         kept = [line for line in self.kept.get("comments", ()) if line.startswith("#")]
@@ -121,7 +121,7 @@ class _Writer:
         copies: list[dict[int, FrameAnnotation]] = [{}]
         for word, frame in frames:
             if word in copies[0] and not self.layout.is_ud:
-                self.notes.add("Frames left out, as their target has another", frame.origin)
+                self.diagnostics.add("Frames left out, as their target has another", frame.origin)
             elif word in copies[-1]:
                 copies.append({word: frame})
             else:
@@ -136,9 +136,13 @@ class _Writer:
         for role in frame.roles or ():
             heads = sorted({self._head(piece, role.head, frame) for piece in role.spans})
             if "|" in role.role or role.role in (TARGET, CONTINUED + TARGET, EMPTY):
-                self.notes.add("Roles left out for their names", frame.origin, quote(role.role))
+                self.diagnostics.add(
+                    "Roles left out for their names", frame.origin, quote(role.role)
+                )
             elif not all(head in words for head in heads):
-                self.notes.add("Roles left out, as they lie in another sentence", frame.origin)
+                self.diagnostics.add(
+                    "Roles left out, as they lie in another sentence", frame.origin
+                )
             else:
                 for number, head in enumerate(heads):
                     labels.setdefault(head, []).append(CONTINUED * bool(number) + role.role)

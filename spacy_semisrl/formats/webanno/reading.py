@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
 from ...files import read_lines
-from ...notes import Notes, quote
 from ...records import FrameAnnotation, Offsets, Record
 from ..documents import utf16_offsets, with_outside_counted
 from ..links import Link, frame_from
@@ -55,24 +55,24 @@ class _Annotation:
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     layers, sentences = _parsed(path, options.encoding)
     text, bounds = _text_of(sentences)
-    notes = Notes(shown=3)
+    diagnostics = Diagnostics(shown=3)
     record = Record(text, keys={"id": Path(path.name.removesuffix(".gz")).stem}, origin=str(path))
     if choice := chosen(layers, options.layer, str(path)):
         layer, feature = choice
         spans = _Spans([its for its in layers if its.is_span], sentences, text)
         record.complete = options.complete
-        record.frames = list(spans.frames(layer, feature, notes))
+        record.frames = list(spans.frames(layer, feature, diagnostics))
         slot = layer.slots[0] if layer.slots else None
         record.details["webanno"] = [layer.name, feature, *(slot[:2] if slot else ())]
         used = {layer.name, *(slot.filler for slot in layer.slots)}
         if others := [its.short_name for its in layers if its.name not in used]:
-            notes.add("Files with layers that are not read", str(path), ", ".join(others))
+            diagnostics.add("Files with layers that are not read", str(path), ", ".join(others))
     else:
         wanted = options.layer or "with slot features (--layer names any other)"
         has = ", ".join(layer.short_name for layer in layers) or "none"
-        notes.add(f"Files with no layer {wanted}", str(path), f"it has {has}")
-    yield with_outside_counted(record, bounds, notes)
-    notes.report()
+        diagnostics.add(f"Files with no layer {wanted}", str(path), f"it has {has}")
+    yield with_outside_counted(record, bounds, diagnostics)
+    diagnostics.report()
 
 
 def _parsed(path: Path, encoding: str) -> tuple[list[Layer], list[_Sentence]]:
@@ -184,11 +184,13 @@ class _Spans:
                 self._with_id[layer.name, number] = self._with_id[UNTYPED, number] = annotation
             self._at_unit.setdefault((layer.name, unit.cells[0]), annotation)
 
-    def frames(self, layer: Layer, feature: str | None, notes: Notes) -> Iterator[FrameAnnotation]:
+    def frames(
+        self, layer: Layer, feature: str | None, diagnostics: Diagnostics
+    ) -> Iterator[FrameAnnotation]:
         for its in self._of_layer[layer.name]:
             target = without_space(self._text, (its.start, its.end))
             if target is None:
-                notes.add("Frames left out, as their target has no words", its.place)
+                diagnostics.add("Frames left out, as their target has no words", its.place)
                 continue
             values = {name: _value(its.values.get(at, "")) for name, at in layer.features.items()}
             name = values.pop(feature) if feature else layer.short_name
@@ -202,7 +204,7 @@ class _Spans:
         for name in {slot.filler for slot in layer.slots} - {layer.name}:
             for its in self._of_layer.get(name, ()):
                 if not its.is_used:
-                    notes.add("Annotations not read, as they fill no role", its.place)
+                    diagnostics.add("Annotations not read, as they fill no role", its.place)
 
     def _links(self, host: _Annotation, slot: Slot, layer: Layer) -> Iterator[Link]:
         roles, fillers = (_split(host.values.get(slot.column + at, ""), ";") for at in (0, 1))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from ...diagnostics import Diagnostics
 from ...frames import NO_FRAME, UNNAMED
-from ...notes import Notes
 from ...records import Offsets, Record
 from ..documents import is_open, named, one_document, utf16_offsets
 from ..links import CONTINUED
@@ -28,27 +28,31 @@ _LONGEST_LINE = 500
 _ESCAPES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\b": r"\b"}
 
 
-def write_document(records: Iterable[Record], path: Path, notes: Notes) -> None:
-    _write(one_document((_noted(record, notes) for record in records), notes), path, notes)
+def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
+    _write(
+        one_document((_noted(record, diagnostics) for record in records), diagnostics),
+        path,
+        diagnostics,
+    )
 
 
-def write_folder(records: Iterable[Record], folder: Path, notes: Notes) -> None:
+def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnostics) -> None:
     for name, record in named(records):
-        _noted(record, notes, *["id"] * (name == record.keys.get("id")))
-        _write(record, folder / f"{name}.tsv", notes)
+        _noted(record, diagnostics, *["id"] * (name == record.keys.get("id")))
+        _write(record, folder / f"{name}.tsv", diagnostics)
 
 
-def _noted(record: Record, notes: Notes, *held: str) -> Record:
-    note_losses(record, "WebAnno", notes, {"unchecked", *held})
+def _noted(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
+    note_losses(record, "WebAnno", diagnostics, {"unchecked", *held})
     for frame in record.frames:
         names = {role.role for role in frame.roles or ()}
         for name in sorted(names & {"V", *(CONTINUED + its for its in (*names, "V"))}):
-            notes.add("Roles whose names will be read as further pieces", frame.origin, name)
+            diagnostics.add("Roles whose names will be read as further pieces", frame.origin, name)
     return record
 
 
-def _write(record: Record, path: Path, notes: Notes) -> None:
-    path.write_bytes("".join(f"{line}\n" for line in _lines(record, notes)).encode())
+def _write(record: Record, path: Path, diagnostics: Diagnostics) -> None:
+    path.write_bytes("".join(f"{line}\n" for line in _lines(record, diagnostics)).encode())
 
 
 def _layer_for(record: Record) -> tuple[str | None, ...]:
@@ -63,7 +67,7 @@ def _layer_for(record: Record) -> tuple[str | None, ...]:
     return _BUILT_IN
 
 
-def _lines(record: Record, notes: Notes) -> Iterator[str]:
+def _lines(record: Record, diagnostics: Diagnostics) -> Iterator[str]:
     layer, feature, slot, filler = _layer_for(record)
     yield f"{FORMAT}.3"
     yield f"#T_SP={_FILLERS if filler == UNTYPED else filler}|"
@@ -71,7 +75,7 @@ def _lines(record: Record, notes: Notes) -> Iterator[str]:
     yield ""
     text, wide = record.text, utf16_offsets(record.text)
     tokens = Tokens(replace(record, details={}))
-    sentences = [tokens.at(its) for its in _sentences(record, tokens, notes)]
+    sentences = [tokens.at(its) for its in _sentences(record, tokens, diagnostics)]
     ids = [f"{s}-{t}" for s, its in enumerate(sentences, 1) for t in range(1, len(its) + 1)]
     cells = _cells(record, tokens, ids)
     for words in sentences:
@@ -87,7 +91,7 @@ def _lines(record: Record, notes: Notes) -> Iterator[str]:
             )
 
 
-def _sentences(record: Record, tokens: Tokens, notes: Notes) -> list[Offsets]:
+def _sentences(record: Record, tokens: Tokens, diagnostics: Diagnostics) -> list[Offsets]:
     """Lines, unless they are long: only line breaks come back from between sentences."""
     text, parts = record.text, list[Offsets]()
     for line in re.finditer(r"[^\n]+", text):
@@ -101,7 +105,7 @@ def _sentences(record: Record, tokens: Tokens, notes: Notes) -> list[Offsets]:
     sentences = joined_over(parts, [*filter(None, pieces), *tokens.offsets])
     gaps = (text[a:b] for (_, a), (b, _) in pairwise([(0, 0), *sentences]))
     if any(gap.strip("\n") for gap in gaps) or text != text.rstrip():
-        notes.add("Records that lose the kind of space around their sentences", record.origin)
+        diagnostics.add("Records that lose the kind of space around their sentences", record.origin)
     return sentences
 
 

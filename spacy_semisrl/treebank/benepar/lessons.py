@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
-from ...notes import Notes
 from ..tree import Tree
 from .chart import Ints, marginals, place
 from .labels import commonest, names_of, spans_of, stand_ins
@@ -57,14 +57,14 @@ def prepared(trees: Sequence[Tree], settings: Settings) -> tuple[Benepar, list[L
     roots = Counter(tree.root.label if tree.has_virtual_root else None for tree in trees)
     model = Benepar(network, labels, settings.input == TAGS, roots.most_common(1)[0][0])
 
-    lessons, notes = [], Notes(shown=3)
+    lessons, diagnostics = [], Diagnostics(shown=3)
     for tree, sentence, answer, own_tags in zip(trees, sentences, answers, tags, strict=True):
         whole, *rest = model.parts_of(sentence)
         if rest or len(own_tags) > _MOST_WORDS:
-            notes.add("Not trained on, as they are too long", tree.origin)
+            diagnostics.add("Not trained on, as they are too long", tree.origin)
         else:
             lessons.append(Lesson(whole, answer, [network.tag_vocab[tag] for tag in own_tags]))
-    notes.report()
+    diagnostics.report()
     if not lessons:
         raise SemisrlError(f"{trees[0].origin}: no training tree has {_MOST_WORDS} words or fewer")
     return model, lessons

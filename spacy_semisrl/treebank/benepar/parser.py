@@ -12,8 +12,8 @@ from benepar.parse_chart import ChartParser
 from benepar.ptb_unescape import guess_space_after, ptb_unescape
 from spacy.util import minibatch
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
-from ...notes import Notes
 from ..parses import Parse, bare
 from ..tree import VIRTUAL_ROOT, Node, Tree
 from .chart import best_spans, marginals
@@ -56,19 +56,21 @@ class Benepar:
 
     def parse(self, trees: Sequence[Tree]) -> Iterator[Parse]:
         """The best parse of each tree's words or tags, in order. The words keep their tags."""
-        notes = Notes()
+        diagnostics = Diagnostics()
         for batch in minibatch(trees, _SENTENCES_AT_ONCE):
             analyses = self.analyse([sentence_of(tree, self.reads_tags) for tree in batch])
             for tree, analysis in zip(batch, analyses, strict=True):
                 if analysis.parts > 1:
-                    notes.add("Parsed in parts, as they are too long for the model", tree.origin)
+                    diagnostics.add(
+                        "Parsed in parts, as they are too long for the model", tree.origin
+                    )
                 tops = nodes_of(list(map(bare, tree.words())), analysis.spans)
                 if self.root is None and len(tops) == 1:
                     yield Parse(replace(tree, root=tops[0]), analysis.logprob)
                 else:
                     root = Node(VIRTUAL_ROOT if self.root is None else self.root, tops)
                     yield Parse(replace(tree, root=root), analysis.logprob)
-        notes.report()
+        diagnostics.report()
 
     def analyse(self, sentences: Sequence[Sentence]) -> list[Analysis]:
         """Each must have a word."""

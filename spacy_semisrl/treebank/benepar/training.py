@@ -11,9 +11,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ...diagnostics import logger
 from ...errors import SemisrlError
 from ...files import replacing
-from ...notes import logger
 from ...progress import track
 from ..parameters import default_parameters
 from ..parseval import compare_trees, summary

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, located
-from ...notes import Notes
 from ..tree import Node, Tree, check_size
 from .elements import Element, elements, other_attributes, required
 from .labels import value_of
@@ -13,22 +13,22 @@ _STRUCTURAL = ("id", "begin", "end", "index", "rel", "cat", "word", "lemma", "po
 
 
 def read(path: Path, encoding: str) -> Iterator[Tree]:
-    notes = Notes()
+    diagnostics = Diagnostics()
     for number, element in enumerate(elements(path, encoding, "alpino_ds")):
         origin = f"{path}:{element.sourceline}"
         if len(tops := element.findall("{*}node")) != 1:
             raise SemisrlError(f"{origin}: <alpino_ds> must hold one <node>")
-        tree = Tree(_root(tops[0], path, notes), origin=origin)
+        tree = Tree(_root(tops[0], path, diagnostics), origin=origin)
         sentence = element.find("{*}sentence")
         given = element.get("id") if sentence is None else sentence.get("sentid", element.get("id"))
         tree.id = given or (f"{path.stem}-{number + 1}" if number else path.stem)
         if comments := [comment.text or "" for comment in element.iter("{*}comment")]:
             tree.attributes["comments"] = "\n".join(comments)
         yield tree
-    notes.report()
+    diagnostics.report()
 
 
-def _root(top: Element, path: Path, notes: Notes) -> Node:
+def _root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
     all_elements = list(top.iter("{*}node"))
     with located(f"{path}:{top.sourceline}"):
         check_size(len(all_elements))
@@ -49,7 +49,7 @@ def _root(top: Element, path: Path, notes: Notes) -> Node:
             indexed[index].secondary += ((value_of(element.get("rel")), parent),)
         elif parent:
             place = f"{path}:{element.sourceline}"
-            notes.add("Wordless nodes skipped, as no other node has their index", place)
+            diagnostics.add("Wordless nodes skipped, as no other node has their index", place)
     return nodes[top]
 
 

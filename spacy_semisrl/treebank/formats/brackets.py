@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ...diagnostics import quote
 from ...errors import SemisrlError, located
 from ...files import read_lines
-from ...notes import quote
 from ..tree import MAX_DEPTH, MAX_WORDS, Node, Tree, check_size
 from . import labels
 from .losses import Losses

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError, located
 from ...files import read_lines
-from ...notes import Notes, quote
 from ..tree import Node, Tree, check_size
 from .labels import NOTHING, split_mark, value_of
 from .linking import linked
@@ -98,10 +98,10 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
         raise SemisrlError(f"{table_start}: the table that starts here has no #EOT")
     if sentence:
         raise SemisrlError(f"{sentence.tree.origin}: the sentence that starts here has no #EOS")
-    notes = Notes()
+    diagnostics = Diagnostics()
     for comment in comments:
-        notes.add("Comments skipped, as no tree follows them", str(path), quote(comment))
-    notes.report()
+        diagnostics.add("Comments skipped, as no tree follows them", str(path), quote(comment))
+    diagnostics.report()
 
 
 def _begun(line: str, place: str, header: tuple[str, str] | None) -> Tree:

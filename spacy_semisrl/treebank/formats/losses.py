@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ...notes import Notes, quote
+from ...diagnostics import Diagnostics, quote
 from ..tree import Node, Tree
 
 _SPACE = re.compile(r"\s", re.ASCII)
@@ -19,7 +19,7 @@ class Losses:
 
     def __init__(self, format: str) -> None:
         self._format = format
-        self._notes = Notes(shown=1)
+        self._notes = Diagnostics(shown=1)
         self._ids: set[str] = set()
 
     def add(self, what: str, tree: Tree, detail: str = "") -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lxml import etree
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, located
-from ...notes import Notes
 from ..tree import Node, Tree, check_size
 from .elements import Element, elements, other_attributes, required
 from .labels import NOTHING, split_mark, value_of
@@ -20,7 +20,7 @@ _XML_NAME = re.compile(r"[^\W\d][\w.-]*")
 
 
 def read(path: Path, encoding: str) -> Iterator[Tree]:
-    header, notes = None, Notes(shown=1)
+    header, diagnostics = None, Diagnostics(shown=1)
     for element in elements(path, encoding, "head", "s"):
         if etree.QName(element).localname == "head":
             header = NAME, etree.tostring(element, encoding="unicode", with_tail=False)
@@ -30,12 +30,12 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
             raise SemisrlError(f"{origin}: <s> must hold one <graph>")
         for kind in sorted({etree.QName(child).localname for child in element.iterfind("*")}):
             if kind != "graph":
-                notes.add(f"Sentences whose <{kind}> was skipped, as it is no syntax", origin)
+                diagnostics.add(f"Sentences whose <{kind}> was skipped, as it is no syntax", origin)
         nodes = _nodes(element, path, origin)
         with located(origin):
             root = linked(nodes)
         yield Tree(root, element.get("id", ""), other_attributes(element, "id"), origin, header)
-    notes.report()
+    diagnostics.report()
 
 
 def _nodes(sentence: Element, path: Path, origin: str) -> list[Node]:

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from ...notes import Notes
+from ...diagnostics import Diagnostics
 from ..parses import Parse, bare, failed
 from ..tree import Node, Tree
 from .grammar import Grammar
@@ -25,9 +25,9 @@ class PCFG:
 
     def parse(self, trees: Sequence[Tree]) -> Iterator[Parse]:
         """The best parse of each tree's tags, in order. Nothing else of the trees is looked at."""
-        notes = Notes()
-        sentences = [self._tags(tree, notes) for tree in trees]
-        notes.report()
+        diagnostics = Diagnostics()
+        sentences = [self._tags(tree, diagnostics) for tree in trees]
+        diagnostics.report()
         batches = [sentences[at : at + _BATCH] for at in range(0, len(sentences), _BATCH)]
         pool = ThreadPoolExecutor(self._workers)
         try:
@@ -37,12 +37,14 @@ class PCFG:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _tags(self, tree: Tree, notes: Notes) -> list[int]:
+    def _tags(self, tree: Tree, diagnostics: Diagnostics) -> list[int]:
         tags = [word.label for word in tree.words()]
         if len(tags) > MAX_WORDS:
-            notes.add(f"Not parsed, as they have more than {MAX_WORDS} words", tree.origin)
+            diagnostics.add(f"Not parsed, as they have more than {MAX_WORDS} words", tree.origin)
         elif unknown := set(tags).difference(self.grammar.tags):
-            notes.add("Not parsed, as training lacks a tag", tree.origin, " ".join(sorted(unknown)))
+            diagnostics.add(
+                "Not parsed, as training lacks a tag", tree.origin, " ".join(sorted(unknown))
+            )
         else:
             return [self.grammar.tags[tag] for tag in tags]
         return []

@@ -1,0 +1,1 @@
+"""The base pipeline, parsed annotations and raw text, workers, and the disk cache."""

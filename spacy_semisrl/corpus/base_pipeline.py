@@ -1,0 +1,200 @@
+"""The base pipeline: loading it, and parsing records with it."""
+
+import gc
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..defaults import DEFAULT_BASE
+from ..diagnostics import logger
+from ..errors import SemisrlError
+from ..files import Pathish
+from ..formats.passages import paragraphs
+from ..formats.trees import doc_from_tree
+from ..marks import keys_holding
+from ..progress import track
+from ..records import Record
+from ..syntax.tree import labels_in
+from .cache import digest
+
+OUR_FACTORIES = ("argument_extractor", "role_projector", "frame_identifier", "role_labeler")
+
+_CHARACTERS_AT_ONCE = 50_000
+_RECORDS_AT_ONCE = 1000
+# These change neither tokens nor trees, so parsing can stop before them.
+_NOT_NEEDED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
+
+
+def load(pipeline: Pathish | Language) -> Language:
+    if isinstance(pipeline, Language):
+        return pipeline
+    try:
+        return spacy.load(str(pipeline))
+    except SemisrlError:
+        raise
+    except (OSError, ValueError, ImportError) as error:
+        if "[E050]" in str(error):
+            raise SemisrlError(
+                f"{pipeline}: no such folder or installed pipeline; "
+                "spaCy's own are installed with `python -m spacy download NAME`"
+            ) from None
+        raise SemisrlError(f"{pipeline}: the pipeline does not load: {error}") from None
+
+
+def use_gpu(number: int) -> None:
+    """Before anything is loaded. A number below 0 leaves things as they are."""
+    if number >= 0:
+        try:
+            spacy.require_gpu(number)
+        except ValueError as error:
+            raise SemisrlError(f"--gpu-id {number}: {error}") from None
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Or else Python searches the millions of objects of a corpus for cycles, again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*thresholds[:2], 1_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def fingerprint(nlp: Language, names: Iterable[str]) -> str:
+    """A hash of the tokenizer, the vectors and these components, with their weights."""
+    # With its variables filled in, as `train` fills them, so that all commands share a cache.
+    settings, vectors = nlp.config.interpolate()["components"], nlp.vocab.vectors
+    parts = [spacy.about.__version__.encode(), vectors.to_bytes(exclude=["strings", "key2row"])]
+    for name, part in [("", nlp.tokenizer), *((name, nlp.get_pipe(name)) for name in names)]:
+        own = settings[name] if name else nlp.lang
+        parts.append(json.dumps(own, sort_keys=True, default=repr).encode())
+        if hasattr(part, "to_bytes"):
+            parts.append(part.to_bytes(exclude=["vocab"]))
+    return digest(*parts)
+
+
+def is_ours(nlp: Language, name: str) -> bool:
+    return nlp.get_pipe_meta(name).factory in OUR_FACTORIES
+
+
+def _finds_constituents(nlp: Language, name: str) -> bool:
+    return nlp.get_pipe_meta(name).factory == "constituent_parser"
+
+
+class BasePipeline:
+    """`names` are the components before ours, and `rest` the others.
+
+    A tree that a record brings is used if the parser could have made it, or if there is none.
+    """
+
+    def __init__(self, nlp: Language) -> None:
+        self.nlp = nlp
+        self._has_warned = False
+        # `spacy train` disables the frozen components while it initializes the others.
+        frozen = nlp.config["training"]["frozen_components"]
+        names = [name for name in nlp.component_names if name in (*nlp.pipe_names, *frozen)]
+        first = next((at for at, name in enumerate(names) if is_ours(nlp, name)), len(names))
+        # These are slow, so they wait for the few sentences that are labelled or trained on.
+        self._late = [name for name in names[:first] if _finds_constituents(nlp, name)]
+        self.names = _needed(nlp, [name for name in names[:first] if name not in self._late])
+        self.rest = self._late + _needed(nlp, names[first:])
+        parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
+        self.labels = {
+            label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
+        }
+
+    def add_constituents(self, docs: Iterable[Doc]) -> None:
+        """To those that lack them, if the pipeline finds any."""
+        if self._late:
+            lacking = [doc for doc in docs if not keys_holding(doc, "tree")]
+            for batch in minibatch(track(lacking, "Finding constituents"), _RECORDS_AT_ONCE):
+                run(self.nlp, self._late, batch)
+
+    def _accepts(self, doc: Doc) -> bool:
+        if not doc.has_annotation("DEP"):
+            return False
+        return not self.labels or (doc.has_annotation("POS") and labels_in(doc) <= self.labels)
+
+    def parse(self, records: Iterable[Record]) -> Iterator[tuple[Record, Doc]]:
+        for batch in batches(records):
+            brought = [self._brought(record) for record in batch]
+            pairs = list(zip(batch, brought, strict=True))
+            parts = [self._tokenized(record) if doc is None else [] for record, doc in pairs]
+            parsed = iter(run(self.nlp, self.names, list(chain.from_iterable(parts))))
+            for (record, doc), own in zip(pairs, parts, strict=True):
+                whole = _joined(list(islice(parsed, len(own)))) if doc is None else doc
+                yield record, _checked(whole, record)
+
+    def _brought(self, record: Record) -> Doc | None:
+        doc = doc_from_tree(self.nlp.vocab, record)
+        if doc is None or self._accepts(doc):
+            return doc
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                f"{record.origin}: this tree, and any like it, is replaced by a new parse, as the "
+                "parser could not have made it; --base blank:LANG keeps the trees of the files"
+            )
+        return None
+
+    def _tokenized(self, record: Record) -> list[Doc]:
+        if len(record.text) > self.nlp.max_length:
+            raise SemisrlError(
+                f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
+                f"and this has {len(record.text):,}; --lines reads a text file line by line"
+            )
+        # Each paragraph by itself, or the parser joins a headline to the sentence below it.
+        return [self.nlp.make_doc(paragraph) for paragraph in paragraphs(record.text)]
+
+
+def run(nlp: Language, names: Sequence[str], docs: list[Doc]) -> list[Doc]:
+    """Apply some components, enabled or not."""
+    for name in names:
+        component: Any = nlp.get_pipe(name)
+        docs = list(component.pipe(docs) if hasattr(component, "pipe") else map(component, docs))
+    return docs
+
+
+def _needed(nlp: Language, names: list[str]) -> list[str]:
+    while names and nlp.get_pipe_meta(names[-1]).factory in _NOT_NEEDED:
+        names.pop()
+    return names
+
+
+def _joined(docs: list[Doc]) -> Doc:
+    if len(docs) == 1:
+        return docs[0]
+    return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor", "user_data"])  # type: ignore[call-arg]
+
+
+def _checked(doc: Doc, record: Record) -> Doc:
+    if len(doc) and not doc.has_annotation("DEP"):
+        raise SemisrlError(
+            f"{record.origin}: the pipeline has no parser, and the record brings no tree; "
+            f"use a base pipeline with a parser, such as {DEFAULT_BASE}"
+        )
+    # The tensor is most of a Doc's memory, and nothing of ours reads it.
+    doc.tensor = doc.tensor[:0].copy()
+    return doc
+
+
+def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """A parser's memory grows with the characters of a batch, however few its texts."""
+    batch: list[Record] = []
+    size = 0
+    for record in records:
+        batch.append(record)
+        size += len(record.text)
+        if size >= _CHARACTERS_AT_ONCE or len(batch) >= _RECORDS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,92 @@
+"""Making one training set of annotations that repeat or contradict each other."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from unicodedata import normalize
+
+from ..diagnostics import Diagnostics, quote
+from ..frames import NO_FRAME, UNNAMED
+from ..records import FrameAnnotation, Record, sentence_key, target_words
+
+
+def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
+    """One record for each text, with one checked and named frame for each target."""
+    by_text: dict[str, Record] = {}
+    frames_of: dict[str, dict[frozenset[int], FrameAnnotation]] = {}
+    spellings: dict[tuple[str, str], dict[str, str]] = {}
+    for record in records:
+        first = by_text.setdefault(record.text, replace(record, complete=False))
+        frames = frames_of.setdefault(record.text, {})
+        usable = [frame for frame in record.frames if _is_usable(frame, diagnostics)]
+        # A target that was skipped must not be learned as one that evokes nothing.
+        first.complete |= record.complete and len(usable) == len(record.frames)
+        for frame in usable:
+            _compare_names(frame, spellings, diagnostics)
+            target = target_words(record.text, frame)
+            frames[target] = (
+                _kept(frames[target], frame, record, diagnostics) if target in frames else frame
+            )
+    return [
+        replace(record, frames=list(frames_of[text].values()))
+        for text, record in by_text.items()
+        # A record whose frames were all skipped has been reported already.
+        if frames_of[text] or record.complete or not record.frames
+    ]
+
+
+def with_names_compared(records: Iterable[Record]) -> Iterator[Record]:
+    """The same records. At their end, names that differ only in spelling are reported."""
+    spellings: dict[tuple[str, str], dict[str, str]] = {}
+    diagnostics = Diagnostics()
+    for record in records:
+        for frame in record.frames:
+            _compare_names(frame, spellings, diagnostics)
+        yield record
+    diagnostics.report()
+
+
+def _is_usable(frame: FrameAnnotation, diagnostics: Diagnostics) -> bool:
+    if frame.is_unchecked:
+        diagnostics.add("Unchecked suggestions skipped", frame.origin)
+    elif frame.frame == UNNAMED:
+        diagnostics.add("Targets skipped, as their frame is not named", frame.origin)
+    return not frame.is_unchecked and frame.frame != UNNAMED
+
+
+def _compare_names(
+    frame: FrameAnnotation,
+    spellings: dict[tuple[str, str], dict[str, str]],
+    diagnostics: Diagnostics,
+) -> None:
+    names = [("frame", frame.frame or ""), *(("role", role.role) for role in frame.roles or ())]
+    for kind, name in (pair for pair in names if pair[1] not in ("", UNNAMED)):
+        known = spellings.setdefault((kind, sentence_key(normalize("NFKC", name))), {})
+        if known and name not in known:
+            other, origin = next(iter(known.items()))
+            detail = f"{name!r} here and {other!r} at {origin}"
+            diagnostics.add("Names that are kept apart, but look like one", frame.origin, detail)
+        known.setdefault(name, frame.origin)
+
+
+def _kept(
+    first: FrameAnnotation, second: FrameAnnotation, record: Record, diagnostics: Diagnostics
+) -> FrameAnnotation:
+    if first.is_projected != second.is_projected:
+        kept, dropped = (second, first) if first.is_projected else (first, second)
+        diagnostics.add("Projections dropped for an annotation of the same target", dropped.origin)
+        return kept
+    if first.frame != second.frame:
+        difference = f"is {second.frame or NO_FRAME!r} here and {first.frame or NO_FRAME!r}"
+    elif first.roles is None or second.roles is None or _roles(first) == _roles(second):
+        kept, dropped = (second, first) if first.roles is None and second.roles else (first, second)
+        diagnostics.add("Duplicates dropped", dropped.origin, f"as at {kept.origin}")
+        return kept
+    else:
+        difference = "has other roles here than"
+    detail = f"{quote(record.words_at(second.target))} {difference} at {first.origin}"
+    diagnostics.add("Conflicts, of which the first annotation is kept", second.origin, detail)
+    return first
+
+
+def _roles(frame: FrameAnnotation) -> list[tuple[str, list[tuple[int, int]]]]:
+    return sorted((role.role, sorted(role.spans)) for role in frame.roles or ())

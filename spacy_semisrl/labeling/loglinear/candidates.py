@@ -1,0 +1,243 @@
+"""The spans that may fill a role, compiled.
+
+They are found from the target and from each of the words above it. No list of support verbs or of
+control verbs is needed: which paths carry a role is left to the model.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from .words import (
+    ADVERBIAL_CLAUSE,
+    ATTRIBUTE,
+    AUXILIARY,
+    COMPLEMENT,
+    COMPOUND,
+    FUNCTION,
+    NONE,
+    OBLIQUE,
+    POSSESSOR,
+    PUNCTUATION,
+    RELATIVE_CLAUSE,
+    SUBJECT,
+    Ints,
+    WordArrays,
+)
+
+# The columns of a candidate. Its last word is included. ANCHOR is the target or a word LEVEL steps
+# above it, NODE heads the span, and CUT is the phrase that was left out to end it.
+FIRST, LAST, OTHER_FIRST, OTHER_LAST, NODE, ANCHOR, LEVEL, KIND, CUT = range(9)
+# Stored models depend on these numbers.
+TARGET, SUBTREE, SHORTENED, NESTED, AROUND, RUN, BESIDE, WORD, ANTECEDENT = range(9)
+
+MOST = 96
+_LEVELS = 5
+_DEPTH = 3
+_CHILDREN = 14
+_ZERO: Any = np.int64(0)
+
+
+@njit(cache=True, nogil=True)
+def find_candidates(words: WordArrays, targets: Ints, heads_only: bool) -> tuple[Ints, Ints]:
+    """The candidates, and where each target's begin. A target is its head, first and last word."""
+    found = np.empty((MOST * 64, 9), np.int64)
+    starts = np.zeros(len(targets) + 1, np.int64)
+    own = np.empty((MOST, 9), np.int64)
+    for number in range(len(targets)):
+        head, first, last = targets[number, 0], targets[number, 1], targets[number, 2]
+        count = _of_target(words, own, head, first, last)
+        if heads_only:
+            count = _first_names(words, own, count)
+        at = starts[number]
+        if at + count > len(found):
+            found = np.concatenate((found, np.empty_like(found)))
+        for row in range(count):
+            if heads_only:
+                word = words.contents[own[row, NODE]]
+                own[row, FIRST] = own[row, LAST] = word
+                own[row, OTHER_FIRST] = own[row, OTHER_LAST] = NONE
+            is_new = True
+            for earlier in range(starts[number], at):
+                is_same = found[earlier, FIRST] == own[row, FIRST]
+                is_same &= found[earlier, LAST] == own[row, LAST]
+                is_new &= not (is_same and found[earlier, OTHER_FIRST] == own[row, OTHER_FIRST])
+            for column in range(9):
+                found[at, column] = own[row, column]
+            at += is_new
+        starts[number + 1] = at
+    return found[: starts[-1]], starts
+
+
+@njit(cache=True, nogil=True)
+def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -> int:
+    count = _add(words.types, out, _ZERO, (first, last), (head, head, 0), (TARGET, NONE))
+    anchor, branch = head, NONE
+    for level in range(_LEVELS):
+        for child in _nearest_children(words, anchor):
+            kind = words.types[child]
+            if (
+                child == branch
+                or (kind == FUNCTION and level)
+                or (level > 1 and kind > OBLIQUE and kind != POSSESSOR)
+            ):
+                continue
+            if kind == AUXILIARY and level:
+                continue
+            if level == 0 and first <= child <= last:
+                # The rest of a target such as "because of" has arguments too.
+                for inner in _nearest_children(words, child):
+                    count = _below(words, out, count, inner, anchor, level, _ZERO)
+                continue
+            depth = _DEPTH if level == 0 else 1 if kind == SUBJECT or level == 1 else 0
+            count = _below(words, out, count, child, anchor, level, depth)
+        if level == 0:
+            count = _around(words, out, count, head, first, last)
+        elif level <= 2 or words.types[branch] in (RELATIVE_CLAUSE, ATTRIBUTE):
+            count = _beside(words, out, count, anchor, branch, level)
+        if words.heads[anchor] == anchor:
+            break
+        anchor, branch = words.heads[anchor], anchor
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _first_names(words: WordArrays, out: Ints, count: int) -> int:
+    """In Universal Dependencies a name's first word is its head, whatever the parser takes."""
+    for row in range(count):
+        for child in _nearest_children(words, words.contents[out[row, NODE]]):
+            if out[row, KIND] == SUBTREE and words.types[child] == COMPOUND:
+                first = words.lefts[child]
+                place = first, out[row, ANCHOR], out[row, LEVEL]
+                count = _add(words.types, out, count, (first, first), place, (WORD, NONE))
+                break
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _nearest_children(words: WordArrays, word: int) -> Ints:
+    start, stop = words.child_starts[word], words.child_starts[word + 1]
+    while stop - start > _CHILDREN:
+        if word - words.children[start] > words.children[stop - 1] - word:
+            start += 1
+        else:
+            stop -= 1
+    return words.children[start:stop]
+
+
+@njit(cache=True, nogil=True)
+def _below(
+    words: WordArrays, out: Ints, count: int, node: int, anchor: int, level: int, depth: int
+) -> int:
+    """A subtree, and down its right side each phrase that ends it and what is left without that."""
+    left, types = words.lefts[node], words.types
+    count = _add(
+        types, out, count, (left, words.rights[node]), (node, anchor, level), (SUBTREE, NONE)
+    )
+    word = node
+    for _ in range(depth):
+        below = word
+        for child in _nearest_children(words, word):
+            if child < word or types[child] == FUNCTION:
+                continue
+            below, start = child, words.lefts[child]
+            if words.contents[word] != child:
+                end = start - 1 - (types[start - 1] == FUNCTION and words.heads[start - 1] == word)
+                count = _add(
+                    types, out, count, (left, end), (node, anchor, level), (SHORTENED, below)
+                )
+            if types[child] <= ADVERBIAL_CLAUSE and level <= 1:
+                count = _add(
+                    types,
+                    out,
+                    count,
+                    (start, words.rights[child]),
+                    (below, anchor, level),
+                    (NESTED, NONE),
+                )
+        if below == word:
+            break
+        word = below
+    if level == 0 and types[node] == COMPLEMENT:
+        # A small clause, as in "made him leave", is an object and a complement.
+        for child in _nearest_children(words, node):
+            if types[child] == SUBJECT and child < node:
+                end = words.rights[child]
+                count = _add(types, out, count, (left, end), (child, anchor, level), (NESTED, NONE))
+                count = _add(
+                    types,
+                    out,
+                    count,
+                    (end + 1, words.rights[node]),
+                    (node, anchor, level),
+                    (SHORTENED, child),
+                )
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _around(words: WordArrays, out: Ints, count: int, head: int, first: int, last: int) -> int:
+    """The target with its modifiers, and runs of those: the parts of a noun phrase."""
+    types, right = words.types, words.rights[head]
+    for child in _nearest_children(words, head):
+        start, end = words.lefts[child], words.rights[child]
+        node = child
+        if end < first and (types[child] == FUNCTION or ATTRIBUTE <= types[child] <= COMPOUND):
+            count = _add(types, out, count, (start, last), (head, head, 0), (AROUND, node))
+            count = _add(types, out, count, (start, first - 1), (node, head, 0), (RUN, NONE))
+        elif start > last and types[child] <= COMPLEMENT:
+            count = _add(types, out, count, (last + 1, end), (node, head, 0), (RUN, NONE))
+    return _add(types, out, count, (words.lefts[head], right), (head, head, 0), (AROUND, NONE))
+
+
+@njit(cache=True, nogil=True)
+def _beside(words: WordArrays, out: Ints, count: int, anchor: int, branch: int, level: int) -> int:
+    """The phrase that the target's branch modifies, without that branch."""
+    types, place = words.types, (anchor, anchor, level)
+    left, right = words.lefts[anchor], words.rights[anchor]
+    start, end = words.lefts[branch], words.rights[branch]
+    if branch < anchor:
+        count = _add(types, out, count, (end + 1, anchor), place, (BESIDE, NONE))
+        count = _add(types, out, count, (end + 1, right), place, (RUN, NONE))
+        if level == 1:
+            count = _add(types, out, count, (start, anchor), place, (AROUND, NONE))
+    else:
+        before = count
+        count = _add(types, out, count, (left, start - 1), place, (BESIDE, NONE))
+        if count > before and types[branch] == RELATIVE_CLAUSE:
+            for child in _nearest_children(words, branch)[:2]:
+                if words.pronouns[child] != NONE and count < MOST:
+                    count = _add(types, out, count, (left, start - 1), place, (ANTECEDENT, child))
+                    out[count - 1, OTHER_FIRST] = words.lefts[child]
+                    out[count - 1, OTHER_LAST] = words.rights[child]
+        count = _add(types, out, count, (left, anchor), place, (SHORTENED, NONE))
+        if level == 1 and types[left] == FUNCTION:
+            count = _add(types, out, count, (left + 1, start - 1), place, (RUN, NONE))
+    if level == 1:
+        count = _add(types, out, count, (anchor, anchor), place, (WORD, NONE))
+        count = _add(types, out, count, (left, right), place, (SUBTREE, NONE))
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _add(
+    types: Ints,
+    out: Ints,
+    count: int,
+    span: tuple[int, int],
+    place: tuple[int, int, int],
+    how: tuple[int, int],
+) -> int:
+    first, last = span
+    while first < last and types[first] == PUNCTUATION:
+        first += 1
+    while first < last and types[last] == PUNCTUATION:
+        last -= 1
+    if first > last or types[first] == PUNCTUATION or count == MOST:
+        return count
+    out[count, FIRST], out[count, LAST] = first, last
+    out[count, OTHER_FIRST] = out[count, OTHER_LAST] = NONE
+    out[count, NODE], out[count, ANCHOR], out[count, LEVEL] = place
+    out[count, KIND], out[count, CUT] = how
+    return count + 1

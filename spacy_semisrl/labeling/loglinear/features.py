@@ -1,0 +1,218 @@
+"""The facts from which features are made, compiled.
+
+A stored model names its own templates, so facts may be added. What one means must never change.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from .candidates import ANCHOR, ANTECEDENT, BESIDE, CUT, FIRST, KIND, LAST, LEVEL, NODE
+from .words import (
+    AGENT,
+    ATTRIBUTE,
+    COMPLEMENT,
+    COMPOUND,
+    CONJUNCT,
+    FUNCTION,
+    NONE,
+    OBJECT,
+    OBLIQUE,
+    POSSESSOR,
+    PREDICATIVE,
+    RELATIVE_CLAUSE,
+    SUBJECT,
+    Hashes,
+    Ints,
+    WordArrays,
+)
+
+# The caller gives these. The domain tells running text from sentences chosen for one word.
+GIVEN = ("frame", "lemma", "class", "voice", "domain")
+OF_CANDIDATE = (
+    *GIVEN,
+    *("target_tag", "target_label", "core", "kind", "path", "types", "label", "slot", "side"),
+    *("marker", "word", "cluster", "tag", "first", "first_tag", "last_tag", "before", "after"),
+    *("length", "distance", "anchor", "blocked", "cut"),
+)
+_NEAR = 6
+OF_TARGET = (
+    *GIVEN,
+    *("form", "tag", "label", "core", "own_cluster", "parent", "parent_cluster", "parent_tag"),
+    *("governor", "before", "after", "before_tag", "after_tag", "second_after"),
+    *("subject", "subject_cluster", "object", "object_cluster", "modifier", "modifier_cluster"),
+    *("marker", "marked", "marked_cluster", "second_marker", "determiner"),
+    *(f"near{number}" for number in range(_NEAR)),
+    *(f"near_cluster{number}" for number in range(_NEAR)),
+)
+
+_GIVEN, _CANDIDATE_COLUMNS, _TARGET_COLUMNS = len(GIVEN), len(OF_CANDIDATE), len(OF_TARGET)
+_VOICE = GIVEN.index("voice")
+BUCKETS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
+_LONGEST_PATH = 10
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _mix(one: Any, other: Any) -> int:
+    return ((one ^ (one >> 15)) * 0x2C1B3C6D + other + 1) & 0xFFFFFFFF
+
+
+@njit(cache=True, nogil=True)
+def _core(words: WordArrays, word: int) -> int:
+    """A bit for each type of argument that a word governs."""
+    bits = 0
+    for at in range(words.child_starts[word], words.child_starts[word + 1]):
+        kind = words.types[words.children[at]]
+        if kind <= COMPLEMENT or kind == POSSESSOR:
+            bits |= 1 << kind
+    return bits
+
+
+@njit(cache=True, nogil=True)
+def candidate_facts(
+    words: WordArrays, targets: Ints, given: Hashes, candidates: Ints, starts: Ints
+) -> Hashes:
+    """A row of OF_CANDIDATE for each. A target's columns 3 and 4 bound its tree."""
+    facts = np.empty((len(candidates), _CANDIDATE_COLUMNS), np.uint32)
+    heads, types, labels, tags = words.heads, words.types, words.labels, words.tags
+    for number in range(len(targets)):
+        target, low, high = targets[number, 0], targets[number, 3], targets[number, 4]
+        core, is_passive = _core(words, target), given[number, _VOICE] > 0
+        for row in range(starts[number], starts[number + 1]):
+            first, last, node = candidates[row, FIRST], candidates[row, LAST], candidates[row, NODE]
+            anchor, kind, cut = candidates[row, ANCHOR], candidates[row, KIND], candidates[row, CUT]
+            path = by_types = blocked = 0
+            word, branch = target, NONE
+            for _ in range(candidates[row, LEVEL]):
+                blocked |= _core(words, word) & 1
+                path, by_types = _mix(path, labels[word]), _mix(by_types, types[word])
+                word, branch = heads[word], word
+            word = node
+            for _ in range(_LONGEST_PATH):
+                if word == anchor:
+                    break
+                path, by_types = _mix(path, labels[word] + 1), _mix(by_types, types[word] + 32)
+                word = heads[word]
+
+            # The relation that it would have to the target in a plain active clause
+            is_subject = types[node] == SUBJECT and heads[node] == anchor and not blocked
+            if kind == BESIDE and branch != NONE and not blocked:
+                is_subject = types[branch] == RELATIVE_CLAUSE or types[branch] == ATTRIBUTE
+            is_direct = heads[node] == target != node
+            if kind == ANTECEDENT:
+                is_direct = branch == target
+                is_subject = types[cut] == SUBJECT and (is_direct or not blocked)
+            relative = cut if kind == ANTECEDENT else node
+            if is_subject:
+                slot = OBJECT if is_passive else SUBJECT
+            elif is_direct and words.extras[relative] == AGENT:
+                slot = SUBJECT
+            elif is_direct and types[relative] == OBJECT:
+                slot = OBJECT
+            else:
+                slot = _mix(labels[relative] if is_direct else path, words.markers[relative])
+
+            content = words.contents[node]
+            values = (
+                np.int64(tags[target]),
+                np.int64(labels[target]),
+                core,
+                kind,
+                path,
+                by_types,
+                np.int64(labels[node]),
+                slot,
+                0 if last < target else 1 if first > target else 2,
+                np.int64(words.markers[node]),
+                np.int64(words.lemmas[content]),
+                np.int64(words.clusters[content]),
+                np.int64(tags[content]),
+                np.int64(words.forms[first]),
+                np.int64(tags[first]),
+                np.int64(tags[last]),
+                np.int64(tags[first - 1]) if first > low else 0,
+                np.int64(tags[last + 1]) if last + 1 < high else 0,
+                BUCKETS[min(last - first, 15)],
+                BUCKETS[min(max(first - target, target - last, 0), 15)],
+                np.int64(words.lemmas[anchor]) if anchor != target else 0,
+                blocked + (_core(words, anchor) & 2),
+                0 if cut == NONE else _mix(np.int64(labels[cut]), words.markers[cut]),
+            )
+            for column in range(_GIVEN):
+                facts[row, column] = given[number, column]
+            for column, value in enumerate(values):
+                facts[row, _GIVEN + column] = value
+    return facts
+
+
+@njit(cache=True, nogil=True)
+def target_facts(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
+    """A row of OF_TARGET for each."""
+    facts = np.zeros((len(targets), _TARGET_COLUMNS), np.uint32)
+    heads, types, lemmas, clusters = words.heads, words.types, words.lemmas, words.clusters
+    for number in range(len(targets)):
+        target, first, last = targets[number, 0], targets[number, 1], targets[number, 2]
+        low, high = targets[number, 3], targets[number, 4]
+        subject = complement = modifier = phrase = second = determiner = NONE
+        for at in range(words.child_starts[target], words.child_starts[target + 1]):
+            child = words.children[at]
+            kind = types[child]
+            if kind == SUBJECT and not given[number, _VOICE]:
+                subject = child
+            elif kind <= OBJECT or kind == PREDICATIVE or child == words.contents[target]:
+                complement = child
+            elif kind in (OBLIQUE, COMPLEMENT):
+                phrase, second = (child, second) if phrase == NONE else (phrase, child)
+            elif kind in (FUNCTION, POSSESSOR):
+                determiner = child
+            elif kind <= COMPOUND:
+                modifier = child
+        parent = heads[target] if heads[target] != target else NONE
+        marked = words.contents[phrase] if phrase != NONE else NONE
+        before, after = first - 1 if first > low else NONE, last + 1 if last + 1 < high else NONE
+        values = (
+            words.forms[target],
+            words.tags[target],
+            words.labels[target],
+            np.uint32(_core(words, target)),
+            clusters[target],
+            _at(lemmas, parent),
+            _at(clusters, parent),
+            _at(words.tags, parent),
+            _at(lemmas, heads[heads[target]]),
+            _at(words.forms, before),
+            _at(words.forms, after),
+            _at(words.tags, before),
+            _at(words.tags, after),
+            _at(words.forms, last + 2 if last + 2 < high else NONE),
+            _at(lemmas, subject),
+            _at(clusters, subject),
+            _at(lemmas, complement),
+            _at(clusters, complement),
+            _at(lemmas, modifier),
+            _at(clusters, modifier),
+            _at(words.markers, phrase),
+            _at(lemmas, marked),
+            _at(clusters, marked),
+            _at(words.markers, second),
+            _at(lemmas, determiner),
+        )
+        for column in range(_GIVEN):
+            facts[number, column] = given[number, column]
+        for column, value in enumerate(values):
+            facts[number, _GIVEN + column] = value
+        found, near = 0, _GIVEN + len(values)
+        for step in range(2, 40):
+            word = first - step // 2 if step % 2 else last + step // 2
+            is_there = found < _NEAR and low <= word < high
+            if is_there and types[word] <= CONJUNCT and words.contents[word] == word:
+                facts[number, near + found] = lemmas[word]
+                facts[number, near + _NEAR + found] = clusters[word]
+                found += 1
+    return facts
+
+
+@njit(cache=True, nogil=True)
+def _at(column: Hashes, word: int) -> np.uint32:
+    return np.uint32(0) if word == NONE else column[word]

@@ -1,0 +1,91 @@
+"""From seeds and raw records to new records, each a sentence with projected frames."""
+
+from dataclasses import replace
+from typing import Any
+
+from spacy.tokens import Span
+
+from ..corpus.annotations import ParsedRecords
+from ..corpus.base_pipeline import BasePipeline
+from ..corpus.raw_text import RawText
+from ..corpus.sentences import cut_out, without_spaces
+from ..diagnostics import Diagnostics, counted, logger
+from ..syntax.examples import TrainingExample, TrainingSet
+from ..syntax.extraction import extract
+from ..syntax.lexicon import PredicateInstance
+from ..syntax.phrases import words_of
+from ..syntax.structure import ArgumentNode, Structure
+from .kernel import UNALIGNED
+from .mining import Miner
+from .projector import Projector, SeedComparison
+from .settings import ProjectionSettings
+
+
+def expansion(
+    parser: BasePipeline,
+    seeds: TrainingSet,
+    text: RawText,
+    diagnostics: Diagnostics,
+    projection: ProjectionSettings,
+) -> ParsedRecords:
+    """The nearest sentences of each seed. A sentence is one record, however many claim it."""
+    seeds = replace(seeds, examples=[seed for seed in seeds.examples if not seed.is_projected])
+    projector = projection.projector(parser.nlp, seeds, text, diagnostics)
+    miner = Miner(projector, projection.k, seeds.sentence_keys())
+    miner.consider(text.sightings(parser, seeds.scheme, projector))
+    miner.explain([seed.origin for seed in seeds.with_known_roles()], diagnostics)
+
+    matches = list(miner.matches())
+    parsed = cut_out(
+        (its.instances[0], projector.project(its, 0, column)) for its, column in matches
+    )
+    if projection.explains:
+        own = seeds.with_known_roles()
+        alignments = dict(_alignment(projector, own, *match) for match in matches)
+        for record, _ in parsed:
+            for frame in record.frames:
+                frame.details["alignment"] = alignments[record.text, frame.target[0][0]]
+    logger.info(
+        f"Projected {counted(sum(len(record.frames) for record, _ in parsed), 'frame')} "
+        f"onto {counted(len(parsed), 'new sentence')}"
+    )
+    return parsed
+
+
+def _alignment(
+    projector: Projector, seeds: list[TrainingExample], comparison: SeedComparison, column: int
+) -> tuple[tuple[str, int], dict[str, Any]]:
+    """The use's sentence and place there, and its arguments beside its seed's (docs/formats.md)."""
+    seed, pattern = seeds[comparison.seeds[column]], projector.patterns[comparison.seeds[column]]
+    instance, own = comparison.instances[0], comparison.structures[0]
+    theirs = extract(seed.tree, seed.target, inherited=projector.inherited)
+    sentence = without_spaces(instance.sentence)
+    seed_sentence = without_spaces(
+        PredicateInstance(seed.tree, instance.predicate, seed.target).sentence
+    )
+
+    def offsets(structure: Structure, argument: ArgumentNode, within: Span) -> list[int]:
+        words = words_of(structure, argument, projector.style)[0]
+        return _from(within, within.doc[words.start : words.stop])
+
+    _, partners, gains, starts = comparison.alignments
+    pairs = []
+    for at, argument in enumerate(theirs.arguments):
+        number, gain = partners[0, starts[column] + at], gains[0, starts[column] + at]
+        partner = None if number == UNALIGNED else own.arguments[number]
+        pairs.append(
+            {
+                "role": pattern.roles[at],
+                "seed": offsets(theirs, argument, seed_sentence),
+                "own": partner and offsets(own, partner, sentence),
+                "relations": [argument.relation, partner and partner.relation],
+                "score": partner and round(float(gain), 3),
+            }
+        )
+    target = [_from(seed_sentence, piece) for piece in seed.frame.targets]
+    place = sentence.text, _from(sentence, instance.pieces[0])[0]
+    return place, {"text": seed_sentence.text, "target": target, "pairs": pairs}
+
+
+def _from(sentence: Span, span: Span) -> list[int]:
+    return [span.start_char - sentence.start_char, span.end_char - sentence.start_char]

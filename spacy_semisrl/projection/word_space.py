@@ -1,0 +1,119 @@
+"""The word space of section 4 of Fürstenau and Lapata (2009), counted from unparsed text."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+from spacy.vocab import Vocab
+
+from ..errors import SemisrlError, check_choice
+
+WEIGHTINGS = ("ratio", "pmi")
+MAX_WORDS = 50_000
+MAX_WINDOW = 50
+MAX_DIMENSIONS = 20_000
+
+_WORDS_AT_ONCE = 500_000
+_RARE = -1
+_SETTINGS = ("window", "dimensions", "weighting")
+
+
+class WordSpace:
+    """A word is the context words near it, each as P(context | word) / P(context).
+
+    With "pmi" it is the logarithm of that, where it is positive. Until `fit`, no word is known.
+    """
+
+    def __init__(self, *, window: int, dimensions: int, weighting: str) -> None:
+        check_choice("weighting", weighting, WEIGHTINGS)
+        if not (1 <= window <= MAX_WINDOW and 1 <= dimensions <= MAX_DIMENSIONS):
+            raise SemisrlError(
+                f"window is {window} and dimensions {dimensions}, but they must be "
+                f"from 1 to {MAX_WINDOW} and from 1 to {MAX_DIMENSIONS:,}"
+            )
+        self.window = window
+        self.dimensions = dimensions
+        self.weighting = weighting
+        self._row_of: dict[str, int] = {}
+        self._table = csr_array((0, 0), dtype=np.float32)
+
+    @property
+    def size(self) -> int:
+        return len(self._row_of)
+
+    def __call__(self, vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:
+        rows = np.fromiter(map(self._row_of.get, words, repeat(_RARE)), np.intp, len(words))
+        vectors = np.zeros((len(words), self._table.shape[1]), np.float32)
+        vectors[rows != _RARE] = self._table[rows[rows != _RARE]].toarray()
+        return vectors
+
+    def fit(
+        self, passages: Callable[[], Iterable[Sequence[str]]], stop_words: Collection[str]
+    ) -> None:
+        """`passages` gives lists of words, and is called twice so that none need be kept."""
+        frequency: Counter[str] = Counter()
+        for passage in passages():
+            frequency.update(passage)
+        words = [word for word, _ in frequency.most_common(MAX_WORDS)]
+        self._row_of = {word: row for row, word in enumerate(words)}
+        contexts = [row for row, word in enumerate(words) if word not in stop_words]
+        del contexts[self.dimensions :]
+        counts = self._count(passages(), contexts).tocoo()
+        occurrences = np.array([frequency[word] for word in words], np.float64)
+        rows, columns = counts.row, counts.col
+        given_word = counts.data / (2 * self.window * occurrences[rows])
+        values = given_word / (occurrences[contexts][columns] / max(frequency.total(), 1))
+        if self.weighting == "pmi":
+            values = np.log(np.maximum(values, 1))
+        lengths = np.sqrt(np.bincount(rows, values**2, len(words)))
+        values = (values / np.maximum(lengths, 1e-12)[rows]).astype(np.float32)
+        self._table = csr_array((values, (rows, columns)), counts.shape)
+        self._table.eliminate_zeros()
+
+    def _count(self, passages: Iterable[Sequence[str]], contexts: list[int]) -> csr_array:
+        shape = len(self._row_of), len(contexts)
+        # One item more, which is where _RARE points.
+        column_of = np.full(shape[0] + 1, _RARE)
+        column_of[contexts] = np.arange(len(contexts))
+        counts = csr_array(shape, dtype=np.int64)
+        for rows in self._numbered(passages):
+            columns = column_of[rows]
+            for distance in range(1, self.window + 1):
+                word = np.concatenate([rows[distance:], rows[:-distance]])
+                context = np.concatenate([columns[:-distance], columns[distance:]])
+                known = (word != _RARE) & (context != _RARE)
+                ones = np.ones(known.sum(), np.int64)
+                counts += coo_array((ones, (word[known], context[known])), shape).tocsr()
+        return counts
+
+    def _numbered(self, passages: Iterable[Sequence[str]]) -> Iterator[NDArray[np.intp]]:
+        """Many passages end to end, with gaps that no window crosses."""
+        rows: list[int] = []
+        for passage in passages:
+            rows += map(self._row_of.get, passage, repeat(_RARE))
+            rows += [_RARE] * self.window
+            if len(rows) >= _WORDS_AT_ONCE:
+                yield np.array(rows, np.intp)
+                rows = []
+        yield np.array(rows, np.intp)
+
+    def to_state(self) -> dict[str, Any]:
+        table = self._table
+        return {
+            "settings": {name: getattr(self, name) for name in _SETTINGS},
+            "words": list(self._row_of),
+            "width": table.shape[1],
+            "table": [table.data, table.indices, table.indptr],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "WordSpace":
+        space = cls(**state["settings"])
+        space._row_of = {word: row for row, word in enumerate(state["words"])}
+        shape = len(space._row_of), state["width"]
+        space._table = csr_array(tuple(state["table"]), shape, copy=True)
+        return space

@@ -1,0 +1,60 @@
+"""Raw text as another pipeline labels it, for a faster one to learn from."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from spacy.language import Language
+
+from ..corpus.annotations import ParsedRecords
+from ..corpus.base_pipeline import BasePipeline
+from ..corpus.raw_text import RawText
+from ..corpus.sentences import cut_out
+from ..diagnostics import Diagnostics, counted, logger
+from ..formats.docbin import frame_on, with_tree
+from ..frames import Frame
+from ..labeling.prediction import labelled
+from ..records import Record, sentence_key
+from ..syntax.examples import TrainingSet, target_of
+from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
+from ..syntax.tree import DependencyTree
+
+_TEACHER = "teacher"
+
+
+def taught(
+    parser: BasePipeline, teacher: Language, seeds: TrainingSet, text: RawText
+) -> ParsedRecords:
+    """Sentences with those of the teacher's frames that the seeds have."""
+    trees = list(text.trees(parser, seeds.scheme, Lexicon.of(seeds.examples)))
+    records = (with_tree(Record(tree.doc.text), tree.doc) for tree in trees)
+    wanted, own = {seed.frame.name for seed in seeds.examples}, seeds.sentence_keys()
+
+    def frames() -> Iterator[tuple[PredicateInstance, Frame]]:
+        for tree, record in zip(
+            trees, labelled(teacher, records, None, Diagnostics()), strict=True
+        ):
+            for frame in (frame_on(tree.doc, its) for its in record.frames if its.frame in wanted):
+                instance = _use_of(tree, frame)
+                if sentence_key(instance.sentence.text) not in own and _lies_in_sentence(
+                    frame, instance
+                ):
+                    yield instance, replace(frame, seed=_TEACHER)
+
+    parsed = cut_out(frames())
+    logger.info(
+        f"The teacher found {counted(sum(len(record.frames) for record, _ in parsed), 'frame')} "
+        f"in {counted(len(parsed), 'new sentence')}"
+    )
+    return parsed
+
+
+def _use_of(tree: DependencyTree, frame: Frame) -> PredicateInstance:
+    target = target_of(tree, frame)
+    return PredicateInstance(tree, predicate_at(tree, target), target)
+
+
+def _lies_in_sentence(frame: Frame, instance: PredicateInstance) -> bool:
+    """A teacher with another parser may cut the sentences elsewhere."""
+    sentence = instance.sentence
+    spans = (span for role in frame.roles for span in role.spans)
+    return all(sentence.start <= span.start and span.end <= sentence.end for span in spans)

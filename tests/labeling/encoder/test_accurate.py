@@ -1,0 +1,146 @@
+"""Preset `accurate`, with a real pretrained encoder."""
+
+import json
+import pickle
+import random
+import shutil
+import sys
+
+import pytest
+import spacy
+from spacy.cli.train import train as spacy_train
+from transformers import AutoModel, AutoTokenizer
+
+from spacy_semisrl import SemisrlError, evaluate, label, read, train
+from spacy_semisrl.labeling.encoder.network import Network
+from spacy_semisrl.labeling.ensemble import Mix
+from spacy_semisrl.pipeline.role_labeler import RoleLabeler
+from spacy_semisrl.training import encoder as encoder_training
+from spacy_semisrl.training.presets import preset_config
+
+from support import EXAMPLE, ODD_TEXTS, ROOT, check_frames, on_tree, summary
+
+SEEDS, TEST = EXAMPLE / "seeds.roles", EXAMPLE / "test.roles"
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """The first layer of the default encoder, which trains in seconds."""
+    name, folder = preset_config("accurate")["vars"]["encoder"], tmp_path_factory.mktemp("encoder")
+    AutoModel.from_pretrained(name, num_hidden_layers=1).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def accurate(encoder, tmp_path_factory):
+    """Loaded once its encoder's own folder is gone."""
+    folder = tmp_path_factory.mktemp("accurate")
+    shutil.copytree(encoder, folder / "encoder")
+    train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=60)
+    shutil.rmtree(folder / "encoder")
+    return spacy.load(folder / "pipeline")
+
+
+def test_it_labels_the_example_and_its_package_needs_the_extra(accurate):
+    assert evaluate(TEST, label(accurate, TEST))["roles"]["f1"] > 85
+    assert accurate.meta["requirements"] == ["spacy-semisrl[transformers]>=0.1.0"]
+
+
+def test_the_encoder_has_learned_the_seeds_by_itself(accurate, monkeypatch):
+    monkeypatch.setattr(accurate.get_pipe("role_labeler").labeler.judge, "mix", Mix(0, 1, 0, 0))
+    assert evaluate(SEEDS, label(accurate, SEEDS, given="frames"))["roles"]["f1"] > 70
+
+
+def test_a_sentence_is_encoded_once_and_only_if_it_has_a_target(accurate, monkeypatch):
+    seen, encoded = [], Network._encoded
+    monkeypatch.setattr(Network, "_encoded", lambda n, s, c: seen.extend(s) or encoded(n, s, c))
+    doc = accurate("Acme bought a mill and sold a farm. The sky is blue. Bolt hired Ann.")
+    assert len(doc._.frames) == 3 and [words[0] for words in seen] == ["Acme", "Bolt"]
+
+
+def test_a_sentence_past_the_window_has_frames_at_its_end(accurate):
+    text = "The firm, " + "with its xqz7kw9-vvb3, " * 70 + "grew, and Acme bought a mill."
+    *_, (name, roles) = summary(accurate(text))
+    assert name == "Acquisition" and ("Acquired", "a mill") in roles
+
+
+def test_odd_text_gives_sound_frames_or_none_in_any_batch(accurate):
+    docs = list(accurate.pipe(ODD_TEXTS))
+    for doc in docs:
+        check_frames(doc)
+    assert list(map(summary, docs)) == [summary(accurate(text)) for text in ODD_TEXTS]
+
+
+def test_it_is_pickled_moved_and_given_an_optimizer_as_spacys_own_are(accurate, monkeypatch):
+    text, labeler = "Acme bought a mill.", accurate.get_pipe("role_labeler")
+    expected = summary(accurate(text))
+    monkeypatch.setattr(labeler, "model", pickle.loads(pickle.dumps(labeler.model)))
+    monkeypatch.setattr("spacy_semisrl.labeling.encoder.network._CELLS_AT_ONCE", 2)
+    labeler.model.to_cpu()
+    assert summary(accurate(text)) == expected and accurate.create_optimizer()
+
+
+def test_an_epoch_of_only_sampled_sentences_has_them_all():
+    batches = encoder_training.Batcher(5, 2).epoch("abc", [3] * 3, [True] * 3, random.Random(0))
+    assert sorted(item for batch in batches for item in batch) == ["a", "b", "c"]
+
+
+def test_it_teaches_the_fast_preset(accurate, caplog):
+    caplog.set_level("INFO", "spacy_semisrl")
+    taught = train(SEEDS, text=EXAMPLE / "raw.txt", teacher=accurate)
+    assert "The teacher found" in caplog.text and " 0 frames" not in caplog.text
+    assert evaluate(TEST, label(taught, TEST))["roles"]["f1"] > 85
+
+
+def test_a_stopped_run_goes_on_and_ends_with_the_same_model(encoder, tmp_path, monkeypatch):
+    tree = "{0}/{0}/NOUN/1/nsubj took/take/VERB/1/root it/it/PRON/1/obj"
+    seeds = [on_tree(f"[{w}](Agent) [took](@Taking) [it](Theme)", tree.format(w)) for w in "ABC"]
+    settings = {"preset": "accurate", "encoder": encoder, "steps": 6, "base": "blank:en"}
+    whole = train(seeds, **settings).get_pipe("role_labeler").model.shims[0].to_bytes()
+
+    steps, learn = [], RoleLabeler.learn
+
+    def stopping(labeler, batch):
+        steps.append(batch)
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        return learn(labeler, batch)
+
+    monkeypatch.setattr(RoleLabeler, "learn", stopping)
+    monkeypatch.setattr(encoder_training, "_SAVED_EVERY", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train(seeds, tmp_path / "out", **settings)
+    assert [path.name for path in tmp_path.iterdir()] == ["out.checkpoint"]
+    monkeypatch.setattr(encoder_training, "_SAVED_EVERY", 1000)
+    resumed = train(seeds, tmp_path / "out", **settings)
+    assert len(steps) == 4 + 3 and [path.name for path in tmp_path.iterdir()] == ["out"]
+    assert resumed.get_pipe("role_labeler").model.shims[0].to_bytes() == whole
+
+
+def test_a_checkpoint_of_other_data_is_not_used(tmp_path, caplog):
+    (tmp_path / "a.checkpoint").write_bytes(b"\x81\xa7version\x01")
+    assert encoder_training.Checkpoint(tmp_path / "a.checkpoint", "x").state is None
+    assert "starts anew" in caplog.text
+
+
+def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):
+    overrides = {"paths.train": str(SEEDS), "paths.dev": str(TEST), "vars.encoder": str(encoder)}
+    overrides |= {"training.max_steps": 8, "training.eval_frequency": 8}
+    spacy_train(ROOT / "configs" / "accurate.cfg", tmp_path, overrides=overrides)
+    performance = json.loads((tmp_path / "model-last" / "meta.json").read_text())["performance"]
+    assert performance["role_labeler_loss"] > 0 and performance["spans_frames_f"] > 0.8
+    assert len(label(tmp_path / "model-last", read(TEST)[:1])[0].frames) == 1
+
+
+def test_mistakes_are_named(tmp_path, monkeypatch):
+    seeds = [on_tree("[A](Agent) [ran](@Motion)", "A/A/NOUN/1/nsubj ran/run/VERB/1/root")]
+    with pytest.raises(SemisrlError, match="the encoder does not load"):
+        train(seeds, preset="accurate", encoder=tmp_path, base="blank:en")
+    with pytest.raises(SemisrlError, match="for --preset accurate"):
+        train(seeds, steps=3)
+    with pytest.raises(SemisrlError, match="leave out --spans mention"):
+        train(seeds, preset="accurate", spans="mention", base="blank:en")
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(SemisrlError, match=r"spacy-semisrl\[transformers\]"):
+        train(seeds, preset="accurate", base="blank:en")
