@@ -24,6 +24,9 @@ vars:
   framenet_part: "train"
   # For `propbank`: Universal Propositions in CoNLL-U, a file or a folder. It reads `text` too
   propbank: "assets/en_ewt-up-dev.conllu"
+  # For `own-frames`: its config, and a folder of corpora, each with the files train.* and test.*
+  own_frames: "configs/own-frames.cfg"
+  corpora: "assets/events"
   # The protocol of `reproduce-srl`
   experiment: "configs/reproduce-srl.cfg"
   # For `reproduce-treebank`: its config, and the folder that holds the treebanks which that names
@@ -46,6 +49,7 @@ workflows:
   framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
   propbank: [propbank-split, propbank-seeds, propbank-text]
   reproduce-srl: [reproduce-srl-experiment]
+  own-frames: [own-frames-experiment]
   few-seed: [few-seed-experiment]
   reproduce-treebank: [reproduce-treebank-compare]
   benepar: [benepar-task, benepar-compare]
@@ -195,6 +199,15 @@ commands:
         --base '${vars.base}' -o metrics/reproduce-srl
     deps: ["${vars.experiment}", "spacy_semisrl/configs", "${vars.framenet}"]
     outputs: ["metrics/reproduce-srl/results.json", "metrics/reproduce-srl/report.html"]
+
+  - name: own-frames-experiment
+    help: "Measure the main job: a few events for each frame, and nothing given at test time"
+    script:
+      - >-
+        python -m spacy_semisrl experiment '${vars.own_frames}' --corpora '${vars.corpora}'
+        --base '${vars.base}' -o metrics/own-frames
+    deps: ["${vars.own_frames}", "spacy_semisrl/configs", "${vars.corpora}"]
+    outputs: ["metrics/own-frames/results.json"]
 
   - name: few-seed-experiment
     help: "Measure both presets from five seeds for each of 100 verbs and 100 nouns"

@@ -52,6 +52,7 @@ def label(
     from ..files import check_not_read
     from ..formats.options import ReadOptions
     from ..formats.registry import format_for, print_records, printed_format
+    from ..labeling.prediction import LabelingOptions
     from ..labeling.shards import resumable
     from .frames import print_frames
 
@@ -64,7 +65,8 @@ def label(
         else:
             written = printed_format(name, _READABLE)
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
-        settings, parallel = (given, threshold, written.uses_trees), Parallel(workers, scheduler)
+        settings = LabelingOptions(given, threshold, written.uses_trees)
+        parallel = Parallel(workers, scheduler)
         with resumable(output) as folder:
             records = label_lazily(pipeline, source, settings, reading, gpu_id, parallel, folder)
             if output is not None:

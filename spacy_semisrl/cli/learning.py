@@ -215,13 +215,19 @@ def experiment(
     wordsim: Annotated[
         Path | None, Option(metavar="FILE", help="Rated pairs of words, such as WordSim353.")
     ] = None,
+    corpora: Annotated[
+        Path | None,
+        Option(help="For own-frames.cfg: a folder of corpora. By default the config's."),
+    ] = None,
     base: options.Base = DEFAULT_BASE,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Measure on FrameNet what a few seeds give, and what each method adds to them."""
+    """Measure what a few seeds give, and what each method adds to them."""
     with reporting(verbose=verbose, code=code):
-        results = library.experiment(config, output, framenet=framenet, wordsim=wordsim, base=base)
+        results = library.experiment(
+            config, output, framenet=framenet, wordsim=wordsim, corpora=corpora, base=base
+        )
     means = results["means"]
     columns = ["method", "seeds", "k", "f1", "sd", "gain"] if "method" in means[0] else [*means[0]]
     print_table(columns, (["" if row[c] is None else row[c] for c in columns] for row in means))

@@ -17,7 +17,7 @@ from ..labeling.propbank import is_numbered, is_numbered_role
 from ..progress import track
 from ..records import Record
 from ..training.background.source import definitions_of
-from ..training.calibration import ceiling_of
+from ..training.calibration import oracle_recall
 
 
 def evaluate(
@@ -52,7 +52,7 @@ def evaluate(
         raise SemisrlError("the gold marks no target, so there is nothing to score")
     found = scores.to_json()
     if ceiling is not None:
-        found["ceiling"] = ceiling_of(load(ceiling), truths)
+        found["ceiling"] = oracle_recall(load(ceiling), truths)
     if others is None:
         return found
     other = score(

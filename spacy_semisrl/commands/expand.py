@@ -2,16 +2,18 @@
 
 from spacy.language import Language
 
+from ..corpus.annotations import parse_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
-from ..corpus.raw_text import MiningSettings
+from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.registry import Source, format_for, write
-from ..pipeline.reader import Corpus
+from ..formats.registry import Source, format_for, stream, write
+from ..projection.expansion import expansion
 from ..projection.settings import ProjectionSettings
 from ..records import Record
 from ..syntax.scheme import AUTO
@@ -49,10 +51,14 @@ def expand(
         encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
     )
     mining = MiningSettings(Parallel(workers, scheduler), cap, parse_all)
-    corpus = Corpus(
-        seeds, text=text, projection=projection, scheme=str(scheme), options=options, mining=mining
-    )
-    parsed = corpus.read(BasePipeline(load(base)))[1]
+    raw, diagnostics = RawText(text, options, mining), Diagnostics()
+    parser = BasePipeline(load(base))
+    try:
+        given = parse_annotations(parser, stream(seeds, options), diagnostics)
+        training_set = training_set_of(given, parser, str(scheme))
+        parsed = expansion(parser, training_set, raw, diagnostics, projection)
+    finally:
+        diagnostics.report()
     if output is not None:
         uses_trees = format_for(output).uses_trees
         write((with_tree(*pair) if uses_trees else pair[0] for pair in parsed), output)

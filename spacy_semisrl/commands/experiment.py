@@ -1,6 +1,5 @@
 """`semisrl experiment`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,19 +7,21 @@ from ..corpus.base_pipeline import load
 from ..defaults import DEFAULT_BASE
 from ..diagnostics import logger
 from ..errors import SemisrlError
+from ..experiments.cached_pipeline import CachedPipeline
 from ..experiments.few_seed import FewSeed
-from ..experiments.laboratory import laboratory
-from ..experiments.protocol import read_protocol
+from ..experiments.laboratory import Laboratory
+from ..experiments.own_frames import OwnFrames
+from ..experiments.protocol import ConfigBlock, read_protocol
 from ..experiments.reproduction import Reproduction
 from ..experiments.wordsim import correlations, read_pairs
-from ..files import Pathish, write_json
+from ..files import Pathish, existing, write_json
 from ..formats.framenet import is_release
-from ..formats.registry import stream
 from ..reports.reproduction import write_report
 
-_PROTOCOLS: dict[str, Callable[..., FewSeed | Reproduction]] = {
+_PROTOCOLS: dict[str, type[ConfigBlock]] = {
     "reproduction": Reproduction,
     "few_seed": FewSeed,
+    "own_frames": OwnFrames,
 }
 
 
@@ -30,28 +31,51 @@ def experiment(
     *,
     framenet: Pathish | None = None,
     wordsim: Pathish | None = None,
+    corpora: Pathish | None = None,
     base: Pathish = DEFAULT_BASE,
 ) -> dict[str, Any]:
-    """Run the protocol of a config, or what an earlier run into `output` left of it.
+    """Run the protocol of a config, or resume an earlier run into the same folder.
 
-    The figures are written to ``results.json`` there, and a reproduction's to ``report.html`` too.
+    Args:
+        config: A config with a block [own_frames], [few_seed] or [reproduction].
+        output: A folder for ``results.json``, a reproduction's ``report.html``, and the cache.
+        framenet: A FrameNet release, in place of the config's.
+        wordsim: A file of rated word pairs, in place of the config's.
+        corpora: For [own_frames], a folder of corpora, in place of the config's.
+        base: The name or the path of the pipeline that parses.
+
+    Returns:
+        What ``results.json`` holds.
     """
     protocol, paths = read_protocol(Path(config), _PROTOCOLS)
-    framenet, wordsim = framenet or paths["framenet"], wordsim or paths["wordsim"]
-    if not framenet:
-        raise SemisrlError(f"{config}: name a FrameNet release with --framenet, or under [paths]")
-    stream(framenet)  # This checks the path, before any long work.
-    if not (is_release(Path(framenet)) or Path(framenet).suffix.lower() == ".zip"):
-        raise SemisrlError(f"{framenet}: not a FrameNet release, which is a zip or has lu/")
-    pairs = read_pairs(Path(wordsim)) if wordsim else None
     folder = None if output is None else Path(output)
-    with laboratory(load(base), framenet, folder) as lab:
-        results = protocol.run(lab)
+    if isinstance(protocol, OwnFrames):
+        if not (corpora := corpora or paths.corpora):
+            raise SemisrlError(f"{config}: name a folder with --corpora, or under [paths]")
+        corpora = existing(corpora)
+        results = protocol.run(CachedPipeline(load(base), folder), corpora, folder)
+    else:
+        assert isinstance(protocol, FewSeed | Reproduction)
+        release, wordsim = _release(config, framenet or paths.framenet), wordsim or paths.wordsim
+        pairs = read_pairs(Path(wordsim)) if wordsim else None
+        laboratory = Laboratory(CachedPipeline(load(base), folder), release, folder)
+        results = protocol.run(laboratory)
         if isinstance(protocol, Reproduction):
-            results["wordsim"] = pairs and correlations(lab, pairs, protocol.wordsim_pipelines)
+            results["wordsim"] = pairs and correlations(
+                laboratory, pairs, protocol.wordsim_pipelines
+            )
     if folder:
         write_json(folder / "results.json", results)
         if isinstance(protocol, Reproduction):
             write_report(results, folder / "report.html")
             logger.info(f"Wrote {folder / 'report.html'}")
     return results
+
+
+def _release(config: Pathish, framenet: Pathish | None) -> Path:
+    if not framenet:
+        raise SemisrlError(f"{config}: name a FrameNet release with --framenet, or under [paths]")
+    path = existing(framenet)
+    if not (is_release(path) or path.suffix.lower() == ".zip"):
+        raise SemisrlError(f"{framenet}: not a FrameNet release, which is a zip or has lu/")
+    return path

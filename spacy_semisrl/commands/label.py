@@ -1,7 +1,6 @@
 """`semisrl label`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,9 +12,8 @@ from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
+from ..labeling.prediction import LabelingOptions
 from ..labeling.shards import labelled_in_shards, resumable
-from ..pipeline.methods import check_threshold
-from ..pipeline.role_labeler import RoleLabeler
 from ..records import Record
 
 
@@ -39,9 +37,12 @@ def label(
     if output is not None:
         check_not_read(output, source)
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
-    settings, parallel = (given, threshold, keeps_trees), Parallel(workers, scheduler)
+    labeling, parallel = (
+        LabelingOptions(given, threshold, keeps_trees),
+        Parallel(workers, scheduler),
+    )
     with resumable(output) as folder:
-        records = list(label_lazily(pipeline, source, settings, options, gpu_id, parallel, folder))
+        records = list(label_lazily(pipeline, source, labeling, options, gpu_id, parallel, folder))
         if output is not None:
             write(records, output)
     return records
@@ -50,32 +51,17 @@ def label(
 def label_lazily(
     pipeline: Pathish | Language,
     source: Source,
-    settings: tuple[str | None, float | None, bool],
+    labeling: LabelingOptions,
     options: ReadOptions,
     gpu_id: int,
     parallel: Parallel,
     folder: Path | None,
 ) -> Iterator[Record]:
-    records, threshold = stream(source, options), settings[1]
-    check_threshold(threshold)
+    """Yield the records of `label` one at a time, caching finished shards in `folder`."""
+    records = stream(source, options)
     if gpu_id >= 0 and parallel != Parallel():
         raise SemisrlError("--gpu-id is for one process: leave out --workers and --scheduler")
     use_gpu(gpu_id)
     nlp = load(pipeline)
-    with _roles_from(nlp, threshold), each_said_once():
-        yield from labelled_in_shards(nlp, records, settings, parallel, folder)
-
-
-@contextmanager
-def _roles_from(nlp: Language, threshold: float | None) -> Iterator[None]:
-    labelers = [its for _, its in nlp.pipeline if isinstance(its, RoleLabeler)]
-    if threshold is not None and not labelers:
-        raise SemisrlError("--threshold needs a pipeline with a role_labeler")
-    before = [labeler.threshold for labeler in labelers]
-    try:
-        for labeler in labelers:
-            labeler.threshold = threshold or labeler.threshold
-        yield
-    finally:
-        for labeler, own in zip(labelers, before, strict=True):
-            labeler.threshold = own
+    with each_said_once():
+        yield from labelled_in_shards(nlp, records, labeling, parallel, folder)

@@ -2,7 +2,7 @@
 
 import gc
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
@@ -24,7 +24,7 @@ from ..records import Record
 from ..syntax.tree import labels_in
 from .cache import digest
 
-OUR_FACTORIES = ("argument_extractor", "role_projector", "frame_identifier", "role_labeler")
+FRAME_FACTORIES = ("role_projector", "frame_identifier", "role_labeler")
 
 _CHARACTERS_AT_ONCE = 50_000
 _RECORDS_AT_ONCE = 1000
@@ -33,6 +33,7 @@ _NOT_NEEDED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multi
 
 
 def load(pipeline: Pathish | Language) -> Language:
+    """Load a pipeline by name or path, with a plain error if it cannot be loaded."""
     if isinstance(pipeline, Language):
         return pipeline
     try:
@@ -49,7 +50,7 @@ def load(pipeline: Pathish | Language) -> Language:
 
 
 def use_gpu(number: int) -> None:
-    """Before anything is loaded. A number below 0 leaves things as they are."""
+    """Make spaCy use this GPU for pipelines that are loaded afterwards. Below 0, do nothing."""
     if number >= 0:
         try:
             spacy.require_gpu(number)
@@ -59,7 +60,7 @@ def use_gpu(number: int) -> None:
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """Or else Python searches the millions of objects of a corpus for cycles, again and again."""
+    """Make full garbage collections rare, since each one scans all of a corpus's objects."""
     thresholds = gc.get_threshold()
     gc.set_threshold(*thresholds[:2], 1_000)
     try:
@@ -69,20 +70,21 @@ def collection_paused() -> Iterator[None]:
 
 
 def fingerprint(nlp: Language, names: Iterable[str]) -> str:
-    """A hash of the tokenizer, the vectors and these components, with their weights."""
+    """Return a hash of the tokenizer, the vectors and these components, with their weights."""
     # With its variables filled in, as `train` fills them, so that all commands share a cache.
     settings, vectors = nlp.config.interpolate()["components"], nlp.vocab.vectors
     parts = [spacy.about.__version__.encode(), vectors.to_bytes(exclude=["strings", "key2row"])]
     for name, part in [("", nlp.tokenizer), *((name, nlp.get_pipe(name)) for name in names)]:
-        own = settings[name] if name else nlp.lang
-        parts.append(json.dumps(own, sort_keys=True, default=repr).encode())
+        setting = settings[name] if name else nlp.lang
+        parts.append(json.dumps(setting, sort_keys=True, default=repr).encode())
         if hasattr(part, "to_bytes"):
             parts.append(part.to_bytes(exclude=["vocab"]))
     return digest(*parts)
 
 
 def is_ours(nlp: Language, name: str) -> bool:
-    return nlp.get_pipe_meta(name).factory in OUR_FACTORIES
+    """Return whether a component is one of those that write frames or predicates."""
+    return nlp.get_pipe_meta(name).factory in ("argument_extractor", *FRAME_FACTORIES)
 
 
 def _finds_constituents(nlp: Language, name: str) -> bool:
@@ -90,9 +92,13 @@ def _finds_constituents(nlp: Language, name: str) -> bool:
 
 
 class BasePipeline:
-    """`names` are the components before ours, and `rest` the others.
+    """The part of a spaCy pipeline that parses: the components before the first of ours.
 
-    A tree that a record brings is used if the parser could have made it, or if there is none.
+    Attributes:
+        nlp: The whole pipeline.
+        names: The components that parsing runs.
+        rest: The components that labeling runs afterwards.
+        labels: The dependency labels of its parser. They are empty if it has none.
     """
 
     def __init__(self, nlp: Language) -> None:
@@ -103,37 +109,47 @@ class BasePipeline:
         names = [name for name in nlp.component_names if name in (*nlp.pipe_names, *frozen)]
         first = next((at for at, name in enumerate(names) if is_ours(nlp, name)), len(names))
         # These are slow, so they wait for the few sentences that are labelled or trained on.
-        self._late = [name for name in names[:first] if _finds_constituents(nlp, name)]
-        self.names = _needed(nlp, [name for name in names[:first] if name not in self._late])
-        self.rest = self._late + _needed(nlp, names[first:])
+        self._constituent_parsers = [
+            name for name in names[:first] if _finds_constituents(nlp, name)
+        ]
+        self.names = _needed(
+            nlp, [name for name in names[:first] if name not in self._constituent_parsers]
+        )
+        self.rest = self._constituent_parsers + _needed(nlp, names[first:])
         parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
         self.labels = {
             label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
         }
 
     def add_constituents(self, docs: Iterable[Doc]) -> None:
-        """To those that lack them, if the pipeline finds any."""
-        if self._late:
+        """Add constituents to the Docs that lack them, if the pipeline has a parser for them."""
+        if self._constituent_parsers:
             lacking = [doc for doc in docs if not keys_holding(doc, "tree")]
             for batch in minibatch(track(lacking, "Finding constituents"), _RECORDS_AT_ONCE):
-                run(self.nlp, self._late, batch)
+                run(self.nlp, self._constituent_parsers, batch)
 
     def _accepts(self, doc: Doc) -> bool:
+        """Return whether a Doc has a tree that the parser could have made."""
         if not doc.has_annotation("DEP"):
             return False
         return not self.labels or (doc.has_annotation("POS") and labels_in(doc) <= self.labels)
 
     def parse(self, records: Iterable[Record]) -> Iterator[tuple[Record, Doc]]:
+        """Yield each record with its parsed Doc.
+
+        A tree that a record brings is used if the parser could have made it, or if there is none.
+        """
         for batch in batches(records):
             brought = [self._brought(record) for record in batch]
             pairs = list(zip(batch, brought, strict=True))
             parts = [self._tokenized(record) if doc is None else [] for record, doc in pairs]
             parsed = iter(run(self.nlp, self.names, list(chain.from_iterable(parts))))
-            for (record, doc), own in zip(pairs, parts, strict=True):
-                whole = _joined(list(islice(parsed, len(own)))) if doc is None else doc
+            for (record, doc), pieces in zip(pairs, parts, strict=True):
+                whole = _joined(list(islice(parsed, len(pieces)))) if doc is None else doc
                 yield record, _checked(whole, record)
 
     def _brought(self, record: Record) -> Doc | None:
+        """Return the Doc of the tree that a record brings, if it can be used."""
         doc = doc_from_tree(self.nlp.vocab, record)
         if doc is None or self._accepts(doc):
             return doc
@@ -155,15 +171,24 @@ class BasePipeline:
         return [self.nlp.make_doc(paragraph) for paragraph in paragraphs(record.text)]
 
 
-def run(nlp: Language, names: Sequence[str], docs: list[Doc]) -> list[Doc]:
-    """Apply some components, enabled or not."""
+def run(
+    nlp: Language,
+    names: Sequence[str],
+    docs: list[Doc],
+    options: Mapping[str, dict[str, Any]] | None = None,
+) -> list[Doc]:
+    """Apply the named components, enabled or not. `options` has keywords by component name."""
     for name in names:
         component: Any = nlp.get_pipe(name)
-        docs = list(component.pipe(docs) if hasattr(component, "pipe") else map(component, docs))
+        keywords = (options or {}).get(name, {})
+        docs = list(
+            component.pipe(docs, **keywords) if hasattr(component, "pipe") else map(component, docs)
+        )
     return docs
 
 
 def _needed(nlp: Language, names: list[str]) -> list[str]:
+    """Return the names without the final components that parsing does not need."""
     while names and nlp.get_pipe_meta(names[-1]).factory in _NOT_NEEDED:
         names.pop()
     return names
@@ -187,7 +212,7 @@ def _checked(doc: Doc, record: Record) -> Doc:
 
 
 def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    """A parser's memory grows with the characters of a batch, however few its texts."""
+    """Group records in order, by their characters, with which a parser's memory grows."""
     batch: list[Record] = []
     size = 0
     for record in records:

@@ -1,7 +1,8 @@
-"""Results on disk, by a hash of all that they depend on."""
+"""The disk cache: parses, labelled shards and experiment results, by a hash of their inputs."""
 
 import os
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -17,11 +18,13 @@ VERSION = 1
 
 
 def default_folder() -> Path:
+    """Return the folder for parses of raw text: $SEMISRL_CACHE, or one in the user cache."""
     shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("SEMISRL_CACHE") or shared / "spacy-semisrl").expanduser()
 
 
 def digest(*parts: str | bytes) -> str:
+    """Return a hash of the parts that also depends on where each one ends."""
     whole = sha256()
     for part in parts:
         data = part if isinstance(part, bytes) else part.encode(errors="backslashreplace")
@@ -31,20 +34,29 @@ def digest(*parts: str | bytes) -> str:
 
 
 class Cache:
-    """An entry is replaced whole, so runs can share a folder, and a stop leaves none half done."""
+    """Plain data in a folder, by key. With no folder, nothing is kept.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder / f"v{VERSION}"
-        self._is_writable = True
+    An entry is replaced atomically, so runs can share a folder, and a stop leaves none half
+    written.
+    """
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = (folder or Path()) / f"v{VERSION}"
+        self._is_enabled = self._is_writable = folder is not None
 
     def get(self, key: str) -> Any:
-        """None for an entry that is missing or, by zlib's checksum, damaged."""
-        with suppress(OSError, ValueError, TypeError, zlib.error):
-            stored_key, value = srsly.msgpack_loads(zlib.decompress(self._path(key).read_bytes()))
-            return value if stored_key == key else None
-        return None
+        """Return the entry, or None if it is missing or damaged."""
+        entry = _read(self._path(key)) if self._is_enabled else None
+        return entry[1] if entry and entry[0] == key else None
+
+    def values(self) -> Iterator[Any]:
+        """Yield every entry that is not damaged."""
+        for path in sorted(self._folder.glob("??/*")) if self._is_enabled else ():
+            if entry := _read(path):
+                yield entry[1]
 
     def put(self, key: str, value: object) -> None:
+        """Store an entry. If that fails, warn once and store no more."""
         if not self._is_writable:
             return
         try:
@@ -58,3 +70,11 @@ class Cache:
         # Another release may make something else of the same input.
         name = digest(__version__, key)
         return self._folder / name[:2] / name[2:32]
+
+
+def _read(path: Path) -> tuple[str, Any] | None:
+    """Return the key and the value in a file, unless it is missing or fails zlib's checksum."""
+    with suppress(OSError, ValueError, TypeError, zlib.error):
+        key, value = srsly.msgpack_loads(zlib.decompress(path.read_bytes()))
+        return key, value
+    return None

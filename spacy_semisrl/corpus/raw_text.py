@@ -1,11 +1,11 @@
-"""Raw text as a stream of trees or of uses: shard by shard, from the cache or from workers."""
+"""Raw text as a stream of parsed sentences: shard by shard, from the cache or from workers."""
 
 import heapq
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import astuple, dataclass, field, replace
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from spacy.vocab import Vocab
 
@@ -22,21 +22,23 @@ from ..syntax.tree import DependencyTree
 from .base_pipeline import BasePipeline, fingerprint
 from .cache import Cache, default_folder, digest
 from .sentences import with_passage
-from .shards import Shard, ShardReader, shards_of
+from .shards import Describe, Shard, ShardReader, shards_of
 from .word_filter import word_filter
 from .workers import Parallel
 
-if TYPE_CHECKING:
-    from ..projection.mining import ProfiledInstance
-    from ..projection.projector import Projector
-
-# Less text is parsed sooner than the pipeline is hashed.
-_LEAST_CACHED = 20_000
+# Less text than this is parsed in less time than it takes to hash the pipeline.
+_MIN_CACHED_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
 class MiningSettings:
-    """`cap` is the most sentences for a lemma. With `parse_all`, none is left out for its words."""
+    """How much of the raw text is parsed, and where.
+
+    Attributes:
+        parallel: The workers.
+        cap: The most sentences to parse for one lemma.
+        parse_all: Whether to parse even the sentences that the word filter would leave out.
+    """
 
     parallel: Parallel = field(default_factory=Parallel)
     cap: int | None = None
@@ -47,7 +49,25 @@ class MiningSettings:
             raise SemisrlError("--cap must be at least 1, and does not go with --parse-all")
 
 
+class DescribedInstance(NamedTuple):
+    """A predicate instance's description, and a function that builds the instance itself."""
+
+    predicate: PredicateType
+    description: list[Any]
+    instance: Callable[[], PredicateInstance]
+
+
+def described_instances(
+    trees: Iterable[DependencyTree], lexicon: Lexicon, describe: Describe
+) -> Iterator[DescribedInstance]:
+    """Yield what `RawText.instances` does, for trees that are in memory."""
+    for instance in (instance for tree in trees for instance in lexicon.find(tree)):
+        yield DescribedInstance(instance.predicate, describe(instance), instance._replace)
+
+
 class RawText:
+    """Unannotated text from files or records, which is parsed only as far as it is needed."""
+
     def __init__(
         self,
         source: Source,
@@ -61,7 +81,7 @@ class RawText:
         self._has_reported = False
 
     def read(self, *, again: bool = False) -> Iterator[Record]:
-        """`again` says that it will be read once more, so that an iterator must be kept."""
+        """Yield the records. With `again`, an iterator is kept so that it can be read twice."""
         if again and isinstance(self._source, Iterator):
             self._source = list(self._source)
         unreadable = Unreadable()
@@ -71,95 +91,105 @@ class RawText:
             unreadable.report()
 
     def trees(
-        self, parser: BasePipeline, scheme: DependencyScheme, lexicon: Lexicon | None
+        self, base: BasePipeline, scheme: DependencyScheme, lexicon: Lexicon | None
     ) -> Iterable[DependencyTree]:
-        """The sentences that have a predicate of `lexicon`, or all."""
-        for passage, packed, _ in self._passages(parser, scheme, lexicon, None):
-            yield _LazyTree(parser.nlp.vocab, scheme, passage, packed).tree
+        """Yield the sentences that have a predicate of `lexicon`, or all if that is None."""
+        for passage, packed, _ in self._passages(base, scheme, lexicon, None):
+            yield _LazyTree(base.nlp.vocab, scheme, passage, packed).tree
 
-    def sightings(
-        self, parser: BasePipeline, scheme: DependencyScheme, projector: "Projector"
-    ) -> Iterable["ProfiledInstance"]:
-        """A tree is made only when it is asked for, as few uses become neighbours."""
-        from ..projection.mining import ProfiledInstance
-        from ..projection.similarity import Profile
+    def instances(
+        self, base: BasePipeline, scheme: DependencyScheme, lexicon: Lexicon, describe: Describe
+    ) -> Iterable[DescribedInstance]:
+        """Yield each instance of the lexicon's predicates, with what `describe` returns for it.
 
-        profiling = projector.inherited, projector.diathesis
-        for passage, packed, instances in self._passages(
-            parser, scheme, projector.lexicon, profiling
-        ):
-            tree = _LazyTree(parser.nlp.vocab, scheme, passage, packed)
-            for target, stored, profile, *rest in instances:
+        Descriptions are made by the workers and cached, so `describe` must be a dataclass of its
+        settings. A tree is rebuilt only if its instance is asked for.
+        """
+        for passage, packed, instances in self._passages(base, scheme, lexicon, describe):
+            tree = _LazyTree(base.nlp.vocab, scheme, passage, packed)
+            for target, stored, *description in instances:
                 predicate = PredicateType.from_state(stored)
                 instance = partial(tree.instance, predicate, tuple(target))
-                yield ProfiledInstance(predicate, Profile(*profile), *rest, instance)  # type: ignore[call-arg]
+                yield DescribedInstance(predicate, description, instance)
 
     def _passages(
         self,
-        parser: BasePipeline,
+        base: BasePipeline,
         scheme: DependencyScheme,
         lexicon: Lexicon | None,
-        profiling: tuple[bool, bool] | None,
+        describe: Any,
     ) -> Iterator[tuple[Record, bytes, list[Any]]]:
-        mining, kept = self._mining, Cache(default_folder())
-        words = word_filter(parser, scheme, lexicon) if lexicon and not mining.parse_all else None
-        reader = ShardReader(parser, scheme, lexicon, words, {}, profiling)
+        """Yield each wanted passage with its packed tree and its instances."""
+        mining, disk_cache = self._mining, Cache(default_folder())
+        words = word_filter(base, scheme, lexicon) if lexicon and not mining.parse_all else None
+        reader = ShardReader(base, scheme, lexicon, words, {}, describe)
         if mining.cap:
             reader.caps = self._caps(reader, mining.cap)
-        pipeline = cache(partial(fingerprint, parser.nlp, parser.names))
-        wanted = [scheme.data, lexicon and lexicon.to_state(), sorted(reader.caps.items())]
-        asked = digest(json.dumps([*wanted, bool(words), profiling]))
+        pipeline = cache(partial(fingerprint, base.nlp, base.names))
+        settings = [scheme.data, lexicon and lexicon.to_state(), sorted(reader.caps.items())]
+        query = digest(json.dumps([*settings, bool(words), describe and astuple(describe)]))
 
         def jobs() -> Iterator[tuple[Any, Any]]:
             for number, shard in enumerate(shards_of(self.read())):
-                key = (number or shard.size >= _LEAST_CACHED) and f"{pipeline()} {shard.key}"
-                found = kept.get(f"{key} {asked}") if key else None
-                known = (kept.get(key) if key and found is None else None) or {}
-                yield (shard, key, known, found), (shard, known) if found is None else None
+                key = (
+                    number or shard.size >= _MIN_CACHED_CHARACTERS
+                ) and f"{pipeline()} {shard.key}"
+                results = disk_cache.get(f"{key} {query}") if key else None
+                cached_trees = (disk_cache.get(key) if key and results is None else None) or {}
+                yield (
+                    (shard, key, cached_trees, results),
+                    (shard, cached_trees) if results is None else None,
+                )
 
         parsed = 0
         done = track(mining.parallel.map(reader, jobs()), "Reading shards of the raw text")
-        for (shard, key, known, found), result in done:
+        for (shard, key, cached_trees, results), result in done:
             if result:
-                new, found = result
+                new, results = result
                 parsed += len(new)
                 if key and new:
-                    kept.put(key, known | new)
+                    disk_cache.put(key, cached_trees | new)
                 if key:
-                    kept.put(f"{key} {asked}", found)
+                    disk_cache.put(f"{key} {query}", results)
             yield from (
-                (shard.passage(*place), tree, instances) for *place, tree, instances in found
+                (shard.passage(*place), tree, instances) for *place, tree, instances in results
             )
         logger.info(f"Parsed {counted(parsed, 'new sentence')} of the raw text")
 
     def _caps(self, reader: ShardReader, most: int) -> dict[PredicateType, int]:
-        """For each predicate that has more sentences, the lot of the last that is taken."""
+        """Return, for each predicate over the cap, the highest sampling hash that is still kept."""
         if reader.words is None:
             raise SemisrlError(
                 "--cap needs the word filter, which --new-verbs or this base rules out"
             )
         heaps: dict[PredicateType, list[int]] = {}
         shards: Iterator[tuple[None, Shard]] = (
-            (None, its) for its in shards_of(self.read(again=True))
+            (None, shard) for shard in shards_of(self.read(again=True))
         )
-        for _, lots in track(self._mining.parallel.map(reader.lots, shards), "Drawing a sample"):
-            for lot, predicates in lots:
+        for _, sampling_hashes in track(
+            self._mining.parallel.map(reader.sampling_hashes, shards), "Drawing a sample"
+        ):
+            for sampling_hash, predicates in sampling_hashes:
                 for heap in (heaps.setdefault(predicate, []) for predicate in predicates):
-                    (heapq.heappush if len(heap) < most else heapq.heappushpop)(heap, -lot)
+                    (heapq.heappush if len(heap) < most else heapq.heappushpop)(
+                        heap, -sampling_hash
+                    )
         return {predicate: -heap[0] for predicate, heap in heaps.items() if len(heap) == most}
 
 
 def passage_trees(
-    parser: BasePipeline, cut: Iterable[Record], scheme: DependencyScheme
+    base: BasePipeline, cut: Iterable[Record], scheme: DependencyScheme
 ) -> Iterator[DependencyTree]:
-    """For a few passages, which need no shards."""
-    for passage, doc in parser.parse(track(cut, "Reading the raw text")):
+    """Parse a few passages directly, without shards or the cache."""
+    for passage, doc in base.parse(track(cut, "Reading the raw text")):
         with located(passage.origin):
             yield DependencyTree(with_passage(doc, passage), scheme)
 
 
 @dataclass
 class _LazyTree:
+    """A packed tree that is unpacked on first use."""
+
     vocab: Vocab
     scheme: DependencyScheme
     passage: Record

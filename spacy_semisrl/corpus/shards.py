@@ -1,8 +1,8 @@
-"""What a worker does with a shard of raw text: cut it, filter it, parse it, and find the uses."""
+"""Shards of raw text, and what a worker does with one: split, filter, parse, find instances."""
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -13,29 +13,35 @@ from ..errors import located
 from ..formats.passages import passages, sentences
 from ..formats.trees import packed_tree, unpacked_tree
 from ..records import Record
-from ..syntax.lexicon import Lexicon, PredicateType
+from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
 from .base_pipeline import BasePipeline
 from .cache import digest
 from .word_filter import WordFilter
 
-# In characters
+# Returns plain data about an instance.
+Describe = Callable[[PredicateInstance], list[Any]]
+
+# The sizes of shards, in characters.
 _SMALLEST, _USUAL, _LARGEST = 100_000, 150_000, 1_000_000
 
 
 class Shard:
+    """Some records of raw text, which are processed and cached together."""
+
     def __init__(self, records: list[Record]) -> None:
         self.records = records
         self.size = sum(len(record.text) for record in records)
 
     @cached_property
     def key(self) -> str:
-        """Of its content alone, wherever its files lie."""
-        trees = (json.dumps(its.details.get("tree")) for its in self.records)
+        """A hash of its content alone, so that moving the files changes nothing."""
+        trees = (json.dumps(record.details.get("tree")) for record in self.records)
         return digest(*(record.text for record in self.records), *trees)
 
     def passage(self, number: int, start: int, end: int) -> Record:
+        """Return a stretch of one record as a record that knows its source."""
         record = self.records[number]
         source = record.details["source"]
         details = record.details | {"source": source | {"offset": source["offset"] + start}}
@@ -45,7 +51,10 @@ class Shard:
 
 
 def shards_of(records: Iterable[Record]) -> Iterator[Shard]:
-    """Where one ends depends on the text there, so more text before it leaves most as they were."""
+    """Group records into shards by content-defined chunking.
+
+    A shard's end depends on the text there, so adding text before it changes few of the shards.
+    """
     waiting, size = [], 0
     for record in chain.from_iterable(map(_parts, records)):
         waiting.append(record)
@@ -59,11 +68,12 @@ def shards_of(records: Iterable[Record]) -> Iterator[Shard]:
 
 
 def _parts(record: Record) -> Iterator[Record]:
+    """Yield a record with its source, in several parts if it is too large for one shard."""
     tree, text = record.details.get("tree"), record.text
     # The text under a key of the user's own must not be copied to each of its sentences.
     keys = {name: value for name, value in record.keys.items() if value != text}
     name = record.keys["id"] if "id" in record.keys else PurePath(record.origin).name
-    start = int(its) if isinstance(its := record.details.get("offset"), int) else 0
+    start = int(given) if isinstance(given := record.details.get("offset"), int) else 0
     for offset, part in [(0, text)] if tree or len(text) <= _LARGEST else passages(text):
         source = {"id": name, "offset": start + offset}
         details = {"source": source} | ({"tree": tree} if tree else {})
@@ -83,76 +93,83 @@ class Passage(NamedTuple):
 
 
 def sampling_hash(text: str) -> int:
-    """A sentence's place in a fair order, which does not depend on where it stands."""
+    """Return a sentence's rank in a pseudo-random order that does not depend on its position."""
     return int(digest(text)[:15], 16)
 
 
 @dataclass
 class ShardReader:
-    """With `caps`, a predicate's uses count only in sentences whose lot is at most its cap.
+    """Parses the sentences of a shard that may hold a predicate of the lexicon.
 
-    With `profiling`, the arguments to `sighting_of`, it gives each use as a miner needs it.
+    Attributes:
+        base: The pipeline that parses.
+        scheme: What its labels mean.
+        lexicon: The wanted predicates, or None for every sentence.
+        words: The word filter, or None to parse every sentence.
+        caps: For some predicates, the highest sampling hash of a sentence that is still taken.
+        describe: Describes each instance, if more than its target is wanted.
     """
 
-    parser: BasePipeline
+    base: BasePipeline
     scheme: DependencyScheme
     lexicon: Lexicon | None
     words: WordFilter | None
     caps: Mapping[PredicateType, int]
-    profiling: tuple[bool, bool] | None
+    describe: Describe | None
 
     def candidates(self, shard: Shard) -> Iterator[tuple[Passage, int, set[PredicateType]]]:
-        """The passages that pass the filter, each with its lot and the predicates it may have."""
+        """Yield each passage that passes the filter, with its sampling hash and predicates."""
         for number, record in enumerate(shard.records):
             tree = record.details.get("tree")
             lemmas = tree.get("lemmas") if isinstance(tree, dict) else None
-            beside = f" {lemmas}" if lemmas else ""
+            lemma_text = f" {lemmas}" if lemmas else ""
             for start, text in [(0, record.text)] if tree else sentences(record.text):
-                found = self.words.predicates_in(text + beside) if self.words else set()
-                # Without a parser and a tree, it is for parsing to say so.
-                if found or not (self.words and (tree or self.parser.labels)):
+                found = self.words.predicates_in(text + lemma_text) if self.words else set()
+                # A record with no tree and no parser goes through, so that parsing reports it.
+                if found or not (self.words and (tree or self.base.labels)):
                     yield Passage(number, start, start + len(text)), sampling_hash(text), found
 
-    def lots(self, shard: Shard) -> list[tuple[int, set[PredicateType]]]:
-        return [(lot, found) for _, lot, found in self.candidates(shard)]
+    def sampling_hashes(self, shard: Shard) -> list[tuple[int, set[PredicateType]]]:
+        """Return the sampling hash and the likely predicates of each candidate passage."""
+        return [(rank, found) for _, rank, found in self.candidates(shard)]
 
     def __call__(self, job: tuple[Shard, dict[str, bytes]]) -> tuple[dict[str, bytes], list[Any]]:
-        """The trees that were not known, and each passage with a use: its place, tree and uses."""
-        shard, known = job
+        """Process a shard, given the packed trees that the cache has of it.
+
+        Returns:
+            The newly parsed trees, and the position, tree and instances of each wanted passage.
+        """
+        shard, cached_trees = job
         wanted = [
-            (passage, lot)
-            for passage, lot, found in self.candidates(shard)
-            if not (self.caps and found) or any(lot <= self.caps.get(its, lot) for its in found)
+            (passage, rank)
+            for passage, rank, found in self.candidates(shard)
+            if not (self.caps and found) or any(rank <= self.caps.get(p, rank) for p in found)
         ]
-        records = (self._to_parse(shard, passage, known) for passage, _ in wanted)
+        records = (self._to_parse(shard, passage, cached_trees) for passage, _ in wanted)
         new, kept = {}, []
-        for (passage, lot), (record, doc) in zip(wanted, self.parser.parse(records), strict=True):
-            packed = known.get(passage.name) or packed_tree(doc)
-            if passage.name not in known and "tree" not in record.details:
+        for (passage, rank), (record, doc) in zip(wanted, self.base.parse(records), strict=True):
+            packed = cached_trees.get(passage.name) or packed_tree(doc)
+            if passage.name not in cached_trees and "tree" not in record.details:
                 new[passage.name] = packed
             with located(record.origin):
                 if self.lexicon:
                     self.lexicon.check(doc)
                 if not self.lexicon or self.lexicon.may_occur_in(doc, self.scheme):
-                    instances = self._uses(DependencyTree(doc, self.scheme), lot)
+                    instances = self._instances(DependencyTree(doc, self.scheme), rank)
                     kept += [[*passage, packed, instances]] if instances or not self.lexicon else []
         return new, kept
 
-    def _to_parse(self, shard: Shard, passage: Passage, known: dict[str, bytes]) -> Record:
+    def _to_parse(self, shard: Shard, passage: Passage, cached_trees: dict[str, bytes]) -> Record:
         record = shard.passage(*passage)
-        if packed := known.get(passage.name):
+        if packed := cached_trees.get(passage.name):
             record.details = {"tree": unpacked_tree(packed)}
         return record
 
-    def _uses(self, tree: DependencyTree, lot: int) -> list[Any]:
+    def _instances(self, tree: DependencyTree, rank: int) -> list[Any]:
         found = self.lexicon.find(tree) if self.lexicon else ()
         instances = [
-            instance for instance in found if lot <= self.caps.get(instance.predicate, lot)
+            instance for instance in found if rank <= self.caps.get(instance.predicate, rank)
         ]
-        if self.profiling is None:
+        if self.describe is None:
             return [instance.target for instance in instances]
-        from ..projection.mining import profiled
-
-        return [
-            [instance.target, *profiled(instance, *self.profiling)[:-1]] for instance in instances
-        ]
+        return [[found.target, found.predicate, *self.describe(found)] for found in instances]

@@ -9,29 +9,35 @@ from dataclasses import dataclass, replace
 from ..errors import SemisrlError
 from ..records import Record, sentence_key
 
-LEMMA_SETS = ("dev", "test")
-
 _FEWEST_SETS = 5
 _TEST_SHARE = 0.2
 
 
 @dataclass(frozen=True)
 class Draw:
-    """`training` has each lemma's sets in shuffled order, so the first n are its seeds."""
+    """The data of one random draw of lemmas.
+
+    Attributes:
+        training: Each lemma's annotation sets in shuffled order, so that the first n are its seeds.
+        test: The held-out annotation sets.
+        pool: The raw text.
+    """
 
     training: dict[str, list[Record]]
     test: list[Record]
     pool: list[Record]
 
     def seeds(self, count: int | None) -> list[Record]:
+        """Return the first `count` annotation sets of each lemma, or all for None."""
         return [record for records in self.training.values() for record in records[:count]]
 
     def held_out(self) -> set[str]:
+        """Return the keys of the test sentences."""
         return {sentence_key(record.text) for record in self.test}
 
 
 def lemma_set_of(lemma: str) -> str:
-    """A third of the lemmas are for tuning, and figures are reported on the others."""
+    """Return "dev" for a third of the lemmas, which are for tuning, and "test" for the others."""
     return "dev" if zlib.crc32(lemma.encode()) % 3 == 0 else "test"
 
 
@@ -52,6 +58,7 @@ class Exemplars:
                     self._sets.setdefault(frame.lemma, []).append(alone)
 
     def draw(self, number: int, *, word_class: str, lemmas: int, lemma_set: str) -> Draw:
+        """Draw lemmas with the random seed `number`, and split their annotation sets."""
         eligible = sorted(
             lemma
             for lemma, sets in self._sets.items()
@@ -81,7 +88,7 @@ class Exemplars:
         return Draw(training, test, self._pool(training, held_out))
 
     def background(self, draw: Draw) -> list[Record]:
-        """The sets of all other lemmas of the same word class, outside the test sentences."""
+        """Return the sets of all other lemmas of the same word class, without test sentences."""
         classes = {lemma.rpartition(".")[2] for lemma in draw.training}
         held_out = draw.held_out()
         return [
@@ -93,12 +100,12 @@ class Exemplars:
         ]
 
     def texts(self, draw: Draw | None = None) -> list[Record]:
-        """All the sentences as raw text, less the test sentences of `draw`."""
+        """Return all the sentences as raw text, without the test sentences of `draw`."""
         held_out = draw.held_out() if draw else set()
         return [Record(text) for text in self._texts if sentence_key(text) not in held_out]
 
     def _pool(self, training: dict[str, list[Record]], held_out: set[str]) -> list[Record]:
-        """The sentences that have a form of a drawn lemma, and an annotation for none."""
+        """Return the sentences that have a form of a drawn lemma, and an annotation for none."""
         records = [record for sets in training.values() for record in sets]
         taken = held_out | {sentence_key(record.text) for record in records}
         forms = {_words(record.words_at(record.frames[0].target)) for record in records}

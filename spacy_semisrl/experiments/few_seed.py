@@ -1,17 +1,15 @@
 """The few-seed protocol: both presets from a few sentences a lemma, for any word class."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
 from itertools import product
 from statistics import mean
 from typing import Any
 
-from ..errors import check_choice
-from ..training.presets import PRESETS
-from .draws import LEMMA_SETS
+from pydantic import NonNegativeInt, PositiveInt
+
 from .laboratory import Laboratory
 from .methods import Setting
-from .protocol import check_list, check_numbers
+from .protocol import ConfigBlock, Part, Preset, Values
 
 VERSION = 1
 
@@ -19,29 +17,19 @@ _SETTING = ("word_class", "seeds", "preset", "neighbours")
 _KEPT = ("training_frames", "test_frames", "roles")
 
 
-@dataclass(frozen=True, kw_only=True)
-class FewSeed:
+class FewSeed(ConfigBlock):
     """The block [few_seed] of a config; configs/few-seed.cfg explains each setting."""
 
-    word_classes: list[str]
-    lemmas: int
-    lemma_set: str
-    draws: list[int]
-    seeds: list[int]
-    neighbours: list[int]
-    presets: list[str]
-
-    def __post_init__(self) -> None:
-        for name in ("word_classes", "draws", "seeds", "neighbours", "presets"):
-            check_list(name, getattr(self, name))
-        check_choice("lemma_set", self.lemma_set, LEMMA_SETS)
-        for preset in self.presets:
-            check_choice("a preset", preset, PRESETS)
-        check_numbers("lemmas", [self.lemmas], 1)
-        for name, least in {"draws": 0, "seeds": 1, "neighbours": 0}.items():
-            check_numbers(name, getattr(self, name), least)
+    word_classes: Values[str]
+    lemmas: PositiveInt
+    lemma_set: Part
+    draws: Values[NonNegativeInt]
+    seeds: Values[PositiveInt]
+    neighbours: Values[NonNegativeInt]
+    presets: Values[Preset]
 
     def run(self, laboratory: Laboratory) -> dict[str, Any]:
+        """Run every combination of the settings, and return what results.json holds."""
         runs = []
         for word_class, number in product(self.word_classes, self.draws):
             trial = laboratory.trial(number, word_class, self.lemmas, self.lemma_set)
@@ -52,10 +40,16 @@ class FewSeed:
                     | {"seeds": count, "preset": preset, "neighbours": k}
                     | {name: run[name] for name in _KEPT}
                 )
-        return {"version": VERSION, "protocol": asdict(self), "means": _means(runs), "runs": runs}
+        return {
+            "version": VERSION,
+            "protocol": self.model_dump(),
+            "means": _means(runs),
+            "runs": runs,
+        }
 
 
 def _means(runs: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return each setting's F1 as the mean over the draws."""
     scores: dict[tuple[Any, ...], list[float]] = {}
     for run in runs:
         scores.setdefault(tuple(run[name] for name in _SETTING), []).append(run["roles"]["f1"])

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..corpus.annotations import parse_annotations
 from ..diagnostics import Diagnostics
 from ..evaluation.scores import score
 from ..formats.docbin import annotation_of
@@ -21,19 +20,17 @@ _SCORE_GROUPS = 5
 
 
 def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[dict[str, Any]]:
-    """An item for each projection onto a target of the draw's other training sentences."""
-    parser = bench.parser
-    given = bench.training_set_of(
-        parse_annotations(parser, bench.draw.seeds(seed_count), Diagnostics())
-    )
+    """Yield the counts of each projection onto a target of the draw's other training sentences."""
+    base = bench.base
+    given = bench.training_set(bench.draw.seeds(seed_count))
     # Each seed needs a name of its own, by which its projections are ranked.
     given.examples = [replace(seed, name=str(n)) for n, seed in enumerate(given.examples)]
     hidden = [r for records in bench.draw.training.values() for r in records[seed_count:]]
     gold = {(r.text, target_words(r.text, r.frames[0])): r for r in hidden}
-    projector = bench.projection(method, k).projector(parser.nlp, given, None, Diagnostics())
+    projector = bench.projection(method, k).projector(base.nlp, given, None, Diagnostics())
     miner = Miner(projector, k, given.sentence_keys())
     texts = map(Record, dict.fromkeys(record.text for record in hidden))
-    miner.read(DependencyTree(doc, given.scheme) for _, doc in parser.parse(texts))
+    miner.read(DependencyTree(doc, given.scheme) for _, doc in base.parse(texts))
     ranks: Counter[str | None] = Counter()
     for instance, frame in miner.projections():
         ranks[frame.seed] += 1
@@ -50,7 +47,7 @@ def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[di
 
 
 def precision_table(items: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    """`by_score` has groups of about one size, each named by its lowest score."""
+    """Return precision by rank, and by score in equal groups named by their lowest score."""
     scores = sorted(item["score"] for item in items)
     floors = scores[:: math.ceil(len(scores) / _SCORE_GROUPS) or 1]
     return {

@@ -8,7 +8,11 @@ SeedCount = int | Literal["all"]
 
 @dataclass(frozen=True)
 class Method:
-    """`text` says what is done with the raw text. Its baseline is the method named `preset`."""
+    """A way to train. Its baseline is the method that is named like its `preset`.
+
+    `text` is what is done with the raw text. The flags after it vary projection, add the
+    background, rename the seeds' frames and roles, or choose the seeds by `suggest`.
+    """
 
     title: str
     preset: str
@@ -45,7 +49,7 @@ METHODS = {
 
 
 class Setting(NamedTuple):
-    """`k` is 0 for a method that uses no raw text."""
+    """A method with its seeds for each lemma, and `k` neighbours (0 if it uses no raw text)."""
 
     method: str
     seeds: SeedCount

@@ -5,22 +5,23 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..corpus.cache import digest
 from ..treebank.benepar.labels import nodes_of, spans_of
 from ..treebank.benepar.settings import Settings
 from ..treebank.parses import bare
 from ..treebank.scheme import Scheme
 from ..treebank.tree import Node, Tree
-from .ledger import Ledger, checksum
+from .result_cache import ResultCache
 
 if TYPE_CHECKING:
     from .task import Counts, Task
 
 
 class NeuralRuns:
-    """Each takes minutes, so `folder` keeps the parses of those that are done."""
+    """Trains benepar models. Each takes minutes, so `folder` caches their parses."""
 
     def __init__(self, folder: Path | None, workers: int | None) -> None:
-        self._folder, self._ledger, self._workers = folder, Ledger(folder), workers
+        self._folder, self._results, self._workers = folder, ResultCache(folder), workers
 
     def run(
         self,
@@ -30,10 +31,10 @@ class NeuralRuns:
         scheme: Scheme,
         task: "Task | None",
     ) -> tuple[list[Tree], "Counts | None"]:
-        """The parses of the test trees, and how the parser does in the task."""
-        trees = [checksum(repr(its.root.walk()) for its in part) for part in (training, test)]
+        """Return the parses of the test trees, and the task's counts with that parser."""
+        trees = [digest(*(repr(tree.root.walk()) for tree in part)) for part in (training, test)]
         inputs = trees, repr(astuple(settings)), scheme.name, task and task.identity
-        name = checksum(map(repr, inputs))[:12]
+        name = digest(*map(repr, inputs))[:12]
         checkpoint = self._folder and self._folder / f"benepar-{name}.checkpoint"
 
         def work() -> dict[str, Any]:
@@ -43,14 +44,17 @@ class NeuralRuns:
             spans = [spans_of(found.tree) for found in model.parse(test)]
             return {"spans": spans, "task": task and task.counts(model)}
 
-        done = self._ledger.step("benepar", work, *inputs)
+        done = self._results.step("benepar", work, *inputs)
         if checkpoint:
             checkpoint.unlink(missing_ok=True)
         parses = [
-            replace(tree, root=Node(tree.root.label, nodes_of(list(map(bare, tree.words())), own)))
-            for tree, own in zip(test, done["spans"], strict=True)
+            replace(
+                tree, root=Node(tree.root.label, nodes_of(list(map(bare, tree.words())), spans))
+            )
+            for tree, spans in zip(test, done["spans"], strict=True)
         ]
         return parses, done["task"]
 
     def on_dependencies(self, task: "Task") -> "Counts":
-        return self._ledger.step("dependencies", lambda: task.counts(None), task.identity)
+        """Return the task's counts with the base pipeline's dependencies."""
+        return self._results.step("dependencies", lambda: task.counts(None), task.identity)

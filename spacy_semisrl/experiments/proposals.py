@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..corpus.annotations import parse_annotations
-from ..diagnostics import Diagnostics
 from ..progress import track
 from ..suggestion.lemmas import name_of
 from ..suggestion.new_verbs import LexiconExpander
@@ -18,15 +16,14 @@ _RANKS = 3
 
 
 def proposals_judged(bench: Bench, sentences: int) -> list[dict[str, Any]]:
-    parser = bench.parser
-    seeds = bench.training_set_of(
-        parse_annotations(parser, bench.draw.seeds(_SEEDS), Diagnostics())
-    )
+    """Return the verbs proposed for each frame, and whether FrameNet lists each there."""
+    base = bench.base
+    seeds = bench.training_set(bench.draw.seeds(_SEEDS))
     texts = bench.exemplars.texts(bench.draw)
     # Ordered by a checksum, so that the draws have nearly one sample, and it is parsed once.
     texts.sort(key=lambda record: zlib.crc32(record.text.encode()))
-    expander = LexiconExpander(parser.nlp.vocab, seeds)
-    for _, doc in parser.parse(track(texts[:sentences], "Reading the raw text")):
+    expander = LexiconExpander(base.nlp.vocab, seeds)
+    for _, doc in base.parse(track(texts[:sentences], "Reading the raw text")):
         expander.read(DependencyTree(doc, seeds.scheme))
     ranks: Counter[str] = Counter()
     judged = []
@@ -38,6 +35,7 @@ def proposals_judged(bench: Bench, sentences: int) -> list[dict[str, Any]]:
 
 
 def proposal_precision(judged: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the per cent of the proposals that FrameNet lists, by rank."""
     made = Counter(item["rank"] for item in judged)
     listed = Counter(item["rank"] for item in judged if item["listed"])
     return [

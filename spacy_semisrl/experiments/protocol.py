@@ -1,58 +1,83 @@
-"""Reading the block of a config that describes an experiment."""
+"""Reading and validating the config of an experiment."""
 
 import configparser
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from inspect import signature
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Literal, TypeVar
 
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from thinc.api import Config
 
-from ..errors import SemisrlError, check_choice
+from ..errors import SemisrlError
 from ..files import read_text
 
-Protocol = TypeVar("Protocol")
+Item = TypeVar("Item")
 
-_PATHS = ("framenet", "wordsim")
+
+def _without_repeats(values: list[Item]) -> list[Item]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value that repeats would count twice")
+    return values
+
+
+# A list of the values that a setting takes in turn.
+Values = Annotated[list[Item], Field(min_length=1), AfterValidator(_without_repeats)]
+Preset = Literal["fast", "paper", "accurate"]
+# Tune on "dev", and report on "test".
+Part = Literal["dev", "test"]
+
+
+class ConfigBlock(BaseModel):
+    """A block of a config. Unknown settings are refused, and no value is converted."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class Paths(ConfigBlock):
+    """The block [paths], whose settings the command's options replace."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    framenet: str | None = None
+    wordsim: str | None = None
+    corpora: str | None = None
 
 
 @contextmanager
 def reading_config(path: Path) -> Iterator[Config]:
-    """A config, whose name is put before any error of the block."""
+    """Yield a config. An error in reading or validating it becomes one that names the file."""
     content = read_text(path)
     try:
         yield Config().from_str(content)
+    except ValidationError as error:
+        raise SemisrlError(f"{path}: " + "\n  ".join(_problems(error))) from None
     except (TypeError, ValueError, configparser.Error) as error:
         raise SemisrlError(f"{path}: {str(error).strip()}") from None
 
 
-def read_protocol(
-    path: Path, kinds: Mapping[str, Callable[..., Protocol]]
-) -> tuple[Protocol, dict[str, str]]:
-    """The protocol in the block that one of `kinds` names, and the block [paths]."""
+def _problems(error: ValidationError) -> Iterator[str]:
+    """Yield a line for each bad setting, with the value received and what is allowed."""
+    for problem in error.errors():
+        # The other parts are positions in a list, and the members of a union.
+        name = ".".join(part for part in map(str, problem["loc"]) if part.isidentifier())
+        reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        if problem["type"] == "missing":
+            yield f"the setting {name!r} is missing"
+        elif problem["type"] == "extra_forbidden":
+            yield f"there is no setting {name!r}"
+        else:
+            yield f"{name} has {problem['input']!r}, but {reason}" if name else reason
+
+
+def read_protocol(path: Path, kinds: Mapping[str, type[ConfigBlock]]) -> tuple[ConfigBlock, Paths]:
+    """Return the one block of a config that `kinds` names, and its block [paths]."""
     with reading_config(path) as config:
-        found = [name for name in kinds if name in config]
-        if len(found) != 1:
+        names = [name for name in kinds if name in config]
+        if len(names) != 1:
             blocks = " or ".join(f"[{name}]" for name in kinds)
             raise SemisrlError(
-                f"the config has {'more than one' if found else 'no'} block {blocks}"
+                f"the config has {'more than one' if names else 'no'} block {blocks}"
             )
-        paths = {name: str(config.get("paths", {}).get(name) or "") for name in _PATHS}
-        kind, settings = kinds[found[0]], config[found[0]]
-        names = signature(kind).parameters
-        for name in settings:
-            check_choice("a setting", name, names)
-        if missing := [name for name in names if name not in settings]:
-            raise SemisrlError(f"[{found[0]}] lacks: {', '.join(missing)}")
-        return kind(**settings), paths
-
-
-def check_list(name: str, values: Any) -> None:
-    if not (isinstance(values, list) and values):
-        raise SemisrlError(f"{name} is {values!r}, but must be a list that is not empty")
-
-
-def check_numbers(name: str, values: list[Any], least: int) -> None:
-    if not all(type(number) is int and number >= least for number in values):
-        raise SemisrlError(f"{name} must be whole numbers from {least} up")
+        protocol = kinds[names[0]].model_validate(config[names[0]])
+        return protocol, Paths.model_validate(config.get("paths", {}))

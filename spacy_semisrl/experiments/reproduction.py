@@ -1,18 +1,18 @@
 """The experiments of Fürstenau and Lapata (2009), and those that go beyond them."""
 
-from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal, Self
+
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from ..diagnostics import logger
-from ..errors import SemisrlError, check_choice
+from ..errors import check_choice
 from ..projection.similarity import Similarity
-from .draws import LEMMA_SETS
 from .hidden_gold import judged, precision_table
 from .laboratory import Laboratory, Trial
-from .methods import METHODS, SeedCount, Setting
+from .methods import METHODS, Setting
 from .proposals import proposal_precision, proposals_judged
-from .protocol import check_list, check_numbers
+from .protocol import ConfigBlock, Part, Values
 from .published import SIMILARITY, published_rows
 from .summary import means, with_savings
 from .tuning import tune
@@ -22,49 +22,37 @@ VERSION = 1
 _JUDGED_METHODS = ("paper-printed", "paper-text")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reproduction:
+class Reproduction(ConfigBlock):
     """The block [reproduction] of a config; configs/reproduce-srl.cfg explains each setting."""
 
-    lemmas: int
-    lemma_set: str
-    draws: list[int]
-    k: int
-    methods: dict[str, list[SeedCount]]
-    neighbours: list[int]
-    neighbours_seeds: int
-    precision_seeds: int
-    tuning_seeds: int
-    tuning_evaluations: int
-    proposal_sentences: int
+    lemmas: PositiveInt
+    lemma_set: Part
+    draws: Values[NonNegativeInt]
+    k: PositiveInt
+    methods: dict[str, Values[NonNegativeInt | Literal["all"]]]
+    neighbours: Values[PositiveInt]
+    neighbours_seeds: PositiveInt
+    precision_seeds: PositiveInt
+    tuning_seeds: PositiveInt
+    tuning_evaluations: NonNegativeInt
+    proposal_sentences: NonNegativeInt
     wordsim_pipelines: list[str]
 
-    def __post_init__(self) -> None:
-        check_choice("lemma_set", self.lemma_set, LEMMA_SETS)
-        for name, least in {"draws": 0, "neighbours": 1}.items():
-            check_list(name, getattr(self, name))
-            check_numbers(name, getattr(self, name), least)
-        if len(set(self.draws)) < len(self.draws):
-            raise SemisrlError(f"draws is {self.draws}, and a draw that repeats would count twice")
-        for name in ("lemmas", "k", "neighbours_seeds", "precision_seeds", "tuning_seeds"):
-            check_numbers(name, [getattr(self, name)], 1)
-        for name in ("tuning_evaluations", "proposal_sentences"):
-            check_numbers(name, [getattr(self, name)], 0)
-        if self.wordsim_pipelines != []:
-            check_list("wordsim_pipelines", self.wordsim_pipelines)
-        if not isinstance(self.methods, dict):
-            raise SemisrlError("methods must be a block, [reproduction.methods]")
+    @model_validator(mode="after")
+    def _check_methods(self) -> Self:
         for name, counts in self.methods.items():
             check_choice("a method", name, METHODS)
-            check_list(name, counts)
             method = METHODS[name]
-            needs_none = method.background and not (method.own_names or method.suggested)
-            check_numbers(name, [n for n in counts if n != "all"], 0 if needs_none else 1)
+            if 0 in counts and not (
+                method.background and not (method.own_names or method.suggested)
+            ):
+                raise ValueError(f"{name} needs at least 1 seed for each verb")
             if method.tuned and not self.tuning_evaluations:
-                raise SemisrlError(f"{name} needs tuning_evaluations above 0")
+                raise ValueError(f"{name} needs tuning_evaluations above 0")
+        return self
 
     def settings(self) -> list[Setting]:
-        """Those of Table 2 and of `methods`, and the seeds alone for each of them."""
+        """Return the settings of Table 2 and of `methods`, and the baseline of each."""
         asked = [Setting("paper-printed", self.neighbours_seeds, k) for k in self.neighbours]
         asked.append(Setting("paper-self-training", self.neighbours_seeds, self.k))
         for name, counts in self.methods.items():
@@ -74,6 +62,7 @@ class Reproduction:
         return sorted(settings, key=lambda s: (order.index(s.method), s.seeds == "all", *s[1:]))
 
     def run(self, laboratory: Laboratory) -> dict[str, Any]:
+        """Run every setting on every draw, and return what results.json holds."""
         tuning = self._tune(laboratory) if self.tuning_evaluations else None
         tuned = tuning and Similarity(*(tuning["best"][name] for name in SIMILARITY))
         runs: dict[Setting, list[dict[str, Any]]] = {setting: [] for setting in self.settings()}
@@ -87,11 +76,11 @@ class Reproduction:
                 items += self._judge_projections(trial, name)
             if self.proposal_sentences and laboratory.definitions:
                 work = partial(proposals_judged, trial.bench, self.proposal_sentences)
-                proposals += trial.ledger.step("proposals", work, self.proposal_sentences)
+                proposals += trial.results.step("proposals", work, self.proposal_sentences)
         return {
             "version": VERSION,
-            "protocol": asdict(self),
-            "base": "{lang}_{name} {version}".format_map(laboratory.parser.nlp.meta),
+            "protocol": self.model_dump(),
+            "base": "{lang}_{name} {version}".format_map(laboratory.base.nlp.meta),
             "methods": {name: method.title for name, method in METHODS.items()},
             "means": with_savings(means(runs)),
             "published": {"means": with_savings(published_rows()), "similarity": SIMILARITY},
@@ -106,6 +95,7 @@ class Reproduction:
         }
 
     def _tune(self, laboratory: Laboratory) -> dict[str, Any]:
+        """Tune A, B and a on a draw of dev verbs."""
         if self.lemma_set == "dev":
             logger.warning("A, B and a are tuned on dev verbs too, so paper-tuned is flattered")
         trial = laboratory.trial(0, "v", self.lemmas, "dev")
@@ -118,6 +108,7 @@ class Reproduction:
         return tune(f1_of, self.tuning_evaluations) | {"published": published}
 
     def _judge_projections(self, trial: Trial, name: str) -> list[dict[str, Any]]:
+        """Return a method's projections on one draw, each compared with its hidden gold."""
         inputs = self.precision_seeds, max(self.neighbours)
         work = partial(judged, trial.bench, METHODS[name], *inputs)
-        return trial.ledger.step(f"{name}-judged", lambda: list(work()), *inputs)
+        return trial.results.step(f"{name}-judged", lambda: list(work()), *inputs)

@@ -15,7 +15,7 @@ _SIZES = ("annotated_frames", "annotated_roles", "training_frames")
 
 
 def means(runs: Mapping[Setting, Sequence[Row]]) -> list[Row]:
-    """A row for each setting, from its run on each draw."""
+    """Return a row for each setting, with the means of its runs and its gain over its baseline."""
     rows = []
     for setting, ours in runs.items():
         f1s = [run["roles"]["f1"] for run in ours]
@@ -30,7 +30,7 @@ def means(runs: Mapping[Setting, Sequence[Row]]) -> list[Row]:
 
 
 def _comparison(ours: Sequence[Row], theirs: Sequence[Row]) -> Row:
-    """`p` is of all draws' targets together. The paper had one draw, so each has its own too."""
+    """Return the mean gain and its p-value, over all draws' targets and for each draw."""
     gains = [a["roles"]["f1"] - b["roles"]["f1"] for a, b in zip(ours, theirs, strict=True)]
     first, second = ([np.array(run["by_target"]) for run in runs] for runs in (ours, theirs))
     p = p_value(np.vstack(first), np.vstack(second))
@@ -48,8 +48,11 @@ def _deviation(values: Sequence[float]) -> float | None:
 
 
 def with_savings(rows: Iterable[Row]) -> list[Row]:
-    """`worth` is how many annotations the seeds alone need for the same F1, and `saved` how many
-    more that is. Past either end of their curve it is the end's, and `bound` says so."""
+    """Add to each row how many annotations its method saves.
+
+    `worth` is how many the seeds alone need for the same F1, and `saved` how many more that is than
+    the method used. Past an end of the learning curve, `bound` says "at least" or "at most".
+    """
     rows = list(rows)
     for row in rows:
         preset = METHODS[row["method"]].preset
@@ -61,7 +64,7 @@ def with_savings(rows: Iterable[Row]) -> list[Row]:
 
 
 def _needed(curve: Sequence[tuple[int, float]], f1: float) -> tuple[int, str | None]:
-    """Where the curve first reaches `f1`, if it is straight in the logarithm of the size."""
+    """Return where the curve first reaches `f1`, interpolating in the logarithm of the size."""
     above = next((at for at, (_, reached) in enumerate(curve) if reached >= f1), None)
     if above is None:
         return curve[-1][0], "at least"

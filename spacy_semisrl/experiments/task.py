@@ -11,6 +11,7 @@ from spacy.util import minibatch
 from ..constituents import set_trees
 from ..corpus.annotations import parse_annotations, training_set_of, training_set_under
 from ..corpus.base_pipeline import BasePipeline
+from ..corpus.cache import digest
 from ..diagnostics import Diagnostics, counted, logger
 from ..errors import SemisrlError
 from ..evaluation.bootstrap import Bootstrap
@@ -18,77 +19,84 @@ from ..evaluation.matching import count_right_roles, count_roles
 from ..evaluation.tally import Tally
 from ..formats.docbin import annotation_of
 from ..formats.registry import Source, read
-from ..labeling.loglinear.roles import SpanLabeler
-from ..labeling.loglinear.words import TextBatch
+from ..labeling.text import Target, TextBatch
 from ..pipeline.constituent_parser import trees_for
 from ..progress import track
 from ..records import Record, sentence_key
 from ..syntax.scheme import AUTO
-from .ledger import checksum
+from ..training.presets import preset_classifier
+from ..training.trainers import LabelerTrainer
 
 if TYPE_CHECKING:
     from ..treebank.benepar.parser import Benepar
 
-# For each test record: right, predicted and gold roles, then reachable and all fillers.
+# For each test record: right, predicted and gold roles, then oracle hits and all fillers.
 Counts = list[list[int]]
 
 _DOCS_AT_ONCE = 1_000
 
 
 class Task:
+    """Role labeling on annotations to train on and to test on, which share no sentence."""
+
     def __init__(self, nlp: Language, train: Source, test: Source) -> None:
         tested = _with_roles(test)
         known = {sentence_key(record.text) for record in tested}
         given = _with_roles(train)
-        taught = [record for record in given if sentence_key(record.text) not in known]
-        if not (taught and tested):
+        training = [record for record in given if sentence_key(record.text) not in known]
+        if not (training and tested):
             raise SemisrlError("the task needs roles to train on, and other sentences to test on")
-        if repeats := len(given) - len(taught):
+        if repeats := len(given) - len(training):
             logger.info(f"Left out of the task's training: {counted(repeats, 'test sentence')}")
         base = f"{nlp.meta['name']} {nlp.meta['version']}"
-        self.identity = base, checksum(map(repr, taught)), checksum(map(repr, tested))
+        self.identity = base, digest(*map(repr, training)), digest(*map(repr, tested))
         parser, self._vocab = BasePipeline(nlp), nlp.vocab
         self._train = training_set_of(
-            parse_annotations(parser, taught, Diagnostics()), parser, AUTO
+            parse_annotations(parser, training, Diagnostics()), parser, AUTO
         )
         self._test = parse_annotations(parser, tested, Diagnostics())
-        self._asked = training_set_under(self._train.scheme, self._test)
+        self._gold = training_set_under(self._train.scheme, self._test)
         self.sizes = {
             "training_frames": len(self._train.examples),
-            "test_frames": len(self._asked.examples),
+            "test_frames": len(self._gold.examples),
             "test_sentences": len(self._test),
         }
 
     def counts(self, parser: "Benepar | None") -> Counts:
-        """With no parser, the labeler uses the base pipeline's dependencies."""
+        """Train and test the role labeler on a parser's constituents, or on dependencies."""
         if parser:
-            docs = [tree.doc for tree in (*self._train.trees(), *self._asked.trees())]
+            docs = [tree.doc for tree in (*self._train.trees(), *self._gold.trees())]
             for batch in minibatch(track(docs, "Parsing the task's sentences"), _DOCS_AT_ONCE):
                 for doc, roots in zip(batch, trees_for(parser, batch), strict=True):
                     set_trees(doc, roots)
-        labeler = SpanLabeler.fit(self._vocab, self._train, None, on_constituents=bool(parser))
-        seeds, match = self._asked.examples, "head" if labeler.spans == "head" else "exact"
-        text = TextBatch(self._asked.trees(), labeler.clusters)
-        found = labeler.roles(text, [(its.tree, its.target, its.frame.name) for its in seeds])
-        guesses = (
-            annotation_of(replace(seed.frame, roles=roles or ())).roles or []
-            for seed, roles in zip(seeds, found, strict=True)
+        syntax = "constituents" if parser else "dependencies"
+        trainer = LabelerTrainer(
+            find_frames=False, classifier=preset_classifier("fast"), method="corpus", syntax=syntax
         )
-        reachable, counts = labeler.reachable(self._asked), []
+        model = trainer.fit(self._vocab, self._train, Diagnostics()).role_model
+        assert model
+        examples, match = self._gold.examples, "head" if model.spans == "head" else "exact"
+        targets = [Target(example.tree, example.target, example.frame.name) for example in examples]
+        found = model.predict(TextBatch(self._gold.trees()), targets)
+        guesses = (
+            annotation_of(replace(example.frame, roles=roles or ())).roles or []
+            for example, roles in zip(examples, found, strict=True)
+        )
+        hits, counts = model.oracle_hits(self._gold), []
         for record, _ in self._test:
-            own = np.zeros(5, np.int64)
+            totals = np.zeros(5, np.int64)
             for frame in record.frames:
                 gold, guess = frame.roles or [], next(guesses)
-                reached = list(islice(reachable, sum(bool(role.spans) for role in gold)))
+                reached = list(islice(hits, sum(bool(role.spans) for role in gold)))
                 right = count_right_roles(record.text, gold, guess, match)
                 sizes = count_roles(guess, match), count_roles(gold, match)
-                own += right, *sizes, sum(reached), len(reached)
-            counts.append(own.tolist())
+                totals += right, *sizes, sum(reached), len(reached)
+            counts.append(totals.tolist())
         return counts
 
 
 def task_figures(counts: Counts, others: dict[str, Counts], resamples: int, seed: int) -> Any:
-    """The scores of roles and the candidates' ceiling, and their changes from each of `others`."""
+    """Return the scores of roles and the oracle recall, and their changes from each of `others`."""
     bootstrap = Bootstrap(len(counts), resamples, seed)
     right, predicted, gold, reached, fillers = np.sum(counts, axis=0).tolist()
     figures = Tally(right, predicted, gold).to_json() | {
@@ -109,7 +117,7 @@ def _f1_parts(counts: Counts) -> Any:
 
 def _with_roles(source: Source) -> list[Record]:
     records = (
-        replace(its, frames=[f for f in its.frames if f.is_named and f.roles is not None])
-        for its in read(source)
+        replace(record, frames=[f for f in record.frames if f.is_named and f.roles is not None])
+        for record in read(source)
     )
     return [record for record in records if record.frames]

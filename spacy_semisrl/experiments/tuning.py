@@ -15,7 +15,7 @@ _TOLERANCE = 0.1
 
 
 def tune(f1_of: Callable[[Similarity], float], evaluations: int) -> dict[str, Any]:
-    """The best point, and all that were tried in their order."""
+    """Return the best point, and all that were tried in their order."""
     tried: dict[Similarity, float] = {}
 
     def loss(point: Sequence[float]) -> float:

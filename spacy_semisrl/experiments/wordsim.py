@@ -29,7 +29,7 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    """Two words and a rating on each line, apart by tabs or, in a .csv file, by commas."""
+    """Read two words and a rating from each line, separated by tabs or, in a .csv, by commas."""
     delimiter = "," if path.suffix.lower() == ".csv" else "\t"
     lines = [(at, line) for at, line in read_lines(path, "utf-8") if line.strip()[:1] not in "#"]
     pairs = []
@@ -48,7 +48,7 @@ def read_pairs(path: Path) -> list[Pair]:
 
 
 def _is_heading(fields: list[str]) -> bool:
-    """It names the column of ratings, where a damaged pair has a number of sorts, or nothing."""
+    """Return whether the third field is a column name, rather than a damaged rating."""
     rating = fields[2].lower() if len(fields) > 2 else ""
     return rating[:1].isalpha() and rating not in ("nan", "inf", "infinity")
 
@@ -63,8 +63,8 @@ def _pair(fields: list[str]) -> Pair:
 def correlations(
     laboratory: Laboratory, pairs: list[Pair], pipelines: list[str]
 ) -> list[dict[str, Any]]:
-    """Of the word spaces counted from FrameNet's sentences, and of some pipelines' vectors."""
-    nlp = laboratory.parser.nlp
+    """Return the correlations of word spaces counted from FrameNet, and of pipelines' vectors."""
+    nlp = laboratory.base.nlp
 
     def of_word_space(weighting: str) -> dict[str, Any]:
         text = RawText(laboratory.exemplars.texts())
@@ -72,7 +72,7 @@ def correlations(
 
     rows = [
         {"vectors": f"word space, {weighting}"}
-        | laboratory.ledger.step(f"wordsim-{weighting}", partial(of_word_space, weighting), pairs)
+        | laboratory.results.step(f"wordsim-{weighting}", partial(of_word_space, weighting), pairs)
         for weighting in WEIGHTINGS
     ]
     rated: list[Language | str] = [nlp, *pipelines]
@@ -88,7 +88,7 @@ def correlations(
 
 
 def correlation(words: WordVectors, vocab: Vocab, pairs: list[Pair]) -> dict[str, Any]:
-    """Spearman's, over all pairs. One with an unknown word has the cosine 0, as in projection."""
+    """Return Spearman's correlation over all pairs. An unknown word has the cosine 0."""
     firsts, seconds, ratings = zip(*pairs, strict=True)
     left, right = words(vocab, firsts), words(vocab, seconds)
     cosines = np.einsum("ij,ij->i", left, right).round(5)

@@ -1,1 +1,1 @@
-"""Candidates, features, classifiers, decoding and frame identification."""
+"""The models that find frames and roles, and applying them to text."""

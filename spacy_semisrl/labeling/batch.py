@@ -1,87 +1,107 @@
-"""The one kind of decision that all the models make: pairing some rows with some labels.
+"""The form that all the log-linear decisions take: assigning labels to candidates."""
 
-A row is a candidate span and a label a role, or the one row is a target and a label a frame. Each
-row and each label is used at most once, and a pairing is as probable as its scores' sum is high.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from .loglinear.words import NONE, Hashes, Ints
-
-Floats = NDArray[np.float32]
+from .arrays import NONE, Floats, Hashes, Ints, Mask
+from .text import Target
 
 _ROUNDS = 3
-_HIGHEST = 30.0
+_MAX_LOGIT = 30.0
 
 
 @dataclass(frozen=True)
 class CandidateBatch:
-    """Many decisions. Each has a range of rows and a range of `labels`; its scores lie by row.
+    """Many decisions, each of which assigns some labels to some candidates.
 
-    `places` has each row's target, head, first and last word. `answers` has its right label,
-    counted within the decision, or NONE. If `is_forced`, a row must take a label.
+    For roles, a decision is a target, its rows are spans and its labels are the frame's roles. For
+    frames it has one row, the target. A row takes at most one label, and a label at most one row.
+    The probability of an assignment is proportional to the exponent of the sum of its logits.
+
+    Attributes:
+        task: "targets", "frames" or "roles".
+        features: The hashed feature values of each row.
+        positions: For each row, the indexes in the TextBatch of the target's head, and of the
+            candidate's head, first word and last word.
+        row_starts: The first row of each decision, followed by the number of rows.
+        labels: The hashes of the labels' names.
+        label_ranges: For each decision, the start and the end of its labels in `labels`.
+        is_forced: Whether every row must take a label.
+        gold: The right label of each row, counted within its decision, or NONE.
+        sample_weight: How much each decision counts in training.
+        targets: For roles, the target of each decision.
+        spans: For roles, the pieces of each row: the first and last word of one or two.
     """
 
-    facts: Hashes
-    places: Ints
+    task: str
+    features: Hashes
+    positions: Ints
     row_starts: Ints
     labels: Hashes
     label_ranges: Ints
     is_forced: bool = False
-    answers: Ints | None = None
-    weights: Floats | None = None
-    # What a third model adds to each score
-    advice: Floats | None = None
+    gold: Ints | None = None
+    sample_weight: Floats | None = None
+    targets: Sequence[Target] = ()
+    spans: Ints | None = None
 
     @property
     def widths(self) -> Ints:
+        """The number of labels of each decision."""
         return self.label_ranges[:, 1] - self.label_ranges[:, 0]
 
     @property
-    def score_starts(self) -> Ints:
+    def cell_starts(self) -> Ints:
+        """The first cell of each decision, followed by the number of cells."""
         return np.concatenate([[0], np.cumsum(np.diff(self.row_starts) * self.widths)])
 
     def cells(self) -> tuple[Ints, Ints, Ints]:
-        """For each score: its decision, its row, and its label within the decision."""
-        starts = self.score_starts
+        """Return every pair of a row and a label: its decision, its row, and its label's index."""
+        starts = self.cell_starts
         decisions = np.arange(len(starts) - 1).repeat(np.diff(starts))
         rows, labels = np.divmod(np.arange(starts[-1]) - starts[decisions], self.widths[decisions])
         return decisions, rows + self.row_starts[decisions], labels
 
-    def truth(self) -> NDArray[np.bool_]:
-        assert self.answers is not None
+    def is_gold(self) -> Mask:
+        """Return, for each cell, whether its label is its row's right one."""
+        assert self.gold is not None
         _, rows, labels = self.cells()
-        return self.answers[rows] == labels
+        return self.gold[rows] == labels
 
-    def probabilities(self, scores: Floats) -> Floats:
-        starts, scores = self.score_starts, scores.astype(np.float32)
-        _all_marginals(scores, starts, self.widths, self.is_forced)
+    def probabilities(self, logits: Floats) -> Floats:
+        """Return the marginal probability of each cell."""
+        scores = logits.astype(np.float32)
+        _all_marginals(scores, self.cell_starts, self.widths, self.is_forced)
         return scores
 
-    def with_rows(self, kept: NDArray[np.bool_]) -> "CandidateBatch":
+    def with_rows(self, kept: Mask) -> "CandidateBatch":
+        """Return the same decisions over only some of the rows."""
         return replace(
             self,
-            facts=self.facts[kept],
-            places=self.places[kept],
+            features=self.features[kept],
+            positions=self.positions[kept],
             row_starts=np.concatenate([[0], np.cumsum(kept)])[self.row_starts],
-            answers=None if self.answers is None else self.answers[kept],
+            gold=None if self.gold is None else self.gold[kept],
+            spans=None if self.spans is None else self.spans[kept],
         )
 
 
-def each_by_itself(
-    facts: Hashes, places: Ints, is_right: Any = None, weights: Floats | None = None
+def binary_batch(
+    task: str,
+    features: Hashes,
+    positions: Ints,
+    is_positive: Mask | None = None,
+    sample_weight: Floats | None = None,
 ) -> CandidateBatch:
-    """Yes or no for each row."""
-    ranges = np.tile(np.array([0, 1]), (len(facts), 1))
-    answers = None if is_right is None else np.where(is_right, 0, NONE)
-    starts = np.arange(len(facts) + 1)
+    """Return a batch in which each row is a decision of its own, between yes and no."""
+    ranges = np.tile(np.array([0, 1]), (len(features), 1))
+    gold = None if is_positive is None else np.where(is_positive, 0, NONE)
+    starts, labels = np.arange(len(features) + 1), np.ones(1, np.uint32)
     return CandidateBatch(
-        facts, places, starts, np.ones(1, np.uint32), ranges, False, answers, weights
+        task, features, positions, starts, labels, ranges, False, gold, sample_weight
     )
 
 
@@ -93,7 +113,7 @@ def _all_marginals(scores: Floats, starts: Ints, widths: Ints, is_forced: bool) 
 
 @njit(cache=True, nogil=True)
 def marginals(scores: Floats, width: int, is_forced: bool) -> None:
-    """Turn one decision's scores into the probability of each pair, by belief propagation."""
+    """Turn one decision's logits into marginal probabilities in place, by belief propagation."""
     if len(scores) <= width:
         highest = -np.inf if is_forced else 0.0
         for score in scores:
@@ -108,7 +128,7 @@ def marginals(scores: Floats, width: int, is_forced: bool) -> None:
     # Each pair's odds, over what its row could otherwise take, and over what its label could.
     odds, by_row, by_label = np.empty(len(scores)), np.empty(len(scores)), np.empty(len(scores))
     for cell in range(len(scores)):
-        odds[cell] = by_label[cell] = np.exp(min(scores[cell], _HIGHEST))
+        odds[cell] = by_label[cell] = np.exp(min(scores[cell], _MAX_LOGIT))
     for _ in range(_ROUNDS):
         for start in range(0, len(scores), width):
             total = 1.0

@@ -1,77 +1,103 @@
-"""Probabilities from a linear model, and from an encoder's if there is one, weighed on dev data."""
+"""Combining the scores of several models: a weighted sum of logits, calibrated on dev data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from .batch import CandidateBatch, Floats
-from .loglinear.scorer import LogLinear
-from .loglinear.words import TextBatch
+from .arrays import Floats
+from .text import TextBatch
 
-# A second opinion: scores for the choices of the task that is named.
-Opinion = Callable[[TextBatch, str, CandidateBatch], Floats]
+if TYPE_CHECKING:
+    from .batch import CandidateBatch
 
-# How firmly calibration holds on to the mix that it starts from, in nats.
+# The strength of the Gaussian prior that ties calibration to the weights it starts from.
 _PRIOR = 5.0
-_TINY = 1e-6
+_EPSILON = 1e-6
 
 
-class Mix(NamedTuple):
-    """The weights of the scores, and what is added to them."""
+class Predictor(Protocol):
+    """A member of an ensemble."""
 
-    linear: float
-    encoder: float
-    bias: float
-    advice: float = 0.0
+    def predict(self, text: TextBatch, batch: "CandidateBatch") -> Floats:
+        """Return a logit for each pair of a candidate and a label, ordered as `batch.cells()`."""
+
+    def to_state(self) -> Any:
+        """Return what it has learned, as data that msgpack can store."""
+
+
+class Scorer(Predictor, Protocol):
+    """A member that a config adds, by naming a registered function under `scorers`.
+
+    One object serves all the tasks of its component, which `batch.task` tells apart.
+    """
+
+    def fit(self, text: TextBatch, batch: "CandidateBatch") -> None:
+        """Learn one task from candidates that have `gold` labels and a `sample_weight`."""
+
+    def from_state(self, state: Any) -> None:
+        """Restore what `to_state` returned."""
 
 
 @dataclass
-class Judge:
+class Ensemble:
+    """The scorers of one task, whose logits are weighted and added.
+
+    Attributes:
+        task: "targets", "frames" or "roles".
+        scorers: The scorers by name.
+        weights: The weight of each scorer's logits, by the same names.
+        bias: What is added to every logit.
+    """
+
     task: str
-    model: LogLinear
-    mix: Mix
+    scorers: dict[str, Predictor]
+    weights: dict[str, float]
+    bias: float = 0.0
 
-    def probabilities(
-        self, text: TextBatch, choices: CandidateBatch, opinion: Opinion | None
-    ) -> Floats:
-        return _mixed(choices, self._scores(text, choices, opinion), self.mix)
+    def add(self, name: str, scorer: Predictor, weight: float = 1.0) -> None:
+        """Make a scorer a member."""
+        self.scorers[name], self.weights[name] = scorer, weight
 
-    def calibrate(self, text: TextBatch, choices: CandidateBatch, opinion: Opinion | None) -> None:
-        """Choose the mix under which the answers of held-out choices are most probable."""
+    def probabilities(self, text: TextBatch, batch: "CandidateBatch") -> Floats:
+        """Return the probability of each pair of a candidate and a label."""
+        return _combined(batch, self._logits(text, batch), [*self.weights.values(), self.bias])
+
+    def calibrate(self, text: TextBatch, batch: "CandidateBatch") -> None:
+        """Set the weights and the bias to maximise the likelihood of held-out gold labels."""
         from scipy.optimize import minimize
 
-        scores, truth, start = (
-            self._scores(text, choices, opinion),
-            choices.truth(),
-            np.array(self.mix),
-        )
+        logits, is_gold = self._logits(text, batch), batch.is_gold()
+        start = np.array([*self.weights.values(), self.bias])
 
-        def loss(mix: Any) -> float:
-            found = _mixed(choices, scores, mix).astype(np.float64)
-            logs = np.log(np.where(truth, found, 1 if choices.is_forced else 1 - found) + _TINY)
-            return float(_PRIOR * ((mix - start) ** 2).sum() - logs.sum())
+        def loss(parameters: Any) -> float:
+            predicted = _combined(batch, logits, parameters).astype(np.float64)
+            likelihoods = np.where(is_gold, predicted, 1 if batch.is_forced else 1 - predicted)
+            penalty = _PRIOR * ((parameters - start) ** 2).sum()
+            return float(penalty - np.log(likelihoods + _EPSILON).sum())
 
         best = minimize(loss, start, method="Powell", options={"xtol": 0.01, "ftol": 1e-4}).x
-        self.mix = Mix(*best.round(3).tolist())
+        *weights, self.bias = best.round(3).tolist()
+        self.weights = dict(zip(self.weights, weights, strict=True))
 
-    def _scores(
-        self, text: TextBatch, choices: CandidateBatch, opinion: Opinion | None
-    ) -> Sequence[Any]:
-        is_asked = opinion is not None and len(choices.facts)
-        second = opinion(text, self.task, choices) if opinion and is_asked else 0
-        return self.model.scores(choices), second, 0 if choices.advice is None else choices.advice
+    def _logits(self, text: TextBatch, batch: "CandidateBatch") -> list[Floats]:
+        if not len(batch.features):
+            return [np.zeros(0, np.float32) for _ in self.weights]
+        return [self.scorers[name].predict(text, batch) for name in self.weights]
 
     def to_state(self) -> dict[str, Any]:
-        return {"task": self.task, "model": self.model.to_state(), "mix": self.mix}
+        """Return the weights. Each scorer is stored by whatever owns it."""
+        return {"task": self.task, "weights": self.weights, "bias": self.bias}
 
     @classmethod
-    def from_state(cls, facts: Sequence[str], state: dict[str, Any]) -> "Judge":
-        return cls(state["task"], LogLinear(facts, **state["model"]), Mix(*state["mix"]))
+    def from_state(cls, state: dict[str, Any], scorers: Mapping[str, Predictor]) -> "Ensemble":
+        """Restore an ensemble over those of `scorers` that its weights name."""
+        members = {name: scorers[name] for name in state["weights"]}
+        return cls(state["task"], members, dict(state["weights"]), state["bias"])
 
 
-def _mixed(choices: CandidateBatch, scores: Sequence[Any], mix: Any) -> Floats:
-    return choices.probabilities(
-        mix[0] * scores[0] + mix[1] * scores[1] + mix[2] + mix[3] * scores[2]
-    )
+def _combined(batch: "CandidateBatch", logits: Sequence[Floats], parameters: Any) -> Floats:
+    *weights, bias = parameters
+    total = sum(weight * scores for weight, scores in zip(weights, logits, strict=True))
+    return batch.probabilities(total + bias)

@@ -2,60 +2,88 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.base_pipeline import BasePipeline, batches, run
+from ..corpus.base_pipeline import FRAME_FACTORIES, BasePipeline, batches, run
 from ..diagnostics import Diagnostics, quote
 from ..errors import SemisrlError, check_choice, located
 from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..frames import UNNAMED, Frame, set_frames, stored_frames
-from ..pipeline.frame_writer import FrameWriter
 from ..records import FrameAnnotation, Record
 
 GIVEN = ("targets", "frames")
 
 
+@dataclass(frozen=True)
+class LabelingOptions:
+    """What one call of `label` asks for.
+
+    Attributes:
+        given: What is kept of the input's frames: "targets", "frames", or None for nothing.
+        threshold: The lowest probability of a role, or None for the pipeline's own.
+        keeps_trees: Whether the records that are returned hold their parses.
+    """
+
+    given: str | None = None
+    threshold: float | None = None
+    keeps_trees: bool = False
+
+    def __post_init__(self) -> None:
+        check_threshold(self.threshold)
+        if self.given is not None:
+            check_choice("--given", self.given, GIVEN)
+
+
+def check_threshold(threshold: float | None) -> None:
+    """Raise an error unless a threshold is None or a probability."""
+    if threshold is not None and not 0 < threshold < 1:
+        raise SemisrlError(f"threshold is {threshold}, but must be a probability between 0 and 1")
+
+
+def frame_writers(nlp: Language, *factories: str) -> list[Any]:
+    """Return the enabled components that write frames, or only those of some factories."""
+    wanted = factories or FRAME_FACTORIES
+    return [pipe for name, pipe in nlp.pipeline if nlp.get_pipe_meta(name).factory in wanted]
+
+
 def labelled(
-    nlp: Language,
-    records: Iterable[Record],
-    given: str | None,
-    diagnostics: Diagnostics,
-    *,
-    keeps_trees: bool = False,
+    nlp: Language, records: Iterable[Record], options: LabelingOptions, diagnostics: Diagnostics
 ) -> Iterator[Record]:
-    """A record for each one read, with the pipeline's frames in the place of all but `given`."""
-    if given is not None:
-        check_choice("--given", given, GIVEN)
-    writers = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, FrameWriter)}
+    """Yield each record with the pipeline's frames in place of all but those that are given."""
+    writers, given = frame_writers(nlp), options.given
     if not writers:
         raise SemisrlError(
             f"the pipeline has no component that writes frames (it has: "
             f"{', '.join(nlp.pipe_names) or 'none'}); make one with `semisrl train`"
         )
-    spans_key = list(writers.values())[-1].spans_key
-    if given and any(writer.overwrite for writer in writers.values()):
+    if given and any(writer.overwrite for writer in writers):
         raise SemisrlError("--given needs a pipeline whose components have overwrite = false")
-    parser = BasePipeline(nlp)
+    labelers = frame_writers(nlp, "role_labeler")
+    if options.threshold is not None and not labelers:
+        raise SemisrlError("--threshold needs a pipeline with a role_labeler")
+    keywords = {labeler.name: {"threshold": options.threshold} for labeler in labelers}
+    base, spans_key = BasePipeline(nlp), writers[-1].spans_key
     for batch in batches(records):
-        docs = [doc for _, doc in parser.parse(batch)]
+        docs = [doc for _, doc in base.parse(batch)]
         for record, doc in zip(batch, docs, strict=True):
             with located(record.origin):
-                for writer in writers.values():
+                for writer in writers:
                     writer.check(doc)
             if given:
-                asked = (frame_on(doc, _question(frame, given)) for frame in record.frames)
-                set_frames(doc, asked, spans_key)
-        for record, doc in zip(batch, run(nlp, parser.rest, docs), strict=True):
+                original = (frame_on(doc, _given_part(frame, given)) for frame in record.frames)
+                set_frames(doc, original, spans_key)
+        for record, doc in zip(batch, run(nlp, base.rest, docs, keywords), strict=True):
             found = stored_frames(doc, spans_key)
             frames = (
-                _answers(record, doc, found, given, diagnostics)
+                _at_given_targets(record, doc, found, given, diagnostics)
                 if given
                 else map(annotation_of, found)
             )
-            if keeps_trees and not record.details.keys() & {"tree", "conll"}:
+            if options.keeps_trees and not record.details.keys() & {"tree", "conll"}:
                 record = with_tree(record, doc)
             source = {} if "id" in record.keys else {"source": {"id": record.origin, "offset": 0}}
             yield replace(
@@ -66,15 +94,16 @@ def labelled(
             )
 
 
-def _question(frame: FrameAnnotation, given: str) -> FrameAnnotation:
+def _given_part(frame: FrameAnnotation, given: str) -> FrameAnnotation:
+    """Return a frame without its roles and, unless frames are given, without its name."""
     name = frame.frame if given == "frames" or frame.frame is None else UNNAMED
     return FrameAnnotation(name, frame.target, lemma=frame.lemma, origin=frame.origin)
 
 
-def _answers(
+def _at_given_targets(
     record: Record, doc: Doc, found: list[Frame], given: str, diagnostics: Diagnostics
 ) -> Iterator[FrameAnnotation]:
-    """The frames at the given targets, which keep their order, offsets and keys."""
+    """Yield the frames at the given targets, which keep their order, offsets and keys."""
 
     def words(frame: Frame) -> tuple[tuple[int, int], ...]:
         return tuple((piece.start_char, piece.end_char) for piece in frame.targets)
@@ -82,23 +111,27 @@ def _answers(
     at: defaultdict[object, deque[Frame]] = defaultdict(deque)
     for frame in found:
         at[words(frame)].append(frame)
-    for asked in record.frames:
-        question = frame_on(doc, _question(asked, given))
-        waiting = at[words(question)]
-        frame = waiting.popleft() if waiting else question
+    for original in record.frames:
+        given_frame = frame_on(doc, _given_part(original, given))
+        waiting = at[words(given_frame)]
+        frame = waiting.popleft() if waiting else given_frame
         if frame.name == UNNAMED:
-            detail = quote(record.words_at(asked.target))
+            detail = quote(record.words_at(original.target))
             diagnostics.add(
-                "Targets left unnamed, as no seed has their predicate", asked.origin, detail
+                "Targets left unnamed, as no seed has their predicate", original.origin, detail
             )
         elif frame.awaits_roles:
             diagnostics.add(
-                "Frames left with unknown roles, as no seed fits", asked.origin, frame.name
+                "Frames left with unknown roles, as no seed fits", original.origin, frame.name
             )
-        answer = annotation_of(frame)
-        details = answer.details | {"given": given}
-        if asked.is_unchecked:
+        predicted = annotation_of(frame)
+        details = predicted.details | {"given": given}
+        if original.is_unchecked:
             details["unchecked"] = True
         yield replace(
-            answer, target=asked.target, keys=asked.keys, details=details, origin=asked.origin
+            predicted,
+            target=original.target,
+            keys=original.keys,
+            details=details,
+            origin=original.origin,
         )

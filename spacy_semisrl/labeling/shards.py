@@ -1,9 +1,10 @@
-"""Labeling records in shards, of which those that are done outlast a stop."""
+"""Labeling records in shards, so that workers can share them and a stopped run can resume."""
 
 import json
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -19,15 +20,15 @@ from ..files import Pathish
 from ..formats import jsonl
 from ..progress import track
 from ..records import Record, check_record
-from .prediction import labelled
+from .prediction import LabelingOptions, labelled
 
-# Fewer are done again sooner than they are kept.
-_LEAST_KEPT = 5
+# Fewer shards are labelled again in less time than it takes to hash the pipeline.
+_MIN_CACHED_SHARDS = 5
 
 
 @contextmanager
 def resumable(output: Pathish | None) -> Iterator[Path | None]:
-    """A folder beside the output, which goes once that is written."""
+    """Yield a cache folder beside the output, and remove it once the block has succeeded."""
     folder = None if output is None else Path(f"{Path(output).resolve()}.semisrl-shards")
     yield folder
     if folder:
@@ -37,42 +38,39 @@ def resumable(output: Pathish | None) -> Iterator[Path | None]:
 def labelled_in_shards(
     nlp: Language,
     records: Iterable[Record],
-    settings: tuple[str | None, float | None, bool],
+    options: LabelingOptions,
     parallel: Parallel,
     folder: Path | None,
 ) -> Iterator[Record]:
-    """`settings` are what is given, the threshold that the pipeline has, and whether trees stay."""
-    given, _, keeps_trees = settings
-    work, diagnostics = partial(_label, nlp, given, keeps_trees), Diagnostics()
+    """Yield the labelled records in order, caching finished shards in `folder` if it is given."""
+    work, diagnostics = partial(_label, nlp, options), Diagnostics()
     work([])  # This checks the pipeline, before any worker starts.
     shards = batches(track(records, "Labeling"))
-    first = list(islice(shards, _LEAST_KEPT if folder else 0))
-    kept = Cache(folder) if folder and len(first) == _LEAST_KEPT else None
-    asked = f"{fingerprint(nlp, nlp.pipe_names)} {settings}" if kept else ""
+    first = list(islice(shards, _MIN_CACHED_SHARDS if folder else 0))
+    cache = Cache(folder) if folder and len(first) == _MIN_CACHED_SHARDS else None
+    query = f"{fingerprint(nlp, nlp.pipe_names)} {astuple(options)}" if cache else ""
 
     def jobs() -> Iterator[tuple[Any, list[Record] | None]]:
         for shard in chain(first, shards):
             origins = [record.origin for record in shard]
-            key = digest(asked, *origins, *map(_line, shard)) if kept else ""
-            done = kept.get(key) if kept else None
+            key = digest(query, *origins, *map(_line, shard)) if cache else ""
+            done = cache.get(key) if cache else None
             yield (key, origins, done), None if done else shard
 
     for (key, origins, done), result in parallel.map(work, jobs()):
         if done:
             found = map(check_record, map(jsonl.from_json, map(json.loads, done[0]), origins))
             result = list(found), done[1]
-        elif kept:
-            kept.put(key, [list(map(_line, result[0])), result[1]])
+        elif cache:
+            cache.put(key, [list(map(_line, result[0])), result[1]])
         diagnostics.add_all(result[1])
         yield from result[0]
     diagnostics.report()
 
 
-def _label(nlp: Language, given: str | None, keeps_trees: bool, shard: list[Record]) -> Any:
+def _label(nlp: Language, options: LabelingOptions, shard: list[Record]) -> Any:
     diagnostics = Diagnostics()
-    return list(
-        labelled(nlp, shard, given, diagnostics, keeps_trees=keeps_trees)
-    ), diagnostics.to_state()
+    return list(labelled(nlp, shard, options, diagnostics)), diagnostics.to_state()
 
 
 def _line(record: Record) -> str:

@@ -27,6 +27,7 @@ class ArgumentExtractor(Component):
         self.nouns = nouns
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Predicate]]:
+        """Return the predicates of each parsed Doc, changing none."""
         self._read_scheme()
         predictions = []
         for doc in docs:
@@ -38,6 +39,7 @@ class ArgumentExtractor(Component):
         return predictions
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[Predicate]]) -> None:
+        """Write what `predict` returned to ``doc.spans``."""
         for doc, predicates in zip(docs, predictions, strict=True):
             set_predicates(doc, predicates, self.spans_key)
 

@@ -13,7 +13,15 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 
 from ..constituents import CONSTITUENTS_KEY, get_constituent, get_trees
-from ..defaults import BACKGROUND_SIZE, IDENTIFIER_C, NEIGHBOURS
+from ..defaults import (
+    BACKGROUND_SIZE,
+    FAST_CLASSIFIER,
+    IDENTIFIER_C,
+    NEIGHBOURS,
+    SIMILARITY,
+    WORD_SPACE_DIMENSIONS,
+    WORD_SPACE_WINDOW,
+)
 from ..errors import SemisrlError
 from ..frames import SPANS_KEY, get_frames
 from ..predicates import PREDICATES_KEY, get_predicates
@@ -27,7 +35,7 @@ if not Span.has_extension("constituent"):
 
 _NEEDS_PARSE = ["token.dep", "token.head", "token.lemma", "token.pos"]
 _WRITES_FRAMES = {"spans_key": SPANS_KEY, "overwrite": False, "scheme": "auto", "inherited": True}
-_LEARNS = {"method": "seeds", "threshold": None}
+_LEARNS: dict[str, Any] = {"method": "seeds", "threshold": None, "scorers": {}}
 _SCORER = {"@scorers": "semisrl.FrameScorer.v1"}
 _ROLE_SCORES: dict[str, Any] = {"spans_frames_f": 1.0, "spans_frames_p": 0.0, "spans_frames_r": 0.0}
 
@@ -46,6 +54,7 @@ _ROLE_SCORES: dict[str, Any] = {"spans_frames_f": 1.0, "spans_frames_p": 0.0, "s
 def make_argument_extractor(
     nlp: Language, name: str, spans_key: str, scheme: str, inherited: bool, nouns: bool
 ) -> Any:
+    """Make a component that sets ``doc._.predicates``."""
     from .argument_extractor import ArgumentExtractor
 
     return ArgumentExtractor(
@@ -82,20 +91,22 @@ def make_role_projector(
     words: Any,
     scorer: Any,
 ) -> Any:
+    """Make a component that labels from the nearest seed. docs/python.md has the settings."""
+    from ..projection.settings import ProjectionSettings
+    from ..training.trainers import ProjectorTrainer
     from .role_projector import RoleProjector
 
+    settings = ProjectionSettings(
+        spans=spans, similarity=similarity, words=words, diathesis=diathesis, inherited=inherited
+    )
+    trainer = ProjectorTrainer(settings=settings, partial=partial)
     return RoleProjector(
         nlp.vocab,
         name,
+        trainer,
         spans_key=spans_key,
         overwrite=overwrite,
         scheme=scheme,
-        inherited=inherited,
-        spans=spans,
-        partial=partial,
-        diathesis=diathesis,
-        similarity=similarity,
-        words=words,
         scorer=scorer,
     )
 
@@ -118,19 +129,21 @@ def make_frame_identifier(
     threshold: float | None,
     C: float,
     scorer: Any,
+    scorers: dict[str, Any],
 ) -> Any:
-    from .frame_identifier import FrameIdentifier
+    """Make a component that finds and names frames. docs/python.md has the settings."""
+    from ..training.trainers import LabelerTrainer
+    from .frame_writer import FrameWriter
 
-    return FrameIdentifier(
+    trainer = LabelerTrainer(method=method, inherited=inherited, C=C, scorers=scorers)
+    return FrameWriter(
         nlp.vocab,
         name,
+        trainer,
         spans_key=spans_key,
         overwrite=overwrite,
         scheme=scheme,
-        inherited=inherited,
-        method=method,
         threshold=threshold,
-        C=C,
         scorer=scorer,
     )
 
@@ -168,24 +181,31 @@ def make_role_labeler(
     model: Any,
     syntax: str,
     scorer: Any,
+    scorers: dict[str, Any],
 ) -> Any:
+    """Make a component that finds roles. docs/python.md has the settings."""
+    from ..training.trainers import LabelerTrainer
     from .role_labeler import RoleLabeler
 
+    trainer = LabelerTrainer(
+        find_frames=find_frames,
+        classifier=classifier,
+        method=method,
+        inherited=inherited,
+        spans=spans,
+        cross_validate=cross_validate,
+        syntax=syntax,
+        model=model,
+        scorers=scorers,
+    )
     return RoleLabeler(
         nlp.vocab,
         name,
+        trainer,
         spans_key=spans_key,
         overwrite=overwrite,
         scheme=scheme,
-        inherited=inherited,
-        spans=spans,
-        find_frames=find_frames,
-        cross_validate=cross_validate,
-        classifier=classifier,
-        method=method,
         threshold=threshold,
-        model=model,
-        syntax=syntax,
         scorer=scorer,
     )
 
@@ -197,6 +217,7 @@ def make_role_labeler(
     default_config={"model": None, "spans_key": CONSTITUENTS_KEY},
 )
 def make_constituent_parser(nlp: Language, name: str, model: str | None, spans_key: str) -> Any:
+    """Make a component that sets ``doc._.trees``."""
     from .constituent_parser import ConstituentParser
     from .requirements import require_library
 
@@ -219,24 +240,32 @@ def make_corpus(
     background_size: int = BACKGROUND_SIZE,
     teacher: str | None = None,
 ) -> Any:
+    """Make a reader of annotations in any format. Its settings are those of `train`."""
+    from ..corpus.raw_text import RawText
     from ..projection.settings import ProjectionSettings
     from ..training.background.source import background_of
-    from .reader import Corpus
+    from ..training.sources import TrainingSources
+    from .reader import CorpusReader
 
-    projection = ProjectionSettings(k, spans, similarity, words or "model", diathesis)
-    general = background_of(background, definitions, background_size)
-    return Corpus(
-        path,
-        text=text or (),
-        projection=projection,
+    if path is None:
+        return CorpusReader(None)
+    sources = TrainingSources(
+        seeds=path,
         scheme=scheme,
-        background=general,
+        text=RawText(text) if text else None,
+        projection=ProjectionSettings(k, spans, similarity, words or "model", diathesis),
         teacher=teacher,
+        background=background_of(background, definitions, background_size),
+        definitions=definitions,
     )
+    return CorpusReader(sources)
 
 
 @registry.misc("semisrl.Similarity.v1")
-def make_similarity(A: float = 1.76, B: float = 0.41, a: float = 0.67) -> Any:
+def make_similarity(
+    A: float = SIMILARITY[0], B: float = SIMILARITY[1], a: float = SIMILARITY[2]
+) -> Any:
+    """Return the weights of an alignment of two arguments, which gains A * syn + sem - B."""
     from ..projection.similarity import Similarity
 
     return Similarity(A, B, a)
@@ -244,13 +273,19 @@ def make_similarity(A: float = 1.76, B: float = 0.41, a: float = 0.67) -> Any:
 
 @registry.misc("semisrl.ModelVectors.v1")
 def make_model_vectors() -> Any:
+    """Return a function that looks words up in the pipeline's own vectors."""
     from ..corpus.vectors import model_vectors
 
     return model_vectors
 
 
 @registry.misc("semisrl.WordSpace.v1")
-def make_word_space(window: int = 5, dimensions: int = 2000, weighting: str = "ratio") -> Any:
+def make_word_space(
+    window: int = WORD_SPACE_WINDOW,
+    dimensions: int = WORD_SPACE_DIMENSIONS,
+    weighting: str = "ratio",
+) -> Any:
+    """Return an empty word space, which a component counts from raw text."""
     from ..projection.word_space import WordSpace
 
     return WordSpace(window=window, dimensions=dimensions, weighting=weighting)
@@ -258,8 +293,12 @@ def make_word_space(window: int = 5, dimensions: int = 2000, weighting: str = "r
 
 @registry.misc("semisrl.FastClassifier.v1")
 def make_fast_classifier(
-    C: float = 0.1, projection_weight: float = 0.05, finder_weight: float = 0.3, bias: float = 0.05
+    C: float = FAST_CLASSIFIER[0],
+    projection_weight: float = FAST_CLASSIFIER[1],
+    finder_weight: float = FAST_CLASSIFIER[2],
+    bias: float = FAST_CLASSIFIER[3],
 ) -> Any:
+    """Return SVMs that decode the roles of a target jointly."""
     from ..labeling.svm.fast import FastClassifier
 
     return FastClassifier(
@@ -269,6 +308,7 @@ def make_fast_classifier(
 
 @registry.misc("semisrl.PaperClassifier.v1")
 def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any:
+    """Return the SVMs of Fürstenau and Lapata (2009)."""
     from ..labeling.svm.paper import PaperClassifier
 
     return PaperClassifier(C=C, projection_weight=projection_weight)
@@ -276,6 +316,7 @@ def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any
 
 @registry.architectures("semisrl.Encoder.v1")
 def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 6.0) -> Any:
+    """Return a Thinc model that fine-tunes the Hugging Face encoder `name`."""
     if not all(map(find_spec, ("torch", "transformers"))):
         raise SemisrlError(
             "an encoder needs torch and transformers: pip install 'spacy-semisrl[transformers]'"
@@ -287,6 +328,7 @@ def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: floa
 
 @registry.batchers("semisrl.Batcher.v1")
 def make_batcher(words: int = 500, sampled: float = 2.0) -> Any:
+    """Return a batcher whose epochs have all running text and a sample of the exemplars."""
     from ..training.encoder import Batcher
 
     return Batcher(words, sampled)
@@ -294,13 +336,15 @@ def make_batcher(words: int = 500, sampled: float = 2.0) -> Any:
 
 @registry.callbacks("semisrl.Calibrate.v1")
 def make_calibrator(path: str | None) -> Any:
+    """Return a callback that calibrates a pipeline on the annotations at `path`."""
     from ..training.calibration import calibrated
 
-    return partial(calibrated, source=path)
+    return partial(calibrated, dev=path)
 
 
 @registry.scorers("semisrl.FrameScorer.v1")
 def make_frame_scorer(match: str | None = None) -> Any:
+    """Return a function that scores Examples as `evaluate` does."""
     from .scorer import score_examples
 
     return partial(score_examples, match=match)

@@ -8,8 +8,11 @@ _LIBRARY = "spacy-semisrl"
 
 
 def require_library(nlp: Language, *extras: str) -> None:
-    """Or else `spacy package` caps our version, though every later release opens the pipeline."""
-    needed = {extra for _, its in nlp.components for extra in getattr(its, "semisrl_extras", ())}
+    """List this library in the pipeline's requirements, with the extras that its components need.
+
+    Otherwise `spacy package` would cap our version, though every later release opens the pipeline.
+    """
+    needed = {extra for _, pipe in nlp.components for extra in getattr(pipe, "semisrl_extras", ())}
     listed = ",".join(sorted(needed.union(extras)))
-    others = [its for its in nlp.meta.get("requirements", ()) if not its.startswith(_LIBRARY)]
+    others = [line for line in nlp.meta.get("requirements", ()) if not line.startswith(_LIBRARY)]
     nlp.meta["requirements"] = [*others, f"{_LIBRARY}{f'[{listed}]' * bool(listed)}>={__version__}"]

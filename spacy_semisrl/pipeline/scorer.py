@@ -14,7 +14,7 @@ from ..records import Record
 def score_examples(
     examples: Iterable[Example], *, spans_key: str, match: str | None = None, **_: Any
 ) -> dict[str, float]:
-    """End to end: a role is right only in a frame that was found and named rightly."""
+    """Score end to end: a role is right only in a frame that was found and named correctly."""
     pairs = (
         (
             record_of(example.reference, f"example {number}", spans_key),

@@ -1,4 +1,4 @@
-"""From seeds and raw records to new records, each a sentence with projected frames."""
+"""Expanding the seeds: their nearest sentences in raw text, with their frames projected."""
 
 from dataclasses import replace
 from typing import Any
@@ -22,26 +22,27 @@ from .settings import ProjectionSettings
 
 
 def expansion(
-    parser: BasePipeline,
+    base: BasePipeline,
     seeds: TrainingSet,
     text: RawText,
     diagnostics: Diagnostics,
     projection: ProjectionSettings,
 ) -> ParsedRecords:
-    """The nearest sentences of each seed. A sentence is one record, however many claim it."""
+    """Return a record for each sentence that is among the k nearest to some seed."""
     seeds = replace(seeds, examples=[seed for seed in seeds.examples if not seed.is_projected])
-    projector = projection.projector(parser.nlp, seeds, text, diagnostics)
+    projector = projection.projector(base.nlp, seeds, text, diagnostics)
     miner = Miner(projector, projection.k, seeds.sentence_keys())
-    miner.consider(text.sightings(parser, seeds.scheme, projector))
-    miner.explain([seed.origin for seed in seeds.with_known_roles()], diagnostics)
+    miner.consider(text.instances(base, seeds.scheme, projector.lexicon, miner.profiler))
+    miner.report_unmatched([seed.origin for seed in seeds.with_known_roles()], diagnostics)
 
     matches = list(miner.matches())
     parsed = cut_out(
-        (its.instances[0], projector.project(its, 0, column)) for its, column in matches
+        (comparison.instances[0], projector.project(comparison, 0, column))
+        for comparison, column in matches
     )
     if projection.explains:
-        own = seeds.with_known_roles()
-        alignments = dict(_alignment(projector, own, *match) for match in matches)
+        projected_seeds = seeds.with_known_roles()
+        alignments = dict(_alignment(projector, projected_seeds, *match) for match in matches)
         for record, _ in parsed:
             for frame in record.frames:
                 frame.details["alignment"] = alignments[record.text, frame.target[0][0]]
@@ -55,29 +56,29 @@ def expansion(
 def _alignment(
     projector: Projector, seeds: list[TrainingExample], comparison: SeedComparison, column: int
 ) -> tuple[tuple[str, int], dict[str, Any]]:
-    """The use's sentence and place there, and its arguments beside its seed's (docs/formats.md)."""
+    """Return where a projected target stands, and its alignment with its seed (docs/formats.md)."""
     seed, pattern = seeds[comparison.seeds[column]], projector.patterns[comparison.seeds[column]]
-    instance, own = comparison.instances[0], comparison.structures[0]
-    theirs = extract(seed.tree, seed.target, inherited=projector.inherited)
+    instance, structure = comparison.instances[0], comparison.structures[0]
+    seed_structure = extract(seed.tree, seed.target, inherited=projector.inherited)
     sentence = without_spaces(instance.sentence)
     seed_sentence = without_spaces(
         PredicateInstance(seed.tree, instance.predicate, seed.target).sentence
     )
 
-    def offsets(structure: Structure, argument: ArgumentNode, within: Span) -> list[int]:
-        words = words_of(structure, argument, projector.style)[0]
+    def offsets(owner: Structure, argument: ArgumentNode, within: Span) -> list[int]:
+        words = words_of(owner, argument, projector.style)[0]
         return _from(within, within.doc[words.start : words.stop])
 
     _, partners, gains, starts = comparison.alignments
     pairs = []
-    for at, argument in enumerate(theirs.arguments):
+    for at, argument in enumerate(seed_structure.arguments):
         number, gain = partners[0, starts[column] + at], gains[0, starts[column] + at]
-        partner = None if number == UNALIGNED else own.arguments[number]
+        partner = None if number == UNALIGNED else structure.arguments[number]
         pairs.append(
             {
                 "role": pattern.roles[at],
-                "seed": offsets(theirs, argument, seed_sentence),
-                "own": partner and offsets(own, partner, sentence),
+                "seed": offsets(seed_structure, argument, seed_sentence),
+                "own": partner and offsets(structure, partner, sentence),
                 "relations": [argument.relation, partner and partner.relation],
                 "score": partner and round(float(gain), 3),
             }
@@ -88,4 +89,5 @@ def _alignment(
 
 
 def _from(sentence: Span, span: Span) -> list[int]:
+    """Return a span's character offsets within a sentence."""
     return [span.start_char - sentence.start_char, span.end_char - sentence.start_char]

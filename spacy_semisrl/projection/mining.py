@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.util import minibatch
 
+from ..corpus.raw_text import DescribedInstance, described_instances
 from ..diagnostics import Diagnostics
 from ..frames import NO_FRAME, Frame
 from ..records import sentence_key
@@ -20,11 +21,19 @@ from ..syntax.tree import DependencyTree
 from .projector import Projector, SeedComparison
 from .similarity import Profile, profile_of
 
-_USES_AT_ONCE = 4096
+_CHUNK_SIZE = 4096
 
 
 class ProfiledInstance(NamedTuple):
-    """All that mining needs of a use. Its sentence and the words before it there are keys."""
+    """All that mining needs to know about a predicate instance.
+
+    Attributes:
+        predicate: Its predicate.
+        profile: Its arguments, as similarity sees them.
+        is_passive: Its voice.
+        sentence, before: The keys of its sentence and of the words before it, which identify it.
+        instance: Builds the instance itself, which few of them need.
+    """
 
     predicate: PredicateType
     profile: Profile
@@ -34,28 +43,31 @@ class ProfiledInstance(NamedTuple):
     instance: Callable[[], PredicateInstance]
 
 
-def profiled(instance: PredicateInstance, inherited: bool, diathesis: bool) -> ProfiledInstance:
-    structure, sentence = (
-        extract(instance.tree, instance.target, inherited=inherited),
-        instance.sentence,
-    )
-    texts = sentence.text, instance.tree.doc[sentence.start : instance.target[0]].text
-    profile, (whole, before) = profile_of(structure, diathesis=diathesis), map(sentence_key, texts)
-    return ProfiledInstance(
-        instance.predicate, profile, structure.passive, whole, before, lambda: instance
-    )
+@dataclass(frozen=True)
+class Profiler:
+    """Describes instances as plain data, which workers compute and the cache keeps."""
+
+    inherited: bool
+    diathesis: bool
+
+    def __call__(self, instance: PredicateInstance) -> list[Any]:
+        """Return the fields of ProfiledInstance from `profile` to `before`."""
+        structure = extract(instance.tree, instance.target, inherited=self.inherited)
+        sentence = instance.sentence
+        before = instance.tree.doc[sentence.start : instance.target[0]]
+        profile = profile_of(structure, diathesis=self.diathesis)
+        return [profile, structure.passive, sentence_key(sentence.text), sentence_key(before.text)]
 
 
-def profiled_instances(
-    trees: Iterable[DependencyTree], projector: Projector
-) -> Iterator[ProfiledInstance]:
-    instances = (instance for tree in trees for instance in projector.lexicon.find(tree))
-    return (profiled(instance, projector.inherited, projector.diathesis) for instance in instances)
+def profiled_instances(described: Iterable[DescribedInstance]) -> Iterator[ProfiledInstance]:
+    """Yield the instances whose descriptions a Profiler made."""
+    for predicate, (profile, is_passive, sentence, before), instance in described:
+        yield ProfiledInstance(predicate, Profile(*profile), is_passive, sentence, before, instance)
 
 
 @dataclass(slots=True)
-class _Suitor:
-    """A use, with its score for each seed that it could serve and 0 for the others."""
+class _Neighbour:
+    """An instance, with its score for each seed that it could serve and 0 for the others."""
 
     instance: Callable[[], PredicateInstance]
     identity: tuple[str, str]
@@ -66,10 +78,10 @@ class _Suitor:
 
 @dataclass
 class Miner:
-    """Gives each use to at most one seed, and each seed at most `k` uses, best pairs first.
+    """Gives each instance to at most one seed, and each seed at most `k`, best pairs first.
 
-    A use that loses its place tries its next seed. The result is that of sorting all pairs by
-    score and taking them greedily, but only the uses that now hold a place are kept in memory.
+    An instance that is displaced tries its next seed. The result is that of sorting all pairs by
+    score and taking them greedily, but only the present neighbours are kept in memory.
     """
 
     projector: Projector
@@ -83,39 +95,47 @@ class Miner:
 
     def __post_init__(self) -> None:
         patterns = self.projector.patterns
-        self._places: list[list[tuple[float, int, _Suitor]]] = [[] for _ in patterns]
+        self._heaps: list[list[tuple[float, int, _Neighbour]]] = [[] for _ in patterns]
         self._floors = np.zeros(len(patterns))
         self._negative = np.array([pattern.frame == NO_FRAME for pattern in patterns])
 
-    def read(self, trees: Iterable[DependencyTree]) -> None:
-        self.consider(profiled_instances(trees, self.projector))
+    @property
+    def profiler(self) -> Profiler:
+        return Profiler(self.projector.inherited, self.projector.diathesis)
 
-    def consider(self, sightings: Iterable[ProfiledInstance]) -> None:
-        fresh = (its for its in sightings if its.sentence not in self.excluded)
-        for some in minibatch(fresh, _USES_AT_ONCE):
+    def read(self, trees: Iterable[DependencyTree]) -> None:
+        """Consider every instance of the seeds' predicates in these trees."""
+        self.consider(described_instances(trees, self.projector.lexicon, self.profiler))
+
+    def consider(self, described: Iterable[DescribedInstance]) -> None:
+        """Keep those of these instances that are nearer to a seed than its present neighbours."""
+        instances = profiled_instances(described)
+        fresh = (instance for instance in instances if instance.sentence not in self.excluded)
+        for chunk in minibatch(fresh, _CHUNK_SIZE):
             by_predicate: dict[PredicateType, list[ProfiledInstance]] = {}
-            for instance in some:
+            for instance in chunk:
                 by_predicate.setdefault(instance.predicate, []).append(instance)
-            for predicate, own in by_predicate.items():
-                for batch in self.projector.batches(predicate, own):
+            for predicate, group in by_predicate.items():
+                for batch in self.projector.batches(predicate, group):
                     self._consider(predicate, batch)
 
     def projections(self) -> Iterator[tuple[PredicateInstance, Frame]]:
+        """Yield each neighbour with the frame that its seed projects onto it."""
         for comparison, column in self.matches():
             yield comparison.instances[0], self.projector.project(comparison, 0, column)
 
     def matches(self) -> Iterator[tuple[SeedComparison, int]]:
-        """Each use's comparison, and the column of its seed. By seed, the nearest first."""
-        for seed, places in enumerate(self._places):
-            for _, _, suitor in sorted(places, reverse=True):
-                instance = suitor.instance()
+        """Yield each neighbour's comparison and its seed's column, by seed, the nearest first."""
+        for seed, heap in enumerate(self._heaps):
+            for _, _, neighbour in sorted(heap, reverse=True):
+                instance = neighbour.instance()
                 (comparison,) = self.projector.compare(instance.predicate, [instance])
-                yield comparison, suitor.seeds.index(seed)
+                yield comparison, neighbour.seeds.index(seed)
 
-    def explain(self, origins: Sequence[str], diagnostics: Diagnostics) -> None:
-        """Say why each seed that has no neighbour has none."""
+    def report_unmatched(self, origins: Sequence[str], diagnostics: Diagnostics) -> None:
+        """Report why each seed that has no neighbour has none."""
         for seed, pattern in enumerate(self.projector.patterns):
-            if self._places[seed] or not pattern.is_whole or self._negative[seed]:
+            if self._heaps[seed] or not pattern.is_whole or self._negative[seed]:
                 continue
             if not self._seen[seed]:
                 reason = "the raw text has no new use of their predicate"
@@ -126,10 +146,10 @@ class Miner:
             detail = f"{str(pattern.predicates[0])!r} (uses: {self._seen[seed]:,})"
             diagnostics.add(f"Seeds with no neighbour, as {reason}", origins[seed], detail)
 
-    def _consider(self, predicate: PredicateType, sightings: list[ProfiledInstance]) -> None:
+    def _consider(self, predicate: PredicateType, instances: list[ProfiledInstance]) -> None:
         profiles, passives = (
-            [its.profile for its in sightings],
-            [its.is_passive for its in sightings],
+            [instance.profile for instance in instances],
+            [instance.is_passive for instance in instances],
         )
         alignments, complete = self.projector.align(predicate, profiles, passives)
         seeds, scores = self.projector.seeds_of[predicate], alignments.scores
@@ -141,24 +161,27 @@ class Miner:
         self._fitting.update(dict(zip(seeds, (scores > 0).sum(axis=0).tolist(), strict=True)))
         for row in np.flatnonzero((scores > self._floors[seeds]).any(axis=1)).tolist():
             instance, identity = (
-                sightings[row].instance,
-                (sightings[row].sentence, sightings[row].before),
+                instances[row].instance,
+                (instances[row].sentence, instances[row].before),
             )
             if identity not in self._placed:
                 self._place(
-                    _Suitor(instance, identity, next(self._arrivals), seeds, scores[row].copy())
+                    _Neighbour(instance, identity, next(self._arrivals), seeds, scores[row].copy())
                 )
 
-    def _place(self, suitor: _Suitor) -> None:
-        while (hopes := suitor.scores * (suitor.scores > self._floors[suitor.seeds])).any():
-            seed = suitor.seeds[int(hopes.argmax())]
-            places = self._places[seed]
-            heapq.heappush(places, (float(hopes.max()), -suitor.arrival, suitor))
-            self._placed.add(suitor.identity)
-            displaced = heapq.heappop(places)[2] if len(places) > self.k else None
-            if len(places) == self.k:
-                self._floors[seed] = places[0][0]
+    def _place(self, neighbour: _Neighbour) -> None:
+        """Give a neighbour to its best open seed, and place again any that it displaces."""
+        while (
+            open_scores := neighbour.scores * (neighbour.scores > self._floors[neighbour.seeds])
+        ).any():
+            seed = neighbour.seeds[int(open_scores.argmax())]
+            heap = self._heaps[seed]
+            heapq.heappush(heap, (float(open_scores.max()), -neighbour.arrival, neighbour))
+            self._placed.add(neighbour.identity)
+            displaced = heapq.heappop(heap)[2] if len(heap) > self.k else None
+            if len(heap) == self.k:
+                self._floors[seed] = heap[0][0]
             if displaced is None:
                 return
             self._placed.remove(displaced.identity)
-            suitor = displaced
+            neighbour = displaced

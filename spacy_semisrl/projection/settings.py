@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
+from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors, model_vectors
-from ..defaults import NEIGHBOURS
+from ..defaults import NEIGHBOURS, SIMILARITY, WORD_SPACE_DIMENSIONS, WORD_SPACE_WINDOW
 from ..diagnostics import Diagnostics, counted, logger
 from ..errors import SemisrlError, check_choice
 from ..formats.passages import passages
 from ..formats.trees import doc_from_tree
-from ..pipeline.factories import make_similarity, make_word_space
 from ..progress import track
 from ..records import Record
 from ..syntax.examples import TrainingSet
@@ -28,9 +28,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ProjectionSettings:
-    """`words` may be named: "model", or the weighting of a word space.
+    """How roles are projected from seeds onto raw text.
 
-    If it `explains`, each projection says how it is aligned with its seed.
+    Attributes:
+        k: The number of neighbours of each seed.
+        spans: The extent of projected roles, or None to infer it from the seeds.
+        similarity: The weights of the alignment, or None for the paper's.
+        words: Word vectors, or their name: "model", or the weighting of a word space.
+        diathesis: Whether to project across the passive and the dative alternation.
+        inherited: Whether predicates inherit arguments, as through control verbs.
+        explains: Whether each projection records its alignment with its seed.
     """
 
     k: int = NEIGHBOURS
@@ -51,12 +58,20 @@ class ProjectionSettings:
     def projector(
         self, nlp: Language, seeds: TrainingSet, text: RawText | None, diagnostics: Diagnostics
     ) -> "Projector":
-        from .projector import Projector  # Numba is loaded only if it is needed.
+        """Return a projector of the seeds, with the word vectors that `vectors` chooses."""
+        return self.fit(nlp.vocab, self.vectors(nlp, text), seeds, diagnostics)
+
+    def fit(
+        self, vocab: Vocab, vectors: WordVectors, seeds: TrainingSet, diagnostics: Diagnostics
+    ) -> "Projector":
+        """Return a projector of the seeds, with these word vectors."""
+        from .projector import Projector  # These load Numba.
+        from .similarity import Similarity
 
         return Projector.fit(
-            nlp.vocab,
-            self.similarity or make_similarity(),
-            self.vectors(nlp, text),
+            vocab,
+            self.similarity or Similarity(*SIMILARITY),
+            vectors,
             seeds,
             diagnostics,
             spans=self.spans,
@@ -65,12 +80,12 @@ class ProjectionSettings:
         )
 
     def vectors(self, nlp: Language, text: RawText | None) -> WordVectors:
-        """A word space is counted from `text`, and stands in for vectors that a pipeline lacks."""
+        """Return the word vectors. A word space of `text` stands in for any that `nlp` lacks."""
         words = self.words
         if isinstance(words, str):
-            words = model_vectors if words == "model" else make_word_space(weighting=words)
+            words = model_vectors if words == "model" else _word_space(words)
         if words is model_vectors and text and not nlp.vocab.vectors.size:
-            words = make_word_space()
+            words = _word_space("ratio")
         if isinstance(words, WordSpace) and text:
             words.fit(lambda: _passages(nlp, text.read(again=True)), nlp.Defaults.stop_words)
             logger.info(f"Counted a word space of {counted(words.size, 'word')} from the raw text")
@@ -80,7 +95,14 @@ class ProjectionSettings:
         return words
 
 
+def _word_space(weighting: str) -> WordSpace:
+    return WordSpace(
+        window=WORD_SPACE_WINDOW, dimensions=WORD_SPACE_DIMENSIONS, weighting=weighting
+    )
+
+
 def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
+    """Yield the words of each passage, for counting a word space."""
     is_blank = not BasePipeline(nlp).labels
     for record in track(records, "Counting words"):
         # Words are looked up by lemma, which in an inflecting language is seldom the form.

@@ -24,12 +24,12 @@ _NOT_FOUND = (
 
 
 class Suggester:
-    """Chooses `size` uses of each lemma, outside the sentences whose keys are `excluded`."""
+    """Chooses `size` instances of each lemma, outside the sentences whose keys are `excluded`."""
 
     def __init__(
-        self, parser: BasePipeline, seeds: TrainingSet, size: int, excluded: Collection[str]
+        self, base: BasePipeline, seeds: TrainingSet, size: int, excluded: Collection[str]
     ) -> None:
-        self._parser = parser
+        self._base = base
         self._seeds = seeds
         self._size = size
         self._excluded = excluded
@@ -37,24 +37,25 @@ class Suggester:
     def choose(
         self, lemmas: Sequence[Lemma], text: RawText, new_verbs: int, diagnostics: Diagnostics
     ) -> list[tuple[Lemma, PredicateInstance]]:
+        """Return the instances to annotate, with those of `new_verbs` proposals for each frame."""
         scheme, lexicon = self._seeds.scheme, self._lexicon(lemmas)
         if not new_verbs:
-            return self._choose(lemmas, text.trees(self._parser, scheme, lexicon), diagnostics)
-        expander = LexiconExpander(self._parser.nlp.vocab, self._seeds)
+            return self._choose(lemmas, text.trees(self._base, scheme, lexicon), diagnostics)
+        expander = LexiconExpander(self._base.nlp.vocab, self._seeds)
         passages: dict[PredicateType, list[Record]] = {}
-        trees = _scouted(text.trees(self._parser, scheme, None), expander, passages)
+        trees = _counted(text.trees(self._base, scheme, None), expander, passages)
         chosen = self._choose(lemmas, trees, diagnostics)
         proposals = expander.proposals(new_verbs, lexicon.predicates)
         proposed = [Lemma(name_of(v), frozenset([v]), frame) for v, frame in proposals.items()]
         proposed.sort(key=lambda lemma: lemma.frame or "")
-        again = {id(passage): passage for verb in proposals for passage in passages[verb]}
-        trees = passage_trees(self._parser, again.values(), scheme)
+        their_passages = {id(passage): passage for verb in proposals for passage in passages[verb]}
+        trees = passage_trees(self._base, their_passages.values(), scheme)
         added = self._choose(proposed, trees, Diagnostics())
-        _tell(dict.fromkeys(lemma for lemma, _ in added))
+        _log_proposals(dict.fromkeys(lemma for lemma, _ in added))
         return chosen + added
 
     def _lexicon(self, lemmas: Sequence[Lemma]) -> Lexicon:
-        """The seeds' predicates are in it too, so that their "give up" is no use of "give"."""
+        """Return a lexicon of the lemmas and the seeds, so that "give up" is no "give" here."""
         known = Lexicon.of(self._seeds.examples)
         wanted = {predicate for lemma in lemmas for predicate in lemma.predicates}
         needs = known.needs if self._seeds.examples else ()
@@ -91,11 +92,12 @@ class Suggester:
         return chosen
 
 
-def _scouted(
+def _counted(
     trees: Iterable[DependencyTree],
     expander: LexiconExpander,
     passages: dict[PredicateType, list[Record]],
 ) -> Iterator[DependencyTree]:
+    """Yield the trees, counting their verbs and keeping some passages of each new one."""
     for tree in trees:
         for verb in expander.read(tree):
             if len(kept := passages.setdefault(verb, [])) < _PASSAGES_OF_A_VERB:
@@ -103,7 +105,7 @@ def _scouted(
         yield tree
 
 
-def _tell(proposed: Collection[Lemma]) -> None:
+def _log_proposals(proposed: Collection[Lemma]) -> None:
     for frame, lemmas in groupby(proposed, lambda lemma: lemma.frame):
         logger.info(f"Proposed for {frame}: {', '.join(lemma.name for lemma in lemmas)}")
     if not proposed:

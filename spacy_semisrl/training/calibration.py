@@ -1,4 +1,7 @@
-"""Measuring a trained pipeline on annotations that it has not seen."""
+"""Calibrating a trained pipeline on dev annotations, and measuring its oracle recall."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from spacy.language import Language
 
@@ -8,54 +11,53 @@ from ..diagnostics import Diagnostics, counted, logger
 from ..errors import SemisrlError
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
-from ..pipeline.frame_writer import FrameWriter
-from ..pipeline.role_labeler import RoleLabeler
-from ..records import sentence_key
+from ..labeling.models import gold_batches
+from ..labeling.prediction import frame_writers
+from ..labeling.text import TextBatch
+from ..records import Record, sentence_key
 from ..syntax.examples import TrainingSet
 
 
-def calibrated(
-    nlp: Language,
-    source: Source | None,
-    options: ReadOptions | None = None,
-    apart_from: TrainingSet | None = None,
-) -> Language:
-    """Fit the scores of the pipeline's components to dev annotations."""
-    if not source:
+def calibrated(nlp: Language, dev: Source | None, options: ReadOptions | None = None) -> Language:
+    """Fit the ensemble weights to dev annotations, without the sentences that were trained on."""
+    if not dev:
         return nlp
-    writers = [its for _, its in nlp.components if isinstance(its, FrameWriter)]
-    if not any(writer.can_calibrate for writer in writers):
-        logger.info("The dev annotations are not used, as a model of few seeds comes calibrated")
+    components = frame_writers(nlp)
+    models = [model for component in components for model in component.trained().models]
+    if not any(model.ensembles for model in models):
+        logger.info("The dev annotations are not used, as the SVMs have a fixed calibration")
         return nlp
-    records = list(stream(source, options))
-    if apart_from:
-        known = {sentence_key(tree.doc.text) for tree in apart_from.trees()}
-        records = [record for record in records if sentence_key(record.text) not in known]
-    seeds = _seeds(nlp, writers[-1], records, options)
-    if not seeds.examples:
+    seen = set().union(*(component.training_sentences for component in components))
+    records = (record for record in stream(dev, options) if sentence_key(record.text) not in seen)
+    annotations = _parsed(nlp, components[-1], records)
+    if not annotations.examples:
         logger.warning("The dev annotations are not used, as all their sentences were trained on")
         return nlp
-    for writer in writers:
-        writer.calibrate(seeds)
-    logger.info(f"Calibrated the scores on {counted(len(seeds.examples), 'dev annotation')}")
+    text = TextBatch(annotations.trees())
+    for ensemble, batch in gold_batches(models, text, annotations, for_training=False):
+        # With only positives or only negatives, the bias would run away.
+        if 0 < batch.is_gold().sum() < batch.cell_starts[-1]:
+            ensemble.calibrate(text, batch)
+            logger.debug(
+                f"Ensemble weights for {ensemble.task}: {ensemble.weights}, bias {ensemble.bias}"
+            )
+    logger.info(f"Calibrated the scores on {counted(len(annotations.examples), 'dev annotation')}")
     return nlp
 
 
-def ceiling_of(nlp: Language, source: Source) -> float:
-    """The per cent of the fillers for which the labeler has a candidate of just their words."""
-    labelers = [its for _, its in nlp.pipeline if isinstance(its, RoleLabeler)]
-    if not (labelers and (labeler := labelers[-1].labeler)):
+def oracle_recall(nlp: Language, gold: Source) -> float:
+    """Return the per cent of gold fillers that the last role labeler has a candidate for."""
+    labelers = frame_writers(nlp, "role_labeler")
+    if not (labelers and labelers[-1].annotator):
         raise SemisrlError("--ceiling needs a pipeline with a trained role_labeler")
-    seeds = _seeds(nlp, labelers[-1], source, None)
-    reached = list(labeler.reachable(seeds)) if seeds.examples else []
-    return round(100 * sum(reached) / max(len(reached), 1), 2)
+    annotations = _parsed(nlp, labelers[-1], stream(gold))
+    model = labelers[-1].annotator.role_model
+    hits = list(model.oracle_hits(annotations)) if annotations.examples else []
+    return round(100 * sum(hits) / max(len(hits), 1), 2)
 
 
-def _seeds(
-    nlp: Language, writer: FrameWriter, source: Source, options: ReadOptions | None
-) -> TrainingSet:
-    assert writer.scheme
-    parser = BasePipeline(nlp)
-    parsed = parse_annotations(parser, stream(source, options), Diagnostics())
-    parser.add_constituents(doc for _, doc in parsed)
-    return training_set_under(writer.scheme, parsed)
+def _parsed(nlp: Language, component: Any, records: Iterable[Record]) -> TrainingSet:
+    base = BasePipeline(nlp)
+    parsed = parse_annotations(base, records, Diagnostics())
+    base.add_constituents(doc for _, doc in parsed)
+    return training_set_under(component.scheme, parsed)

@@ -1,37 +1,41 @@
-"""Training the encoder of preset `accurate`: its batches, and a loop that can be resumed."""
+"""Fine-tuning an encoder: its batches, its gradients, and a loop that can be resumed."""
 
 import random
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
-from pathlib import Path
 from typing import Any, TypeVar
 
-import srsly
 from spacy.training import Example
+from spacy.training.batchers import minibatch_by_words
 from spacy.util import registry
-from thinc.api import Config, Optimizer, fix_random_seed, get_current_ops, to_numpy
+from thinc.api import Config, Model, fix_random_seed
 
-from ..corpus.annotations import is_sampled, sampled_among
 from ..diagnostics import counted, logger
 from ..errors import SemisrlError
-from ..files import replacing
-from ..pipeline.role_labeler import RoleLabeler
+from ..labeling.models import Annotator, gold_batches
+from ..labeling.text import TextBatch
+from ..labeling.thinc_scorer import ThincScorer
 from ..progress import track
-from ..syntax.examples import TrainingSet
-from ..syntax.tree import DependencyTree
+from ..syntax.examples import TrainingSet, is_running_text
+from .checkpoint import Checkpoint
+from .references import seed_counts
+from .weights import LOGLINEAR_WEIGHTS
 
 Item = TypeVar("Item")
 
-_SAVED_EVERY = 120  # seconds
-_MOMENTS = ("mom1", "mom2", "nr_update")
-_CHECKPOINT_VERSION = 1
+_SECONDS_BETWEEN_CHECKPOINTS = 120
 
 
 @dataclass(frozen=True)
 class Batcher:
-    """An epoch has all running text, and `sampled` times as many words of the other sentences."""
+    """Makes the batches of an epoch, which has all running text and a sample of the exemplars.
+
+    Attributes:
+        words: The number of words in a batch.
+        sampled: The words of exemplars in an epoch, as a multiple of those of running text.
+    """
 
     words: int
     sampled: float
@@ -42,109 +46,68 @@ class Batcher:
 
     def __call__(self, examples: Iterable[Example]) -> Iterator[list[Example]]:
         listed = list(examples)
-        return self.epoch(
-            listed, [len(e) for e in listed], is_sampled(listed), random.Random(random.random())
-        )
+        exemplars = are_exemplars([seed_counts(example.reference) for example in listed])
+        return self.epoch(listed, list(map(len, listed)), exemplars, random.Random(random.random()))
 
     def epoch(
         self,
         items: Sequence[Item],
         sizes: Sequence[int],
-        sampled: Sequence[bool],
+        is_exemplar: Sequence[bool],
         generator: random.Random,
     ) -> Iterator[list[Item]]:
-        own = [at for at in range(len(items)) if not sampled[at]]
-        room = self.sampled * sum(sizes[at] for at in own) if own else sum(sizes)
-        others = [at for at in range(len(items)) if sampled[at]]
-        for at in generator.sample(others, len(others)):
+        """Return one epoch's batches in random order. `sizes` has the words of each item."""
+        chosen = [at for at in range(len(items)) if not is_exemplar[at]]
+        room = self.sampled * sum(sizes[at] for at in chosen) if chosen else sum(sizes)
+        exemplars = [at for at in range(len(items)) if is_exemplar[at]]
+        for at in generator.sample(exemplars, len(exemplars)):
             if (room := room - sizes[at]) < 0:
                 break
-            own.append(at)
-        # Sentences of like length go together, as padding costs as much as words.
-        own.sort(key=lambda at: sizes[at] * generator.uniform(1, 1.2))
-        batches: list[list[Item]] = []
-        filled = self.words
-        for at in own:
-            if filled >= self.words:
-                batches.append([])
-                filled = 0
-            batches[-1].append(items[at])
-            filled += sizes[at]
+            chosen.append(at)
+        # Sentences of similar length go together, as padding costs as much as words.
+        chosen.sort(key=lambda at: sizes[at] * generator.uniform(1, 1.2))
+        groups = minibatch_by_words(chosen, self.words, get_length=sizes.__getitem__)
+        batches = [[items[at] for at in group] for group in groups]
         return iter(generator.sample(batches, len(batches)))
 
 
-class Checkpoint:
-    """A component and its optimizer as a stopped run left them, if it ran on the same inputs."""
+def are_exemplars(counts: Sequence[tuple[int, bool]]) -> list[bool]:
+    """Return which records are exemplars: those with no seed, or incomplete among running text.
 
-    def __init__(self, path: Path | None, fingerprint: str) -> None:
-        self._path, self._fingerprint = path, fingerprint
-        self.state: dict[str, Any] | None = None
-        if path and path.is_file():
-            try:
-                state = srsly.read_msgpack(path)
-                same = (state["version"], state["fingerprint"]) == (
-                    _CHECKPOINT_VERSION,
-                    fingerprint,
-                )
-            except (ValueError, KeyError, TypeError):
-                same = False
-            self.state = state if same else None
-            if not same:
-                logger.warning(
-                    f"{path}: damaged, or of other data or settings, so training starts anew"
-                )
+    `counts` has, for each record, its number of seeds and whether it is complete.
+    """
+    in_complete = sum(seeds for seeds, is_complete in counts if is_complete)
+    has_running_text = is_running_text(in_complete, sum(seeds for seeds, _ in counts))
+    return [not is_complete and (has_running_text or not seeds) for seeds, is_complete in counts]
 
-    def save(self, labeler: RoleLabeler, optimizer: Optimizer, step: int) -> None:
-        if self._path is None:
-            return
-        moments = {
-            kind: {
-                name: its if isinstance(its, int) else to_numpy(its)
-                for (_, name), its in getattr(optimizer, kind).items()
-            }
-            for kind in _MOMENTS
-        }
-        state = {"version": _CHECKPOINT_VERSION, "fingerprint": self._fingerprint, "step": step}
-        with replacing(self._path) as scratch:
-            srsly.write_msgpack(scratch, state | {"component": labeler.to_bytes()} | moments)
 
-    def restore(self, optimizer: Optimizer) -> int:
-        """The number of steps that are done."""
-        if self.state is None:
-            return 0
-        ops = get_current_ops()
-        for kind in _MOMENTS:
-            for name, its in self.state[kind].items():
-                getattr(optimizer, kind)[-1, name] = (
-                    its if isinstance(its, int) else ops.asarray(its.copy())
-                )
-        for _ in range(self.state["step"]):
-            optimizer.step_schedules()
-        step, self.state = self.state["step"], None
-        return int(step)
-
-    def remove(self) -> None:
-        if self._path:
-            self._path.unlink(missing_ok=True)
+def backprop(model: Model[Any, Any], annotator: Annotator, batch: TrainingSet) -> float:
+    """Add the gradients of one batch of annotations to the model's, and return the loss."""
+    text, weighted = TextBatch(batch.trees()), replace(batch, sample_weight=LOGLINEAR_WEIGHTS)
+    pairs = gold_batches(annotator.models if text.trees else (), text, weighted, for_training=True)
+    batches = [candidates for _, candidates in pairs]
+    return ThincScorer(model).backprop(text, batches) if batches else 0.0
 
 
 def train_encoder(
-    config: Config, labeler: RoleLabeler, seeds: TrainingSet, checkpoint: Checkpoint | None = None
+    config: Config, component: Any, training_set: TrainingSet, checkpoint: Checkpoint
 ) -> None:
-    """By the config's [training], for its steps or its epochs, whichever end first."""
-    checkpoint = checkpoint or Checkpoint(None, "")
-    by_tree = _by_tree(seeds)
-    items, sizes = list(by_tree.values()), list(map(len, by_tree))
-    sampled = sampled_among(
-        [(sum(not seed.is_projected for seed in its.examples), bool(its.complete)) for its in items]
-    )
+    """Train a fitted component's model by the config's [training], and record the steps there.
+
+    Training ends after `max_steps` or `max_epochs`, whichever comes first.
+    """
+    records = _by_record(training_set)
+    sizes = [len(record.trees()[0]) for record in records]
+    exemplars = are_exemplars([(len(record.seeds()), bool(record.complete)) for record in records])
     settings = config.interpolate()["training"]
     batcher: Batcher = registry.resolve({"batcher": settings["batcher"]})["batcher"]
     generator = random.Random(settings["seed"])
     epochs = range(settings["max_epochs"]) if settings["max_epochs"] > 0 else count()
-    planned = (batch for _ in epochs for batch in batcher.epoch(items, sizes, sampled, generator))
+    planned = (
+        batch for _ in epochs for batch in batcher.epoch(records, sizes, exemplars, generator)
+    )
     batches = list(islice(planned, settings["max_steps"]))
-    # The learning rate falls to nothing over just these steps.
+    # The learning rate decays to zero over just these steps.
     config["training"]["max_steps"] = len(batches)
     rate = config["training"]["optimizer"]["learn_rate"]
     rate |= {
@@ -154,35 +117,37 @@ def train_encoder(
     block = config.interpolate()["training"]["optimizer"]
     optimizer = registry.resolve({"optimizer": block})["optimizer"]
 
-    done, saved = checkpoint.restore(optimizer), time.monotonic()
+    done, last_saved = checkpoint.restore(optimizer), time.monotonic()
     logger.info(
         f"Training the encoder for {counted(len(batches), 'step')}"
         + f", of which an earlier run made {done:,}" * bool(done)
     )
     if not done:
-        checkpoint.save(labeler, optimizer, 0)
+        checkpoint.save(component, optimizer, 0)
     for step in track(range(done, len(batches)), "Training the encoder"):
         fix_random_seed(settings["seed"] + step)
-        labeler.learn(_joined(batches[step], seeds))
-        labeler.finish_update(optimizer)
+        backprop(component.model, component.annotator, _joined(batches[step]))
+        component.finish_update(optimizer)
         optimizer.step_schedules()
-        if time.monotonic() - saved > _SAVED_EVERY:
-            checkpoint.save(labeler, optimizer, step + 1)
-            saved = time.monotonic()
+        if time.monotonic() - last_saved > _SECONDS_BETWEEN_CHECKPOINTS:
+            checkpoint.save(component, optimizer, step + 1)
+            last_saved = time.monotonic()
 
 
-def _by_tree(seeds: TrainingSet) -> dict[DependencyTree, TrainingSet]:
-    found = {tree: TrainingSet(seeds.scheme, [], [tree]) for tree in seeds.complete}
-    for seed in (*seeds.examples, *seeds.background):
-        own = found.get(seed.tree) or found.setdefault(seed.tree, TrainingSet(seeds.scheme, [], []))
-        (own.background if seed.is_background else own.examples).append(seed)
-    return found
+def _by_record(training_set: TrainingSet) -> list[TrainingSet]:
+    """Split a training set into one for each tree."""
+    scheme = training_set.scheme
+    parts = {tree: TrainingSet(scheme, [], [tree]) for tree in training_set.complete}
+    for example in (*training_set.examples, *training_set.background):
+        part = parts.setdefault(example.tree, TrainingSet(scheme, [], []))
+        (part.background if example.is_background else part.examples).append(example)
+    return list(parts.values())
 
 
-def _joined(parts: list[TrainingSet], like: TrainingSet) -> TrainingSet:
-    return replace(
-        like,
-        examples=[seed for part in parts for seed in part.examples],
-        complete=[tree for part in parts for tree in part.complete],
-        background=[seed for part in parts for seed in part.background],
+def _joined(parts: list[TrainingSet]) -> TrainingSet:
+    return TrainingSet(
+        parts[0].scheme,
+        [example for part in parts for example in part.examples],
+        [tree for part in parts for tree in part.complete],
+        [example for part in parts for example in part.background],
     )

@@ -1,4 +1,4 @@
-"""Raw text as another pipeline labels it, for a faster one to learn from."""
+"""Pseudo-labelling raw text with another pipeline, for a faster one to learn from."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..corpus.sentences import cut_out
 from ..diagnostics import Diagnostics, counted, logger
 from ..formats.docbin import frame_on, with_tree
 from ..frames import Frame
-from ..labeling.prediction import labelled
+from ..labeling.prediction import LabelingOptions, labelled
 from ..records import Record, sentence_key
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
@@ -21,21 +21,21 @@ from ..syntax.tree import DependencyTree
 _TEACHER = "teacher"
 
 
-def taught(
-    parser: BasePipeline, teacher: Language, seeds: TrainingSet, text: RawText
+def labelled_by_teacher(
+    base: BasePipeline, teacher: Language, seeds: TrainingSet, text: RawText
 ) -> ParsedRecords:
-    """Sentences with those of the teacher's frames that the seeds have."""
-    trees = list(text.trees(parser, seeds.scheme, Lexicon.of(seeds.examples)))
+    """Return the raw sentences in which the teacher finds one of the seeds' frames."""
+    trees = list(text.trees(base, seeds.scheme, Lexicon.of(seeds.examples)))
     records = (with_tree(Record(tree.doc.text), tree.doc) for tree in trees)
-    wanted, own = {seed.frame.name for seed in seeds.examples}, seeds.sentence_keys()
+    wanted, seed_sentences = {seed.frame.name for seed in seeds.examples}, seeds.sentence_keys()
 
     def frames() -> Iterator[tuple[PredicateInstance, Frame]]:
         for tree, record in zip(
-            trees, labelled(teacher, records, None, Diagnostics()), strict=True
+            trees, labelled(teacher, records, LabelingOptions(), Diagnostics()), strict=True
         ):
-            for frame in (frame_on(tree.doc, its) for its in record.frames if its.frame in wanted):
-                instance = _use_of(tree, frame)
-                if sentence_key(instance.sentence.text) not in own and _lies_in_sentence(
+            for frame in (frame_on(tree.doc, f) for f in record.frames if f.frame in wanted):
+                instance = _instance_of(tree, frame)
+                if sentence_key(instance.sentence.text) not in seed_sentences and _lies_in_sentence(
                     frame, instance
                 ):
                     yield instance, replace(frame, seed=_TEACHER)
@@ -48,13 +48,13 @@ def taught(
     return parsed
 
 
-def _use_of(tree: DependencyTree, frame: Frame) -> PredicateInstance:
+def _instance_of(tree: DependencyTree, frame: Frame) -> PredicateInstance:
     target = target_of(tree, frame)
     return PredicateInstance(tree, predicate_at(tree, target), target)
 
 
 def _lies_in_sentence(frame: Frame, instance: PredicateInstance) -> bool:
-    """A teacher with another parser may cut the sentences elsewhere."""
+    """Return whether all roles lie in our sentence. The teacher may split sentences elsewhere."""
     sentence = instance.sentence
     spans = (span for role in frame.roles for span in role.spans)
     return all(sentence.start <= span.start and span.end <= sentence.end for span in spans)

@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from spacy_semisrl.labeling.batch import CandidateBatch, each_by_itself
+from spacy_semisrl.labeling.batch import CandidateBatch, binary_batch
 from spacy_semisrl.labeling.ensemble import Judge, Mix
-from spacy_semisrl.labeling.loglinear.scorer import LogLinear, Schedule
+from spacy_semisrl.labeling.loglinear.scorer import AdaGradSettings, LogLinearScorer
 
 
 def one_decision(rows, labels, is_forced=False):
-    facts, places = np.zeros((rows, 1), np.uint32), np.zeros((rows, 4), np.int64)
+    features, positions = np.zeros((rows, 1), np.uint32), np.zeros((rows, 4), np.int64)
     names = np.arange(labels, dtype=np.uint32)
     return CandidateBatch(
-        facts, places, np.array([0, rows]), names, np.array([[0, labels]]), is_forced
+        features, positions, np.array([0, rows]), names, np.array([[0, labels]]), is_forced
     )
 
 
@@ -48,14 +48,14 @@ def test_a_forced_choice_sums_to_one_and_huge_scores_stay_finite():
 
 def test_training_and_calibration_find_the_true_rates():
     generator = np.random.default_rng(0)
-    facts = generator.integers(2, size=(6000, 1)).astype(np.uint32)
-    is_right = generator.random(6000) < np.where(facts[:, 0], 0.8, 0.3)
-    choices = each_by_itself(
-        facts, np.zeros((6000, 4), np.int64), is_right, np.ones(6000, np.float32)
+    features = generator.integers(2, size=(6000, 1)).astype(np.uint32)
+    is_right = generator.random(6000) < np.where(features[:, 0], 0.8, 0.3)
+    choices = binary_batch(
+        features, np.zeros((6000, 4), np.int64), is_right, np.ones(6000, np.float32)
     )
-    model = LogLinear(["fact"], ["fact"], [])
-    model.fit(choices, np.arange(6000), Schedule(2, 0.1, 1.0, 0.0), "")
-    expected = np.where(facts[:, 0], 0.8, 0.3)
+    model = LogLinearScorer(["fact"], ["fact"], [])
+    model.fit(choices, np.arange(6000), AdaGradSettings(2, 0.1, 1.0, 0.0), "")
+    expected = np.where(features[:, 0], 0.8, 0.3)
     assert choices.probabilities(model.scores(choices)) == pytest.approx(expected, abs=0.03)
     overconfident = Judge("targets", model, Mix(3, 0, 1))
     overconfident.calibrate(None, choices, None)

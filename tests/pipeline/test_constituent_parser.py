@@ -11,10 +11,10 @@ from spacy.vocab import Vocab
 
 from spacy_semisrl import SemisrlError, evaluate, label, train, treebank
 from spacy_semisrl.constituents import set_trees
-from spacy_semisrl.labeling.loglinear.clusters import Clusters
+from spacy_semisrl.labeling.loglinear.clusters import WordClusters
 from spacy_semisrl.labeling.loglinear.phrase_candidates import phrase_candidates
-from spacy_semisrl.labeling.loglinear.targets import Target, laid_out
-from spacy_semisrl.labeling.loglinear.words import TextBatch
+from spacy_semisrl.labeling.loglinear.targets import Target, target_arrays
+from spacy_semisrl.labeling.word_arrays import TextBatch
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 
@@ -156,15 +156,17 @@ def candidates(base, brackets, target):
     doc = base(Doc(base.vocab, words=[word.word for word in tree.words()]))
     set_trees(doc, [tree.root])
     parsed = DependencyTree(doc, choose_scheme("english", (), "en"))
-    text = TextBatch([parsed], Clusters.fit(base.vocab, parsed.lemmas))
+    text = TextBatch([parsed], WordClusters.fit(base.vocab, parsed.lemmas))
     targets = [Target(parsed, (target,))]
-    found, _, facts = phrase_candidates(text, targets, *laid_out(text, targets), "penn", False)
+    found, _, features = phrase_candidates(
+        text, targets, *target_arrays(text, targets), "penn", False
+    )
     return {
         " + ".join(doc[a : b + 1].text for a, b in (row[:2], row[2:4]) if a >= 0): (
             doc[row[4]].text,
             own,
         )
-        for row, own in zip(found.tolist(), facts.tolist(), strict=True)
+        for row, own in zip(found.tolist(), features.tolist(), strict=True)
     }
 
 

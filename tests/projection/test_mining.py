@@ -17,7 +17,7 @@ from support import EXAMPLE
 
 @pytest.mark.parametrize(("k", "batch"), [(1, 1), (2, 7), (5, 1000), (100, 16)])
 def test_streaming_equals_taking_the_best_pairs_first(base, monkeypatch, k, batch):
-    monkeypatch.setattr(mining, "_USES_AT_ONCE", batch)
+    monkeypatch.setattr(mining, "_CHUNK_SIZE", batch)
     parser = BasePipeline(base)
     sales = [r for r in read(EXAMPLE / "seeds.roles") if r.frames[0].frame == "Sale"]
     seeds = training_set_of(parse_annotations(parser, sales, Diagnostics()), parser, "auto")

@@ -1,1 +1,1 @@
-"""Preset `accurate`: a second opinion from a pretrained encoder. It needs torch."""
+"""A pretrained encoder as a member of the ensembles. It needs torch."""

@@ -11,19 +11,20 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from transformers.utils import logging
 
 from ...errors import SemisrlError
-from ..batch import CandidateBatch, Floats
-from ..loglinear.words import TextBatch
+from ..arrays import Floats
+from ..batch import CandidateBatch
+from ..text import TextBatch
 from .network import Network
 
-Questions = tuple[TextBatch, Sequence[tuple[str, CandidateBatch]]]
-EncoderModel = Model[Questions, list[Floats]]
+EncoderInputs = tuple[TextBatch, Sequence[CandidateBatch]]
+EncoderModel = Model[EncoderInputs, list[Floats]]
 
 _SMALLEST_WINDOW = 16
 _LARGEST_NORM = 1.0
 
 
 def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
-    """Nothing is fetched until it is initialized, and a stored one needs no hub."""
+    """Return an empty model. It fetches the encoder when initialized; a stored one needs no hub."""
     if window < _SMALLEST_WINDOW or width < 1:
         raise SemisrlError(f"window must be at least {_SMALLEST_WINDOW}, and width at least 1")
 
@@ -37,7 +38,7 @@ def _initialize(name: str, window: int, width: int, model: EncoderModel, **_: An
 
 
 def _forward(
-    model: EncoderModel, questions: Questions, is_train: bool
+    model: EncoderModel, inputs: EncoderInputs, is_train: bool
 ) -> tuple[list[Floats], Callable[[list[Floats]], Any]]:
     network = _shim(model).network
     if network is None:
@@ -48,17 +49,17 @@ def _forward(
     if network.encoder.training:
         network.encoder.eval()
     with torch.set_grad_enabled(is_train):
-        scores = network(*questions)
+        scores = network(*inputs)
 
     def backprop(gradients: list[Floats]) -> None:
         tensors = [torch.as_tensor(gradient, device=scores[0].device) for gradient in gradients]
         torch.autograd.backward(scores, tensors)
 
-    return [its.detach().cpu().numpy() for its in scores], backprop
+    return [tensor.detach().cpu().numpy() for tensor in scores], backprop
 
 
 class _NetworkShim(Shim):
-    """Thinc's own needs its module from the start, and has one learning rate for all of it."""
+    """Wraps the network for Thinc. PyTorchShim needs its module at once and has a single rate."""
 
     def __init__(self, head_rate: float) -> None:
         super().__init__(None)
@@ -85,7 +86,9 @@ class _NetworkShim(Shim):
     def to_bytes(self) -> bytes:
         if self.network is None:
             return b""
-        weights = {name: its.cpu().contiguous() for name, its in self.network.state_dict().items()}
+        weights = {
+            name: tensor.cpu().contiguous() for name, tensor in self.network.state_dict().items()
+        }
         return srsly.msgpack_dumps(
             {"description": self.network.description, "weights": save(weights)}
         )

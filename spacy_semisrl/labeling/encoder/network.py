@@ -1,4 +1,4 @@
-"""The encoder, and a small network above it that scores Choices."""
+"""The encoder, and a small network above it that scores candidates."""
 
 import json
 from collections.abc import Sequence
@@ -6,33 +6,36 @@ from typing import Any
 
 import numpy as np
 import torch
+from spacy.training.batchers import minibatch_by_padded_size
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ...errors import SemisrlError
+from ..arrays import Ints, hashes
 from ..batch import CandidateBatch
-from ..loglinear.features import OF_CANDIDATE, OF_TARGET
-from ..loglinear.words import Ints, TextBatch, hashes
-from .windows import Window, windows_of
+from ..loglinear.features import CANDIDATE_FEATURES, TARGET_FEATURES
+from ..text import TextBatch
+from .windows import windows_of
 
-# For each task: its facts' columns, and the facts that it embeds.
+# For each task: the names of its features, and those that are embedded.
 _TASKS = {
-    "targets": (OF_TARGET, ("frame", "class", "tag", "label")),
-    "frames": (OF_TARGET, ("class", "domain", "tag", "label")),
+    "targets": (TARGET_FEATURES, ("frame", "class", "tag", "label")),
+    "frames": (TARGET_FEATURES, ("class", "domain", "tag", "label")),
     "roles": (
-        OF_CANDIDATE,
+        CANDIDATE_FEATURES,
         ("frame", "class", "voice", "domain", "kind", "types", "slot", "side", "length", "cut"),
     ),
 }
-_FACT_ROWS, _LABEL_ROWS = 2**12, 2**14
-_PIECES_AT_ONCE = 2048
+_FEATURE_ROWS, _LABEL_ROWS = 2**12, 2**14
+# Windows are batched in order of length, and a small buffer keeps the padding short.
+_PIECES_AT_ONCE, _BUFFER = 2048, 32
 _CELLS_AT_ONCE = 50_000
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Network(nn.Module):
-    """`description` is all that is needed to build it again with no model hub."""
+    """An encoder with a head for each task. `description` rebuilds it without a model hub."""
 
     def __init__(self, description: dict[str, Any], encoder: nn.Module | None = None) -> None:
         super().__init__()
@@ -49,13 +52,15 @@ class Network(nn.Module):
         self.heads = nn.ModuleDict(
             {task: _Head(config.hidden_size, description["width"]) for task in _TASKS}
         )
-        self.facts = nn.Embedding(_FACT_ROWS, description["width"])
+        # The embeddings of features. Stored weights are found by this attribute's name.
+        self.facts = nn.Embedding(_FEATURE_ROWS, description["width"])
         self.labels = nn.Embedding(_LABEL_ROWS, description["width"])
         nn.init.normal_(self.facts.weight, std=0.05)
         nn.init.normal_(self.labels.weight, std=0.02)
 
     @classmethod
     def pretrained(cls, name: str, window: int, width: int) -> "Network":
+        """Load a Hugging Face encoder by name or folder, and put new heads on it."""
         try:
             tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
             encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
@@ -73,65 +78,75 @@ class Network(nn.Module):
         }
         return cls(description, encoder)
 
-    def forward(
-        self, text: TextBatch, questions: Sequence[tuple[str, CandidateBatch]]
-    ) -> list[Tensor]:
-        """The scores of each. A sentence of a Text is encoded once, however often it is asked."""
-        needed = np.concatenate([choices.places.ravel() for _, choices in questions])
-        rows, vectors = text.encoded or (np.full(len(text.words.heads), -1), None)
+    def forward(self, text: TextBatch, batches: Sequence[CandidateBatch]) -> list[Tensor]:
+        """Return the logits of each batch. A sentence of `text` is encoded at most once."""
+        needed = np.concatenate([batch.positions.ravel() for batch in batches])
+        encoded: list[Any] = text.cached(self, lambda: [np.full(text.size, -1), None])
+        rows, vectors = encoded
         if sentences := text.sentences_with(needed[rows[needed] < 0]):
-            words = np.concatenate([np.arange(start, start + len(its)) for start, its in sentences])
+            words = np.concatenate(
+                [np.arange(start, start + len(part)) for start, part in sentences]
+            )
             rows[words] = np.arange(len(words)) + (0 if vectors is None else len(vectors))
-            new = self._encoded([its for _, its in sentences], len(words))
+            new = self._encoded([part for _, part in sentences], len(words))
             vectors = new if vectors is None else torch.cat([vectors, new])
-        text.encoded = rows, vectors
-        return [self._scores(task, choices, rows, vectors) for task, choices in questions]
+        encoded[1] = vectors
+        return [self._scores(batch, rows, vectors) for batch in batches]
 
     def _encoded(self, sentences: list[list[str]], count: int) -> Tensor:
-        """For each word, the mean of its pieces."""
+        """Return a vector for each word: the mean of its pieces."""
         windows = windows_of(self.tokenizer, sentences, self.description["window"])
         sums = self.facts.weight.new_zeros(count + 1, self.encoder.config.hidden_size)
         sizes = np.zeros(count + 1, np.float32)
-        for batch in _batches(sorted(windows, key=lambda window: len(window.pieces))):
-            pieces = np.full((len(batch), len(batch[-1].pieces)), self._padding)
+        by_length = sorted(windows, key=len)
+        for batch in minibatch_by_padded_size(by_length, _PIECES_AT_ONCE, buffer=_BUFFER):
+            pieces = np.full((len(batch), max(map(len, batch))), self._padding)
             words, mask = np.full(pieces.shape, -1), np.zeros(pieces.shape, np.int64)
             for row, window in enumerate(batch):
-                pieces[row, : len(window.pieces)], words[row, : len(window.words)] = window
-                mask[row, : len(window.pieces)] = 1
+                pieces[row, : len(window)], words[row, : len(window)] = window.pieces, window.words
+                mask[row, : len(window)] = 1
             # The first row takes the pieces that are only context.
-            places = words.ravel() + 1
+            positions = words.ravel() + 1
             states = self.encoder(input_ids=self._tensor(pieces), attention_mask=self._tensor(mask))
-            sums.index_add_(0, self._tensor(places), states.last_hidden_state.flatten(0, 1))
-            np.add.at(sizes, places, 1)
+            sums.index_add_(0, self._tensor(positions), states.last_hidden_state.flatten(0, 1))
+            np.add.at(sizes, positions, 1)
         return (sums / self._tensor(np.maximum(sizes, 1))[:, None])[1:]
 
-    def _scores(self, task: str, choices: CandidateBatch, rows: Ints, vectors: Any) -> Tensor:
+    def _scores(self, batch: CandidateBatch, rows: Ints, vectors: Any) -> Tensor:
+        """Return the logit of each cell. `rows` maps each word to its row of `vectors`."""
+        task = batch.task
         names, embedded = _TASKS[task]
-        facts = choices.facts[:, [names.index(name) for name in embedded]]
+        features = batch.features[:, [names.index(name) for name in embedded]]
         salts = hashes(f"{task} {name}" for name in embedded)
-        known = self.facts(self._rows(_FACT_ROWS, facts, salts)).sum(dim=1)
-        used, places = np.unique(rows[choices.places], return_inverse=True)
-        places = places.reshape(choices.places.shape)
-        hidden = self.heads[task](vectors[self._tensor(used)], self._tensor(places), known)
+        embedded_features = self.facts(self._rows(_FEATURE_ROWS, features, salts)).sum(dim=1)
+        used, positions = np.unique(rows[batch.positions], return_inverse=True)
+        positions = positions.reshape(batch.positions.shape)
+        hidden = self.heads[task](
+            vectors[self._tensor(used)], self._tensor(positions), embedded_features
+        )
 
-        decisions, of_cell, labels = choices.cells()
-        keys = choices.labels[labels + choices.label_ranges[decisions, 0]]
+        decisions, of_cell, labels = batch.cells()
+        keys = batch.labels[labels + batch.label_ranges[decisions, 0]]
         # A role is known by its name, which frames share, and by its name within its frame.
-        within = choices.facts[of_cell, 0] if task == "roles" else salts[0]
+        within = batch.features[of_cell, 0] if task == "roles" else salts[0]
         named, framed = (
             self._rows(_LABEL_ROWS, keys, salts[1]),
             self._rows(_LABEL_ROWS, keys, within),
         )
         scores = []
         for cells in zip(
-            *(its.split(_CELLS_AT_ONCE) for its in (self._tensor(of_cell), named, framed)),
+            *(part.split(_CELLS_AT_ONCE) for part in (self._tensor(of_cell), named, framed)),
             strict=True,
         ):
-            own, wanted = hidden[cells[0]], self.labels(cells[1]) + self.labels(cells[2])
-            scores.append((own[:, 1:] * wanted).sum(dim=1) + own[:, 0])
+            hidden_rows, label_vectors = (
+                hidden[cells[0]],
+                self.labels(cells[1]) + self.labels(cells[2]),
+            )
+            scores.append((hidden_rows[:, 1:] * label_vectors).sum(dim=1) + hidden_rows[:, 0])
         return torch.cat(scores)
 
     def _rows(self, count: int, keys: Any, salts: Any) -> Tensor:
+        """Hash keys to rows of an embedding table."""
         mixed = (keys.astype(np.uint64) << np.uint64(32) | salts.astype(np.uint64)) * _SPREAD
         mixed = (mixed ^ (mixed >> np.uint64(32))) * _SPREAD
         return self._tensor((mixed >> np.uint64(40)).astype(np.int64) % count)
@@ -141,7 +156,7 @@ class Network(nn.Module):
 
 
 class _Head(nn.Module):
-    """From a row's four words and its facts to a score for any label, and a vector to match one."""
+    """Maps a row's four words and its features to a shared logit, and a vector to match labels."""
 
     def __init__(self, encoded: int, width: int) -> None:
         super().__init__()
@@ -152,19 +167,10 @@ class _Head(nn.Module):
         )
         self.out = nn.Linear(2 * width, 1 + width)
 
-    def forward(self, vectors: Tensor, places: Tensor, facts: Tensor) -> Tensor:
+    def forward(self, vectors: Tensor, positions: Tensor, features: Tensor) -> Tensor:
         projected = self.words(self.dropout(vectors)).chunk(4, dim=1)
-        target, head, first, last = (its[at] for its, at in zip(projected, places.T, strict=True))
-        parts = [target, head, first + last, target * head, facts]
+        target, head, first, last = (
+            part[at] for part, at in zip(projected, positions.T, strict=True)
+        )
+        parts = [target, head, first + last, target * head, features]
         return self.out(self.hidden(torch.cat(parts, dim=1)))
-
-
-def _batches(windows: list[Window]) -> list[list[Window]]:
-    """Of windows in order of length, so that little is padding."""
-    batches: list[list[Window]] = []
-    for window in windows:
-        is_full = not batches or (len(batches[-1]) + 1) * len(window.pieces) > _PIECES_AT_ONCE
-        if is_full or len(window.pieces) > 1.3 * len(batches[-1][0].pieces) + 8:
-            batches.append([])
-        batches[-1].append(window)
-    return batches

@@ -1,51 +1,66 @@
-"""Cutting sentences into windows that an encoder can take, so that no word is left out."""
+"""Cutting sentences into overlapping windows that an encoder can take."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
 
-from tokenizers import Tokenizer
+# A word with more pieces than this, such as a long address, is represented by its first ones.
+_MAX_PIECES = 12
+_MAX_CHARACTERS = 100
 
-# A word that the tokenizer makes more pieces of, such as a long address, is known by its first.
-_PIECES_OF_A_WORD = 12
 
-
-class Window(NamedTuple):
-    """`words` has the number of each piece's word, or -1 for a piece that is only context."""
+@dataclass
+class Window:
+    """`words` has the index of each piece's word, or -1 for a piece that is only context."""
 
     pieces: list[int]
     words: list[int]
 
+    def __len__(self) -> int:
+        return len(self.pieces)
 
-def windows_of(tokenizer: Tokenizer, sentences: Sequence[list[str]], size: int) -> Iterator[Window]:
-    """Words are numbered through all sentences. Each piece counts in the window that centres it."""
-    first_word = 0
+
+def windows_of(tokenizer: Any, sentences: Sequence[list[str]], size: int) -> Iterator[Window]:
+    """Yield windows of at most `size` pieces. Words are numbered through all the sentences.
+
+    Neighbouring windows overlap by half, and a piece counts in the one where it has more context.
+    """
+    inner = size - tokenizer.num_special_tokens_to_add(is_pair=False)
+    margin, first_word = inner // 4, 0
     for sentence in sentences:
-        encoding = tokenizer.encode([word[:100] for word in sentence], is_pretokenized=True)
-        ids = encoding.ids
-        owners: list[Any] = encoding.word_ids
-        inner = [at for at, owner in enumerate(owners) if owner is not None]
-        if inner:
-            opening, closing = ids[: inner[0]], ids[inner[-1] + 1 :]
-            kept = [
-                at
-                for at in inner
-                if at < _PIECES_OF_A_WORD or owners[at - _PIECES_OF_A_WORD] != owners[at]
+        encoding = _encode(tokenizer, sentence)
+        length, counted, parts = len(encoding), 0, [encoding]
+        if length > inner:
+            # The last window is a full one too, which reaches further back.
+            last = deepcopy(encoding)
+            last.truncate(inner, direction="left")
+            encoding.truncate(inner, stride=2 * margin)
+            parts = [encoding, *encoding.overflowing[:-1], last]
+        for number, part in enumerate(parts if length else ()):
+            is_last = part is parts[-1]
+            start = length - len(part) if is_last else number * (inner - 2 * margin)
+            end = length if is_last else start + inner - margin
+            window = tokenizer.post_process(part)
+            lead = window.special_tokens_mask.index(0)
+            words = [
+                first_word + word if counted <= at < end else -1
+                for at, word in enumerate(window.word_ids, start - lead)
             ]
-            for seen, own in _cuts(len(kept), size - len(opening) - len(closing)):
-                words = [first_word + owners[kept[at]] if at in own else -1 for at in seen]
-                yield Window(
-                    [*opening, *(ids[kept[at]] for at in seen), *closing],
-                    [-1] * len(opening) + words + [-1] * len(closing),
-                )
+            yield Window(window.ids, words)
+            counted = end
         first_word += len(sentence)
 
 
-def _cuts(length: int, size: int) -> Iterator[tuple[range, range]]:
-    """What each window sees, and the part of that which it answers for."""
-    margin, done = size // 4, 0
-    while done < length:
-        start = max(0, min(done - margin, length - size))
-        stop = min(start + size, length)
-        end = stop if stop == length else stop - margin
-        yield range(start, stop), range(done, end)
-        done = end
+def _encode(tokenizer: Any, sentence: list[str]) -> Any:
+    """Return the pieces of a sentence, without special tokens, with overlong words cut short."""
+    words = [word[:_MAX_CHARACTERS] for word in sentence]
+    encoding = tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
+    overlong = [word for word, count in Counter(encoding.word_ids).items() if count > _MAX_PIECES]
+    for word in overlong:
+        last_piece = encoding.word_to_tokens(word)[0] + _MAX_PIECES - 1
+        words[word] = words[word][: encoding.offsets[last_piece][1]]
+    if overlong:
+        return tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
+    return encoding

@@ -1,1 +1,1 @@
-"""Targets, frames and roles from a whole corpus: log-linear models over compiled candidates."""
+"""Log-linear models of targets, frames and roles, whose weights all words share."""

@@ -1,7 +1,7 @@
-"""The spans that may fill a role, compiled.
+"""Candidate spans for roles, from the dependency tree, compiled.
 
-They are found from the target and from each of the words above it. No list of support verbs or of
-control verbs is needed: which paths carry a role is left to the model.
+They are collected from the target and from each of its nearest ancestors. So no list of support
+verbs or control verbs is needed: the model learns which paths carry a role.
 """
 
 from typing import Any
@@ -9,20 +9,19 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from .words import (
+from ..arrays import NONE, Ints
+from ..word_arrays import (
     ADVERBIAL_CLAUSE,
     ATTRIBUTE,
     AUXILIARY,
     COMPLEMENT,
     COMPOUND,
     FUNCTION,
-    NONE,
     OBLIQUE,
     POSSESSOR,
     PUNCTUATION,
     RELATIVE_CLAUSE,
     SUBJECT,
-    Ints,
     WordArrays,
 )
 
@@ -32,7 +31,7 @@ FIRST, LAST, OTHER_FIRST, OTHER_LAST, NODE, ANCHOR, LEVEL, KIND, CUT = range(9)
 # Stored models depend on these numbers.
 TARGET, SUBTREE, SHORTENED, NESTED, AROUND, RUN, BESIDE, WORD, ANTECEDENT = range(9)
 
-MOST = 96
+MAX_CANDIDATES = 96
 _LEVELS = 5
 _DEPTH = 3
 _CHILDREN = 14
@@ -41,10 +40,14 @@ _ZERO: Any = np.int64(0)
 
 @njit(cache=True, nogil=True)
 def find_candidates(words: WordArrays, targets: Ints, heads_only: bool) -> tuple[Ints, Ints]:
-    """The candidates, and where each target's begin. A target is its head, first and last word."""
-    found = np.empty((MOST * 64, 9), np.int64)
+    """Return a table of candidates, and the row at which each target's candidates start.
+
+    A row of `targets` starts with the target's head, first word and last word. With `heads_only`,
+    each candidate is cut down to its head word.
+    """
+    found = np.empty((MAX_CANDIDATES * 64, 9), np.int64)
     starts = np.zeros(len(targets) + 1, np.int64)
-    own = np.empty((MOST, 9), np.int64)
+    own = np.empty((MAX_CANDIDATES, 9), np.int64)
     for number in range(len(targets)):
         head, first, last = targets[number, 0], targets[number, 1], targets[number, 2]
         count = _of_target(words, own, head, first, last)
@@ -72,6 +75,7 @@ def find_candidates(words: WordArrays, targets: Ints, heads_only: bool) -> tuple
 
 @njit(cache=True, nogil=True)
 def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -> int:
+    """Write one target's candidates to `out`, and return their number."""
     count = _add(words.types, out, _ZERO, (first, last), (head, head, 0), (TARGET, NONE))
     anchor, branch = head, NONE
     for level in range(_LEVELS):
@@ -104,7 +108,7 @@ def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -
 
 @njit(cache=True, nogil=True)
 def _first_names(words: WordArrays, out: Ints, count: int) -> int:
-    """In Universal Dependencies a name's first word is its head, whatever the parser takes."""
+    """Add the first word of each compound, which heads a name in Universal Dependencies."""
     for row in range(count):
         for child in _nearest_children(words, words.contents[out[row, NODE]]):
             if out[row, KIND] == SUBTREE and words.types[child] == COMPOUND:
@@ -117,6 +121,7 @@ def _first_names(words: WordArrays, out: Ints, count: int) -> int:
 
 @njit(cache=True, nogil=True)
 def _nearest_children(words: WordArrays, word: int) -> Ints:
+    """Return a word's dependents, without the farthest if there are very many."""
     start, stop = words.child_starts[word], words.child_starts[word + 1]
     while stop - start > _CHILDREN:
         if word - words.children[start] > words.children[stop - 1] - word:
@@ -130,7 +135,7 @@ def _nearest_children(words: WordArrays, word: int) -> Ints:
 def _below(
     words: WordArrays, out: Ints, count: int, node: int, anchor: int, level: int, depth: int
 ) -> int:
-    """A subtree, and down its right side each phrase that ends it and what is left without that."""
+    """Add a subtree and, down its right side, each final phrase and the subtree without it."""
     left, types = words.lefts[node], words.types
     count = _add(
         types, out, count, (left, words.rights[node]), (node, anchor, level), (SUBTREE, NONE)
@@ -178,7 +183,7 @@ def _below(
 
 @njit(cache=True, nogil=True)
 def _around(words: WordArrays, out: Ints, count: int, head: int, first: int, last: int) -> int:
-    """The target with its modifiers, and runs of those: the parts of a noun phrase."""
+    """Add the target with its modifiers, and runs of those: the parts of a noun phrase."""
     types, right = words.types, words.rights[head]
     for child in _nearest_children(words, head):
         start, end = words.lefts[child], words.rights[child]
@@ -193,7 +198,7 @@ def _around(words: WordArrays, out: Ints, count: int, head: int, first: int, las
 
 @njit(cache=True, nogil=True)
 def _beside(words: WordArrays, out: Ints, count: int, anchor: int, branch: int, level: int) -> int:
-    """The phrase that the target's branch modifies, without that branch."""
+    """Add the phrase that the target's branch modifies, without that branch."""
     types, place = words.types, (anchor, anchor, level)
     left, right = words.lefts[anchor], words.rights[anchor]
     start, end = words.lefts[branch], words.rights[branch]
@@ -207,7 +212,7 @@ def _beside(words: WordArrays, out: Ints, count: int, anchor: int, branch: int, 
         count = _add(types, out, count, (left, start - 1), place, (BESIDE, NONE))
         if count > before and types[branch] == RELATIVE_CLAUSE:
             for child in _nearest_children(words, branch)[:2]:
-                if words.pronouns[child] != NONE and count < MOST:
+                if words.pronouns[child] != NONE and count < MAX_CANDIDATES:
                     count = _add(types, out, count, (left, start - 1), place, (ANTECEDENT, child))
                     out[count - 1, OTHER_FIRST] = words.lefts[child]
                     out[count - 1, OTHER_LAST] = words.rights[child]
@@ -229,12 +234,13 @@ def _add(
     place: tuple[int, int, int],
     how: tuple[int, int],
 ) -> int:
+    """Append a span without the punctuation at its ends, and return the new count."""
     first, last = span
     while first < last and types[first] == PUNCTUATION:
         first += 1
     while first < last and types[last] == PUNCTUATION:
         last -= 1
-    if first > last or types[first] == PUNCTUATION or count == MOST:
+    if first > last or types[first] == PUNCTUATION or count == MAX_CANDIDATES:
         return count
     out[count, FIRST], out[count, LAST] = first, last
     out[count, OTHER_FIRST] = out[count, OTHER_LAST] = NONE

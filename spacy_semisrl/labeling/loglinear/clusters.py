@@ -1,5 +1,6 @@
-"""Classes of words by their vectors, so that what is learned of one word serves its like."""
+"""Clusters of word vectors, so that what is learned about a word carries over to similar ones."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,42 +9,56 @@ from numpy.typing import NDArray
 from spacy.vocab import Vocab
 
 from ...corpus.vectors import model_vectors
+from ...syntax.tree import DependencyTree
+from ..arrays import Hashes
+from ..text import TextBatch
+from ..word_arrays import WordArrays
 
-_CLASSES = 300
-_ROUNDS = 8
-_MOST_WORDS = 20_000
-_REMEMBERED = 200_000
+_CLUSTERS = 300
+_ITERATIONS = 20
+_MAX_TREES = 50_000
+_MAX_WORDS = 20_000
+_MAX_CACHED = 200_000
 
 
-class Clusters:
-    """A word's class is the nearest of `centres`, counted from 1, or 0 if it has no vector."""
+class WordClusters:
+    """A word's cluster is the nearest of `centres`, counted from 1, or 0 if it has no vector."""
 
     def __init__(self, vocab: Vocab, centres: NDArray[Any]) -> None:
         self.vocab = vocab
         self.centres = centres.astype(np.float16)
         self._columns = self.centres.astype(np.float32).T
-        self._known: dict[str, int] = {}
+        self._cache: dict[str, int] = {}
 
     @classmethod
-    def fit(cls, vocab: Vocab, words: Iterable[str]) -> "Clusters":
-        """Spherical k-means over the first of the words, which should be the commonest."""
-        vectors = model_vectors(vocab, list(words)[:_MOST_WORDS])
-        vectors = np.unique(vectors[vectors.any(axis=1)], axis=0)
-        count = min(_CLASSES, len(vectors) // 10)
-        centres = vectors[np.random.default_rng(0).permutation(len(vectors))[:count]]
-        for _ in range(_ROUNDS if count else 0):
-            nearest = (vectors @ centres.T).argmax(axis=1)
-            centres = (nearest == np.arange(count)[:, None]) @ vectors + 1e-6 * centres
-            centres /= np.linalg.norm(centres, axis=1, keepdims=True)
-        return cls(vocab, centres)
+    def fit(cls, vocab: Vocab, trees: Sequence[DependencyTree]) -> "WordClusters":
+        """Cluster the commonest lemmas of the trees by k-means over their unit vectors."""
+        from sklearn.cluster import KMeans
+        from sklearn.preprocessing import normalize
 
-    def __call__(self, words: Sequence[str]) -> NDArray[np.uint32]:
+        counts = Counter(lemma for tree in trees[:_MAX_TREES] for lemma in tree.lemmas)
+        vectors = model_vectors(vocab, [lemma for lemma, _ in counts.most_common(_MAX_WORDS)])
+        vectors = np.unique(vectors[vectors.any(axis=1)], axis=0)
+        if not (count := min(_CLUSTERS, len(vectors) // 10)):
+            return cls(vocab, vectors[:0])
+        kmeans = KMeans(count, init="random", n_init=1, max_iter=_ITERATIONS, random_state=0)
+        return cls(vocab, normalize(kmeans.fit(vectors).cluster_centers_))
+
+    def added_to(self, text: TextBatch) -> WordArrays:
+        """Return the arrays of a batch, with the cluster of each word."""
+        return text.cached(
+            self, lambda: text.words._replace(clusters=self.predict(text.column("lemmas")))
+        )
+
+    def predict(self, words: Iterable[str]) -> Hashes:
+        """Return the cluster of each word."""
+        words = list(words)
         if not len(self.centres):
             return np.zeros(len(words), np.uint32)
-        known = self._known if len(self._known) < _REMEMBERED else {}
-        if new := list(set(words).difference(known)):
+        cache = self._cache if len(self._cache) < _MAX_CACHED else {}
+        if new := list(set(words).difference(cache)):
             vectors = model_vectors(self.vocab, new)
-            classes = (1 + (vectors @ self._columns).argmax(axis=1)) * vectors.any(axis=1)
-            known.update(zip(new, classes.tolist(), strict=True))
-        self._known = known
-        return np.fromiter(map(known.__getitem__, words), np.uint32, len(words))
+            clusters = (1 + (vectors @ self._columns).argmax(axis=1)) * vectors.any(axis=1)
+            cache.update(zip(new, clusters.tolist(), strict=True))
+        self._cache = cache
+        return np.fromiter(map(cache.__getitem__, words), np.uint32, len(words))

@@ -1,6 +1,7 @@
-"""The facts from which features are made, compiled.
+"""The features of the log-linear models, compiled. Feature templates are conjunctions of these.
 
-A stored model names its own templates, so facts may be added. What one means must never change.
+A stored model names its own templates, so features may be added. The meaning of one must never
+change.
 """
 
 from typing import Any
@@ -8,36 +9,34 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from .candidates import ANCHOR, ANTECEDENT, BESIDE, CUT, FIRST, KIND, LAST, LEVEL, NODE
-from .words import (
+from ..arrays import NONE, Hashes, Ints
+from ..word_arrays import (
     AGENT,
     ATTRIBUTE,
     COMPLEMENT,
     COMPOUND,
     CONJUNCT,
     FUNCTION,
-    NONE,
     OBJECT,
     OBLIQUE,
     POSSESSOR,
     PREDICATIVE,
     RELATIVE_CLAUSE,
     SUBJECT,
-    Hashes,
-    Ints,
     WordArrays,
 )
+from .candidates import ANCHOR, ANTECEDENT, BESIDE, CUT, FIRST, KIND, LAST, LEVEL, NODE
 
-# The caller gives these. The domain tells running text from sentences chosen for one word.
+# The features that `target_arrays` computes. "domain" tells exemplars from running text.
 GIVEN = ("frame", "lemma", "class", "voice", "domain")
-OF_CANDIDATE = (
+CANDIDATE_FEATURES = (
     *GIVEN,
     *("target_tag", "target_label", "core", "kind", "path", "types", "label", "slot", "side"),
     *("marker", "word", "cluster", "tag", "first", "first_tag", "last_tag", "before", "after"),
     *("length", "distance", "anchor", "blocked", "cut"),
 )
 _NEAR = 6
-OF_TARGET = (
+TARGET_FEATURES = (
     *GIVEN,
     *("form", "tag", "label", "core", "own_cluster", "parent", "parent_cluster", "parent_tag"),
     *("governor", "before", "after", "before_tag", "after_tag", "second_after"),
@@ -47,7 +46,11 @@ OF_TARGET = (
     *(f"near_cluster{number}" for number in range(_NEAR)),
 )
 
-_GIVEN, _CANDIDATE_COLUMNS, _TARGET_COLUMNS = len(GIVEN), len(OF_CANDIDATE), len(OF_TARGET)
+_GIVEN, _CANDIDATE_COLUMNS, _TARGET_COLUMNS = (
+    len(GIVEN),
+    len(CANDIDATE_FEATURES),
+    len(TARGET_FEATURES),
+)
 _VOICE = GIVEN.index("voice")
 BUCKETS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
 _LONGEST_PATH = 10
@@ -55,12 +58,13 @@ _LONGEST_PATH = 10
 
 @njit(cache=True, nogil=True, inline="always")
 def _mix(one: Any, other: Any) -> int:
+    """Hash two numbers into one."""
     return ((one ^ (one >> 15)) * 0x2C1B3C6D + other + 1) & 0xFFFFFFFF
 
 
 @njit(cache=True, nogil=True)
 def _core(words: WordArrays, word: int) -> int:
-    """A bit for each type of argument that a word governs."""
+    """Return a bit for each type of core argument that a word governs."""
     bits = 0
     for at in range(words.child_starts[word], words.child_starts[word + 1]):
         kind = words.types[words.children[at]]
@@ -70,11 +74,14 @@ def _core(words: WordArrays, word: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def candidate_facts(
+def candidate_features(
     words: WordArrays, targets: Ints, given: Hashes, candidates: Ints, starts: Ints
 ) -> Hashes:
-    """A row of OF_CANDIDATE for each. A target's columns 3 and 4 bound its tree."""
-    facts = np.empty((len(candidates), _CANDIDATE_COLUMNS), np.uint32)
+    """Return a row of CANDIDATE_FEATURES for each candidate.
+
+    `targets` and `given` are from `target_arrays`, and the others from `find_candidates`.
+    """
+    features = np.empty((len(candidates), _CANDIDATE_COLUMNS), np.uint32)
     heads, types, labels, tags = words.heads, words.types, words.labels, words.tags
     for number in range(len(targets)):
         target, low, high = targets[number, 0], targets[number, 3], targets[number, 4]
@@ -140,16 +147,16 @@ def candidate_facts(
                 0 if cut == NONE else _mix(np.int64(labels[cut]), words.markers[cut]),
             )
             for column in range(_GIVEN):
-                facts[row, column] = given[number, column]
+                features[row, column] = given[number, column]
             for column, value in enumerate(values):
-                facts[row, _GIVEN + column] = value
-    return facts
+                features[row, _GIVEN + column] = value
+    return features
 
 
 @njit(cache=True, nogil=True)
-def target_facts(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
-    """A row of OF_TARGET for each."""
-    facts = np.zeros((len(targets), _TARGET_COLUMNS), np.uint32)
+def target_features(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
+    """Return a row of TARGET_FEATURES for each target of `target_arrays`."""
+    features = np.zeros((len(targets), _TARGET_COLUMNS), np.uint32)
     heads, types, lemmas, clusters = words.heads, words.types, words.lemmas, words.clusters
     for number in range(len(targets)):
         target, first, last = targets[number, 0], targets[number, 1], targets[number, 2]
@@ -199,18 +206,18 @@ def target_facts(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
             _at(lemmas, determiner),
         )
         for column in range(_GIVEN):
-            facts[number, column] = given[number, column]
+            features[number, column] = given[number, column]
         for column, value in enumerate(values):
-            facts[number, _GIVEN + column] = value
+            features[number, _GIVEN + column] = value
         found, near = 0, _GIVEN + len(values)
         for step in range(2, 40):
             word = first - step // 2 if step % 2 else last + step // 2
             is_there = found < _NEAR and low <= word < high
             if is_there and types[word] <= CONJUNCT and words.contents[word] == word:
-                facts[number, near + found] = lemmas[word]
-                facts[number, near + _NEAR + found] = clusters[word]
+                features[number, near + found] = lemmas[word]
+                features[number, near + _NEAR + found] = clusters[word]
                 found += 1
-    return facts
+    return features
 
 
 @njit(cache=True, nogil=True)

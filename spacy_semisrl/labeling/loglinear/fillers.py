@@ -1,4 +1,4 @@
-"""From a role to the candidate that has its words, and from chosen candidates to roles."""
+"""Converting between roles and candidate spans."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,29 +8,38 @@ import numpy as np
 from ...frames import Role
 from ...syntax.phrases import with_partners, without_punctuation
 from ...syntax.tree import DependencyTree
+from ..arrays import NONE, Ints
+from ..text import Target, TextBatch
 from .candidates import OTHER_LAST
-from .targets import Target
-from .words import NONE, Ints, TextBatch
 
 # No candidate has a third piece.
 _MORE_PIECES = -2
 
 
-class Rows:
-    """One target's candidates by their words."""
+class CandidateIndex:
+    """Looks up one target's candidates by their words."""
 
-    def __init__(
-        self, tree: DependencyTree, rows: dict[tuple[int, ...], int], on_heads: bool
-    ) -> None:
-        self._tree, self._rows, self._on_heads = tree, rows, on_heads
+    def __init__(self, tree: DependencyTree, spans: Ints, first_row: int, on_heads: bool) -> None:
+        self._tree, self._on_heads = tree, on_heads
+        rows = list(enumerate(spans.tolist(), first_row))
+        self._rows = {tuple(span[:OTHER_LAST]): row for row, span in rows}
+        self._last_words = {row: span[OTHER_LAST] for row, span in rows}
 
-    def of(self, role: Role, *, or_piece: bool = True) -> int | None:
-        """The row that has all of a role or, failing that, one of its pieces."""
+    def row_of(self, role: Role, *, or_piece: bool = True) -> int | None:
+        """Return the row that has all of a role or, with `or_piece`, else one of its pieces."""
         keys = self._keys(role)[: None if or_piece else 1]
         return next((self._rows[key] for key in keys if key in self._rows), None)
 
+    def has_exactly(self, role: Role) -> bool:
+        """Return whether a candidate has all the pieces of a role, and no other words."""
+        row = self.row_of(role, or_piece=False)
+        if row is None or self._on_heads or len(role.spans) == 1:
+            return row is not None
+        second = without_punctuation(self._tree, range(role.spans[1].start, role.spans[1].end))
+        return self._last_words[row] == second[-1]
+
     def _keys(self, role: Role) -> list[tuple[int, int, int]]:
-        pieces = [without_punctuation(self._tree, range(its.start, its.end)) for its in role.spans]
+        pieces = [without_punctuation(self._tree, range(s.start, s.end)) for s in role.spans]
         if self._on_heads and pieces:
             head = self._tree.top(pieces[0]) if role.head is None else role.head.i
             return [(head, head, NONE)]
@@ -40,17 +49,17 @@ class Rows:
         return [(*singles[0][:2], pieces[1][0] if len(pieces) == 2 else _MORE_PIECES), *singles]
 
 
-def rows_of(
+def candidate_indexes(
     text: TextBatch, targets: Sequence[Target], candidates: Ints, starts: Ints, on_heads: bool
-) -> Iterator[Rows]:
+) -> Iterator[CandidateIndex]:
+    """Yield an index of the candidates of each target."""
     for target, start, stop in zip(targets, starts.tolist(), starts[1:].tolist(), strict=False):
-        spans = np.maximum(candidates[start:stop, :OTHER_LAST] - text.starts[target.tree], NONE)
-        rows = dict(zip(map(tuple, spans.tolist()), range(start, stop), strict=True))
-        yield Rows(target.tree, rows, on_heads)
+        spans = candidates[start:stop, : OTHER_LAST + 1] - text.starts[target.tree]
+        yield CandidateIndex(target.tree, np.maximum(spans, NONE), start, on_heads)
 
 
 class Filler(NamedTuple):
-    """`ends` has the first and last word of a piece, and of a second one or NONE."""
+    """A scored span. `ends` has the first and last word of a piece, and of a second or NONE."""
 
     name: str
     ends: list[int]
@@ -58,10 +67,10 @@ class Filler(NamedTuple):
     score: float
 
 
-def best_apart(tree: DependencyTree, start: int, fillers: Iterable[Filler]) -> tuple[Role, ...]:
-    """Of fillers in falling order of score, those that share no name and no word with a better one.
+def best_disjoint(tree: DependencyTree, start: int, fillers: Iterable[Filler]) -> tuple[Role, ...]:
+    """Return as roles the fillers that share no name and no word with a better one.
 
-    Their words are counted in a Text, in which the tree begins at `start`.
+    `fillers` come best first. Their words are counted in a TextBatch, where the tree is at `start`.
     """
     doc, roles = tree.doc, {}
     taken: set[int] = set()

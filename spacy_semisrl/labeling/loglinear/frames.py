@@ -1,4 +1,4 @@
-"""Which words are targets, and which frame each evokes, by models that all words share."""
+"""Target and frame identification by log-linear models over a lexicon."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,203 +10,237 @@ from spacy.vocab import Vocab
 
 from ...frames import NO_FRAME, UNNAMED
 from ...syntax.examples import TrainingExample, TrainingSet
-from ...syntax.lexicon import PredicateInstance
-from ..batch import CandidateBatch, each_by_itself
-from ..ensemble import Judge, Mix, Opinion
-from .clusters import Clusters
-from .features import OF_TARGET, target_facts
+from ...syntax.lexicon import PredicateInstance, PredicateType
+from ..arrays import NONE, Hashes, Ints, hashes
+from ..batch import CandidateBatch, binary_batch
+from ..ensemble import Ensemble
+from ..models import FrameModel
+from ..stored import LoadContext
+from ..text import Target, TextBatch
+from .clusters import WordClusters
+from .features import TARGET_FEATURES, target_features
 from .lexicon import FrameLexicon
-from .scorer import LogLinear, Schedule
-from .targets import Target, clusters_for, laid_out, order_of, targets_of, weights_of
-from .words import Hashes, Ints, TextBatch, hashes
+from .scorer import (
+    AdaGradSettings,
+    LogLinearScorer,
+    ensemble_state,
+    load_ensemble,
+    loglinear_ensemble,
+)
+from .targets import epoch_of, target_arrays, targets_of, weights_of
 
-_NEAR = [name for name in OF_TARGET if name.startswith("near")]
+_NEAR = [name for name in TARGET_FEATURES if name.startswith("near")]
 _AROUND = (
     *("tag", "label", "core", "parent", "parent_cluster", "before", "after", "subject_cluster"),
     *("object", "object_cluster", "modifier", "modifier_cluster", "marker", "marked_cluster"),
     *("determiner", "after_tag", "before_tag"),
 )
-# To the detector, the fact "frame" is the set of frames that the word may evoke.
-_DETECTING = (
+# To the detector, the feature "frame" is the set of frames that the word may evoke.
+_DETECTOR_TEMPLATES = (
     *("", "lemma", "lemma class", "form", "frame", "frame class", "frame label", "frame tag"),
     *("class label", "tag label", "tag before_tag after_tag", "label parent", "class core"),
     *("own_cluster class", "tag label parent_tag", "lemma after second_after"),
     *(f"lemma {name}" for name in _AROUND),
 )
-_NAMING = (
+_CLASSIFIER_TEMPLATES = (
     *("", "domain", "class", "lemma", "lemma class", "lemma class domain", "lemma domain", "form"),
     *("own_cluster", "subject", "marked", "second_marker", "governor", "voice", *_AROUND, *_NEAR),
     *(f"lemma {name}" for name in (*_AROUND, "subject", "marked", "voice")),
     *("marker marked_cluster", "label parent", "class core"),
 )
-_DETECTION = Schedule(epochs=8, rate=0.05, damping=1.0, dropout=0.3)
-_IDENTIFICATION = Schedule(epochs=3, rate=0.06, damping=1.0, dropout=0.35)
-_REPEATS = 3
-_RIVALS = 4
+_DETECTOR_TRAINING = AdaGradSettings(epochs=8, rate=0.05, damping=1.0, dropout=0.3)
+_CLASSIFIER_TRAINING = AdaGradSettings(epochs=3, rate=0.06, damping=1.0, dropout=0.35)
+_RUNNING_TEXT_REPEATS = 3
+_NEGATIVE_SAMPLES = 4
 THRESHOLD = 0.4
-# Until dev data says better, those of FrameNet's dev documents
-MIXES = Mix(0.9, 0.0, 0.18), Mix(0.75, 0.0, 0.0)
 
 
 @dataclass
-class FrameFinder:
-    """Without a `detector`, as when nothing was marked as no target, every known word is one."""
+class LogLinearFrameModel(FrameModel):
+    """Decides whether a word of the lexicon is a target, and then which of its frames it evokes.
 
-    lexicon: FrameLexicon
+    Attributes:
+        frame_lexicon: The frames of each predicate.
+        has_running_text: Whether it was trained mainly on complete records.
+        clusters: The word clusters of its features.
+        detector: Decides whether a word is a target. It is None if training had no negative
+            example, and then every word of the lexicon is one.
+        classifier: Chooses among a target's frames.
+    """
+
+    frame_lexicon: FrameLexicon
     has_running_text: bool
-    clusters: Clusters
-    detector: Judge | None
-    namer: Judge
+    clusters: WordClusters
+    detector: Ensemble | None
+    classifier: Ensemble
 
     @property
-    def frames(self) -> Mapping[Any, Sequence[str]]:
+    def lexicon(self) -> FrameLexicon:
+        return self.frame_lexicon
+
+    @property
+    def frames(self) -> Mapping[PredicateType, Sequence[str]]:
         return self.lexicon.frames
 
+    @property
+    def ensembles(self) -> list[Ensemble]:
+        return [self.classifier, *filter(None, [self.detector])]
+
     @classmethod
-    def fit(
-        cls, vocab: Vocab, seeds: TrainingSet, defined: Mapping[str, Sequence[str]]
-    ) -> "FrameFinder":
-        named = _named(seeds)
-        own = [seed for seed in named if not seed.is_background]
-        finder = cls(
-            FrameLexicon.gather(vocab, own, defined),
-            seeds.has_running_text(),
-            clusters_for(vocab, seeds),
+    def fit(cls, vocab: Vocab, training_set: TrainingSet) -> "LogLinearFrameModel":
+        """Train on the examples. The lexicon also gets the training set's lexical units."""
+        examples = _with_frames(training_set)
+        foreground = [example for example in examples if not example.is_background]
+        classifier = LogLinearScorer(TARGET_FEATURES, (), _CLASSIFIER_TEMPLATES)
+        model = cls(
+            FrameLexicon.fit(vocab, foreground, training_set.units),
+            training_set.has_running_text(),
+            WordClusters.fit(vocab, training_set.trees()),
             None,
-            Judge("frames", LogLinear(OF_TARGET, (), _NAMING), MIXES[1]),
+            loglinear_ensemble("frames", classifier),
         )
-        text = TextBatch(seeds.trees(), finder.clusters)
-        choices = finder._target_lessons(text, seeds)
-        if not choices.truth().all():
-            finder.detector = Judge("targets", LogLinear(OF_TARGET, _DETECTING, ()), MIXES[0])
-            order = np.arange(len(choices.facts))
-            finder.detector.model.fit(choices, order, _DETECTION, "Learning targets")
-        order = order_of(targets_of(seeds, named, finder.has_running_text), _REPEATS)
-        choices = finder._frame_lessons(text, seeds, True)
-        finder.namer.model.fit(choices, order, _IDENTIFICATION, "Learning frames")
-        return finder
+        text = TextBatch(training_set.trees())
+        batch = model._gold_targets(text, training_set)
+        if not batch.is_gold().all():
+            detector = LogLinearScorer(TARGET_FEATURES, _DETECTOR_TEMPLATES, ())
+            epoch = np.arange(len(batch.features))
+            detector.train(batch, epoch, _DETECTOR_TRAINING, "Learning targets")
+            model.detector = loglinear_ensemble("targets", detector)
+        targets = targets_of(training_set, examples, model.has_running_text)
+        epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
+        batch = model._gold_frames(text, training_set, for_training=True)
+        classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning frames")
+        return model
 
-    def judges(self) -> list[Judge]:
-        return [self.namer, *filter(None, [self.detector])]
-
-    def lessons(
-        self, text: TextBatch, seeds: TrainingSet, *, to_learn: bool
+    def gold_batches(
+        self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
-        frames = self._frame_lessons(text, seeds, to_learn)
+        frames = self._gold_frames(text, annotations, for_training=for_training)
         if not self.detector:
             return [frames]
-        # Marked words alone do not say how often a word of running text is a target.
-        is_fair = to_learn or seeds.has_running_text() == self.has_running_text
-        return [
-            frames,
-            self._target_lessons(text, seeds if is_fair else TrainingSet(seeds.scheme, [], [])),
-        ]
+        # Exemplars do not show how often a word of running text is a target, nor the reverse.
+        if not for_training and annotations.has_running_text() != self.has_running_text:
+            annotations = TrainingSet(annotations.scheme, [], [])
+        return [frames, self._gold_targets(text, annotations)]
 
-    def _target_lessons(self, text: TextBatch, seeds: TrainingSet) -> CandidateBatch:
-        """Only a complete record says that an unmarked word is no target."""
-        marked = {(s.tree, s.target): s for s in seeds.examples if not s.is_projected}
-        instances = [instance for tree in seeds.complete for instance in self.lexicon.find(tree)]
-        complete = set(seeds.complete)
-        for (tree, target), seed in marked.items():
-            if tree not in complete and (seed.frame.name == NO_FRAME or not self.has_running_text):
+    def _gold_targets(self, text: TextBatch, annotations: TrainingSet) -> CandidateBatch:
+        """Return the detector's batch. An unmarked word is a negative only in a complete record."""
+        marked = {(e.tree, e.target): e for e in annotations.examples if not e.is_projected}
+        instances = [found for tree in annotations.complete for found in self.lexicon.find(tree)]
+        complete = set(annotations.complete)
+        for (tree, target), example in marked.items():
+            is_negative = example.frame.name == NO_FRAME
+            if tree not in complete and (is_negative or not self.has_running_text):
                 instances.append(self.lexicon.look_up(tree, target, None))
-        found = (marked.get((instance.tree, instance.target)) for instance in instances)
-        is_target = [seed is not None and seed.frame.name != NO_FRAME for seed in found]
-        facts, places = self._facts(text, self._targets(instances))
-        return each_by_itself(
-            facts, places, np.array(is_target, bool), np.ones(len(instances), np.float32)
+        examples = (marked.get((instance.tree, instance.target)) for instance in instances)
+        is_target = np.array([e is not None and e.frame.name != NO_FRAME for e in examples], bool)
+        features, positions = self._features(text, self._targets(instances))
+        weights = np.ones(len(instances), np.float32)
+        return binary_batch("targets", features, positions, is_target, weights)
+
+    def _gold_frames(
+        self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
+    ) -> CandidateBatch:
+        """Return the classifier's batch.
+
+        In training, random frames join each word's own as negative samples. Otherwise a word with
+        a single frame would teach nothing.
+        """
+        examples = _with_frames(annotations)
+        targets = targets_of(annotations, examples, self.has_running_text and for_training)
+        targets = [target._replace(frame="") for target in targets]
+        instances = (self.lexicon.look_up(e.tree, e.target, e.frame.lemma) for e in examples)
+        options = list(map(self.lexicon.options, instances))
+        if for_training:
+            names, shape = self.lexicon.names, (len(examples), _NEGATIVE_SAMPLES)
+            samples = np.random.default_rng(text.size).integers(len(names), size=shape).tolist()
+            options = [
+                list(dict.fromkeys([example.frame.name, *frames, *(names[at] for at in sample)]))
+                for example, frames, sample in zip(examples, options, samples, strict=True)
+            ]
+        gold = [
+            frames.index(example.frame.name) if example.frame.name in frames else NONE
+            for example, frames in zip(examples, options, strict=True)
+        ]
+        return replace(
+            _frame_batch(*self._features(text, targets), options),
+            gold=np.array(gold, np.int64),
+            sample_weight=weights_of(annotations, examples),
         )
 
-    def _frame_lessons(self, text: TextBatch, seeds: TrainingSet, to_learn: bool) -> CandidateBatch:
-        """To learn, random frames join the options, so that words of one frame teach too."""
-        named = _named(seeds)
-        targets = [
-            its._replace(frame="")
-            for its in targets_of(seeds, named, self.has_running_text and to_learn)
-        ]
-        options = [
-            self.lexicon.options(self.lexicon.look_up(seed.tree, seed.target, seed.frame.lemma))
-            for seed in named
-        ]
-        if to_learn:
-            known = self.lexicon.names
-            drawn = (
-                np.random.default_rng(len(text.words.heads))
-                .integers(len(known), size=(len(named), _RIVALS))
-                .tolist()
-            )
-            options = [
-                list(dict.fromkeys([seed.frame.name, *own, *(known[at] for at in others)]))
-                for seed, own, others in zip(named, options, drawn, strict=True)
-            ]
-        pairs = zip(named, options, strict=True)
-        answers = [own.index(s.frame.name) if s.frame.name in own else -1 for s, own in pairs]
-        choices = self._among(*self._facts(text, targets), options)
-        return replace(choices, answers=np.array(answers, np.int64), weights=weights_of(named))
-
-    def identify(
+    def predict(
         self,
         text: TextBatch,
         instances: Sequence[PredicateInstance],
-        given: Sequence[bool],
+        is_given: Sequence[bool],
         threshold: float | None = None,
-        opinion: Opinion | None = None,
     ) -> list[tuple[str, float]]:
-        """Each use's frame, and the probability that it is a target and evokes just that."""
-        facts, places = self._facts(text, self._targets(instances))
-        sure = np.ones(len(instances), np.float32)
-        if self.detector and not all(given):
-            found = self.detector.probabilities(text, each_by_itself(facts, places), opinion)
-            sure = np.where(given, sure, found)
-        kept = np.flatnonzero(sure >= (THRESHOLD if threshold is None else threshold)).tolist()
+        features, positions = self._features(text, self._targets(instances))
+        p_target = np.ones(len(instances), np.float32)
+        if self.detector and not all(is_given):
+            batch = binary_batch("targets", features, positions)
+            p_target = np.where(is_given, p_target, self.detector.probabilities(text, batch))
+        kept = np.flatnonzero(p_target >= (threshold or THRESHOLD)).tolist()
         options = [self.lexicon.options(instances[at]) for at in kept]
-        facts[:, 0] = hashes([""])[0]
-        choices = self._among(facts[kept], places[kept], options)
-        shares = self.namer.probabilities(text, choices, opinion).tolist()
-        answers = [(NO_FRAME, 1.0)] * len(instances)
-        for at, own, (start, stop) in zip(
-            kept, options, choices.label_ranges.tolist(), strict=True
-        ):
-            share, name = max(zip(shares[start:stop], own, strict=True), default=(1.0, UNNAMED))
-            answers[at] = name, share * float(sure[at])
-        return answers
+        features[:, TARGET_FEATURES.index("frame")] = hashes([""])[0]
+        batch = _frame_batch(features[kept], positions[kept], options)
+        p_frame = self.classifier.probabilities(text, batch).tolist()
+        predicted = [(NO_FRAME, 1.0)] * len(instances)
+        ranges = batch.label_ranges.tolist()
+        for at, frames, (start, stop) in zip(kept, options, ranges, strict=True):
+            p, name = max(zip(p_frame[start:stop], frames, strict=True), default=(1.0, UNNAMED))
+            predicted[at] = name, p * float(p_target[at])
+        return predicted
 
     def _targets(self, instances: Sequence[PredicateInstance]) -> list[Target]:
-        frames = self.lexicon.frames
-        return [Target(u.tree, u.target, " ".join(frames.get(u.predicate, ()))) for u in instances]
+        return [
+            Target(
+                instance.tree, instance.target, " ".join(self.frames.get(instance.predicate, ()))
+            )
+            for instance in instances
+        ]
 
-    def _facts(self, text: TextBatch, targets: Sequence[Target]) -> tuple[Hashes, Ints]:
-        places, given = laid_out(text, targets)
-        return target_facts(text.words, places, given), places[:, [0, 0, 1, 2]]
-
-    def _among(
-        self, facts: Hashes, places: Ints, options: Sequence[Sequence[str]]
-    ) -> CandidateBatch:
-        ranges = np.array(list(pairwise(accumulate(map(len, options), initial=0))), np.int64)
-        labels, rows = hashes(chain.from_iterable(options)), np.arange(len(facts) + 1)
-        return CandidateBatch(facts, places, rows, labels, ranges.reshape(-1, 2), is_forced=True)
+    def _features(self, text: TextBatch, targets: Sequence[Target]) -> tuple[Hashes, Ints]:
+        """Return the features and the positions of a batch with a row for each target."""
+        positions, given = target_arrays(text, targets)
+        features = target_features(self.clusters.added_to(text), positions, given)
+        return features, positions[:, [0, 0, 1, 2]]
 
     def to_state(self) -> dict[str, Any]:
         return {
+            "kind": "loglinear_frames",
             "lexicon": self.lexicon.to_state(),
             "has_running_text": self.has_running_text,
             "clusters": self.clusters.centres,
-            "detector": self.detector and self.detector.to_state(),
-            "namer": self.namer.to_state(),
+            "detector": self.detector and ensemble_state(self.detector),
+            "classifier": ensemble_state(self.classifier),
         }
 
     @classmethod
-    def from_state(cls, vocab: Vocab, state: dict[str, Any]) -> "FrameFinder":
+    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "LogLinearFrameModel":
+        detector, classifier = (
+            state[key] and load_ensemble(state[key], TARGET_FEATURES, context.scorers)
+            for key in ("detector", "classifier")
+        )
         return cls(
-            FrameLexicon.restore(vocab, state["lexicon"]),
+            FrameLexicon.restore(context.vocab, state["lexicon"]),
             state["has_running_text"],
-            Clusters(vocab, state["clusters"]),
-            state["detector"] and Judge.from_state(OF_TARGET, state["detector"]),
-            Judge.from_state(OF_TARGET, state["namer"]),
+            WordClusters(context.vocab, state["clusters"]),
+            detector,
+            classifier,
         )
 
 
-def _named(seeds: TrainingSet) -> list[TrainingExample]:
-    # What the background lends under another name says nothing of its own word.
-    background = (seed for seed in seeds.background if not seed.is_projected)
-    return [seed for seed in (*seeds.examples, *background) if seed.frame.name != NO_FRAME]
+def _frame_batch(
+    features: Hashes, positions: Ints, options: Sequence[Sequence[str]]
+) -> CandidateBatch:
+    """Return a batch in which each row must take one of its own frames."""
+    ranges = np.array(list(pairwise(accumulate(map(len, options), initial=0))), np.int64)
+    labels, rows = hashes(chain.from_iterable(options)), np.arange(len(features) + 1)
+    return CandidateBatch("frames", features, positions, rows, labels, ranges.reshape(-1, 2), True)
+
+
+def _with_frames(annotations: TrainingSet) -> list[TrainingExample]:
+    # A borrowed example carries another frame's name, which its own word does not evoke.
+    background = (example for example in annotations.background if not example.is_projected)
+    return [e for e in (*annotations.examples, *background) if e.frame.name != NO_FRAME]

@@ -1,4 +1,4 @@
-"""Which frames a word may evoke: by a corpus, by FrameNet's lexical units, or by its likes."""
+"""The frames that a word may evoke, from annotations, lexical units or similar words."""
 
 import re
 from collections import Counter
@@ -23,12 +23,12 @@ from ...syntax.tree import DependencyTree
 from ..propbank import first_sense, is_numbered
 
 # An unknown word may evoke the frames of this many of the nearest known ones.
-_LIKES = 8
+_NEAREST_WORDS = 8
 _LARGE = 1_000
 
 
 class FrameLexicon(Lexicon):
-    """`frames` has those of each predicate, and `units` those of each lemma such as "sue.v"."""
+    """A lexicon with the `frames` of each predicate, and of each of the `units` like "sue.v"."""
 
     def __init__(
         self,
@@ -40,35 +40,35 @@ class FrameLexicon(Lexicon):
     ) -> None:
         super().__init__(frames, bare, needs)
         self.vocab, self.frames, self.units = vocab, frames, units
-        self.names = sorted({frame for own in frames.values() for frame in own})
+        self.names = sorted({frame for names in frames.values() for frame in names})
         self.is_numbered = is_numbered(self.names)
 
     @classmethod
-    def gather(
-        cls, vocab: Vocab, seeds: Sequence[TrainingExample], defined: Mapping[str, Sequence[str]]
+    def fit(
+        cls, vocab: Vocab, examples: Sequence[TrainingExample], defined: Mapping[str, Sequence[str]]
     ) -> "FrameLexicon":
-        """`defined` has the lexical units of each frame, such as "give up.v"."""
+        """Collect the predicates of the examples, and the lexical units `defined` for frames."""
         frames: dict[PredicateType, set[str]] = {}
         units: dict[str, set[str]] = {}
         votes: Counter[PredicateType] = Counter()
-        for seed in seeds:
-            tree, target = seed.tree, seed.target
-            for predicate in predicates_at(tree, target, seed.frame.lemma):
-                frames.setdefault(predicate, set()).add(seed.frame.name)
+        for example in examples:
+            tree, target = example.tree, example.target
+            for predicate in predicates_at(tree, target, example.frame.lemma):
+                frames.setdefault(predicate, set()).add(example.frame.name)
                 if predicate.particles:
                     votes[predicate] += 1 if len(target) == 1 else -1
-            if seed.frame.lemma:
-                units.setdefault(seed.frame.lemma, set()).add(seed.frame.name)
+            if example.frame.lemma:
+                units.setdefault(example.frame.lemma, set()).add(example.frame.name)
         for frame, names in defined.items():
             for name in names:
                 units.setdefault(name, set()).add(frame)
                 frames.setdefault(_predicate_of(name), set()).add(frame)
         return cls(
             vocab,
-            {predicate: sorted(own) for predicate, own in sorted(frames.items())},
-            {name: sorted(own) for name, own in sorted(units.items())},
+            {predicate: sorted(names) for predicate, names in sorted(frames.items())},
+            {name: sorted(names) for name, names in sorted(units.items())},
             (predicate for predicate, vote in votes.items() if vote > 0),
-            Lexicon.of(seeds[:1]).needs,
+            Lexicon.of(examples[:1]).needs,
         )
 
     def may_occur_in(self, *_: Any) -> bool:
@@ -93,9 +93,9 @@ class FrameLexicon(Lexicon):
         return instance._replace(unit=lemma or "")
 
     def options(self, instance: PredicateInstance) -> Sequence[str]:
-        """Empty only for an unknown word that is like no known one."""
-        if known := self.units.get(instance.unit) or self.frames.get(instance.predicate):
-            return known
+        """Return the frames that an instance may evoke: none if no known word is similar."""
+        if listed := self.units.get(instance.unit) or self.frames.get(instance.predicate):
+            return listed
         if self.is_numbered:
             return [
                 first_sense("_".join([instance.predicate.lemma, *instance.predicate.particles]))
@@ -104,14 +104,14 @@ class FrameLexicon(Lexicon):
             return ()
         predicates, vectors = self._vectors
         cosines = vectors @ model_vectors(self.vocab, [instance.predicate.lemma])[0]
-        # In a small lexicon even the nearest words may be nothing like it.
+        # In a small lexicon even the nearest words may be unrelated to it.
         least = SIMILAR_WORDS if len(predicates) < _LARGE else 0
         is_same = [
             predicate.word_class == instance.predicate.word_class for predicate in predicates
         ]
-        nearest = np.argsort(-(cosines + 0.2 * np.array(is_same)), kind="stable")[:_LIKES]
-        likes = (predicates[at] for at in nearest if cosines[at] > least)
-        return sorted({frame for like in likes for frame in self.frames[like]})
+        nearest = np.argsort(-(cosines + 0.2 * np.array(is_same)), kind="stable")[:_NEAREST_WORDS]
+        similar = (predicates[at] for at in nearest if cosines[at] > least)
+        return sorted({frame for known in similar for frame in self.frames[known]})
 
     @cached_property
     def _vectors(self) -> tuple[list[PredicateType], Any]:
@@ -129,7 +129,9 @@ class FrameLexicon(Lexicon):
 
     @classmethod
     def restore(cls, vocab: Vocab, state: dict[str, Any]) -> "FrameLexicon":
-        frames = {PredicateType.from_state(predicate): own for predicate, own in state["frames"]}
+        frames = {
+            PredicateType.from_state(predicate): names for predicate, names in state["frames"]
+        }
         return cls(
             vocab,
             frames,
@@ -140,7 +142,7 @@ class FrameLexicon(Lexicon):
 
 
 def _predicate_of(unit: str) -> PredicateType:
-    """FrameNet puts what is no part of the word in brackets: "strike [work].n"."""
+    """Parse a lexical unit. Brackets hold what is no part of the word: "strike [work].n"."""
     name, _, word_class = unit.lower().rpartition(".")
     words = re.sub(r"[\[(].*?[\])]", "", name).replace("_", " ").split() or [name]
     if word_class in ("n", "a"):

@@ -1,7 +1,7 @@
-"""Candidates and their facts from constituents, in the place of those from dependencies.
+"""Candidate spans and their features from constituents, in place of dependencies.
 
-As in Xue and Palmer (2004), they are the sisters of the target and of each phrase above it. A
-stored model depends on what each fact means here, so that must never change.
+As in Xue and Palmer (2004), the candidates are the sisters of the target and of each phrase above
+it. Stored models depend on the meaning of each feature here, so that must never change.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,11 +12,12 @@ import numpy as np
 
 from ...syntax.tree import DependencyTree
 from ...treebank.scheme import choose_scheme
-from .candidates import ANTECEDENT, AROUND, MOST, NESTED, RUN, SUBTREE, TARGET
-from .features import BUCKETS, GIVEN, OF_CANDIDATE
+from ..arrays import NONE, Hashes, Ints, hashes
+from ..text import Target, TextBatch
+from ..word_arrays import WordArrays
+from .candidates import ANTECEDENT, AROUND, MAX_CANDIDATES, NESTED, RUN, SUBTREE, TARGET
+from .features import BUCKETS, CANDIDATE_FEATURES, GIVEN
 from .phrases import Phrase, words_in_phrases
-from .targets import Target
-from .words import NONE, Hashes, Ints, TextBatch, hashes
 
 _LEVELS = 12
 _SISTERS = 8
@@ -35,7 +36,7 @@ class _Step(NamedTuple):
     is_blocked: bool
 
 
-class _Found(NamedTuple):
+class _Candidate(NamedTuple):
     """`phrase` heads the words from `first` to `last`, and `way` leads down to it from `step`."""
 
     first: int
@@ -49,49 +50,62 @@ class _Found(NamedTuple):
 
 def phrase_candidates(
     text: TextBatch,
+    arrays: WordArrays,
     targets: Sequence[Target],
-    places: Ints,
+    positions: Ints,
     given: Hashes,
     scheme_name: str,
     heads_only: bool,
 ) -> tuple[Ints, Ints, Hashes]:
-    """What `find_candidates` and `candidate_facts` return. The columns after NODE are left out."""
+    """Return the candidates, the row at which each target's start, and their features.
+
+    The table is that of `find_candidates`, without the columns after NODE.
+    """
     scheme = choose_scheme(scheme_name)
     numbers, starts = [], [0]
     names: list[str] = []
     last_tree: DependencyTree | None = None
-    for target, place, voice in zip(targets, places.tolist(), given[:, _VOICE], strict=True):
+    for target, place, voice in zip(targets, positions.tolist(), given[:, _VOICE], strict=True):
         tree, start = target.tree, text.starts[target.tree]
         if tree is not last_tree:
             last_tree, words = tree, words_in_phrases(tree, scheme)
-            pronouns = text.words.pronouns[start : start + len(tree)]
+            pronouns = arrays.pronouns[start : start + len(tree)]
         head, first, last = (at - start for at in place[:3])
         word = words.get(head) or Phrase("", "", head, head, head, head, NONE, [])
-        own = word.parent or word
-        core = " ".join(sorted({its.label for its in own.children if its.children}))
+        parent = word.parent or word
+        core = " ".join(sorted({node.label for node in parent.children if node.children}))
         seen: set[tuple[int, ...]] = set()
-        for found in islice(_search(word, first, last, pronouns), MOST):
-            phrase, other = found.phrase, found.pronoun
-            ends = (found.first, found.last, *((other.first, other.last) if other else (NONE,) * 2))
+        for candidate in islice(_search(word, first, last, pronouns), MAX_CANDIDATES):
+            phrase, other = candidate.phrase, candidate.pronoun
+            ends = (
+                candidate.first,
+                candidate.last,
+                *((other.first, other.last) if other else (NONE,) * 2),
+            )
             if heads_only:
                 ends = (phrase.content, phrase.content, NONE, NONE)
             if ends not in seen:
                 seen.add(ends)
-                anchor = found.step.phrase.content
+                anchor = candidate.step.phrase.content
                 spots = (*ends, phrase.content, phrase.marker, NONE if anchor == head else anchor)
                 moved = (at if at == NONE else at + start for at in spots)
-                numbers.append((*moved, found.kind, found.step.is_blocked))
-                names += own.label, core, *_names(found, head, voice, tree)
+                numbers.append((*moved, candidate.kind, candidate.step.is_blocked))
+                names += parent.label, core, *_names(candidate, head, voice, tree)
         starts.append(len(numbers))
     table = np.array(numbers, np.int64).reshape(-1, 9)
     owners = np.arange(len(targets)).repeat(np.diff(starts))
     named = hashes(names).reshape(-1, len(_NAMED))
-    return table[:, :5], np.array(starts), _facts(text, places[owners], given[owners], table, named)
+    return (
+        table[:, :5],
+        np.array(starts),
+        _features(arrays, positions[owners], given[owners], table, named),
+    )
 
 
-def _search(word: Phrase, first: int, last: int, pronouns: Ints) -> Iterator[_Found]:
+def _search(word: Phrase, first: int, last: int, pronouns: Ints) -> Iterator[_Candidate]:
+    """Yield the candidates of the target from `first` to `last`, the nearest first."""
     step = _Step(word, 0, "", False)
-    yield _Found(first, last, TARGET, word, step)
+    yield _Candidate(first, last, TARGET, word, step)
     branch, pronoun, has_subject = word, None, False
     for level in range(_LEVELS):
         if (phrase := branch.parent) is None:
@@ -101,60 +115,61 @@ def _search(word: Phrase, first: int, last: int, pronouns: Ints) -> Iterator[_Fo
         path = f"{step.path}^{phrase.category}" if is_new else step.path
         step = _Step(phrase, step.level + is_new, path, has_subject)
         at = phrase.children.index(branch)
-        before = [its for its in phrase.children[:at] if its.last < first][-_SISTERS:]
-        after = [its for its in phrase.children[at + 1 :] if its.first > last][:_SISTERS]
+        before = [node for node in phrase.children[:at] if node.last < first][-_SISTERS:]
+        after = [node for node in phrase.children[at + 1 :] if node.first > last][:_SISTERS]
         if pronoun and before:
-            yield _Found(
+            yield _Candidate(
                 before[0].first, before[-1].last, ANTECEDENT, before[-1], step, "", pronoun
             )
         for sister in (*before[::-1], *after):
-            yield _Found(sister.first, sister.last, SUBTREE, sister, step)
+            yield _Candidate(sister.first, sister.last, SUBTREE, sister, step)
             yield from _below(sister, step, "", _DEPTHS[step.level - 1] if step.level <= 3 else 0)
         if step.level <= 3:
             # A flat phrase has no node for what stands beside the target.
             for run in (before, before[1:], after):
                 if len(run) > 1:
-                    yield _Found(run[0].first, run[-1].last, RUN, run[-1], step)
-            yield _Found(phrase.first, phrase.last, AROUND, phrase, step)
+                    yield _Candidate(run[0].first, run[-1].last, RUN, run[-1], step)
+            yield _Candidate(phrase.first, phrase.last, AROUND, phrase, step)
         if before or after:
             pronoun = before[0] if before and pronouns[before[0].last] != NONE else None
         is_clause = phrase.head == branch.head and is_new and level > 0
-        has_subject |= is_clause and any(its.children for its in before)
+        has_subject |= is_clause and any(node.children for node in before)
         branch = phrase
 
 
-def _below(phrase: Phrase, step: _Step, way: str, depth: int) -> Iterator[_Found]:
-    """Parsers often hang a phrase too low, at the end of its neighbour."""
+def _below(phrase: Phrase, step: _Step, way: str, depth: int) -> Iterator[_Candidate]:
+    """Yield the phrases down the right side of a phrase, where parsers often attach too low."""
     while len(phrase.children) == 1:
         phrase = phrase.children[0]
     if depth and phrase.children:
         way += f"v{phrase.category}"
         for child in phrase.children[:_SISTERS]:
             if child.children or child is phrase.children[0]:
-                yield _Found(child.first, child.last, NESTED, child, step, way)
+                yield _Candidate(child.first, child.last, NESTED, child, step, way)
         yield from _below(phrase.children[-1], step, way, depth - 1)
 
 
-def _names(found: _Found, head: int, voice: int, tree: DependencyTree) -> tuple[str, ...]:
-    """The facts of _NAMED that differ between a target's candidates."""
-    phrase, step = found.phrase, found.step
-    side = "<" if found.last < head else ">" if found.first > head else "="
+def _names(candidate: _Candidate, head: int, voice: int, tree: DependencyTree) -> tuple[str, ...]:
+    """Return the features of _NAMED that differ between a target's candidates."""
+    phrase, step = candidate.phrase, candidate.step
+    side = "<" if candidate.last < head else ">" if candidate.first > head else "="
     marker = "" if phrase.marker == NONE else tree.lemmas[phrase.marker]
     sisters = phrase.parent.children if phrase.parent else [phrase]
     previous = sisters[at - 1] if (at := sisters.index(phrase)) else None
     is_near = step.level == 1 if side == ">" else not step.is_blocked
     return (
-        f"{step.path}{side}{found.way}v{phrase.label}",
-        f"{min(step.level, 3)}{step.phrase.category}{side}{found.way.count('v')}{phrase.label}",
+        f"{step.path}{side}{candidate.way}v{phrase.label}",
+        f"{min(step.level, 3)}{step.phrase.category}{side}{candidate.way.count('v')}{phrase.label}",
         phrase.label,
         f"{phrase.label}{side}{is_near}{marker or voice}",
         previous.category if previous else "",
     )
 
 
-def _facts(text: TextBatch, places: Ints, given: Hashes, table: Ints, named: Hashes) -> Hashes:
-    words = text.words
-    target, _, _, low, high = places.T
+def _features(
+    words: WordArrays, positions: Ints, given: Hashes, table: Ints, named: Hashes
+) -> Hashes:
+    target, _, _, low, high = positions.T
     first, last, _, _, content, marker, anchor, kind, is_blocked = table.T
 
     def at(column: Hashes, word: Ints) -> Hashes:
@@ -179,4 +194,4 @@ def _facts(text: TextBatch, places: Ints, given: Hashes, table: Ints, named: Has
         "anchor": at(words.lemmas, anchor),
         "blocked": is_blocked,
     }
-    return np.stack([columns[name].astype(np.uint32) for name in OF_CANDIDATE], axis=1)
+    return np.stack([columns[name].astype(np.uint32) for name in CANDIDATE_FEATURES], axis=1)

@@ -10,14 +10,16 @@ from ...syntax.tree import DependencyTree
 from ...treebank.scheme import AUTO, Scheme, choose_scheme
 from ...treebank.tree import Node
 from ...treebank.tree import Tree as TreebankTree
-from .words import MARKING, NONE
+from ..arrays import NONE
+from ..word_arrays import MARKING
 
 
 @dataclass(eq=False, slots=True)
 class Phrase:
-    """`content` is the head word, past any preposition or auxiliary; `marker` that preposition.
+    """A constituent with its head words. Punctuation is no child, and lies at neither end.
 
-    Punctuation is no child, and lies at neither end. `label` has the function, if there is one.
+    `content` is the head word past any preposition or auxiliary, and `marker` is that preposition.
+    `label` is the category with the function, if there is one.
     """
 
     category: str
@@ -32,19 +34,19 @@ class Phrase:
 
 
 def scheme_for(trees: Iterable[DependencyTree]) -> str:
-    """The name of the treebank scheme whose head rules suit these Docs' constituents."""
+    """Return the name of the treebank scheme whose head rules suit these Docs' constituents."""
     nodes = (_nodes(top)[top] for tree in trees for top in _tops(tree))
     return choose_scheme(AUTO, map(TreebankTree, nodes)).name
 
 
 def words_in_phrases(tree: DependencyTree, scheme: Scheme) -> dict[int, Phrase]:
-    """Each word's own Phrase, from which the others are reached."""
+    """Return the leaf Phrase of each word, from which all the others can be reached."""
     words = {}
     for top in _tops(tree):
         made: dict[Node, Phrase] = {}
-        for its, node in _nodes(top).items():
+        for constituent, node in _nodes(top).items():
             label = f"{node.label} {node.function}"
-            if its.is_word and tree.types[at := its.span.start] != "punctuation":
+            if constituent.is_word and tree.types[at := constituent.span.start] != "punctuation":
                 # A parser's tags are worse than the tagger's, and would differ between models.
                 label = f"{tree.tags[at]} {node.function}"
                 made[node] = words[at] = Phrase(tree.tags[at], label, at, at, at, at, NONE, [])
@@ -64,7 +66,7 @@ def _phrase(
         # In a flat phrase, what follows the preposition is a noun phrase in all but name.
         content, marker = made[scheme.head_of(Node("NP", node.children[1:]))], opening.first
     elif not head.children and tree.pos[head.first] == "AUX":
-        content = next((its for its in children if its.category == node.label), head)
+        content = next((c for c in children if c.category == node.label), head)
     ends = children[0].first, children[-1].last
     phrase = Phrase(node.label, label, *ends, head.head, content.content, marker, children)
     for child in children:
@@ -83,9 +85,11 @@ def _tops(tree: DependencyTree) -> list[Constituent]:
 
 
 def _nodes(top: Constituent) -> dict[Constituent, Node]:
-    """Children come before their parents."""
+    """Return a treebank Node for each constituent, children before their parents."""
     nodes: dict[Constituent, Node] = {}
-    for its in reversed(list(top.walk())):
-        children = [nodes[child] for child in its.children]
-        nodes[its] = Node(its.label, children, its.function, "_" if its.is_word else None)
+    for constituent in reversed(list(top.walk())):
+        children = [nodes[child] for child in constituent.children]
+        nodes[constituent] = Node(
+            constituent.label, children, constituent.function, "_" if constituent.is_word else None
+        )
     return nodes

@@ -1,7 +1,7 @@
-"""Learning roles as spans, and choosing ones that do not overlap."""
+"""Role labeling by log-linear models that rank candidate spans."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,22 +9,27 @@ from spacy.vocab import Vocab
 
 from ...frames import NO_FRAME, UNNAMED, Role
 from ...syntax.examples import TrainingExample, TrainingSet
-from ...syntax.tree import DependencyTree
-from ..batch import CandidateBatch, Floats, each_by_itself
-from ..ensemble import Judge, Mix, Opinion
+from ..arrays import NONE, Mask, hashes
+from ..batch import CandidateBatch, binary_batch
+from ..ensemble import Ensemble
+from ..models import RoleModel
 from ..propbank import is_numbered
-from ..svm.classifier import RoleClassifier
-from ..svm.roles import Labeler
-from .candidates import FIRST, LAST, NODE, find_candidates
-from .clusters import Clusters
-from .features import OF_CANDIDATE, candidate_facts
-from .fillers import Filler, Rows, best_apart, rows_of
-from .phrase_candidates import phrase_candidates
-from .phrases import scheme_for
-from .scorer import LogLinear, Schedule
-from .stacking import Advice
-from .targets import Target, clusters_for, laid_out, order_of, targets_of, weights_of
-from .words import NONE, Ints, TextBatch, hashes
+from ..stored import LoadContext
+from ..text import Target, TextBatch
+from .candidates import FIRST, LAST, NODE
+from .clusters import WordClusters
+from .features import CANDIDATE_FEATURES
+from .fillers import CandidateIndex, Filler, best_disjoint, candidate_indexes
+from .generators import CandidateGenerator, ConstituentCandidates, DependencyCandidates
+from .scorer import (
+    AdaGradSettings,
+    LogLinearScorer,
+    ensemble_state,
+    load_ensemble,
+    loglinear_ensemble,
+)
+from .stacking import StackedSVM
+from .targets import epoch_of, target_arrays, targets_of, weights_of
 
 _SHARED = (
     *("kind", "kind path", "kind path class", "kind types side class", "kind path marker"),
@@ -42,262 +47,245 @@ _LABELLED = (
     *("frame lemma kind side", "frame slot core", "frame kind types", "frame tag label"),
     *("frame slot cluster", "frame lemma", "frame slot domain", "frame anchor slot"),
 )
-_FINDING = Schedule(epochs=1, rate=0.1, damping=0.3, dropout=0.0)
-_NAMING = Schedule(epochs=3, rate=0.08, damping=0.3, dropout=0.2)
-_REPEATS = 2
-_KEPT = 12
-_UNLIKELY = -6.0
-# A few roles of one word each may be so by chance.
-_ENOUGH_FILLERS = 30
-_SCHEME_SAMPLE = 200
+_PRUNER_TRAINING = AdaGradSettings(epochs=1, rate=0.1, damping=0.3, dropout=0.0)
+_CLASSIFIER_TRAINING = AdaGradSettings(epochs=3, rate=0.08, damping=0.3, dropout=0.2)
+_RUNNING_TEXT_REPEATS = 2
+# Pruning keeps this many candidates of a target, if their logits are above the minimum.
+_BEAM, _MIN_LOGIT = 12, -6.0
+# Fewer fillers than this may all be single words by chance.
+_MIN_FILLERS_FOR_HEADS = 30
 THRESHOLD = 0.33
-# Until dev data says better, that of FrameNet's dev documents
-MIX = Mix(0.95, 0.0, -0.05)
-# For the roles of a numbered frame that training lacks
+# The key of the inventory that all of PropBank's frames share.
 _ANY_FRAME = ""
 
 
 @dataclass
-class SpanLabeler:
-    """`inventory` has each frame's roles. `finder` prunes the candidates, `judge` names them.
+class LogLinearRoleModel(RoleModel):
+    """Prunes a target's candidate spans, and assigns the frame's roles to the rest jointly.
 
-    With few seeds the SVMs of the method "seeds" know best, and the judge hears them as `advisor`.
-    If the candidates are constituents, `phrase_scheme` names the treebank scheme of their heads.
+    Attributes:
+        roles: The role names of each frame.
+        heads_only: Whether a role is its head word alone.
+        has_running_text: Whether it was trained mainly on complete records.
+        clusters: The word clusters of its features.
+        generator: Makes the candidates.
+        pruner: The argument identifier, which scores candidates regardless of their role.
+        classifier: The role classifier.
     """
 
-    inventory: Mapping[str, Sequence[str]]
-    spans: str
+    roles: Mapping[str, Sequence[str]]
+    heads_only: bool
     has_running_text: bool
-    clusters: Clusters
-    finder: LogLinear
-    judge: Judge
-    advisor: Labeler | None = None
-    phrase_scheme: str | None = None
-    _ranges: dict[str, tuple[int, int]] = field(init=False)
+    clusters: WordClusters
+    generator: CandidateGenerator
+    pruner: LogLinearScorer
+    classifier: Ensemble
 
     def __post_init__(self) -> None:
         self._names: list[str] = []
-        self._ranges = {}
-        for frame, roles in self.inventory.items():
-            self._ranges[frame] = len(self._names), len(self._names) + len(roles)
+        self._label_ranges: dict[str, tuple[int, int]] = {}
+        for frame, roles in self.roles.items():
+            self._label_ranges[frame] = len(self._names), len(self._names) + len(roles)
             self._names += roles
         self._labels = hashes(self._names)
 
+    @property
+    def inventory(self) -> Mapping[str, Sequence[str]]:
+        return self.roles
+
+    @property
+    def spans(self) -> str:
+        return "head" if self.heads_only else "phrase"
+
+    @property
+    def ensembles(self) -> list[Ensemble]:
+        return [self.classifier]
+
     @classmethod
     def fit(
-        cls, vocab: Vocab, seeds: TrainingSet, spans: str | None, *, on_constituents: bool = False
-    ) -> "SpanLabeler":
-        taught = seeds.with_roles()
+        cls,
+        vocab: Vocab,
+        training_set: TrainingSet,
+        spans: str | None,
+        generator: CandidateGenerator,
+    ) -> "LogLinearRoleModel":
+        """Train on the examples that have roles. `spans` is inferred from them if it is None."""
+        examples = training_set.with_roles()
         inventory: dict[str, set[str]] = {}
-        for seed in taught:
-            roles = inventory.setdefault(seed.frame.name, set())
-            roles.update(role.name for role in seed.frame.roles if role.spans)
+        for example in examples:
+            roles = inventory.setdefault(example.frame.name, set())
+            roles.update(role.name for role in example.frame.roles if role.spans)
         if is_numbered(inventory):
             inventory = {_ANY_FRAME: set().union(*inventory.values())}
-        labeler = cls(
+        classifier = LogLinearScorer(CANDIDATE_FEATURES, _SHARED, _LABELLED)
+        model = cls(
             {frame: sorted(roles) for frame, roles in sorted(inventory.items())},
-            spans or ("head" if _is_on_heads(taught) else "phrase"),
-            seeds.has_running_text(),
-            clusters_for(vocab, seeds),
-            LogLinear(OF_CANDIDATE, _SHARED, ()),
-            Judge("roles", LogLinear(OF_CANDIDATE, _SHARED, _LABELLED), MIX),
-            phrase_scheme=scheme_for(seeds.trees()[:_SCHEME_SAMPLE]) if on_constituents else None,
+            spans == "head" if spans else _are_heads(examples),
+            training_set.has_running_text(),
+            WordClusters.fit(vocab, training_set.trees()),
+            generator,
+            LogLinearScorer(CANDIDATE_FEATURES, _SHARED, ()),
+            loglinear_ensemble("roles", classifier),
         )
-        labeler._train(seeds, taught)
-        return labeler
+        targets = targets_of(training_set, examples, model.has_running_text)
+        text = TextBatch(example.tree for example in examples)
+        batch = model._with_gold(text, model._candidates(text, targets), training_set, examples)
+        assert batch.gold is not None and batch.sample_weight is not None
+        is_argument = batch.gold != NONE
+        weights = batch.sample_weight.repeat(np.diff(batch.row_starts))
+        rows = binary_batch("roles", batch.features, batch.positions, is_argument, weights)
+        model.pruner.train(rows, np.arange(len(weights)), _PRUNER_TRAINING, "Learning arguments")
+        batch = batch.with_rows(model._survivors(text, batch) | is_argument)
+        epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
+        classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
+        return model
 
-    def _train(self, seeds: TrainingSet, taught: list[TrainingExample]) -> None:
-        targets = targets_of(seeds, taught, self.has_running_text)
-        text = TextBatch((seed.tree for seed in taught), self.clusters)
-        choices = self._answered(text, targets, taught)[0]
-        assert choices.answers is not None and choices.weights is not None
-        weights = choices.weights.repeat(np.diff(choices.row_starts))
-        singly = each_by_itself(choices.facts, choices.places, choices.answers != NONE, weights)
-        self.finder.fit(singly, np.arange(len(weights)), _FINDING, "Learning to find roles")
-        choices = choices.with_rows(self._likely(choices) | (choices.answers != NONE))
-        self.judge.model.fit(choices, order_of(targets, _REPEATS), _NAMING, "Learning roles")
+    def stack(self, svm: RoleModel) -> None:
+        """Add another model's roles to the candidates, and its probabilities to the ensemble."""
+        self.generator = stacked = StackedSVM(svm, self.heads_only)
+        self.classifier.add("svm", stacked)
 
-    def knows(self, frame: str) -> bool:
-        return frame in self.inventory or (
-            _ANY_FRAME in self.inventory and frame not in (NO_FRAME, UNNAMED)
-        )
-
-    def judges(self) -> list[Judge]:
-        return [self.judge]
-
-    def lessons(
-        self, text: TextBatch, seeds: TrainingSet, *, to_learn: bool
+    def gold_batches(
+        self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
-        taught = [
-            s for s in (*seeds.with_known_roles(), *seeds.background) if self.knows(s.frame.name)
-        ]
-        targets = targets_of(seeds, taught, self.has_running_text and to_learn)
-        advice = None if to_learn else self._advice(targets)
-        choices, candidates = self._answered(text, targets, taught, advice)
-        return [self._pruned(text, targets, choices, candidates, advice)[0]]
+        examples = [*annotations.with_known_roles(), *annotations.background]
+        examples = [example for example in examples if self._knows(example.frame.name)]
+        targets = targets_of(annotations, examples, self.has_running_text and for_training)
+        batch = self._with_gold(text, self._candidates(text, targets), annotations, examples)
+        return [batch.with_rows(self._survivors(text, batch))]
 
-    def roles(
-        self,
-        text: TextBatch | None,
-        asked: Sequence[tuple[DependencyTree, tuple[int, ...], str]],
-        threshold: float | None = None,
-        opinion: Opinion | None = None,
+    def predict(
+        self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
     ) -> list[tuple[Role, ...] | None]:
-        """The roles of each target in the frame named, or None if training lacked that frame."""
-        targets = [Target(*its) for its in asked if self.knows(its[2])]
-        found = iter(self._roles(text, targets, threshold, opinion) if text and targets else ())
-        return [next(found) if self.knows(frame) else None for _, _, frame in asked]
+        known = [target for target in targets if self._knows(target.frame)]
+        roles = iter(self._predict(text, known, threshold or THRESHOLD) if known else ())
+        return [next(roles) if self._knows(target.frame) else None for target in targets]
 
-    def _roles(
-        self,
-        text: TextBatch,
-        targets: Sequence[Target],
-        threshold: float | None,
-        opinion: Opinion | None,
+    def _predict(
+        self, text: TextBatch, targets: Sequence[Target], threshold: float
     ) -> list[tuple[Role, ...]]:
-        choices, candidates = self._asked(text, targets)
-        found = self.judge.probabilities(text, choices, opinion)
-        decisions, rows, labels = choices.cells()
-        cells = np.flatnonzero(found >= (THRESHOLD if threshold is None else threshold))
-        cells = cells[np.argsort(-found[cells], kind="stable")]
-        owners, rows = decisions[cells], rows[cells]
+        batch = self._pruned_candidates(text, targets)
+        assert batch.spans is not None
+        probabilities = self.classifier.probabilities(text, batch)
+        decisions, rows, labels = batch.cells()
+        cells = np.flatnonzero(probabilities >= threshold)
+        cells = cells[np.argsort(-probabilities[cells], kind="stable")]
+        decisions, rows = decisions[cells], rows[cells]
         fillers: list[list[Filler]] = [[] for _ in targets]
-        for owner, name, *rest in zip(
-            owners.tolist(),
-            (labels[cells] + choices.label_ranges[owners, 0]).tolist(),
-            candidates[rows, :NODE].tolist(),
-            choices.places[rows, 1].tolist(),
-            found[cells].tolist(),
+        for decision, label, *rest in zip(
+            decisions.tolist(),
+            (labels[cells] + batch.label_ranges[decisions, 0]).tolist(),
+            batch.spans[rows].tolist(),
+            batch.positions[rows, 1].tolist(),
+            probabilities[cells].tolist(),
             strict=True,
         ):
-            fillers[owner].append(Filler(self._names[name], *rest))
-        pairs = zip(targets, fillers, strict=True)
-        return [best_apart(target.tree, text.starts[target.tree], own) for target, own in pairs]
+            fillers[decision].append(Filler(self._names[label], *rest))
+        return [
+            best_disjoint(target.tree, text.starts[target.tree], target_fillers)
+            for target, target_fillers in zip(targets, fillers, strict=True)
+        ]
 
-    def reachable(self, seeds: TrainingSet) -> Iterator[bool]:
-        """For each filler, whether a candidate that pruning keeps has just its words."""
-        taught, text = seeds.with_known_roles(), TextBatch(seeds.trees(), self.clusters)
-        targets = targets_of(seeds, taught, False)
-        choices, candidates = self._pruned(text, targets, *self._choices(text, targets), None)
-        for seed, rows in zip(
-            taught, self._rows(text, targets, choices.row_starts, candidates), strict=True
-        ):
-            fillers = (role for role in seed.frame.roles if role.spans)
-            yield from (rows.of(role, or_piece=False) is not None for role in fillers)
+    def oracle_hits(self, annotations: TrainingSet) -> Iterator[bool]:
+        examples, text = annotations.with_known_roles(), TextBatch(annotations.trees())
+        batch = self._pruned_candidates(text, targets_of(annotations, examples, False))
+        for example, index in zip(examples, self._indexes(text, batch), strict=True):
+            fillers = (role for role in example.frame.roles if role.spans)
+            yield from (index.has_exactly(role) for role in fillers)
 
-    def _rows(
-        self, text: TextBatch, targets: Sequence[Target], starts: Ints, candidates: Ints
-    ) -> Iterator[Rows]:
-        return rows_of(text, targets, candidates, starts, self.spans == "head")
+    def _knows(self, frame: str) -> bool:
+        return frame in self.roles or (
+            _ANY_FRAME in self.roles and frame not in (NO_FRAME, UNNAMED)
+        )
 
-    def _roles_of(self, frame: str) -> Sequence[str]:
-        return self.inventory.get(frame) or self.inventory.get(_ANY_FRAME, ())
+    def _indexes(self, text: TextBatch, batch: CandidateBatch) -> Iterator[CandidateIndex]:
+        assert batch.spans is not None
+        return candidate_indexes(
+            text, batch.targets, batch.spans, batch.row_starts, self.heads_only
+        )
 
-    def _advice(self, targets: Sequence[Target]) -> Advice | None:
-        return Advice(self.advisor, targets) if self.advisor else None
+    def _candidates(self, text: TextBatch, targets: Sequence[Target]) -> CandidateBatch:
+        """Return a decision for each target, over all its candidates."""
+        words, (positions, given) = self.clusters.added_to(text), target_arrays(text, targets)
+        table, starts, features = self.generator(
+            text, words, targets, positions, given, self.heads_only
+        )
+        default = self._label_ranges.get(_ANY_FRAME, (0, 0))
+        ranges = np.array([self._label_ranges.get(t.frame, default) for t in targets], np.int64)
+        firsts, lasts = table[:, FIRST], table[:, LAST]
+        heads = words.contents[table[:, NODE]].clip(firsts, lasts)
+        rows = np.stack([positions[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
+        batch = CandidateBatch("roles", features, rows, starts, self._labels, ranges.reshape(-1, 2))
+        return replace(batch, targets=targets, spans=table[:, :NODE].copy())
 
-    def _asked(self, text: TextBatch, targets: Sequence[Target]) -> tuple[CandidateBatch, Ints]:
-        advice = self._advice(targets)
-        return self._pruned(text, targets, *self._choices(text, targets, advice), advice)
+    def _pruned_candidates(self, text: TextBatch, targets: Sequence[Target]) -> CandidateBatch:
+        batch = self._candidates(text, targets)
+        return batch.with_rows(self._survivors(text, batch))
 
-    def _pruned(
+    def _with_gold(
         self,
         text: TextBatch,
-        targets: Sequence[Target],
-        choices: CandidateBatch,
-        candidates: Ints,
-        advice: Advice | None,
-    ) -> tuple[CandidateBatch, Ints]:
-        kept = self._likely(choices)
-        if advice is None:
-            return choices.with_rows(kept), candidates[kept]
-        rows = self._rows(text, targets, choices.row_starts, candidates)
-        names = (self._roles_of(target.frame) for target in targets)
-        table = advice.strengths(rows, names, (len(kept), choices.widths.max(initial=0)))
-        kept |= table.any(axis=1)
-        choices = choices.with_rows(kept)
-        return replace(choices, advice=table[kept][choices.cells()[1:]]), candidates[kept]
-
-    def _choices(
-        self, text: TextBatch, targets: Sequence[Target], advice: Advice | None = None
-    ) -> tuple[CandidateBatch, Ints]:
-        places, given = laid_out(text, targets)
-        if self.phrase_scheme:
-            found, starts, facts = phrase_candidates(
-                text, targets, places, given, self.phrase_scheme, self.spans == "head"
-            )
-        else:
-            found, starts = find_candidates(text.words, places, self.spans == "head")
-            if advice:
-                rows = self._rows(text, targets, starts, found)
-                found, starts = advice.added_to(text, found, starts, rows)
-            facts = candidate_facts(text.words, places, given, found, starts)
-        shared = self._ranges.get(_ANY_FRAME, (0, 0))
-        ranges = np.array([self._ranges.get(its.frame, shared) for its in targets], np.int64)
-        firsts, lasts = found[:, FIRST], found[:, LAST]
-        heads = text.words.contents[found[:, NODE]].clip(firsts, lasts)
-        words = np.stack([places[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
-        return CandidateBatch(facts, words, starts, self._labels, ranges.reshape(-1, 2)), found
-
-    def _answered(
-        self,
-        text: TextBatch,
-        targets: Sequence[Target],
-        seeds: Sequence[TrainingExample],
-        advice: Advice | None = None,
-    ) -> tuple[CandidateBatch, Ints]:
-        choices, candidates = self._choices(text, targets, advice)
-        answers, kept = np.full(len(candidates), NONE), np.ones(len(candidates), np.bool_)
-        for seed, rows in zip(
-            seeds, self._rows(text, targets, choices.row_starts, candidates), strict=True
-        ):
-            names, filled = self._roles_of(seed.frame.name), set()
-            for role in seed.frame.roles:
-                row = rows.of(role)
-                if row is not None and role.name in names and answers[row] == NONE:
-                    # The model has one filler for a role, so it is not told of a second.
-                    answers[row], kept[row] = names.index(role.name), role.name not in filled
+        batch: CandidateBatch,
+        annotations: TrainingSet,
+        examples: Sequence[TrainingExample],
+    ) -> CandidateBatch:
+        """Return the batch with the gold role of each candidate, and its sample weights."""
+        gold, kept = np.full(len(batch.features), NONE), np.ones(len(batch.features), np.bool_)
+        for example, index in zip(examples, self._indexes(text, batch), strict=True):
+            names = self.roles.get(example.frame.name) or self.roles.get(_ANY_FRAME, ())
+            filled = set()
+            for role in example.frame.roles:
+                row = index.row_of(role)
+                if row is not None and role.name in names and gold[row] == NONE:
+                    # A role has one filler here, so a second is neither a positive nor a negative.
+                    gold[row], kept[row] = names.index(role.name), role.name not in filled
                     filled.add(role.name)
-        answered = replace(choices, answers=answers, weights=weights_of(seeds))
-        return answered.with_rows(kept), candidates[kept]
+        weights = weights_of(annotations, examples)
+        return replace(batch, gold=gold, sample_weight=weights).with_rows(kept)
 
-    def _likely(self, choices: CandidateBatch) -> Any:
-        """The rows that are among the best of their target."""
-        scores: Floats = self.finder.scores(each_by_itself(choices.facts, choices.places))
-        owners = np.arange(len(choices.row_starts) - 1).repeat(np.diff(choices.row_starts))
-        ranks = np.empty(len(scores), np.int64)
-        ranks[np.lexsort((-scores, owners))] = np.arange(len(scores)) - choices.row_starts[owners]
-        return (ranks < _KEPT) & (scores > _UNLIKELY)
+    def _survivors(self, text: TextBatch, batch: CandidateBatch) -> Mask:
+        """Return which rows pruning keeps: the best of each target, and those that must stay."""
+        logits = self.pruner.predict(text, binary_batch("roles", batch.features, batch.positions))
+        decisions = np.arange(len(batch.row_starts) - 1).repeat(np.diff(batch.row_starts))
+        ranks = np.empty(len(logits), np.int64)
+        ranks[np.lexsort((-logits, decisions))] = (
+            np.arange(len(logits)) - batch.row_starts[decisions]
+        )
+        return (ranks < _BEAM) & (logits > _MIN_LOGIT) | self.generator.protected(text, batch)
 
     def to_state(self) -> dict[str, Any]:
         return {
-            "inventory": self.inventory,
+            "kind": "loglinear_roles",
+            "inventory": self.roles,
             "spans": self.spans,
             "has_running_text": self.has_running_text,
             "clusters": self.clusters.centres,
-            "finder": self.finder.to_state(),
-            "judge": self.judge.to_state(),
-            "advisor": self.advisor and self.advisor.to_state(),
-            "phrase_scheme": self.phrase_scheme,
+            "pruner": self.pruner.to_state(),
+            "classifier": ensemble_state(self.classifier),
+            **self.generator.to_state(),
         }
 
     @classmethod
-    def from_state(
-        cls, vocab: Vocab, classifier: RoleClassifier, state: dict[str, Any]
-    ) -> "SpanLabeler":
+    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "LogLinearRoleModel":
+        heads_only = state["spans"] == "head"
+        generator: CandidateGenerator = DependencyCandidates()
+        members: dict[str, Any] = dict(context.scorers)
+        if state.get("phrase_scheme"):
+            generator = ConstituentCandidates(state["phrase_scheme"])
+        elif state.get("svm"):
+            generator = members["svm"] = StackedSVM.from_state(state["svm"], context, heads_only)
         return cls(
             state["inventory"],
-            state["spans"],
+            heads_only,
             state["has_running_text"],
-            Clusters(vocab, state["clusters"]),
-            LogLinear(OF_CANDIDATE, **state["finder"]),
-            Judge.from_state(OF_CANDIDATE, state["judge"]),
-            state["advisor"] and Labeler.from_state(classifier, state["advisor"]),
-            state.get("phrase_scheme"),
+            WordClusters(context.vocab, state["clusters"]),
+            generator,
+            LogLinearScorer(CANDIDATE_FEATURES, **state["pruner"]),
+            load_ensemble(state["classifier"], CANDIDATE_FEATURES, members),
         )
 
 
-def _is_on_heads(seeds: Sequence[TrainingExample]) -> bool:
-    """Nearly all fillers are one token: another tokenizer cuts some words in two."""
-    sizes = [len(span) for seed in seeds for role in seed.frame.roles for span in role.spans]
-    return len(sizes) >= _ENOUGH_FILLERS and sizes.count(1) > 0.95 * len(sizes)
+def _are_heads(examples: Sequence[TrainingExample]) -> bool:
+    """Return whether nearly all fillers are one token. Another tokenizer cuts some words in two."""
+    sizes = [len(span) for e in examples for role in e.frame.roles for span in role.spans]
+    return len(sizes) >= _MIN_FILLERS_FOR_HEADS and sizes.count(1) > 0.95 * len(sizes)

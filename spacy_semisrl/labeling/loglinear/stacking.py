@@ -1,59 +1,98 @@
-"""What the SVMs of the method "seeds" say. With few seeds they know best."""
+"""Stacking: the roles that the SVMs predict, as candidates and as scores of an ensemble."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from ...frames import Role
 from ...syntax.phrases import without_punctuation
-from ..batch import Floats
-from ..svm.roles import Labeler
+from ..arrays import NONE, Floats, Ints, Mask, hashes
+from ..batch import CandidateBatch
+from ..models import RoleModel
+from ..stored import LoadContext
+from ..svm.roles import SVMRoleModel
+from ..text import Target, TextBatch
 from .candidates import SUBTREE
-from .fillers import Rows
-from .targets import Target
-from .words import NONE, Ints, TextBatch
+from .fillers import candidate_indexes
+from .generators import DependencyCandidates
 
-# A role that is less probable is not advised.
-_LEAST = 0.1
+_MIN_PROBABILITY = 0.1
 
 
-class Advice:
-    def __init__(self, advisor: Labeler, targets: Sequence[Target]) -> None:
-        self._targets = targets
-        self._roles = [its or () for its in advisor.roles([its[:3] for its in targets], _LEAST)]
+class StackedSVM(DependencyCandidates):
+    """Both a candidate generator and a member of an ensemble, over the same predictions."""
 
-    def added_to(
-        self, text: TextBatch, candidates: Ints, starts: Ints, known: Iterable[Rows]
+    def __init__(self, svm: RoleModel, heads_only: bool) -> None:
+        self._svm, self._heads_only = svm, heads_only
+
+    def _extended(
+        self, text: TextBatch, targets: Sequence[Target], table: Ints, starts: Ints
     ) -> tuple[Ints, Ints]:
-        """The candidates, with one more for each advised role that none of them has."""
+        """Add a candidate for each predicted role that has none."""
         owners, added = [], []
-        for number, rows in enumerate(known):
-            for role in self._roles[number]:
-                if rows.of(role, or_piece=False) is None:
-                    owners.append(number)
-                    added.append(_candidate(text, self._targets[number], role))
-        if not added:
-            return candidates, starts
-        grown = np.insert(candidates, starts[1:][owners], added, axis=0)
-        return grown, starts + np.searchsorted(owners, np.arange(len(starts)))
-
-    def strengths(
-        self, known: Iterable[Rows], names: Iterable[Sequence[str]], shape: tuple[int, int]
-    ) -> Floats:
-        """For each row and label: 0, or more the more probable the advisor finds it."""
-        table = np.zeros(shape, np.float32)
-        for roles, rows, own in zip(self._roles, known, names, strict=True):
+        indexes = candidate_indexes(text, targets, table, starts, self._heads_only)
+        for number, (roles, index) in enumerate(
+            zip(self._roles(text, targets), indexes, strict=True)
+        ):
             for role in roles:
-                if (row := rows.of(role)) is not None and role.score:
-                    odds = role.score / (1.001 - role.score)
-                    table[row, own.index(role.name)] = math.log(2 * odds / _LEAST)
-        return table
+                if index.row_of(role, or_piece=False) is None:
+                    owners.append(number)
+                    added.append(_candidate(text, targets[number], role))
+        if not added:
+            return table, starts
+        extended = np.insert(table, starts[1:][owners], added, axis=0)
+        return extended, starts + np.searchsorted(owners, np.arange(len(starts)))
+
+    def protected(self, text: TextBatch, batch: CandidateBatch) -> Mask:
+        mask = np.zeros(len(batch.features), np.bool_)
+        mask[[row for _, row, _ in self._predicted_rows(text, batch)]] = True
+        return mask
+
+    def predict(self, text: TextBatch, batch: CandidateBatch) -> Floats:
+        """Return shifted log odds for the cells that the SVMs predict, and 0 for the others."""
+        table = np.zeros((len(batch.features), batch.widths.max(initial=0)), np.float32)
+        for decision, row, role in self._predicted_rows(text, batch):
+            labels = batch.labels[slice(*batch.label_ranges[decision])].tolist()
+            odds = (role.score or 0) / (1.001 - (role.score or 0))
+            table[row, labels.index(hashes([role.name])[0])] = math.log(2 * odds / _MIN_PROBABILITY)
+        return table[batch.cells()[1:]]
+
+    def _predicted_rows(
+        self, text: TextBatch, batch: CandidateBatch
+    ) -> Iterator[tuple[int, int, Role]]:
+        """Yield the decision and the row of each predicted role that has a candidate."""
+        assert batch.spans is not None
+        targets = batch.targets
+        indexes = candidate_indexes(text, targets, batch.spans, batch.row_starts, self._heads_only)
+        for number, (roles, index) in enumerate(
+            zip(self._roles(text, targets), indexes, strict=True)
+        ):
+            for role in roles:
+                if (row := index.row_of(role)) is not None and role.score:
+                    yield number, row, role
+
+    def _roles(self, text: TextBatch, targets: Sequence[Target]) -> list[tuple[Role, ...]]:
+        predicted = text.cached(
+            (self, *targets), lambda: self._svm.predict(text, targets, _MIN_PROBABILITY)
+        )
+        return [roles or () for roles in predicted]
+
+    def to_state(self) -> dict[str, Any]:
+        return {"svm": self._svm.to_state()}
+
+    @classmethod
+    def from_state(
+        cls, state: dict[str, Any], context: LoadContext, heads_only: bool
+    ) -> "StackedSVM":
+        return cls(SVMRoleModel.from_state(state, context), heads_only)
 
 
 def _candidate(text: TextBatch, target: Target, role: Role) -> list[int]:
+    """Return a row of the candidate table that has a role's words."""
     tree, start = target.tree, text.starts[target.tree]
-    pieces = [without_punctuation(tree, range(its.start, its.end)) for its in role.spans[:2]]
+    pieces = [without_punctuation(tree, range(span.start, span.end)) for span in role.spans[:2]]
     ends = [start + word for piece in pieces for word in (piece[0], piece[-1])]
     node, anchor = start + tree.top(pieces[0]), start + tree.top(target.words)
     return [*[*ends, NONE, NONE][:4], node, anchor, 0, SUBTREE, NONE]

@@ -1,39 +1,24 @@
-"""Targets as the compiled code takes them, and how much each annotation counts."""
+"""Targets in the form that the compiled code takes."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from spacy.vocab import Vocab
 
 from ...syntax.clauses import is_passive, particle_lemmas
 from ...syntax.examples import TrainingExample, TrainingSet
-from ...syntax.tree import DependencyTree
-from ..batch import Floats
-from .clusters import Clusters
-from .words import Hashes, Ints, TextBatch, hashes
-
-# Against 1 for a seed
-_PROJECTED_WEIGHT = 0.1
-_BACKGROUND_WEIGHT = 0.3
-_ENOUGH_TREES = 50_000
+from ..arrays import Floats, Hashes, Ints, hashes
+from ..text import Target, TextBatch
 
 
-class Target(NamedTuple):
-    """`is_sampled` says that the sentence was chosen for this word, and is not running text."""
+def target_arrays(text: TextBatch, targets: Sequence[Target]) -> tuple[Ints, Hashes]:
+    """Return the positions of the targets, and their values of the features `features.GIVEN`.
 
-    tree: DependencyTree
-    words: tuple[int, ...]
-    frame: str = ""
-    is_sampled: bool = False
-
-
-def laid_out(text: TextBatch, targets: Sequence[Target]) -> tuple[Ints, Hashes]:
-    """For each: its head, the ends of the head's piece and of its tree; and the facts GIVEN."""
-    places, flags = [], []
+    A row of positions has the target's head, the first and last word of the piece that holds the
+    head, and the start and end of the target's tree.
+    """
+    positions, flags = [], []
     names: list[str] = []
-    for tree, words, frame, is_sampled in targets:
+    for tree, words, frame, is_exemplar in targets:
         first = last = head = words[0]
         lemma = tree.lemmas[head]
         if len(words) > 1:
@@ -47,44 +32,38 @@ def laid_out(text: TextBatch, targets: Sequence[Target]) -> tuple[Ints, Hashes]:
         if word_class == "v" and len(words) == 1:
             lemma = " ".join([lemma, *particle_lemmas(tree, head)])
         start = text.starts[tree]
-        places.append((start + head, start + first, start + last, start, start + len(tree)))
+        positions.append((start + head, start + first, start + last, start, start + len(tree)))
         names += frame, lemma, word_class
-        flags.append((word_class == "v" and is_passive(tree, head), is_sampled))
+        flags.append((word_class == "v" and is_passive(tree, head), is_exemplar))
     given = np.hstack([hashes(names).reshape(-1, 3), np.array(flags, np.uint32).reshape(-1, 2)])
-    return np.array(places, np.int64).reshape(-1, 5), given
+    return np.array(positions, np.int64).reshape(-1, 5), given
 
 
 def targets_of(
-    seeds: TrainingSet, some: Sequence[TrainingExample], has_running_text: bool
+    annotations: TrainingSet, examples: Sequence[TrainingExample], has_running_text: bool
 ) -> list[Target]:
-    complete = set(seeds.complete)
+    """Return the targets of some examples.
+
+    Background and projected examples are exemplars. If the model `has_running_text`, so is every
+    example outside a complete record.
+    """
+    complete = set(annotations.complete)
     return [
         Target(
-            seed.tree,
-            seed.target,
-            seed.frame.name,
-            seed.is_background
-            or seed.is_projected
-            or (has_running_text and seed.tree not in complete),
+            example.tree,
+            example.target,
+            example.frame.name,
+            not example.is_seed or (has_running_text and example.tree not in complete),
         )
-        for seed in some
+        for example in examples
     ]
 
 
-def weights_of(seeds: Sequence[TrainingExample]) -> Floats:
-    weights = [
-        (_PROJECTED_WEIGHT if seed.is_projected else 1)
-        * (_BACKGROUND_WEIGHT if seed.is_background else 1)
-        for seed in seeds
-    ]
-    return np.array(weights, np.float32)
+def weights_of(annotations: TrainingSet, examples: Sequence[TrainingExample]) -> Floats:
+    """Return the sample weight of each example."""
+    return np.array(list(map(annotations.sample_weight, examples)), np.float32)
 
 
-def order_of(targets: Sequence[Target], repeats: int) -> Ints:
-    """An epoch. Running text is what will be labelled, so it comes more often than the rest."""
-    return np.arange(len(targets)).repeat([1 if its.is_sampled else repeats for its in targets])
-
-
-def clusters_for(vocab: Vocab, seeds: TrainingSet) -> Clusters:
-    counts = Counter(lemma for tree in seeds.trees()[:_ENOUGH_TREES] for lemma in tree.lemmas)
-    return Clusters.fit(vocab, (lemma for lemma, _ in counts.most_common()))
+def epoch_of(targets: Sequence[Target], repeats: int) -> Ints:
+    """Return the indexes of one epoch, in which running text is repeated and exemplars are not."""
+    return np.arange(len(targets)).repeat([1 if t.is_exemplar else repeats for t in targets])

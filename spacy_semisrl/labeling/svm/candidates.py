@@ -1,4 +1,4 @@
-"""The nodes that may carry a role: a predicate's arguments, and some that are near it."""
+"""The SVMs' candidates for roles: a predicate's arguments, and some phrases near it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +17,7 @@ _SIBLING_TYPES = ("subject", "object", "oblique", "possessor", "compound", "comp
 def candidates_of(
     tree: DependencyTree, target: Sequence[int], *, inherited: bool = True
 ) -> Structure:
+    """Return the target's structure, with the other candidates added to its arguments."""
     structure = extract(tree, target, inherited=inherited)
     head, arguments = structure.head, structure.arguments
     taken = {*target, *(a.node for a in arguments), *(a.head for a in arguments)}
@@ -40,7 +41,7 @@ def candidates_of(
 
 
 def _nested(structure: Structure, host: ArgumentNode) -> Iterator[ArgumentNode]:
-    """The prepositional phrases that end an argument: parsers often hang them too low."""
+    """Yield the prepositional phrases that end an argument: parsers often attach them too low."""
     tree = structure.tree
     if host.via != "direct" or host.type not in _HOST_TYPES or host.node < structure.head:
         return

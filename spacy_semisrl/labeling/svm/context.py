@@ -12,12 +12,13 @@ from ...corpus.vectors import model_vectors
 from ...syntax.extraction import extract
 from ...syntax.lexicon import PredicateInstance
 from ...syntax.structure import Structure
+from ..arrays import Floats
 from .features import slot_of
-from .linear import Floats, Keys, hash_string
+from .linear import Keys, hash_string
 
 _MAX_ARGUMENTS = 8
 _WINDOW = 10
-# Word vectors let "acquired a taste" speak for "acquired a liking". Each has a place and a weight.
+# Word vectors generalise from "acquired a taste" to "acquired a liking". These weigh each group.
 _VECTOR_WEIGHTS = {"subject": 1.0, "complements": 2.0, "context": 2.0}
 _COMPLEMENTS = ("object", "oblique", "predicative", "compound", "attribute", "complement")
 
@@ -25,7 +26,7 @@ _COMPLEMENTS = ("object", "oblique", "predicative", "compound", "attribute", "co
 def context_features(
     vocab: Vocab, instances: Sequence[PredicateInstance], *, inherited: bool
 ) -> tuple[Keys, Floats]:
-    """The keys and values of each use's features. Rows are padded with values of 0."""
+    """Return the keys and values of each instance's features. Rows are padded with values of 0."""
     structures = [
         extract(instance.tree, instance.target, inherited=inherited) for instance in instances
     ]
@@ -42,6 +43,7 @@ def context_features(
 
 
 def _named_features(structure: Structure) -> dict[str, float]:
+    """Return the sparse features of a target's arguments, by name."""
     tree, head = structure.tree, structure.head
     values = dict.fromkeys(["", f"tag {tree.tags[head]}", f"label {tree.labels[head]}"], 1.0)
     for argument in structure.arguments[:_MAX_ARGUMENTS]:
@@ -53,6 +55,7 @@ def _named_features(structure: Structure) -> dict[str, float]:
 
 
 def _vectors(vocab: Vocab, structure: Structure) -> Floats:
+    """Return the summed word vectors of the subject, the complements and the context."""
     tree, head = structure.tree, structure.head
     words: dict[str, list[int]] = {place: [] for place in _VECTOR_WEIGHTS}
     for argument in structure.arguments[:_MAX_ARGUMENTS]:

@@ -1,6 +1,7 @@
-"""The facts about a candidate from which features are made.
+"""The features of a candidate for the SVMs. Feature templates are conjunctions of these.
 
-A stored model names its own templates, so facts may be added. What one means must never change.
+A stored model names its own templates, so features may be added. The meaning of one must never
+change.
 """
 
 from collections.abc import Sequence
@@ -12,35 +13,35 @@ from ...syntax.structure import ArgumentNode, Structure
 from ...syntax.tree import DependencyTree
 from .linear import Keys, hashed
 
-TARGET_FACTS = (
+TARGET_FEATURES = (
     *("frame", "lemma", "class", "target_tag", "voice", "dependents", "core"),
     *("target_label", "parent_lemma", "parent_tag", "parent_has_object"),
 )
-CANDIDATE_FACTS = (
+CANDIDATE_FEATURES = (
     *("relation", "label", "type", "slot", "via", "side", "path", "preposition"),
     *("word", "tag", "kind", "first", "first_tag", "last", "last_tag", "length", "distance"),
     "marker",
 )
-FACTS = TARGET_FACTS + CANDIDATE_FACTS
+FEATURES = TARGET_FEATURES + CANDIDATE_FEATURES
 
 _CORE_TYPES = ("subject", "object", "complement", "predicative")
 _LENGTHS = "0123344445"
 
 
-def facts_of(structures: Sequence[Structure], frames: Sequence[str]) -> Keys:
-    """A row for each argument of each structure, and a column for each of FACTS."""
-    targets = [target_facts(s, frame) for s, frame in zip(structures, frames, strict=True)]
-    rows = [_candidate_facts(s, argument) for s in structures for argument in s.arguments]
+def features_of(structures: Sequence[Structure], frames: Sequence[str]) -> Keys:
+    """Return the hashed FEATURES of each argument of each structure."""
+    targets = [_target_features(s, frame) for s, frame in zip(structures, frames, strict=True)]
+    rows = [_candidate_features(s, argument) for s in structures for argument in s.arguments]
     counts = [len(structure.arguments) for structure in structures]
     return np.hstack(
         [
-            hashed(targets, len(TARGET_FACTS)).repeat(counts, axis=0),
-            hashed(rows, len(CANDIDATE_FACTS)),
+            hashed(targets, len(TARGET_FEATURES)).repeat(counts, axis=0),
+            hashed(rows, len(CANDIDATE_FEATURES)),
         ]
     )
 
 
-def target_facts(structure: Structure, frame: str) -> tuple[str, ...]:
+def _target_features(structure: Structure, frame: str) -> tuple[str, ...]:
     tree, head = structure.tree, structure.head
     parent = tree.parent(head)
     core = {
@@ -63,7 +64,7 @@ def target_facts(structure: Structure, frame: str) -> tuple[str, ...]:
     )
 
 
-def _candidate_facts(structure: Structure, argument: ArgumentNode) -> tuple[str, ...]:
+def _candidate_features(structure: Structure, argument: ArgumentNode) -> tuple[str, ...]:
     tree, node, head = structure.tree, argument.node, argument.head
     words = tree.extent(node)
     first, last = words[0], words[-1]
@@ -94,7 +95,7 @@ def _candidate_facts(structure: Structure, argument: ArgumentNode) -> tuple[str,
 
 
 def slot_of(structure: Structure, argument: ArgumentNode) -> str:
-    """The relation that the argument would have in the active voice."""
+    """Return the relation that an argument would have in the active voice."""
     scheme = structure.tree.scheme
     if structure.passive and argument.via != "sibling":
         if argument.type == "subject":
@@ -107,6 +108,7 @@ def slot_of(structure: Structure, argument: ArgumentNode) -> str:
 
 
 def _path(tree: DependencyTree, source: int, goal: int) -> str:
+    """Return the dependency labels on the way up from `source` and down to `goal`."""
     if tree.heads[goal] == source != goal:
         return "v" + tree.labels[goal]
     down = {goal: ""}

@@ -1,4 +1,4 @@
-"""Choosing among the frames that the seeds give a predicate, "none of them" included."""
+"""Frame identification by one-against-all SVMs for each predicate, "no frame" included."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,85 +15,110 @@ from ...progress import track
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicate_at, predicates_at
 from ...syntax.tree import DependencyTree
+from ..models import FrameModel
+from ..stored import LoadContext
+from ..text import TextBatch
 from .context import context_features
-from .linear import Weights, confidence, fit_svm
+from .linear import SVMWeights, confidence, fit_svm
 
-_USES_AT_ONCE = 256
-# Negative targets are exceptions: with few examples, a use must be clearly like one.
-_DOUBT = 0.75
-# A projected frame is a guess from one neighbour, and negative targets are never projected.
-_PROJECTION_WEIGHT = 0.01
+_BATCH_SIZE = 256
+# Negative targets are exceptions: with few examples, an instance must closely resemble one.
+_NO_FRAME_PENALTY = 0.75
 
 
 @dataclass
-class Identifier:
-    """`frames` lists the outcomes of each predicate. Where there are several, each has an SVM."""
+class SVMFrameModel(FrameModel):
+    """Takes every instance of a known predicate as a target, unless "no frame" wins.
+
+    Attributes:
+        vocab: For the word vectors.
+        seed_lexicon: The predicates of the training set.
+        outcomes: The frames of each predicate, and NO_FRAME if it has negative examples.
+        weights: An SVM for each outcome of each predicate that has several.
+        inherited: Whether the features include inherited arguments.
+        backs_off: Whether a given target of an unknown predicate is named like a similar one.
+    """
 
     vocab: Vocab
-    lexicon: Lexicon
-    frames: dict[PredicateType, list[str]]
-    weights: Weights
+    seed_lexicon: Lexicon
+    outcomes: dict[PredicateType, list[str]]
+    weights: SVMWeights
     inherited: bool
     backs_off: bool = True
 
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.seed_lexicon
+
+    @property
+    def frames(self) -> dict[PredicateType, list[str]]:
+        return self.outcomes
+
     @classmethod
-    def fit(cls, vocab: Vocab, seeds: TrainingSet, *, C: float, inherited: bool) -> "Identifier":
-        evoking, others = _from_background(seeds)
-        lexicon = Lexicon.of([*seeds.examples, *evoking])
+    def fit(
+        cls, vocab: Vocab, training_set: TrainingSet, *, C: float, inherited: bool
+    ) -> "SVMFrameModel":
+        """Train on the examples, and on the background's other predicates for their frames."""
+        evoking, others = _from_background(training_set)
+        lexicon = Lexicon.of([*training_set.examples, *evoking])
         examples: dict[PredicateType, list[tuple[PredicateInstance, str, float]]] = {}
-        for seed in (*seeds.examples, *evoking):
-            trust = _PROJECTION_WEIGHT if seed.is_projected else 1
-            for predicate in predicates_at(seed.tree, seed.target, seed.frame.lemma):
-                instance = PredicateInstance(seed.tree, predicate, seed.target)
-                examples.setdefault(predicate, []).append((instance, seed.frame.name, trust))
-        for instance in (*_unmarked_uses(seeds, lexicon), *others):
+        for example in (*training_set.examples, *evoking):
+            sample_weight = training_set.sample_weight(example)
+            for predicate in predicates_at(example.tree, example.target, example.frame.lemma):
+                instance = PredicateInstance(example.tree, predicate, example.target)
+                examples.setdefault(predicate, []).append(
+                    (instance, example.frame.name, sample_weight)
+                )
+        for instance in (*_unmarked_instances(training_set, lexicon), *others):
             examples[instance.predicate].append((instance, NO_FRAME, 1))
 
         frames = {}
         svms = []
         for predicate in track(sorted(examples), "Training frames"):
-            instances, names, trusts = zip(*examples[predicate], strict=True)
+            instances, names, sample_weights = zip(*examples[predicate], strict=True)
             frames[predicate] = sorted(set(names))
             if len(frames[predicate]) > 1:
                 keys, values = context_features(vocab, instances, inherited=inherited)
-                weights = np.array(trusts, np.float32)
+                weights = np.array(sample_weights, np.float32)
                 for frame in frames[predicate]:
-                    answers = np.array([name == frame for name in names])
+                    gold = np.array([name == frame for name in names])
                     name = _svm_name(predicate, frame)
-                    bias = -_DOUBT / math.sqrt(weights.sum()) if frame == NO_FRAME else 0
+                    bias = -_NO_FRAME_PENALTY / math.sqrt(weights.sum()) if frame == NO_FRAME else 0
                     svms.append(
-                        fit_svm(name, keys, answers, C=C, trust=weights, values=values, bias=bias)
+                        fit_svm(
+                            name, keys, gold, C=C, sample_weight=weights, values=values, bias=bias
+                        )
                     )
-        return cls(vocab, lexicon, frames, Weights.joined(svms), inherited)
+        return cls(vocab, lexicon, frames, SVMWeights.joined(svms), inherited)
 
-    def like(self, tree: DependencyTree, target: tuple[int, ...]) -> PredicateInstance | None:
-        """A given target that no seed has, as a use of the predicate that is most like it."""
-        own = predicate_at(tree, target)
-        known = [its for its in self.frames if self.backs_off and its.word_class == own.word_class]
-        vectors = model_vectors(self.vocab, [its.lemma for its in (own, *known)])
+    def look_up(
+        self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
+    ) -> PredicateInstance | None:
+        """Return a target as an instance of its predicate or else of the most similar one."""
+        if instance := self.lexicon.look_up(tree, target, lemma):
+            return instance
+        new = predicate_at(tree, target)
+        known = [p for p in self.frames if self.backs_off and p.word_class == new.word_class]
+        vectors = model_vectors(self.vocab, [predicate.lemma for predicate in (new, *known)])
         cosines = vectors[1:] @ vectors[0]
         if not known or cosines.max() < SIMILAR_WORDS:
             return None
         return PredicateInstance(tree, known[cosines.argmax()], target)
 
-    def identify(
+    def predict(
         self,
+        text: TextBatch,
         instances: Sequence[PredicateInstance],
-        given: Sequence[bool],
+        is_given: Sequence[bool],
         threshold: float | None = None,
     ) -> list[tuple[str, float]]:
-        """The frame of each use, and its score. A use that is given as a target evokes a frame."""
         options = [
-            [
-                frame
-                for frame in self.frames[instance.predicate]
-                if not is_given or frame != NO_FRAME
-            ]
-            for instance, is_given in zip(instances, given, strict=True)
+            [frame for frame in self.frames[instance.predicate] if not given or frame != NO_FRAME]
+            for instance, given in zip(instances, is_given, strict=True)
         ]
         found = [(frames[0] if frames else UNNAMED, 1.0) for frames in options]
-        doubtful = [at for at, frames in enumerate(options) if len(frames) > 1]
-        for batch in minibatch(doubtful, _USES_AT_ONCE):
+        ambiguous = [at for at, frames in enumerate(options) if len(frames) > 1]
+        for batch in minibatch(ambiguous, _BATCH_SIZE):
             chosen = [instances[at] for at in batch]
             keys, values = context_features(self.vocab, chosen, inherited=self.inherited)
             for row, at in enumerate(batch):
@@ -103,12 +128,13 @@ class Identifier:
                 second, best = np.argsort(margins, kind="stable")[-2:]
                 found[at] = frames[best], confidence(margins[best] - margins[second])
         return [
-            (NO_FRAME, score) if not is_given and score < (threshold or 0) else (name, score)
-            for (name, score), is_given in zip(found, given, strict=True)
+            (NO_FRAME, score) if not given and score < (threshold or 0) else (name, score)
+            for (name, score), given in zip(found, is_given, strict=True)
         ]
 
     def to_state(self) -> dict[str, Any]:
         return {
+            "kind": "svm_frames",
             "lexicon": self.lexicon.to_state(),
             "frames": list(self.frames.items()),
             "weights": self.weights.to_state(),
@@ -117,46 +143,55 @@ class Identifier:
         }
 
     @classmethod
-    def from_state(cls, vocab: Vocab, state: dict[str, Any]) -> "Identifier":
+    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "SVMFrameModel":
         return cls(
-            vocab,
+            context.vocab,
             Lexicon.from_state(state["lexicon"]),
             {
                 PredicateType.from_state(predicate): list(names)
                 for predicate, names in state["frames"]
             },
-            Weights(**state["weights"]),
+            SVMWeights(**state["weights"]),
             state["inherited"],
             state.get("backs_off", False),
         )
 
 
-def _from_background(seeds: TrainingSet) -> tuple[list[TrainingExample], list[PredicateInstance]]:
-    """The background's other predicates for the seeds' frames, and their uses in other frames.
+def _from_background(
+    training_set: TrainingSet,
+) -> tuple[list[TrainingExample], list[PredicateInstance]]:
+    """Return the background examples of the seeds' frames, and negatives for their predicates.
 
-    Of their own predicates only the seeds speak, and a frame of verbs gains no nouns.
+    Background examples add new predicates of the same word class; they never override a seed's
+    predicate.
     """
-    own = Lexicon.of(seeds.examples).predicates if seeds.background else frozenset()
-    wanted = {(s.frame.name, predicate_at(s.tree, s.target).word_class) for s in seeds.examples}
+    seed_predicates = (
+        Lexicon.of(training_set.examples).predicates if training_set.background else frozenset()
+    )
+    wanted = {
+        (s.frame.name, predicate_at(s.tree, s.target).word_class) for s in training_set.examples
+    }
     evoking, others = [], []
     added: set[PredicateType] = set()
-    for seed in seeds.background:
-        predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
-        if seed.is_projected or not own.isdisjoint(predicates):
+    for example in training_set.background:
+        predicates = predicates_at(example.tree, example.target, example.frame.lemma)
+        if example.is_projected or not seed_predicates.isdisjoint(predicates):
             continue
-        if all((seed.frame.name, predicate.word_class) in wanted for predicate in predicates):
-            evoking.append(seed)
+        if all((example.frame.name, predicate.word_class) in wanted for predicate in predicates):
+            evoking.append(example)
             added.update(predicates)
-        elif (seed.frame.name, predicates[-1].word_class) not in wanted:
+        elif (example.frame.name, predicates[-1].word_class) not in wanted:
             others += [
-                PredicateInstance(seed.tree, predicate, seed.target) for predicate in predicates
+                PredicateInstance(example.tree, predicate, example.target)
+                for predicate in predicates
             ]
     return evoking, [instance for instance in others if instance.predicate in added]
 
 
-def _unmarked_uses(seeds: TrainingSet, lexicon: Lexicon) -> Iterator[PredicateInstance]:
-    marked = {(seed.tree, word) for seed in seeds.examples for word in seed.target}
-    for tree in seeds.complete:
+def _unmarked_instances(training_set: TrainingSet, lexicon: Lexicon) -> Iterator[PredicateInstance]:
+    """Yield the instances in complete records that are not marked as targets."""
+    marked = {(example.tree, word) for example in training_set.examples for word in example.target}
+    for tree in training_set.complete:
         for instance in lexicon.find(tree):
             if not any((tree, word) in marked for word in instance.target):
                 yield instance

@@ -1,4 +1,4 @@
-"""Learning the roles of frames from seeds, and giving targets their roles."""
+"""Role labeling by SVMs over a predicate's arguments."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,130 +9,148 @@ from spacy.util import minibatch
 from ...diagnostics import Diagnostics, quote
 from ...frames import Role
 from ...progress import track
-from ...syntax.examples import (
-    Match,
-    TrainingExample,
-    TrainingSet,
-    as_marked,
-    infer_style,
-    match_roles,
+from ...syntax.examples import TrainingExample, TrainingSet
+from ...syntax.phrases import (
+    SpanStyle,
+    keep_apart,
+    role_at,
+    without_overlap,
+    without_punctuation,
+    words_of,
 )
-from ...syntax.phrases import SpanStyle, keep_apart, role_at, without_overlap
-from ...syntax.tree import DependencyTree
+from ...syntax.role_matching import Match, as_marked, infer_style, match_roles
+from ..models import RoleModel
+from ..stored import LoadContext
+from ..text import Target, TextBatch
 from .candidates import candidates_of
 from .classifier import Inventory, RoleClassifier
-from .features import facts_of
-from .projection_weight import trusted
-from .training_data import lessons_of, table_of
+from .features import features_of
+from .projection_weight import cross_validated
+from .training_data import featurized, table_of
 
-_TARGETS_AT_ONCE = 256
+_BATCH_SIZE = 256
 
 
 @dataclass
-class Labeler:
+class SVMRoleModel(RoleModel):
+    """Classifies the candidates of a target, and turns those with a role into spans.
+
+    Attributes:
+        classifier: The SVMs.
+        roles: The role names of each frame.
+        style: How far a role's span extends.
+        inherited: Whether inherited arguments are candidates.
+    """
+
     classifier: RoleClassifier
-    inventory: Inventory
+    roles: Inventory
     style: SpanStyle
     inherited: bool
 
-    @classmethod
-    def fit(
-        cls,
-        classifier: RoleClassifier,
-        seeds: Sequence[TrainingExample],
-        diagnostics: Diagnostics,
-        *,
-        spans: str | None,
-        inherited: bool,
-        cross_validate: bool,
-    ) -> "Labeler":
-        """`seeds` must have roles, and `spans` is inferred from them if it is None."""
-        matches = [
-            match_roles(candidates_of(seed.tree, seed.target, inherited=inherited), seed.frame)
-            for seed in track(seeds, "Mapping roles onto trees")
-        ]
-        pairs = zip(seeds, matches, strict=True)
-        given = [(seed, m) for seed, m in pairs if not (seed.is_projected or seed.is_background)]
-        style = infer_style([match for _, match in given if match.roles] or matches, spans)
-        for seed, match in given:
-            _explain(seed, match, style, diagnostics)
-        lessons = lessons_of(seeds, matches)
-        candidates = table_of(trusted(classifier, lessons) if cross_validate else lessons)
-        classifier.fit(candidates)
-        return cls(classifier, candidates.inventory, style, inherited)
-
-    def roles(
-        self,
-        targets: Sequence[tuple[DependencyTree, tuple[int, ...], str]],
-        threshold: float | None = None,
-    ) -> list[tuple[Role, ...] | None]:
-        """The roles of each target in the frame named, or None if no seed gives that frame's."""
-        found: list[tuple[Role, ...] | None] = [None] * len(targets)
-        numbers_of: dict[str, list[int]] = {}
-        for number, (_, _, frame) in enumerate(targets):
-            if frame in self.inventory:
-                numbers_of.setdefault(frame, []).append(number)
-        for frame, numbers in numbers_of.items():
-            for batch in minibatch(numbers, _TARGETS_AT_ONCE):
-                labelled = self._roles_in(
-                    frame, [targets[number][:2] for number in batch], threshold
-                )
-                for number, roles in zip(batch, labelled, strict=True):
-                    found[number] = roles
-        return found
-
-    def _roles_in(
-        self,
-        frame: str,
-        targets: Sequence[tuple[DependencyTree, tuple[int, ...]]],
-        threshold: float | None,
-    ) -> Iterator[tuple[Role, ...]]:
-        if not self.inventory[frame]:
-            yield from [()] * len(targets)
-            return
-        structures = [candidates_of(*target, inherited=self.inherited) for target in targets]
-        facts = facts_of(structures, [frame] * len(structures))
-        sizes = [len(structure.arguments) for structure in structures]
-        chosen = self.classifier.choose(
-            facts, sizes, self.inventory[frame], *filter(None, [threshold])
-        )
-        for structure, choices in zip(structures, chosen, strict=True):
-            keep_apart(structure, (choice.candidate for choice in choices))
-            roles = (
-                role_at(structure, structure.arguments[candidate], name, score, self.style)
-                for candidate, name, score in choices
-            )
-            yield without_overlap(roles)
+    @property
+    def inventory(self) -> Inventory:
+        return self.roles
 
     @property
     def spans(self) -> str:
         return self.style.spans
 
-    def reachable(self, seeds: TrainingSet) -> Iterator[bool]:
-        """For each filler, whether some candidate has just its words."""
-        for seed in seeds.with_known_roles():
-            structure = candidates_of(seed.tree, seed.target, inherited=self.inherited)
-            match = match_roles(structure, seed.frame)
-            exact = [name for at, name in match.roles.items() if as_marked(match, at, self.style)]
-            yield from (role.name in exact for role in seed.frame.roles if role.spans)
+    @classmethod
+    def fit(
+        cls,
+        classifier: RoleClassifier,
+        training_set: TrainingSet,
+        diagnostics: Diagnostics,
+        *,
+        spans: str | None,
+        inherited: bool,
+        cross_validate: bool,
+    ) -> "SVMRoleModel":
+        """Train on the examples that have roles. `spans` is inferred from them if it is None."""
+        examples = training_set.with_roles()
+        matches = [
+            match_roles(candidates_of(e.tree, e.target, inherited=inherited), e.frame)
+            for e in track(examples, "Mapping roles onto trees")
+        ]
+        seeds = [(e, match) for e, match in zip(examples, matches, strict=True) if e.is_seed]
+        style = infer_style([match for _, match in seeds if match.roles] or matches, spans)
+        for seed, match in seeds:
+            _report_mismatches(seed, match, style, diagnostics)
+        items = featurized(examples, matches, training_set.sample_weight)
+        table = table_of(cross_validated(classifier, items) if cross_validate else items)
+        classifier.fit(table)
+        return cls(classifier, table.inventory, style, inherited)
+
+    def predict(
+        self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
+    ) -> list[tuple[Role, ...] | None]:
+        predicted: list[tuple[Role, ...] | None] = [None] * len(targets)
+        indexes_of: dict[str, list[int]] = {}
+        for index, target in enumerate(targets):
+            if target.frame in self.roles:
+                indexes_of.setdefault(target.frame, []).append(index)
+        for frame, indexes in indexes_of.items():
+            for batch in minibatch(indexes, _BATCH_SIZE):
+                labelled = self._predict_frame(frame, [targets[at] for at in batch], threshold)
+                for index, roles in zip(batch, labelled, strict=True):
+                    predicted[index] = roles
+        return predicted
+
+    def _predict_frame(
+        self, frame: str, targets: Sequence[Target], threshold: float | None
+    ) -> Iterator[tuple[Role, ...]]:
+        if not self.roles[frame]:
+            yield from [()] * len(targets)
+            return
+        structures = [candidates_of(t.tree, t.words, inherited=self.inherited) for t in targets]
+        features = features_of(structures, [frame] * len(structures))
+        sizes = [len(structure.arguments) for structure in structures]
+        predicted = self.classifier.predict(features, sizes, self.roles[frame], threshold)
+        for structure, assignments in zip(structures, predicted, strict=True):
+            keep_apart(structure, (assignment.candidate for assignment in assignments))
+            yield without_overlap(
+                role_at(structure, structure.arguments[candidate], name, score, self.style)
+                for candidate, name, score in assignments
+            )
+
+    def oracle_hits(self, annotations: TrainingSet) -> Iterator[bool]:
+        for example in annotations.with_known_roles():
+            tree = example.tree
+            structure = candidates_of(tree, example.target, inherited=self.inherited)
+            match_roles(structure, example.frame)  # This cuts a phrase short of a role inside it.
+            candidates = [
+                {
+                    without_punctuation(tree, words)
+                    for words in words_of(structure, node, self.style)
+                }
+                for node in structure.arguments
+            ]
+            for role in example.frame.roles:
+                if pieces := {without_punctuation(tree, range(s.start, s.end)) for s in role.spans}:
+                    yield pieces in candidates
 
     def to_state(self) -> dict[str, Any]:
         return {
+            "kind": "svm_roles",
             "classifier": self.classifier.to_state(),
-            "inventory": self.inventory,
+            "inventory": self.roles,
             "style": self.style.to_state(),
             "inherited": self.inherited,
         }
 
     @classmethod
-    def from_state(cls, classifier: RoleClassifier, state: dict[str, Any]) -> "Labeler":
-        classifier.from_state(state["classifier"])
-        return cls(classifier, state["inventory"], SpanStyle(**state["style"]), state["inherited"])
+    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "SVMRoleModel":
+        if context.classifier is None:
+            raise KeyError("classifier")
+        context.classifier.from_state(state["classifier"])
+        style = SpanStyle(**state["style"])
+        return cls(context.classifier, state["inventory"], style, state["inherited"])
 
 
-def _explain(
+def _report_mismatches(
     seed: TrainingExample, match: Match, style: SpanStyle, diagnostics: Diagnostics
 ) -> None:
+    """Report the roles of a seed that no candidate has, or has only with other edges."""
     for name, words in match.missed:
         diagnostics.add(
             "Roles not learned, as the parse does not attach them to their target",

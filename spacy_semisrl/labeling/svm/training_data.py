@@ -1,66 +1,73 @@
-"""What each annotated target teaches a classifier, and how much it counts."""
+"""The candidates of annotated targets, as rows for the SVMs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...syntax.examples import Match, TrainingExample
-from .classifier import NO_ROLE, Candidates
-from .features import facts_of
+from ...syntax.examples import TrainingExample
+from ...syntax.role_matching import Match
+from .classifier import NO_ROLE, CandidateTable
+from .features import features_of
 from .linear import Keys
-
-# Against 1 for a seed. Both are tuned on the dev lemmas.
-_BACKGROUND_WEIGHT = 0.3
-_BORROWED_WEIGHT = 0.03
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
-    """A row of `facts` and an item of `roles` for each candidate."""
+class FeaturizedExample:
+    """An example, with a row of `features` and an item of `roles` for each of its candidates."""
 
-    seed: TrainingExample
-    facts: Keys
+    example: TrainingExample
+    features: Keys
     roles: list[str]
-    weight: float
+    sample_weight: float
 
     @property
-    def is_projected(self) -> bool:
-        """From a seed onto raw text."""
-        return self.seed.is_projected and not self.seed.is_background
+    def frame(self) -> str:
+        return self.example.frame.name
+
+    @property
+    def is_projection(self) -> bool:
+        """Whether it was projected from a seed onto raw text."""
+        return self.example.is_projected and not self.example.is_background
 
 
-def lessons_of(seeds: Sequence[TrainingExample], matches: Sequence[Match]) -> list[Lesson]:
+def featurized(
+    examples: Sequence[TrainingExample],
+    matches: Sequence[Match],
+    sample_weight: Callable[[TrainingExample], float],
+) -> list[FeaturizedExample]:
+    """Return each example with the features and gold roles of the candidates in its match."""
     structures = [match.structure for match in matches]
-    facts = facts_of(structures, [seed.frame.name for seed in seeds])
+    features = features_of(structures, [example.frame.name for example in examples])
     ends = np.cumsum([len(structure.arguments) for structure in structures])
     return [
-        Lesson(seed, rows, [match.roles.get(at, NO_ROLE) for at in range(len(rows))], _weight(seed))
-        for seed, match, rows in zip(seeds, matches, np.split(facts, ends[:-1]), strict=True)
+        FeaturizedExample(
+            example,
+            rows,
+            [match.roles.get(at, NO_ROLE) for at in range(len(rows))],
+            sample_weight(example),
+        )
+        for example, match, rows in zip(
+            examples, matches, np.split(features, ends[:-1]), strict=True
+        )
     ]
 
 
-def _weight(seed: TrainingExample) -> float:
-    if not seed.is_background:
-        return 1
-    return _BORROWED_WEIGHT if seed.is_projected else _BACKGROUND_WEIGHT
-
-
-def table_of(lessons: Sequence[Lesson]) -> Candidates:
+def table_of(items: Sequence[FeaturizedExample]) -> CandidateTable:
+    """Stack the candidates of all examples, and collect the inventory of roles."""
     inventory: dict[str, Counter[str]] = {}
-    for lesson in lessons:
-        fillers = list(filter(None, lesson.roles))
-        # That another frame repeats a role says little of this one.
-        is_borrowed = lesson.seed.is_background and lesson.seed.is_projected
-        roles = inventory.setdefault(lesson.seed.frame.name, Counter())
+    for item in items:
+        fillers = list(filter(None, item.roles))
+        # That another frame repeats a role says little about this one.
+        is_borrowed = item.example.is_background and item.example.is_projected
+        roles = inventory.setdefault(item.frame, Counter())
         roles |= Counter(set(fillers) if is_borrowed else fillers)
-    sizes = [len(lesson.roles) for lesson in lessons]
-    return Candidates(
-        np.vstack([lesson.facts for lesson in lessons]),
-        np.array([lesson.seed.frame.name for lesson in lessons], object).repeat(sizes),
-        np.array([role for lesson in lessons for role in lesson.roles], object),
-        np.array([lesson.is_projected for lesson in lessons]).repeat(sizes),
+    sizes = [len(item.roles) for item in items]
+    return CandidateTable(
+        np.vstack([item.features for item in items]),
+        np.array([item.frame for item in items], object).repeat(sizes),
+        np.array([role for item in items for role in item.roles], object),
+        np.array([item.sample_weight for item in items], np.float32).repeat(sizes),
         {frame: dict(sorted(roles.items())) for frame, roles in sorted(inventory.items())},
-        np.array([lesson.weight for lesson in lessons], np.float32).repeat(sizes),
     )

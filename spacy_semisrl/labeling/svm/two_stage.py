@@ -1,60 +1,74 @@
-"""What both presets share: an SVM that finds arguments, then SVMs that name them."""
+"""The two stages that both SVM classifiers have: argument identification, then classification."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...errors import SemisrlError
-from .classifier import NO_ROLE, Candidates
-from .features import FACTS
-from .linear import Calibration, Floats, Keys, Templates, Weights, fit_svm
+from ..arrays import Floats
+from .classifier import NO_ROLE, CandidateTable
+from .features import FEATURES
+from .linear import FeatureTemplates, Keys, PlattScaling, SVMWeights, fit_svm
 
-_FINDER = "argument"
+_IDENTIFIER = "argument"
 
 
 class TwoStageSVMs:
+    """One SVM that identifies arguments, and a table of SVMs that classify them.
+
+    `identification` and `classification` are the feature templates of the two stages.
+    """
+
+    is_default = False
+
     def __init__(
         self,
-        finding: Iterable[str],
-        naming: Iterable[str],
+        identification: Iterable[str],
+        classification: Iterable[str],
         *,
         C: float,
-        trust: float,
-        calibration: Calibration,
+        projection_weight: float,
+        calibration: PlattScaling,
     ) -> None:
-        if C <= 0 or trust <= 0:
-            raise SemisrlError(f"C is {C} and projection_weight {trust}, but both must be above 0")
-        self.finding = Templates(finding, FACTS)
-        self.naming = Templates(naming, FACTS)
+        if C <= 0 or projection_weight <= 0:
+            raise SemisrlError(
+                f"C is {C} and projection_weight {projection_weight}, but both must be above 0"
+            )
+        self.identification = FeatureTemplates(identification, FEATURES)
+        self.classification = FeatureTemplates(classification, FEATURES)
         self.C = C
         self.calibration = calibration
-        self.trust = trust
-        self.finder = self.namers = Weights.joined([])
+        self.projection_weight = projection_weight
+        self.identifier = self.role_classifiers = SVMWeights.joined([])
 
-    def fit_finder(self, candidates: Candidates) -> None:
-        features = self.finding.keys(candidates.facts)
+    def fit_identifier(self, candidates: CandidateTable) -> None:
+        """Train the SVM that tells arguments from other candidates."""
+        keys = self.identification.keys(candidates.features)
         is_role = candidates.roles != NO_ROLE
-        trust = candidates.trust(self.trust)
-        self.finder = Weights.joined([fit_svm(_FINDER, features, is_role, C=self.C, trust=trust)])
+        self.identifier = SVMWeights.joined(
+            [fit_svm(_IDENTIFIER, keys, is_role, C=self.C, sample_weight=candidates.sample_weight)]
+        )
 
-    def finding_margins(self, facts: Keys) -> Floats:
-        return self.finder.margins(self.finding.keys(facts), [_FINDER])[:, 0]
+    def identification_margins(self, features: Keys) -> Floats:
+        """Return each candidate's margin for being an argument."""
+        return self.identifier.margins(self.identification.keys(features), [_IDENTIFIER])[:, 0]
 
-    def naming_margins(self, facts: Keys, svms: Sequence[str]) -> Floats:
-        return self.namers.margins(self.naming.keys(facts), svms)
+    def classification_margins(self, features: Keys, svms: Sequence[str]) -> Floats:
+        """Return the margins of the named SVMs, with a row for each candidate."""
+        return self.role_classifiers.margins(self.classification.keys(features), svms)
 
     def to_state(self) -> dict[str, Any]:
         return {
-            "finding": self.finding.names,
-            "naming": self.naming.names,
-            "finder": self.finder.to_state(),
-            "namers": self.namers.to_state(),
+            "finding": self.identification.names,
+            "naming": self.classification.names,
+            "finder": self.identifier.to_state(),
+            "namers": self.role_classifiers.to_state(),
             "calibration": self.calibration,
         }
 
     def from_state(self, state: dict[str, Any]) -> None:
-        self.finding = Templates(state["finding"], FACTS)
-        self.naming = Templates(state["naming"], FACTS)
-        self.finder = Weights(**state["finder"])
-        self.namers = Weights(**state["namers"])
+        self.identification = FeatureTemplates(state["finding"], FEATURES)
+        self.classification = FeatureTemplates(state["naming"], FEATURES)
+        self.identifier = SVMWeights(**state["finder"])
+        self.role_classifiers = SVMWeights(**state["namers"])
         # Versions 1 and 2 scored by this curve.
-        self.calibration = Calibration(*state.get("calibration", (2.0, 0.0)))
+        self.calibration = PlattScaling(*state.get("calibration", (2.0, 0.0)))

@@ -12,7 +12,8 @@ from ...corpus.vectors import model_vectors
 from ...labeling.svm.candidates import candidates_of
 from ...labeling.svm.classifier import NO_ROLE
 from ...labeling.svm.features import slot_of
-from ...syntax.examples import TrainingExample, match_roles
+from ...syntax.examples import TrainingExample
+from ...syntax.role_matching import match_roles
 from .relations import Renaming
 
 _NEAREST_LEMMAS = 40

@@ -1,4 +1,4 @@
-"""Reading and parsing a background corpus, for some seeds."""
+"""Reading and parsing the part of a background corpus that the seeds need."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -24,7 +24,14 @@ from .selection import Sample, samples_by_frame
 
 @dataclass(frozen=True)
 class Background:
-    """`definitions` is a FrameNet release, and by default the one among `source`, if any."""
+    """A general corpus with roles.
+
+    Attributes:
+        source: Its annotations.
+        definitions: A FrameNet release or its frames. By default it is the one among `source`.
+        size: The most annotations to parse.
+        options: How to read it.
+    """
 
     source: Source
     definitions: Pathish | Mapping[str, FrameDefinition] | None = None
@@ -36,28 +43,30 @@ class Background:
         if self.size < 1:
             raise SemisrlError(f"--background-size is {self.size}, but must be at least 1")
 
-    def seeds(
-        self, parser: BasePipeline, seeds: TrainingSet, diagnostics: Diagnostics
+    def examples(
+        self, base: BasePipeline, seeds: TrainingSet, diagnostics: Diagnostics
     ) -> list[TrainingExample]:
+        """Return the annotations that suit the seeds, with renamed copies for frames to borrow."""
         definitions = self._definitions()
-        samples = self.samples(parser, seeds)
-        plan = Plan(parser.nlp.vocab, seeds, samples, definitions, diagnostics)
+        samples = self.samples(base, seeds)
+        plan = Plan(base.nlp.vocab, seeds, samples, definitions, diagnostics)
         chosen = plan.choose(self.size)
         logger.info(
             f"Learning from {len(chosen):,} of the background's "
             f"{counted(sum(map(len, samples.values())), 'annotation')}"
         )
-        return plan.apply(_parsed(parser, chosen, seeds))
+        return plan.apply(_parsed(base, chosen, seeds))
 
-    def samples(self, parser: BasePipeline, seeds: TrainingSet) -> dict[str, list[Sample]]:
-        # Where the seeds and the background have one sentence, the seeds have the last word.
+    def samples(self, base: BasePipeline, seeds: TrainingSet) -> dict[str, list[Sample]]:
+        """Return the unparsed annotations by frame, outside the seeds' sentences."""
+        # A sentence that the seeds have is left out of the background.
         samples = samples_by_frame(stream(self.source, self.options), seeds.sentence_keys())
         if not samples:
             raise SemisrlError(
                 "the background has no annotated roles beyond the seeds' own sentences; "
                 "raw text goes under --text"
             )
-        return _with_lemmas(parser, samples, seeds)
+        return _with_lemmas(base, samples, seeds)
 
     def _definitions(self) -> Mapping[str, FrameDefinition]:
         if isinstance(self.definitions, Mapping):
@@ -66,7 +75,7 @@ class Background:
 
 
 def definitions_of(release: Pathish | None, source: Source = ()) -> Mapping[str, FrameDefinition]:
-    """Those of the release that is named, or else of one that is among `source`."""
+    """Return the frames of the release that is named, or else of one that is among `source`."""
     if release is not None:
         if not (found := read_frames(existing(release))):
             raise SemisrlError(f"{release}: this release has no frame/ to define any")
@@ -77,25 +86,22 @@ def definitions_of(release: Pathish | None, source: Source = ()) -> Mapping[str,
     return {}
 
 
-def units_of(release: Pathish | None, source: Source = ()) -> dict[str, list[str]]:
-    return {name: frame.lemmas for name, frame in definitions_of(release, source).items()}
-
-
 def background_of(
     source: Source | None,
     definitions: Pathish | None = None,
     size: int = BACKGROUND_SIZE,
     options: ReadOptions | None = None,
 ) -> Background | None:
+    """Return a Background, or None if there is no source."""
     return Background(source, definitions, size, options) if source else None
 
 
 def _with_lemmas(
-    parser: BasePipeline, by_frame: dict[str, list[Sample]], seeds: TrainingSet
+    base: BasePipeline, by_frame: dict[str, list[Sample]], seeds: TrainingSet
 ) -> dict[str, list[Sample]]:
-    """Where the corpus gives no lemma, one sample of each word form is parsed for it."""
+    """Give a lemma to each sample that lacks one, parsing one sample of each word form."""
     forms = {s.lemma: s for samples in by_frame.values() for s in samples if not s.frame.lemma}
-    parsed = _parsed(parser, list(forms.values()), seeds)
+    parsed = _parsed(base, list(forms.values()), seeds)
     lemma_of = {f: str(predicate_at(s.tree, s.target)) for f, s in zip(forms, parsed, strict=True)}
     return {
         name: [
@@ -106,12 +112,10 @@ def _with_lemmas(
     }
 
 
-def _parsed(
-    parser: BasePipeline, samples: list[Sample], seeds: TrainingSet
-) -> list[TrainingExample]:
+def _parsed(base: BasePipeline, samples: list[Sample], seeds: TrainingSet) -> list[TrainingExample]:
     records = {sample.record.text: replace(sample.record, frames=[]) for sample in samples}
     trees = {}
-    for record, doc in parser.parse(track(records.values(), "Parsing the background")):
+    for record, doc in base.parse(track(records.values(), "Parsing the background")):
         with located(record.origin):
             trees[record.text] = DependencyTree(doc, seeds.scheme)
     on_trees = ((trees[record.text], frame) for record, frame in samples)

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_semisrl.labeling.loglinear.candidates import MOST, find_candidates
-from spacy_semisrl.labeling.loglinear.clusters import Clusters
-from spacy_semisrl.labeling.loglinear.features import candidate_facts, target_facts
-from spacy_semisrl.labeling.loglinear.targets import Target, laid_out
-from spacy_semisrl.labeling.loglinear.words import TextBatch
+from spacy_semisrl.labeling.loglinear.candidates import MAX_CANDIDATES, find_candidates
+from spacy_semisrl.labeling.loglinear.clusters import WordClusters
+from spacy_semisrl.labeling.loglinear.features import candidate_features, target_features
+from spacy_semisrl.labeling.loglinear.targets import Target, target_arrays
+from spacy_semisrl.labeling.word_arrays import TextBatch
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 
@@ -19,12 +19,12 @@ LABELS = ["nsubj", "dobj", "prep", "pobj", "relcl", "ccomp", "compound", "det", 
 def found_for(docs, target, heads_only=False):
     """The candidates and facts of a target in the last Doc, counted in that Doc."""
     trees = [DependencyTree(doc, ENGLISH) for doc in docs]
-    text = TextBatch(trees, Clusters(docs[0].vocab, np.zeros((0, 0))))
-    places, given = laid_out(text, [Target(trees[-1], (target,))])
-    candidates, starts = find_candidates(text.words, places, heads_only)
-    facts = candidate_facts(text.words, places, given, candidates, starts)
+    text = TextBatch(trees, WordClusters(docs[0].vocab, np.zeros((0, 0))))
+    positions, given = target_arrays(text, [Target(trees[-1], (target,))])
+    candidates, starts = find_candidates(text.words, positions, heads_only)
+    features = candidate_features(text.words, positions, given, candidates, starts)
     spans = np.maximum(candidates[:, :4] - text.starts[trees[-1]], -1)
-    return spans.tolist(), facts.tolist(), target_facts(text.words, places, given).tolist()
+    return spans.tolist(), features.tolist(), target_features(text.words, positions, given).tolist()
 
 
 def texts_for(doc, word, heads_only=False):
@@ -70,4 +70,4 @@ def test_on_any_tree_candidates_are_distinct_and_do_not_depend_on_the_batch(
     alone = found_for([doc], target, heads_only)
     assert alone == found_for([other, doc], target, heads_only)
     assert all(0 <= first <= last < size and -1 <= end < size for first, last, _, end in alone[0])
-    assert len(set(map(tuple, alone[0]))) == len(alone[0]) <= MOST
+    assert len(set(map(tuple, alone[0]))) == len(alone[0]) <= MAX_CANDIDATES

@@ -1,39 +1,41 @@
-"""The trees of a batch end to end, as arrays that compiled code can walk."""
+"""The trees of a TextBatch as arrays that compiled code can walk."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
-from spacy.strings import hash_string  # type: ignore[attr-defined]
 
-from ...syntax.clauses import is_relative_pronoun
-from ...syntax.scheme import TYPES, DependencyScheme
-from ...syntax.tree import DependencyTree
-from .clusters import Clusters
+from ..syntax.clauses import is_relative_pronoun
+from ..syntax.scheme import TYPES, DependencyScheme
+from .arrays import NONE, Hashes, Ints, Mask, hashes
+from .text import TextBatch
 
-Ints = NDArray[np.int64]
-Hashes = NDArray[np.uint32]
-
-NONE = -1
+# The types of relations, in the order of scheme.TYPES.
 SUBJECT, OBJECT, OBLIQUE, PREDICATIVE, COMPLEMENT = range(5)
 ADVERBIAL, ADVERBIAL_CLAUSE, RELATIVE_CLAUSE, ATTRIBUTE, POSSESSOR = range(5, 10)
 COMPOUND, APPOSITION, CONJUNCT, AUXILIARY, OTHER, FUNCTION, PUNCTUATION = range(10, 17)
-# What a label says beyond its type
+# Distinctions between labels that their types do not make.
 PLAIN, PREPOSITION_OBJECT, ADPOSITION, AGENT = range(4)
 
 _TYPE_NUMBERS = {name: number for number, name in enumerate(TYPES)}
+# The parts of speech that introduce a phrase: prepositions, complementizers and "to".
 MARKING = ("ADP", "SCONJ", "PART")
 
 
 class WordArrays(NamedTuple):
-    """Edges leave out punctuation, which is nobody's child.
+    """An item for each word. Punctuation is nobody's child, and lies at no edge of a subtree.
 
-    `contents` leads from a preposition to its object. `markers` has the lemma of a phrase's
-    preposition or complementizer, and `pronouns` the relative pronoun of a phrase.
+    Attributes:
+        heads: The word's governor, or itself for a root.
+        types: The type of its relation, such as SUBJECT.
+        extras: PLAIN, PREPOSITION_OBJECT, ADPOSITION or AGENT.
+        labels, lemmas, forms, tags: Their hashes.
+        clusters: The cluster of its lemma's vector.
+        lefts, rights: The first and the last word of its subtree.
+        child_starts, children: Its dependents are children[child_starts[w] : child_starts[w + 1]].
+        contents: The object of a preposition, or else the word itself.
+        markers: The hashed lemma of its phrase's preposition or complementizer, or 0.
+        pronouns: The relative pronoun of its phrase, or NONE.
     """
 
     heads: Ints
@@ -53,57 +55,24 @@ class WordArrays(NamedTuple):
     pronouns: Ints
 
 
-class TextBatch:
-    """`starts` has the number of each tree's first word."""
-
-    def __init__(self, trees: Iterable[DependencyTree], clusters: Clusters) -> None:
-        self.trees = list(dict.fromkeys(trees))
-        starts = list(accumulate(map(len, self.trees), initial=0))
-        self.starts = dict(zip(self.trees, starts, strict=False))
-        self.words = _words(self.trees, np.array(starts, np.int64), clusters)
-        # What an encoder has made of the words so far
-        self.encoded: Any = None
-
-    def sentences_with(self, words: Ints) -> list[tuple[int, list[str]]]:
-        """The first word's number and the words of each sentence that holds one of these."""
-        if not len(words):
-            return []
-        bounds, forms = self._sentences
-        numbers = np.unique(bounds.searchsorted(words, "right") - 1)
-        spans = zip(bounds[numbers].tolist(), bounds[numbers + 1].tolist(), strict=True)
-        return [(start, forms[start:stop]) for start, stop in spans]
-
-    @cached_property
-    def _sentences(self) -> tuple[Ints, list[str]]:
-        starts = [self.starts[tree] + its.start for tree in self.trees for its in tree.doc.sents]
-        forms = [token.text for tree in self.trees for token in tree.doc]
-        return np.array([*starts, len(forms)]), forms
-
-
-def hashes(strings: Iterable[str]) -> Hashes:
-    return np.fromiter(map(hash_string, strings), np.uint64).astype(np.uint32)
-
-
-def _words(trees: Sequence[DependencyTree], starts: Ints, clusters: Clusters) -> WordArrays:
-    def column(name: str) -> list[str]:
-        return list(chain.from_iterable(getattr(tree, name) for tree in trees))
-
-    scheme, labels, lemmas = trees[0].scheme, column("labels"), column("lemmas")
-    heads = np.array(column("heads"), np.int64) + starts[:-1].repeat(np.diff(starts))
+def word_arrays(text: TextBatch) -> WordArrays:
+    """Return the arrays of a batch that has at least one tree. All words are in cluster 0."""
+    trees, column = text.trees, text.column
+    scheme, labels = trees[0].scheme, column("labels")
+    offsets = np.repeat(list(text.starts.values()), list(map(len, trees)))
+    heads = np.array(column("heads"), np.int64) + offsets
     types = np.fromiter(map(_TYPE_NUMBERS.__getitem__, column("types")), np.int64)
     extra_of = {label: _extra(label, scheme) for label in set(labels)}
     extras = np.fromiter(map(extra_of.__getitem__, labels), np.int64)
     is_marking = np.fromiter(map(MARKING.__contains__, column("pos")), np.bool_)
     if scheme.relative_pronoun_tags:
-        relatives = map(scheme.relative_pronoun_tags.__contains__, column("tags"))
+        relatives = list(map(scheme.relative_pronoun_tags.__contains__, column("tags")))
     else:
-        relatives = (is_relative_pronoun(t, w) for t in trees for w in range(len(t)))  # type: ignore[assignment]
-    keys = hashes(lemmas)
-    shape = _shape(heads, types, extras, keys, is_marking, np.fromiter(relatives, np.bool_))
-    forms, tags = hashes(column("forms")), hashes(column("tags"))
-    return WordArrays(
-        heads, types, extras, hashes(labels), keys, forms, tags, clusters(lemmas), *shape
-    )
+        relatives = [is_relative_pronoun(tree, word) for tree in trees for word in range(len(tree))]
+    lemmas, forms, tags = (hashes(column(name)) for name in ("lemmas", "forms", "tags"))
+    shape = _shape(heads, types, extras, lemmas, is_marking, np.array(relatives, np.bool_))
+    clusters = np.zeros(text.size, np.uint32)
+    return WordArrays(heads, types, extras, hashes(labels), lemmas, forms, tags, clusters, *shape)
 
 
 def _extra(label: str, scheme: DependencyScheme) -> int:
@@ -120,9 +89,10 @@ def _shape(
     types: Ints,
     extras: Ints,
     lemmas: Hashes,
-    is_marking: NDArray[np.bool_],
-    is_relative: NDArray[np.bool_],
+    is_marking: Mask,
+    is_relative: Mask,
 ) -> tuple[Ints, Ints, Ints, Ints, Ints, Hashes, Ints]:
+    """Return the fields of WordArrays from `lefts` on."""
     count = len(heads)
     lefts, rights = np.full(count, NONE, np.int64), np.full(count, NONE, np.int64)
     contents, pronouns = np.full(count, NONE, np.int64), np.full(count, NONE, np.int64)

@@ -1,0 +1,83 @@
+"""Saving the training of an encoder as it goes, so that a stopped run can resume."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from thinc.api import Optimizer, get_current_ops, to_numpy
+
+from ..diagnostics import logger
+from ..files import replacing
+from ..formats.docbin import annotation_of
+from ..syntax.examples import TrainingSet
+
+_MOMENTS = ("mom1", "mom2", "nr_update")
+_VERSION = 1
+
+
+def training_fingerprint(nlp: Language, training_set: TrainingSet) -> str:
+    """Return a hash of the config and the data that a run depends on."""
+    digest = sha256(f"{nlp.config.to_str()} {training_set.units}".encode())
+    if "constituent_parser" in nlp.pipe_names:
+        weights = nlp.get_pipe("constituent_parser").parser.network.f_label[0].weight  # type: ignore[attr-defined]
+        digest.update(weights.detach().cpu().numpy().tobytes())
+    examples = (*training_set.examples, *training_set.background)
+    items = [(example.tree.doc.text, annotation_of(example.frame)) for example in examples]
+    for item in (*items, *(tree.doc.text for tree in training_set.complete)):
+        digest.update(repr(item).encode(errors="backslashreplace"))
+    return digest.hexdigest()
+
+
+class Checkpoint:
+    """A file with a component and its optimizer. With no `path`, nothing is saved.
+
+    Attributes:
+        state: What a stopped run with the same fingerprint saved, if anything.
+    """
+
+    def __init__(self, path: Path | None, fingerprint: str) -> None:
+        self._path, self._fingerprint = path, fingerprint
+        self.state: dict[str, Any] | None = None
+        if not (path and path.is_file()):
+            return
+        try:
+            state = srsly.read_msgpack(path)
+            stored = state["version"], state["fingerprint"]
+        except (ValueError, KeyError, TypeError):
+            logger.warning(f"{path}: the checkpoint is damaged, so training starts anew")
+            return
+        if stored == (_VERSION, fingerprint):
+            self.state = state
+        else:
+            logger.warning(f"{path}: it is of other data or settings, so training starts anew")
+
+    def save(self, component: Any, optimizer: Optimizer, step: int) -> None:
+        """Replace the file with the state after `step` steps."""
+        if self._path is None:
+            return
+        moments = {
+            kind: {
+                name: value if isinstance(value, int) else to_numpy(value)
+                for (_, name), value in getattr(optimizer, kind).items()
+            }
+            for kind in _MOMENTS
+        }
+        state = {"version": _VERSION, "fingerprint": self._fingerprint, "step": step}
+        with replacing(self._path) as scratch:
+            srsly.write_msgpack(scratch, state | {"component": component.to_bytes()} | moments)
+
+    def restore(self, optimizer: Optimizer) -> int:
+        """Give the optimizer its saved state, and return the number of steps that are done."""
+        if self.state is None:
+            return 0
+        ops = get_current_ops()
+        for kind in _MOMENTS:
+            for name, value in self.state[kind].items():
+                restored = value if isinstance(value, int) else ops.asarray(value.copy())
+                getattr(optimizer, kind)[-1, name] = restored
+        for _ in range(self.state["step"]):
+            optimizer.step_schedules()
+        step, self.state = self.state["step"], None
+        return int(step)

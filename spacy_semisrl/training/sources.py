@@ -1,0 +1,88 @@
+"""Building a training set from seeds, raw text, a background corpus and frame definitions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from spacy.language import Language
+
+from ..corpus.annotations import (
+    ParsedRecords,
+    parse_annotations,
+    training_set_of,
+    training_set_under,
+)
+from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.raw_text import RawText
+from ..diagnostics import Diagnostics
+from ..errors import SemisrlError
+from ..files import Pathish
+from ..formats.options import ReadOptions
+from ..formats.registry import Source, stream
+from ..projection.settings import ProjectionSettings
+from ..syntax.examples import TrainingSet
+from ..syntax.scheme import AUTO
+from .background.source import Background, definitions_of
+from .pseudo_labels import labelled_by_teacher
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSources:
+    """Everything that a training set is made from.
+
+    Attributes:
+        seeds: The user's annotations.
+        scheme: The name of a dependency scheme, or its file.
+        options: How to read the seeds.
+        text: Raw text to pseudo-label.
+        projection: How the seeds' roles are projected onto it.
+        teacher: A pipeline that labels it instead.
+        background: A general corpus to learn from too.
+        definitions: A FrameNet release with the frames' lexical units. By default it is the one
+            among the seeds, if there is one.
+    """
+
+    seeds: Source
+    scheme: str = AUTO
+    options: ReadOptions | None = None
+    text: RawText | None = None
+    projection: ProjectionSettings = field(default_factory=ProjectionSettings)
+    teacher: Pathish | Language | None = None
+    background: Background | None = None
+    definitions: Pathish | None = None
+
+    def __post_init__(self) -> None:
+        if self.teacher is not None and not self.text:
+            raise SemisrlError("--teacher labels raw text: give it with --text")
+
+    def read(self, base: BasePipeline, diagnostics: Diagnostics) -> TrainingSet:
+        """Parse the seeds, and return them with all that the other sources add."""
+        parsed = parse_annotations(base, stream(self.seeds, self.options), diagnostics)
+        return self.extend(base, training_set_of(parsed, base, self.scheme), diagnostics)
+
+    def extend(
+        self, base: BasePipeline, training_set: TrainingSet, diagnostics: Diagnostics
+    ) -> TrainingSet:
+        """Add the other sources to a training set of parsed seeds, and return it."""
+        training_set.units = self._units() or training_set.units
+        if self.background:
+            training_set.background = self.background.examples(base, training_set, diagnostics)
+        pseudo_labelled = self.pseudo_labelled(base, training_set, diagnostics)
+        training_set.examples += training_set_under(training_set.scheme, pseudo_labelled).examples
+        base.add_constituents(tree.doc for tree in training_set.trees())
+        return training_set
+
+    def pseudo_labelled(
+        self, base: BasePipeline, seeds: TrainingSet, diagnostics: Diagnostics
+    ) -> ParsedRecords:
+        """Return the sentences of the raw text that projection or the teacher labels."""
+        if not self.text:
+            return []
+        if self.teacher is not None:
+            return labelled_by_teacher(base, load(self.teacher), seeds, self.text)
+        from ..projection.expansion import expansion  # This loads Numba.
+
+        return expansion(base, seeds, self.text, diagnostics, self.projection)
+
+    def _units(self) -> Mapping[str, Sequence[str]]:
+        frames = definitions_of(self.definitions, self.seeds)
+        return {name: frame.lemmas for name, frame in frames.items()}
