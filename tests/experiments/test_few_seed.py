@@ -53,9 +53,9 @@ def test_both_presets_learn_from_five_seeds(part_of_framenet, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("seeds = [5]", "seeds = 5", "must be a list"),
-        ("seeds = [5]", "seeds = [0]", "from 1 up"),
-        ("seeds = [5]", "seed = [5]", "'seed'"),
+        ("seeds = [5]", "seeds = 5", "seeds has 5, but it should be a valid list"),
+        ("seeds = [5]", "seeds = [0]", "greater than 0"),
+        ("seeds = [5]", "seed = [5]", "'seeds' is missing\n.*no setting 'seed'"),
         ("[few_seed]", "[other]", "no block"),
     ],
 )

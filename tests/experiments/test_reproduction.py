@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+import zlib
 from collections import Counter
 
 import pytest
@@ -13,6 +14,7 @@ from spacy_semisrl.experiments.draws import Exemplars
 from spacy_semisrl.experiments.methods import METHODS
 from spacy_semisrl.records import sentence_key
 from spacy_semisrl.reports.reproduction import write_report
+from spacy_semisrl.training.presets import preset_config
 
 from support import ROOT, needs_browser, shown_in_browser
 
@@ -87,14 +89,32 @@ def test_the_methods_do_what_they_say(results):
 
 def test_a_stopped_run_goes_on_to_the_same_results(folder, results, tmp_path, monkeypatch):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    lost, damaged = sorted((tmp_path / "runs").glob("fast-text-*"))
+    lost, damaged = [
+        path
+        for path in (tmp_path / "runs").glob("*/*/*")
+        if b"by_target" in zlib.decompress(path.read_bytes())
+    ][:2]
     lost.unlink()
     damaged.write_text('{"roles')
     repeated, run = [], Bench.run
     monkeypatch.setattr(Bench, "run", lambda *args: repeated.append(args[1]) or run(*args))
     assert experiment(tmp_path / "small.cfg", tmp_path) == results
-    assert repeated == [("fast-text", 1, 2)] * 2
+    assert len(repeated) == 2
     assert (tmp_path / "report.html").read_bytes() == (folder / "report.html").read_bytes()
+
+
+def test_a_run_is_redone_when_its_presets_config_changes(folder, tmp_path, monkeypatch):
+    def edited(preset):
+        config = preset_config(preset)
+        config["training"]["seed"] += preset == "fast"
+        return config
+
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    repeated, run = [], Bench.run
+    monkeypatch.setattr(Bench, "run", lambda *args: repeated.append(args[1]) or run(*args))
+    monkeypatch.setattr("spacy_semisrl.experiments.laboratory.preset_config", edited)
+    experiment(tmp_path / "small.cfg", tmp_path)
+    assert {setting.method.partition("-")[0] for setting in repeated} == {"fast"}
 
 
 def test_no_test_sentence_or_drawn_verb_is_in_the_background(small_framenet):
@@ -132,10 +152,10 @@ def test_a_browser_draws_the_plots_and_runs_no_name(results, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"fast": [0]}, "fast must be whole numbers from 1 up"),
-        ({"fast": ["most"]}, "whole numbers"),
+        ({"fast": [0]}, "fast needs at least 1 seed"),
+        ({"fast": ["most"]}, "methods.fast.* has 'most'"),
         ({"draws": [1, 1]}, "count twice"),
-        ({"k": 0}, "from 1 up"),
+        ({"k": 0}, "k has 0, but it should be greater than 0"),
         ({"tuning_evaluations": 0}, "paper-tuned needs"),
         ({"framenet": None}, "--framenet"),
     ],

@@ -7,15 +7,18 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from spacy_semisrl.labeling.batch import CandidateBatch, binary_batch
-from spacy_semisrl.labeling.ensemble import Judge, Mix
-from spacy_semisrl.labeling.loglinear.scorer import AdaGradSettings, LogLinearScorer
+from spacy_semisrl.labeling.loglinear.scorer import (
+    AdaGradSettings,
+    LogLinearScorer,
+    loglinear_ensemble,
+)
 
 
 def one_decision(rows, labels, is_forced=False):
     features, positions = np.zeros((rows, 1), np.uint32), np.zeros((rows, 4), np.int64)
     names = np.arange(labels, dtype=np.uint32)
     return CandidateBatch(
-        features, positions, np.array([0, rows]), names, np.array([[0, labels]]), is_forced
+        "roles", features, positions, np.array([0, rows]), names, np.array([[0, labels]]), is_forced
     )
 
 
@@ -50,13 +53,14 @@ def test_training_and_calibration_find_the_true_rates():
     generator = np.random.default_rng(0)
     features = generator.integers(2, size=(6000, 1)).astype(np.uint32)
     is_right = generator.random(6000) < np.where(features[:, 0], 0.8, 0.3)
-    choices = binary_batch(
-        features, np.zeros((6000, 4), np.int64), is_right, np.ones(6000, np.float32)
+    batch = binary_batch(
+        "targets", features, np.zeros((6000, 4), np.int64), is_right, np.ones(6000, np.float32)
     )
-    model = LogLinearScorer(["fact"], ["fact"], [])
-    model.fit(choices, np.arange(6000), AdaGradSettings(2, 0.1, 1.0, 0.0), "")
+    model = LogLinearScorer(["feature"], ["feature"], [])
+    model.train(batch, np.arange(6000), AdaGradSettings(2, 0.1, 1.0, 0.0), "")
     expected = np.where(features[:, 0], 0.8, 0.3)
-    assert choices.probabilities(model.scores(choices)) == pytest.approx(expected, abs=0.03)
-    overconfident = Judge("targets", model, Mix(3, 0, 1))
-    overconfident.calibrate(None, choices, None)
-    assert overconfident.probabilities(None, choices, None) == pytest.approx(expected, abs=0.03)
+    assert batch.probabilities(model.predict(None, batch)) == pytest.approx(expected, abs=0.03)
+    overconfident = loglinear_ensemble("targets", model)
+    overconfident.weights, overconfident.bias = {"loglinear": 3}, 1
+    overconfident.calibrate(None, batch)
+    assert overconfident.probabilities(None, batch) == pytest.approx(expected, abs=0.03)

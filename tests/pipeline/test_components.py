@@ -71,7 +71,7 @@ def test_saved_and_loaded_and_in_two_processes(nlp, tmp_path):
     assert list(map(everything, stored.get_docs(spacy.Vocab()))) == expected
     for factory in WRITERS:
         (file,) = (tmp_path / factory).iterdir()
-        assert srsly.msgpack_loads(file.read_bytes())["version"] == 4
+        assert srsly.msgpack_loads(file.read_bytes())["version"] == 5
 
 
 @pytest.mark.parametrize("factory", WRITERS)
@@ -171,6 +171,15 @@ def test_no_vectors_gives_a_result_and_a_warning(caplog):
 def test_a_state_that_cannot_be_read(nlp, state, cause):
     with pytest.raises(SemisrlError, match=cause):
         nlp.add_pipe("role_labeler").from_bytes(state)
+
+
+def test_a_zeroed_block_and_another_components_state_are_refused(nlp):
+    labeler, projector = add(nlp, "role_labeler"), add(nlp, "role_projector")
+    state = labeler.to_bytes()
+    with pytest.raises(SemisrlError, match="checksum"):
+        labeler.from_bytes(state[:3000] + bytes(512) + state[3512:])
+    with pytest.raises(SemisrlError, match="another kind of component"):
+        projector.from_bytes(state)
 
 
 @pytest.mark.parametrize("factory", ["argument_extractor", *WRITERS])

@@ -11,10 +11,9 @@ from spacy.vocab import Vocab
 
 from spacy_semisrl import SemisrlError, evaluate, label, train, treebank
 from spacy_semisrl.constituents import set_trees
-from spacy_semisrl.labeling.loglinear.clusters import WordClusters
 from spacy_semisrl.labeling.loglinear.phrase_candidates import phrase_candidates
-from spacy_semisrl.labeling.loglinear.targets import Target, target_arrays
-from spacy_semisrl.labeling.word_arrays import TextBatch
+from spacy_semisrl.labeling.loglinear.targets import target_arrays
+from spacy_semisrl.labeling.text import Target, TextBatch
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 
@@ -156,10 +155,10 @@ def candidates(base, brackets, target):
     doc = base(Doc(base.vocab, words=[word.word for word in tree.words()]))
     set_trees(doc, [tree.root])
     parsed = DependencyTree(doc, choose_scheme("english", (), "en"))
-    text = TextBatch([parsed], WordClusters.fit(base.vocab, parsed.lemmas))
+    text = TextBatch([parsed])
     targets = [Target(parsed, (target,))]
     found, _, features = phrase_candidates(
-        text, targets, *target_arrays(text, targets), "penn", False
+        text, text.words, targets, *target_arrays(text, targets), "penn", False
     )
     return {
         " + ".join(doc[a : b + 1].text for a, b in (row[:2], row[2:4]) if a >= 0): (

@@ -13,8 +13,6 @@ from transformers import AutoModel, AutoTokenizer
 
 from spacy_semisrl import SemisrlError, evaluate, label, read, train
 from spacy_semisrl.labeling.encoder.network import Network
-from spacy_semisrl.labeling.ensemble import Mix
-from spacy_semisrl.pipeline.role_labeler import RoleLabeler
 from spacy_semisrl.training import encoder as encoder_training
 from spacy_semisrl.training.presets import preset_config
 
@@ -48,7 +46,9 @@ def test_it_labels_the_example_and_its_package_needs_the_extra(accurate):
 
 
 def test_the_encoder_has_learned_the_seeds_by_itself(accurate, monkeypatch):
-    monkeypatch.setattr(accurate.get_pipe("role_labeler").labeler.judge, "mix", Mix(0, 1, 0, 0))
+    ensemble = accurate.get_pipe("role_labeler").annotator.role_model.classifier
+    monkeypatch.setattr(ensemble, "weights", {"encoder": 1})
+    monkeypatch.setattr(ensemble, "bias", 0)
     assert evaluate(SEEDS, label(accurate, SEEDS, given="frames"))["roles"]["f1"] > 70
 
 
@@ -75,9 +75,10 @@ def test_odd_text_gives_sound_frames_or_none_in_any_batch(accurate):
 def test_it_is_pickled_moved_and_given_an_optimizer_as_spacys_own_are(accurate, monkeypatch):
     text, labeler = "Acme bought a mill.", accurate.get_pipe("role_labeler")
     expected = summary(accurate(text))
-    monkeypatch.setattr(labeler, "model", pickle.loads(pickle.dumps(labeler.model)))
+    scorer = labeler.annotator.scorers["encoder"]
+    monkeypatch.setattr(scorer, "model", pickle.loads(pickle.dumps(labeler.model)))
     monkeypatch.setattr("spacy_semisrl.labeling.encoder.network._CELLS_AT_ONCE", 2)
-    labeler.model.to_cpu()
+    scorer.model.to_cpu()
     assert summary(accurate(text)) == expected and accurate.create_optimizer()
 
 
@@ -99,29 +100,41 @@ def test_a_stopped_run_goes_on_and_ends_with_the_same_model(encoder, tmp_path, m
     settings = {"preset": "accurate", "encoder": encoder, "steps": 6, "base": "blank:en"}
     whole = train(seeds, **settings).get_pipe("role_labeler").model.shims[0].to_bytes()
 
-    steps, learn = [], RoleLabeler.learn
+    steps, learn = [], encoder_training.backprop
 
-    def stopping(labeler, batch):
+    def stopping(model, annotator, batch):
         steps.append(batch)
         if len(steps) == 4:
             raise KeyboardInterrupt
-        return learn(labeler, batch)
+        return learn(model, annotator, batch)
 
-    monkeypatch.setattr(RoleLabeler, "learn", stopping)
-    monkeypatch.setattr(encoder_training, "_SAVED_EVERY", 0)
+    monkeypatch.setattr(encoder_training, "backprop", stopping)
+    monkeypatch.setattr(encoder_training, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
     with pytest.raises(KeyboardInterrupt):
         train(seeds, tmp_path / "out", **settings)
     assert [path.name for path in tmp_path.iterdir()] == ["out.checkpoint"]
-    monkeypatch.setattr(encoder_training, "_SAVED_EVERY", 1000)
+    monkeypatch.setattr(encoder_training, "_SECONDS_BETWEEN_CHECKPOINTS", 1000)
     resumed = train(seeds, tmp_path / "out", **settings)
     assert len(steps) == 4 + 3 and [path.name for path in tmp_path.iterdir()] == ["out"]
     assert resumed.get_pipe("role_labeler").model.shims[0].to_bytes() == whole
 
 
-def test_a_checkpoint_of_other_data_is_not_used(tmp_path, caplog):
-    (tmp_path / "a.checkpoint").write_bytes(b"\x81\xa7version\x01")
-    assert encoder_training.Checkpoint(tmp_path / "a.checkpoint", "x").state is None
-    assert "starts anew" in caplog.text
+@pytest.mark.parametrize("cause", ["of other data or settings", "damaged"])
+def test_a_checkpoint_that_does_not_fit_is_not_used(encoder, tmp_path, monkeypatch, caplog, cause):
+    def seeds(role):
+        return [on_tree(f"[A]({role}) [ran](@Motion)", "A/A/NOUN/1/nsubj ran/run/VERB/1/root")]
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    settings = {"preset": "accurate", "encoder": encoder, "steps": 2, "base": "blank:en"}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(encoder_training, "backprop", stop)
+        train(seeds("Old"), tmp_path / "out", **settings)
+    if cause == "damaged":
+        (tmp_path / "out.checkpoint").write_bytes(b"\x81\xa7version\x01")
+    nlp = train(seeds("New"), tmp_path / "out", **settings)
+    assert cause in caplog.text and nlp.get_pipe("role_labeler").labels == ("New",)
 
 
 def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):

@@ -18,5 +18,5 @@ def test_every_piece_counts_in_just_one_window_and_no_window_is_too_long(sentenc
     flat = [word.strip() for sentence in sentences for word in sentence]
     counted = [word for window in windows for word in window.words if word >= 0]
     assert counted == [at for at, word in enumerate(flat) for _ in word[:12]]
-    for pieces, owners in windows:
+    for pieces, owners in ((window.pieces, window.words) for window in windows):
         assert len(pieces) == len(owners) <= size and (pieces[0], pieces[-1]) == (OPENING, CLOSING)

@@ -5,10 +5,9 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_semisrl.labeling.loglinear.candidates import MAX_CANDIDATES, find_candidates
-from spacy_semisrl.labeling.loglinear.clusters import WordClusters
 from spacy_semisrl.labeling.loglinear.features import candidate_features, target_features
-from spacy_semisrl.labeling.loglinear.targets import Target, target_arrays
-from spacy_semisrl.labeling.word_arrays import TextBatch
+from spacy_semisrl.labeling.loglinear.targets import target_arrays
+from spacy_semisrl.labeling.text import Target, TextBatch
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 
@@ -19,7 +18,7 @@ LABELS = ["nsubj", "dobj", "prep", "pobj", "relcl", "ccomp", "compound", "det", 
 def found_for(docs, target, heads_only=False):
     """The candidates and facts of a target in the last Doc, counted in that Doc."""
     trees = [DependencyTree(doc, ENGLISH) for doc in docs]
-    text = TextBatch(trees, WordClusters(docs[0].vocab, np.zeros((0, 0))))
+    text = TextBatch(trees)
     positions, given = target_arrays(text, [Target(trees[-1], (target,))])
     candidates, starts = find_candidates(text.words, positions, heads_only)
     features = candidate_features(text.words, positions, given, candidates, starts)

@@ -2,14 +2,15 @@
 
 import json
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 import spacy
 
 from spacy_semisrl import Record, SemisrlError, evaluate, label, read, train
-from spacy_semisrl.corpus.annotations import sampled_among
 from spacy_semisrl.training.calibration import calibrated
+from spacy_semisrl.training.encoder import are_exemplars
 
 from release import FRAMES, lines_of, verbs_of, write_release
 from support import ODD_TEXTS, check_frames, on_tree, records, summary
@@ -48,10 +49,9 @@ def test_frames_and_roles_are_found_after_saving_in_two_processes_and_after_pick
     texts = ["A teacher bought the house from Ann.", "", "Nothing here."] * 2
     roles = [("Buyer", "A teacher"), ("Goods", "the house"), ("Seller", "from Ann")]
     expected = [[("Buying", roles)], [], []] * 2
-    assert large.get_pipe("role_labeler").can_calibrate
     assert [summary(doc) for doc in large.pipe(texts, n_process=2, batch_size=2)] == expected
-    finder = pickle.loads(pickle.dumps(large.get_pipe("frame_identifier").identifier.namer))
-    assert finder.mix == large.get_pipe("frame_identifier").identifier.namer.mix
+    copy = pickle.loads(pickle.dumps(large))
+    assert label(copy, list(map(Record, texts))) == label(large, list(map(Record, texts)))
 
 
 def test_the_lexicon_has_words_that_nobody_annotated(large):
@@ -91,6 +91,57 @@ def test_a_threshold_trades_recall_for_precision(large, deals):
         assert nlp.get_pipe("role_labeler").threshold is None
     with pytest.raises(SemisrlError, match="between 0 and 1"):
         label(large, asked, threshold=70)
+
+
+def test_threads_do_not_get_each_others_thresholds(deals):
+    asked = [Record("Yesterday the old firm was sold, with all its boats, to a rival in Paris.")]
+    thresholds = [0.001, 0.7] * 10
+
+    def count(threshold):
+        return len(label(deals, asked, threshold=threshold)[0].frames[0].roles)
+
+    expected = list(map(count, thresholds))
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(count, thresholds)) == expected and expected[0] > expected[1]
+    doc = deals(asked[0].text, component_cfg={"role_labeler": {"threshold": 0.001}})
+    assert len(doc._.frames[0].roles) == expected[0]
+
+
+def test_the_ceiling_credits_each_filler_by_itself_and_with_all_its_pieces(large, deals):
+    twice = records("[The farmer](Seller) [sold](@Selling) [a boat](Goods) to [old](Goods) Ann.")
+    pieces = records("[The farmer](Seller) [sold](@Selling) [a boat](Goods) to old Ann.")
+    pieces[0].frames[0].roles[1].spans.append((26, 29))
+    for nlp in large, deals:
+        ceilings = [evaluate(gold, gold, ceiling=nlp)["ceiling"] for gold in (twice, pieces)]
+        assert ceilings == [66.67, 50]
+
+
+def test_dev_makes_the_scores_match_it_and_its_training_sentences_are_left_out(nlp, caplog):
+    seeds = records(*lines_of("Buying", "bought", 30))
+    dev = records(*lines_of("Buying", "bought", 60, seed=1))
+    for record in dev[::2]:
+        record.frames[0].roles.clear()
+    add(nlp, seeds)
+
+    def score():
+        return nlp("A teacher bought the house.")._.frames[0].roles[0].score
+
+    before = score()
+    calibrated(nlp, [replace(seed, frames=[replace(seed.frames[0], roles=[])]) for seed in seeds])
+    assert score() == before > 0.85 and "all their sentences were trained on" in caplog.text
+    # Half of the dev records have no roles, so a role is right half of the time.
+    calibrated(nlp, dev)
+    assert 0.4 < score() < 0.7
+
+
+def test_settings_that_the_method_ignores_are_reported(nlp, caplog):
+    seeds = records(*lines_of("Buying", "bought", 5))
+    add(nlp, seeds)
+    assert "ignore" not in caplog.text
+    classifier = {"@misc": "semisrl.PaperClassifier.v1"}
+    config = {"method": "corpus", "classifier": classifier, "cross_validate": False}
+    nlp.add_pipe("role_labeler", "other", config=config).initialize(nlp=nlp, seeds=seeds)
+    assert "ignore these settings: classifier, cross_validate" in caplog.text
 
 
 def test_the_ceiling_counts_the_fillers_that_a_candidate_has(large, deals):
@@ -166,7 +217,7 @@ def test_propbank_gives_an_unseen_verb_its_first_sense_and_the_shared_roles():
         for what in ("fish", "milk")
     ]
     nlp = spacy.blank("en")
-    assert add(nlp, seeds).labeler.spans == "head"
+    assert add(nlp, seeds).annotator.role_model.spans == "head"
     (found,) = label(
         nlp, [on_tree("[dogs](ARG0) [chase](@?) [cars](ARG1)", tree("dogs", "chase", "cars"))]
     )
@@ -184,10 +235,10 @@ def test_propbank_on_real_documents(data):
 
 
 def test_dev_records_that_are_not_complete_leave_the_detector_as_it_is(large):
-    identifier = large.get_pipe("frame_identifier").identifier
-    before = identifier.detector.mix
+    detector = large.get_pipe("frame_identifier").annotator.frame_model.detector
+    before = detector.to_state()
     calibrated(large, records(*(f"Lot {number} [sold](@-) well." for number in range(30))))
-    assert identifier.detector.mix == before
+    assert detector.to_state() == before
 
 
 def test_the_meta_is_the_pipelines_own(folder):
@@ -196,5 +247,5 @@ def test_the_meta_is_the_pipelines_own(folder):
 
 
 def test_a_few_complete_records_do_not_make_the_other_seeds_samples():
-    assert sampled_among([(1, True), (1, False), (1, False), (0, False)]) == [False] * 3 + [True]
-    assert sampled_among([(1000, True), (9000, False)]) == [False, True]
+    assert are_exemplars([(1, True), (1, False), (1, False), (0, False)]) == [False] * 3 + [True]
+    assert are_exemplars([(1000, True), (9000, False)]) == [False, True]
