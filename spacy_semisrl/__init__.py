@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .commands.train import train
     from .commands.view import view
     from .formats.framenet import read_frames
-    from .formats.registry import read, write
+    from .formats.registry import read, register_format, write
     from .records import FrameAnnotation, Record, RoleAnnotation
     from .reports.spans import displacy_options
 
@@ -40,6 +40,7 @@ __all__ = [
     "label",
     "read",
     "read_frames",
+    "register_format",
     "set_frames",
     "suggest",
     "train",
@@ -60,6 +61,7 @@ _MODULE_OF = {
     "label": "commands.label",
     "read": "formats.registry",
     "read_frames": "formats.framenet",
+    "register_format": "formats.registry",
     "suggest": "commands.suggest",
     "train": "commands.train",
     "view": "commands.view",

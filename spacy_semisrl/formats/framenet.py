@@ -46,6 +46,11 @@ def is_release(folder: _File) -> bool:
     return any(_has_xml(folder / name) for name in ("lu", "fulltext", "frame"))
 
 
+def is_release_or_zip(path: Path) -> bool:
+    """Return whether a path is a release's folder, or a zip file, which is taken to hold one."""
+    return is_release(path) if path.is_dir() else path.suffix.lower() == ".zip"
+
+
 def has_definitions(path: Path) -> bool:
     return _has_xml(path / "frame") if path.is_dir() else path.suffix.lower() == ".zip"
 

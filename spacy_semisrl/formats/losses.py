@@ -5,6 +5,10 @@ from collections.abc import Collection, Mapping
 from ..diagnostics import Diagnostics
 from ..records import Record
 
+# Keys of `details` that are reported under their own name, or that hold only the names of the
+# layers that a record was read from
+_NOT_OTHER_DETAILS = ("unchecked", "tree", "webanno")
+
 
 def note_losses(
     record: Record,
@@ -28,7 +32,7 @@ def note_losses(
         "that roles are unknown": "unchecked" not in held
         and any(frame.is_named and frame.roles is None for frame in frames),
         "tree": "tree" in details,
-        "scores and other details": details.difference(held, ("unchecked", "tree", "webanno"))
+        "scores and other details": details.difference(held, _NOT_OTHER_DETAILS)
         or any(role.score is not None for role in roles),
         **(further or {}),
     }

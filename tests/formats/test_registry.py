@@ -1,6 +1,7 @@
 import pytest
 
 from spacy_semisrl import Record, SemisrlError, read, write
+from spacy_semisrl.formats.registry import format_for
 
 from support import SEEDS, on_tree, records
 
@@ -60,3 +61,9 @@ def test_broken_trees_are_named(tmp_path, change, cause):
     record.details["tree"] |= change
     with pytest.raises(SemisrlError, match=f"seeds.roles:1: .*{cause}"):
         write([record], tmp_path / "a.spacy")
+
+
+def test_the_formats_that_annotators_edit():
+    suffixes = (".roles", ".ann", ".tsv", ".jsonl", ".spacy", ".conllu", ".csv")
+    edited = [suffix for suffix in suffixes if format_for(f"a{suffix}").is_edited_by_people]
+    assert edited == [".roles", ".ann", ".tsv"]

@@ -47,6 +47,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     yield from (its for its in _read(path, options) if sentence_key(its.text) not in held_out)
 
 
+def is_first_row(line: str) -> bool:
+    """Return whether a line looks like the first row of a CoNLL sentence."""
+    return line.startswith(("1\t", "1-")) and line.count("\t") >= 9
+
+
 def part_of(document: str) -> str:
     return _PART_OF_TENTH[zlib.crc32(document.encode()) % len(_PART_OF_TENTH)]
 

@@ -52,6 +52,11 @@ class _Annotation:
     is_used: bool = False
 
 
+def is_header(line: str) -> bool:
+    """Return whether a line is the header of WebAnno TSV, of any version."""
+    return line.startswith("#FORMAT=WebAnno")
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     layers, sentences = _parsed(path, options.encoding)
     text, bounds = _text_of(sentences)
