@@ -1,5 +1,6 @@
 """When a predicted target or role counts as a gold one."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,12 @@ from collections.abc import Iterator, Sequence
 from ..records import FrameAnnotation, Offsets, RoleAnnotation, target_words
 
 MATCHES = ("exact", "head")
+
+# Unicode calls these punctuation, but they stand for words, so "5%" is not "5". The escapes are
+# the Arabic per cent signs, the Tironian "et", and the prime of feet and minutes.
+_WORD_SIGNS = frozenset("%‰‱#&@§¶\u066a\u0609\u060a\u204a\u2032")
+# The minus or the decimal point that opens a number: -5, .5 and -.5, but not 3-5 or ...5
+_NUMBER_SIGN = re.compile(r"(?<![\w.-])(?:-\.?|\.)\d")
 
 
 def paired(
@@ -70,18 +77,28 @@ def count_right_fillers(
 
 
 def trimmed(text: str, offsets: Offsets) -> Offsets:
-    """Less the punctuation and space at both ends, unless nothing else is there."""
+    """Return the offsets without punctuation and space at both ends, unless nothing else is there.
+
+    Signs that carry meaning, such as %, #, &, currency signs and a number's minus, are kept.
+    """
     start, end = offsets
-    while start < end and _is_edge(text[start]):
+    while start < end and _is_trimmable(text[start]) and not _NUMBER_SIGN.match(text, start):
         start += 1
-    while start < end and _is_edge(text[end - 1]):
+    while start < end and _is_trimmable(text[end - 1]):
         end -= 1
     return (start, end) if start < end else offsets
 
 
-def _is_edge(character: str) -> bool:
+def _is_trimmable(character: str) -> bool:
+    """Return whether a character is mere punctuation, space or a control character."""
+    # Normalizing maps the full-width and small forms of a sign, and double primes, to the sign.
+    if unicodedata.normalize("NFKC", character)[0] in _WORD_SIGNS:
+        return False
+    category = unicodedata.category(character)
+    if category == "Cn":
+        return False  # Newer than this Python's Unicode, as a new currency sign may be
     # FrameNet opens quotations with backticks, which Unicode calls symbols.
-    return character == "`" or unicodedata.category(character)[0] in "PZC"
+    return character == "`" or category[0] in "PZC"
 
 
 def _pieces(text: str, roles: Sequence[RoleAnnotation]) -> Counter[tuple[str, Offsets]]:

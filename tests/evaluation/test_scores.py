@@ -32,6 +32,30 @@ def test_roles(predicted, exact, head):
     assert counts(GOLD, [predicted], match="head") == head
 
 
+def is_exact_match(text, gold, predicted):
+    lines = (f"[Cost](@Cost) {text.replace(words, f'[{words}](A)')}" for words in (gold, predicted))
+    return counts(next(lines), list(lines)) == (1, 1, 1)
+
+
+# With full-width, small and Arabic forms, a double prime, and the recent sign of the Saudi riyal
+@pytest.mark.parametrize("sign", "%‰‱#&@§¶$€£¥₹°+\uff05\ufe6a\uff03\uff20\u066a\u2033\u20c1")
+def test_a_sign_that_stands_for_a_word_is_not_trimmed(sign):
+    assert not is_exact_match(f"5{sign}.", f"5{sign}", "5")
+    assert not is_exact_match(f"{sign}5.", f"{sign}5", "5")
+    assert is_exact_match(f"({sign}5{sign}).", f"{sign}5{sign}", f"({sign}5{sign}).")
+
+
+@pytest.mark.parametrize("number", ["-5", ".5", "-.5"])
+def test_the_minus_or_point_of_a_number_is_not_trimmed(number):
+    assert not is_exact_match(f"({number})", number, "5")
+    assert is_exact_match(f"({number})", number, f"({number})")
+
+
+@pytest.mark.parametrize("marked", ["``5''", "“5”", "(5),", "- 5 -", "--5", "...5…", "¿5?", "5。"])
+def test_punctuation_is_trimmed(marked):
+    assert is_exact_match(marked, "5", marked)
+
+
 def test_rates_are_in_per_cent():
     scores = evaluate(records(GOLD), records("[Lee](Agent) [hit](@Harm) the boy, and ran."))
     assert [scores["roles"][name] for name in ("precision", "recall", "f1")] == [100, 50, 66.67]
