@@ -25,16 +25,26 @@ def label(
         Path | None, Option("--output", "-o", help="A file. By default, standard output.")
     ] = None,
     given: Annotated[
-        str | None, Option(metavar="targets|frames", help="What to keep of the input's frames.")
+        str | None,
+        Option(
+            metavar="targets|frames",
+            help="Keep the input's targets or frames, and predict only the rest.",
+        ),
     ] = None,
     threshold: Annotated[
-        float | None, Option(help="The least probability of a role: higher gives fewer and surer.")
+        float | None,
+        Option(
+            help="The minimum probability of a role. Higher trades recall for precision.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
     ] = None,
     gpu_id: options.GpuId = -1,
     to: Annotated[
         str | None,
         Option(
-            metavar="FORMAT", help="As for convert, or readable. By default by name or terminal."
+            metavar="FORMAT",
+            help="A format, as for convert, or readable. By default the suffix of -o decides; "
+            "without -o, a terminal gets readable and a pipe gets jsonl.",
         ),
     ] = None,
     encoding: options.Encoding = "utf-8",
@@ -80,9 +90,9 @@ def label(
 def view(
     annotations: Annotated[list[Path], Argument(help="Files or folders, in any format.")],
     output: Annotated[Path, Option("--output", "-o", help="The page: a .html file.")],
-    gold: Annotated[Path | None, Option(help="The right annotations, to show the errors.")] = None,
+    gold: Annotated[Path | None, Option(help="Gold annotations, to show the errors.")] = None,
     seeds: Annotated[
-        list[Path] | None, Option(help="Those that a role_projector projected from.")
+        list[Path] | None, Option(help="The seeds that a role_projector projected from.")
     ] = None,
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
@@ -108,21 +118,24 @@ def view(
 
 
 def evaluate(
-    gold: Annotated[Path, Argument(help="The right annotations.")],
-    predicted: Annotated[Path, Argument(help="The same texts, in the same order.")],
+    gold: Annotated[Path, Argument(help="The gold annotations.")],
+    predicted: Annotated[Path, Argument(help="Predictions for the same texts, in order.")],
     match: Annotated[
         str | None,
         Option(metavar="exact|head", help="By default exact, or head for gold on head words."),
     ] = None,
     against: Annotated[
-        Path | None, Option(metavar="OTHER", help="Other predictions, to test the difference.")
+        Path | None,
+        Option(metavar="OTHER", help="Other predictions, to test the difference for significance."),
     ] = None,
     definitions: options.Definitions = None,
     ceiling: Annotated[
-        str | None, Option(metavar="PIPELINE", help="Say how many roles its candidates can reach.")
+        str | None,
+        Option(metavar="PIPELINE", help="Report the oracle recall of this pipeline's candidates."),
     ] = None,
     per: Annotated[
-        str | None, Option(metavar="frame|role", help="Print each one's scores too.")
+        str | None,
+        Option(metavar="frame|role", help="Also print the scores of each frame or role."),
     ] = None,
     as_json: options.Json = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Save the JSON too.")] = None,
@@ -168,28 +181,40 @@ def convert(
         Option(
             "--from",
             metavar="FORMAT",
-            help="jsonl, roles, spacy, framenet, conll, brat, webanno or text.",
+            help="jsonl, roles, spacy, framenet, conll, brat, webanno, text, or one from --code.",
         ),
     ] = None,
     to: Annotated[
         str | None,
         Option(
             metavar="FORMAT",
-            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno or csv.",
+            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno, csv, "
+            "or one from --code.",
         ),
     ] = None,
     part: Annotated[
         str | None,
         Option(
-            help="Of FrameNet or CoNLL-U: train, dev or test; exemplars, fulltext, train-fulltext."
+            help="The split to read of FrameNet or CoNLL-U: train, dev or test. "
+            "FrameNet also has exemplars, fulltext and train-fulltext.",
+            rich_help_panel=options.INPUT_PANEL,
         ),
     ] = None,
     base: Annotated[
-        str | None, Option(metavar="PIPELINE", help="Parse with this, and keep the trees.")
+        str | None,
+        Option(
+            metavar="PIPELINE",
+            help="Parse with this pipeline, and keep the trees.",
+            rich_help_panel=options.PARSING_PANEL,
+        ),
     ] = None,
     spans: Annotated[
         str | None,
-        Option(metavar="phrase|mention|head", help="Widen or narrow each role along the tree."),
+        Option(
+            metavar="phrase|mention|head",
+            help="Widen or narrow each role along the tree.",
+            rich_help_panel=options.PARSING_PANEL,
+        ),
     ] = None,
     scheme: options.Scheme = "auto",
     encoding: options.Encoding = "utf-8",

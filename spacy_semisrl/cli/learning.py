@@ -21,22 +21,50 @@ def train(
     definitions: options.Definitions = None,
     background_size: options.BackgroundSize = BACKGROUND_SIZE,
     dev: Annotated[
-        list[Path] | None, Option(help="Other annotations, to calibrate a large model's scores on.")
+        list[Path] | None,
+        Option(
+            help="Held-out annotations, to calibrate a large model's scores on.",
+            rich_help_panel=options.DATA_PANEL,
+        ),
     ] = None,
-    preset: Annotated[str, Option(metavar="fast|paper|accurate", help="The labeler.")] = "fast",
+    preset: Annotated[
+        str,
+        Option(
+            metavar="fast|paper|accurate",
+            help="The kind of model to train.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
+    ] = "fast",
     encoder: Annotated[
-        str | None, Option(help="For accurate: a Hugging Face encoder's name or folder.")
+        str | None,
+        Option(
+            help="For accurate: a Hugging Face encoder's name or folder.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
     ] = None,
     steps: Annotated[
-        int | None, Option(min=1, help="For accurate: the batches to train on.")
+        int | None,
+        Option(
+            min=1,
+            help="For accurate: the number of training batches.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
     ] = None,
     teacher: Annotated[
         str | None,
-        Option(metavar="PIPELINE", help="Let this label --text, in place of projection."),
+        Option(
+            metavar="PIPELINE",
+            help="A trained pipeline that pseudo-labels --text, in place of projection.",
+            rich_help_panel=options.RAW_TEXT_PANEL,
+        ),
     ] = None,
     constituents: Annotated[
         str | None,
-        Option(metavar="MODEL", help="Take candidates from this benepar model's constituents."),
+        Option(
+            metavar="MODEL",
+            help="Take candidate arguments from this benepar model's constituents.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
     ] = None,
     gpu_id: options.GpuId = -1,
     spans: options.Spans = None,
@@ -44,7 +72,12 @@ def train(
     words: options.Words = "model",
     base: options.Base = DEFAULT_BASE,
     scheme: options.Scheme = "auto",
-    name: Annotated[str, Option(help="The pipeline's name, for `spacy package`.")] = "roles",
+    name: Annotated[
+        str,
+        Option(
+            help="The pipeline's name, for `spacy package`.", rich_help_panel=options.MODEL_PANEL
+        ),
+    ] = "roles",
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
@@ -100,7 +133,11 @@ def expand(
     spans: options.Spans = None,
     words: options.Words = "model",
     diathesis: Annotated[
-        bool, Option(help="Project across the passive and the dative alternation.")
+        bool,
+        Option(
+            help="Project across the passive and the dative alternation.",
+            rich_help_panel=options.RAW_TEXT_PANEL,
+        ),
     ] = True,
     base: options.Base = DEFAULT_BASE,
     scheme: options.Scheme = "auto",
@@ -146,7 +183,7 @@ def suggest(
         Path, Option("--output", "-o", help="A file, such as .roles, .jsonl or .ann.")
     ],
     seeds: Annotated[
-        list[Path] | None, Option(help="What is annotated already. It can be repeated.")
+        list[Path] | None, Option(help="Your existing annotations. It can be repeated.")
     ] = None,
     lemma: Annotated[
         list[str] | None,
@@ -155,9 +192,11 @@ def suggest(
             help="A predicate to look for; by default the seeds' own. It can be repeated.",
         ),
     ] = None,
-    n: Annotated[int, Option("-n", min=1, help="Sentences for each lemma.")] = SUGGESTIONS,
+    n: Annotated[
+        int, Option("-n", min=1, help="How many sentences to suggest for each lemma.")
+    ] = SUGGESTIONS,
     new_verbs: Annotated[
-        int, Option(min=0, help="Verbs of the text to propose for each frame of the seeds.")
+        int, Option(min=0, help="How many new verbs to propose for each frame of the seeds.")
     ] = 0,
     background: options.Background = None,
     definitions: options.Definitions = None,
@@ -207,13 +246,22 @@ def suggest(
 def experiment(
     config: Annotated[Path, Argument(help="A protocol, such as configs/reproduce-srl.cfg.")],
     output: Annotated[
-        Path, Option("--output", "-o", help="The folder for the results. A stopped run goes on.")
+        Path, Option("--output", "-o", help="The results folder. An interrupted run resumes.")
     ],
     framenet: Annotated[
-        Path | None, Option(help="A FrameNet release, folder or zip. By default the config's.")
+        Path | None,
+        Option(
+            help="A FrameNet release, folder or zip. By default the config's.",
+            rich_help_panel=options.DATA_PANEL,
+        ),
     ] = None,
     wordsim: Annotated[
-        Path | None, Option(metavar="FILE", help="Rated pairs of words, such as WordSim353.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Word pairs rated for similarity, such as WordSim353.",
+            rich_help_panel=options.DATA_PANEL,
+        ),
     ] = None,
     base: options.Base = DEFAULT_BASE,
     code: options.Code = None,

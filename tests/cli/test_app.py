@@ -95,6 +95,17 @@ def test_mistakes_get_a_message(tmp_path, monkeypatch, arguments, cause):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["empty.roles", "seeds.roles"]
 
 
+def test_the_help_of_train_groups_its_options():
+    printed = re.sub(r"\x1b\[[\d;]*m", "", run("train", "--help").stdout)
+    panels = {
+        heading: re.findall(r"^│ [ *]{0,3}(--?[a-z-]+)", body, re.M)
+        for heading, body in re.findall(r"╭─ ([\w ]+) ─(.*?)╰", printed, re.S)
+    }
+    assert panels["Options"] == ["--output", "--help"]
+    assert "--dev" in panels["Data"] and "--preset" in panels["Model"]
+    assert "--text" in panels["Raw text"] and "--base" in panels["Parsing"]
+
+
 def test_having_the_package_loads_nothing_heavy():
     program = "import sys, spacy; spacy.blank('en'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
