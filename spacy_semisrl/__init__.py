@@ -48,7 +48,7 @@ __all__ = [
     "write",
 ]
 
-# spaCy imports this package in every program on the machine, so these load on first use.
+# spaCy imports this package in every program on the machine, so these are imported lazily.
 _MODULE_OF = {
     "FrameAnnotation": "records",
     "Record": "records",

@@ -1,4 +1,4 @@
-"""Telling the user what was skipped, changed or dropped, and where."""
+"""Warnings about what was skipped, changed or dropped, and where."""
 
 import logging
 from collections import Counter
@@ -9,7 +9,10 @@ logger = logging.getLogger("spacy_semisrl")
 
 
 class Diagnostics:
-    """Findings grouped by kind. All are counted; at log level DEBUG all are listed too."""
+    """Collects warnings by kind, to log them together.
+
+    All are counted. The first `shown` of each kind are listed, or all at log level DEBUG.
+    """
 
     def __init__(self, shown: int = 10) -> None:
         self._shown = shown
@@ -17,21 +20,25 @@ class Diagnostics:
         self._places: dict[str, list[str]] = {}
 
     def add(self, kind: str, origin: str, detail: str = "") -> None:
+        """Record one warning. `kind` is its heading, and `origin` its file and line."""
         self.counts[kind] += 1
         places = self._places.setdefault(kind, [])
         if len(places) < self._shown or logger.isEnabledFor(logging.DEBUG):
             places.append(f"{origin}: {detail}" if detail else origin)
 
     def to_state(self) -> list[tuple[str, int, list[str]]]:
+        """Return each kind with its count and listed places, in a form that can be serialized."""
         return [(kind, self.counts[kind], places) for kind, places in self._places.items()]
 
     def add_all(self, state: list[tuple[str, int, list[str]]]) -> None:
+        """Add the warnings that another instance's `to_state` returned."""
         for kind, count, places in state:
             for place in places:
                 self.add(kind, place)
             self.counts[kind] += count - len(places)
 
     def report(self) -> None:
+        """Log one warning for each kind, with its count and its places."""
         for kind, places in self._places.items():
             lines = [f"{kind} ({self.counts[kind]:,}):", *places]
             if hidden := self.counts[kind] - len(places):
@@ -41,13 +48,13 @@ class Diagnostics:
 
 @contextmanager
 def each_said_once() -> Iterator[None]:
-    """For work that meets the same findings in every round."""
-    said: set[str] = set()
+    """Suppress repeated log messages within the block."""
+    seen: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
-        count = len(said)
-        said.add(record.getMessage())
-        return len(said) > count
+        count = len(seen)
+        seen.add(record.getMessage())
+        return len(seen) > count
 
     logger.addFilter(is_new)
     try:
@@ -57,9 +64,10 @@ def each_said_once() -> Iterator[None]:
 
 
 def quote(text: str, width: int = 60) -> str:
-    """A user's text on one short line, for a message."""
+    """Return a user's text quoted and shortened to one line, for a message."""
     return repr(text if len(text) <= width else text[: width - 1] + "…")
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun in the singular or plural, as in "1,200 frames"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""The error for input that its user can mend."""
+"""The error for input that the user can correct, and checks that raise it."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ class SemisrlError(ValueError):
 
 @contextmanager
 def located(origin: str) -> Iterator[None]:
-    """Put a file and line before the message of an error that does not know them."""
+    """Prefix `origin`, a file and line, to any SemisrlError that is raised in the block."""
     try:
         yield
     except SemisrlError as error:
@@ -18,11 +18,13 @@ def located(origin: str) -> Iterator[None]:
 
 
 def check_choice(option: str, value: object, allowed: Collection[str]) -> None:
+    """Raise an error that lists the allowed values, unless `value` is one of them."""
     if value not in allowed:
         raise SemisrlError(f"{option} is {value!r}, but must be one of: {', '.join(allowed)}")
 
 
 def check_version(what: str, found: object, newest: int) -> None:
+    """Raise an error unless a stored format version is from 1 to `newest`."""
     if not isinstance(found, int | float):
         raise SemisrlError(f"{what} has the format version {found!r}, which must be a number")
     if found not in range(1, newest + 1):

@@ -1,4 +1,4 @@
-"""Finding inputs, reading lines of text, and replacing outputs only once they are whole."""
+"""Finding input files, reading lines of text, and writing outputs atomically."""
 
 import codecs
 import gzip
@@ -20,6 +20,7 @@ Pathish = str | PathLike[str]
 
 
 def existing(name: Pathish, hint: str = "") -> Path:
+    """Return `name` as a Path. If it does not exist, raise an error that ends with `hint`."""
     path = Path(name)
     try:
         found = bool(name) and path.exists()
@@ -31,14 +32,18 @@ def existing(name: Pathish, hint: str = "") -> Path:
 
 
 def files_in(folder: Path, suffixes: Collection[str], also: Collection[str] = ()) -> list[Path]:
-    """The files with these suffixes at any depth, by name. Others are reported, unless hidden."""
+    """Return the files with these suffixes at any depth, sorted, and warn about the others.
+
+    Hidden files are ignored. `also` has further suffixes, which the error for a folder with no such
+    file does not list.
+    """
     diagnostics, endings = Diagnostics(), (*suffixes, *also)
     files = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
             if path.name.lower().endswith(endings):
                 files.append(path)
-            elif path.suffix != ".conf":  # Those of brat's documents
+            elif path.suffix != ".conf":  # brat's configuration files lie among its documents.
                 diagnostics.add("Files skipped for their unknown format", str(path))
     if not files:
         raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
@@ -58,9 +63,9 @@ def check_not_read(output: Pathish, *sources: object) -> None:
 def read_lines(
     path: Path, encoding: str, *, as_stored: bool = False
 ) -> Generator[tuple[str, str], None, None]:
-    """Each line, with its line end, after its place as ``file:line``. A .gz file is unpacked.
+    """Yield each line of a text file as ("file:line", line), with its line end.
 
-    `as_stored` keeps a byte order mark and carriage returns.
+    A .gz file is decompressed. `as_stored` keeps a byte order mark and carriage returns.
     """
     opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
@@ -82,10 +87,12 @@ def read_lines(
 
 
 def read_text(path: Path) -> str:
+    """Return the content of a UTF-8 file."""
     return "".join(line for _, line in read_lines(path, "utf-8"))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Return the parsed content of a TOML file."""
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -93,12 +100,16 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def write_json(path: Path, data: object) -> None:
+    """Write a JSON file atomically."""
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
 
 
 def keep_other_files(old: Path, new: Path, own: Collection[str]) -> None:
-    """Copy what its owner put into a folder of ours, such as a licence, to its successor."""
+    """Copy the files that a user added to an output folder, such as a licence, to its replacement.
+
+    `own` names the files that this library writes, which are not copied.
+    """
     for path in old.iterdir() if old.is_dir() else ():
         if path.name not in own and not (new / path.name).exists():
             if path.is_dir() and not path.is_symlink():
@@ -109,7 +120,7 @@ def keep_other_files(old: Path, new: Path, own: Collection[str]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path to write a file or a folder to, which takes the place of `path` on success."""
+    """Yield a temporary path for a file or a folder, and move it to `path` on success."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".semisrl-", dir=path.parent) as scratch:

@@ -1,4 +1,4 @@
-"""Frame and Role, and how they lie on a Doc (docs/formats.md describes the layout)."""
+"""Frame and Role, and how they are stored on a Doc (docs/formats.md describes the layout)."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +17,14 @@ UNNAMED = "?"
 
 @dataclass(frozen=True, slots=True)
 class Role:
-    """One filler of a role. A null instantiation has no spans."""
+    """One filler of a semantic role, on a Doc.
+
+    Attributes:
+        name: The role's name, such as "Buyer".
+        spans: The filler's pieces. A discontinuous one has several, and a null instantiation none.
+        score: The model's confidence, or None for a role that was annotated.
+        head: The filler's head word, if it is known.
+    """
 
     name: str
     spans: tuple["Span", ...]
@@ -26,7 +33,11 @@ class Role:
 
     @property
     def span(self) -> "Span | None":
-        """The piece that holds the head word."""
+        """Return the piece that contains the head word.
+
+        Returns:
+            That Span, or else the first one. None for a null instantiation.
+        """
         for span in self.spans:
             if self.head is None or span.start <= self.head.i < span.end:
                 return span
@@ -35,9 +46,18 @@ class Role:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """A frame, the words that evoke it, and its roles.
+    """A frame on a Doc: the words that evoke it, and its roles.
 
-    The name "?" leaves the frame to be named, and "-" says that the target evokes none.
+    Attributes:
+        name: The frame's name. "?" means that it is still to be named, and "-" that the target
+            evokes no frame.
+        targets: The pieces of the target, such as "beat" and "up".
+        roles: The role fillers.
+        score: The model's confidence, or None for a frame that was given.
+        lemma: The predicate's lemma, with its particle.
+        seed: For a projected frame, the id of its seed, or else the seed's file and line.
+        roles_known: Whether the roles have been annotated or predicted. If false, empty `roles`
+            means that they are unknown, not that there are none.
     """
 
     name: str
@@ -50,39 +70,63 @@ class Frame:
 
     @property
     def awaits_roles(self) -> bool:
+        """Return whether a role labeler should still fill in this frame's roles.
+
+        Returns:
+            True if the roles are unknown, unless the target evokes no frame.
+        """
         return not self.roles_known and not self.roles and self.name != NO_FRAME
 
     @property
     def target(self) -> "Span":
-        """The piece of the target that is highest in the tree."""
+        """Return the main piece of the target.
+
+        Returns:
+            The Span of `targets` that is highest in the dependency tree.
+        """
         if len(self.targets) == 1:
             return self.targets[0]
         return min(self.targets, key=lambda piece: sum(1 for _ in piece.root.ancestors))
 
 
 def get_frames(doc: "Doc", spans_key: str | None = None) -> list[Frame]:
-    """The frames under one key of ``doc.spans``, or under all. This is ``doc._.frames``."""
+    """Read the frames that are stored on a Doc. This is the getter of ``doc._.frames``.
+
+    Args:
+        doc: The Doc to read.
+        spans_key: The key in ``doc.spans``. By default, every key that holds frames is read.
+
+    Returns:
+        The frames in their stored order, without the targets that evoke no frame.
+    """
     keys = keys_holding(doc, "frame") if spans_key is None else [spans_key]
     return [frame for key in keys for frame in stored_frames(doc, key) if frame.name != NO_FRAME]
 
 
 def stored_frames(doc: "Doc", spans_key: str) -> list[Frame]:
-    """As `get_frames`, with the targets that evoke no frame."""
+    """Return the frames under one key, including the targets that evoke no frame."""
     return [_read_frame(run) for run in read_runs(doc, spans_key, "frame")]
 
 
 def set_frames(doc: "Doc", frames: Iterable[Frame], spans_key: str = SPANS_KEY) -> None:
-    """Replace the frames under one key of ``doc.spans``."""
+    """Store frames on a Doc, replacing those under the same key.
+
+    Args:
+        doc: The Doc to change.
+        frames: The frames, whose Spans are on this Doc's tokens.
+        spans_key: The key in ``doc.spans``.
+    """
     from spacy.tokens import Span
 
     doc.spans[spans_key] = [
         Span(doc, piece.start, piece.end, label=label, kb_id=kb_id)
         for frame in frames
-        for piece, label, kb_id in _lay_out(frame)
+        for piece, label, kb_id in _spans_to_store(frame)
     ]
 
 
-def _lay_out(frame: Frame) -> Iterator[tuple["Span", str, str]]:
+def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
+    """Yield the span, label and kb_id of each piece of a frame's target and roles."""
     if not frame.targets or not all(
         isinstance(pieces, tuple | list)
         for pieces in (frame.targets, *(r.spans for r in frame.roles))
@@ -108,6 +152,7 @@ def _lay_out(frame: Frame) -> Iterator[tuple["Span", str, str]]:
 
 
 def _read_frame(run: list[Marked]) -> Frame:
+    """Rebuild a frame from its stored spans."""
     opening, _, fields = run[0]
     targets = [opening]
     fillers: list[list[Marked]] = []
@@ -131,6 +176,7 @@ def _read_frame(run: list[Marked]) -> Frame:
 
 
 def _read_role(pieces: list[Marked]) -> Role:
+    """Rebuild a role from the stored spans of its pieces."""
     first, kind, fields = pieces[0]
     if kind == "null":
         return Role(first.label_, ())

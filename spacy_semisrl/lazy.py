@@ -1,4 +1,4 @@
-"""Public names whose modules are imported only when they are used."""
+"""Lazy imports of a package's public names."""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -6,7 +6,10 @@ from typing import Any
 
 
 def on_first_use(package: str, module_of: Mapping[str, str]) -> Callable[[str], Any]:
-    """A ``__getattr__`` for `package`. The modules are named from the top of the library."""
+    """Return a module ``__getattr__`` for `package` that imports each name when it is accessed.
+
+    `module_of` maps each name to its module, relative to ``spacy_semisrl``.
+    """
 
     def attribute(name: str) -> Any:
         if name not in module_of:

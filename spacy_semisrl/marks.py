@@ -1,8 +1,11 @@
-"""What a stored span is, kept in its ``kb_id``: ``role?score=0.9``.
+"""Storing frames, predicates and trees in span groups, with a mark in each span's ``kb_id``.
+
+A mark gives the span's kind and its fields, as in ``role?score=0.9``. A run is the spans of one
+frame, predicate or tree. Its first span, the opener, has a versioned kind such as ``frame.v1``.
 
 ``label``, ``kb_id`` and the order of a group are all that survives ``DocBin``, ``Doc.from_docs``
-and ``to_json`` alike. Marks hold no ids, so they cannot collide when Docs are joined, and the
-strings that they add to the vocabulary are few.
+and ``to_json`` alike. Marks hold no ids, so they cannot collide when Docs are joined, and they add
+few strings to the vocabulary.
 """
 
 from bisect import bisect_right
@@ -20,26 +23,29 @@ if TYPE_CHECKING:
 
 VERSION = 1
 
-# As SpanGroup.to_bytes packs a span, less its id and its token numbers.
+# The layout of a span in SpanGroup.to_bytes, skipping its id and its token indices
 _SPAN = Struct(">8xQQ8xll")
 
+# A span, its kind and its fields
 Marked = tuple["Span", str, Mapping[str, str]]
 
 
 @lru_cache(maxsize=8192)
 def mark(kind: str, **fields: object) -> str:
+    """Return the kb_id that encodes a span's kind and those of its fields that are not None."""
     query = urlencode({name: value for name, value in fields.items() if value is not None})
     return f"{kind}?{query}" if query else kind
 
 
 @lru_cache(maxsize=8192)
 def _parse(kb_id: str) -> tuple[str, Mapping[str, str]]:
+    """Return the kind and the fields that a kb_id encodes."""
     kind, _, query = kb_id.partition("?")
     return kind, dict(parse_qsl(query))
 
 
 def keys_holding(doc: "Doc", opener: str) -> list[str]:
-    """The names of the span groups that begin with a span of the kind `opener`."""
+    """Return the keys of the span groups that begin with a span of the kind `opener`."""
     strings: Any = doc.vocab.strings
     return [
         key
@@ -52,9 +58,10 @@ def keys_holding(doc: "Doc", opener: str) -> list[str]:
 def read_runs(
     doc: "Doc", key: str, opener: str, around: int | None = None
 ) -> Iterator[list[Marked]]:
-    """The spans of a group, cut before each span of the kind `opener`.
+    """Yield the spans of a group in runs, each beginning with a span of the kind `opener`.
 
-    With `around`, only the run whose opener holds that character. The runs must not overlap.
+    With `around`, yield only the run whose opener covers that character offset. That requires runs
+    that do not overlap.
     """
     run: list[Marked] = []
     stored = _stored(doc, key) if around is None else _run_around(doc, key, opener, around)
@@ -81,14 +88,17 @@ def read_runs(
 
 
 def word_at(span: "Span", distance: int) -> "Token":
-    """The token that lies `distance` characters from the start of a span."""
+    """Return the token that lies `distance` characters from the start of a span."""
     start = span.start_char + distance
     word = span.doc.char_span(start, start + 1, alignment_mode="expand")
     return word[0] if word else span.root
 
 
 def _run_around(doc: "Doc", key: str, opener: str, at: int) -> list[tuple[int, int, int, int]]:
-    """By bisection, or asking for each sentence of a long Doc would read all of it each time."""
+    """Return what `_stored` does, but only for the run that covers the character offset `at`.
+
+    It uses bisection, or looking up each sentence of a long Doc would take quadratic time.
+    """
     group: Any = doc.spans[key]
 
     def opens(number: int) -> bool:
@@ -106,14 +116,17 @@ def _run_around(doc: "Doc", key: str, opener: str, at: int) -> list[tuple[int, i
     return [(span.kb_id, span.label, span.start_char, span.end_char) for span in spans]
 
 
-def _stored(doc: "Doc", key: str, most: int | None = None) -> list[tuple[int, int, int, int]]:
-    """The kb_id, label and characters of each span. Retokenizing leaves only these right."""
-    spans = islice(doc.spans.get(key, ()), most)
+def _stored(doc: "Doc", key: str, limit: int | None = None) -> list[tuple[int, int, int, int]]:
+    """Return the kb_id, label, start and end character of each span, or of the first `limit`.
+
+    Token indices are not used, because retokenizing leaves them stale.
+    """
+    spans = islice(doc.spans.get(key, ()), limit)
     try:
         return [(span.kb_id, span.label, span.start_char, span.end_char) for span in spans]
     except IndexError:
         from srsly import msgpack_loads
 
-        # A stale token number is past the end. The group's bytes are slower, but do not mind.
+        # A stale token index is out of range. Serializing is slower, but does not check that.
         packed = msgpack_loads(doc.spans[key].to_bytes())["spans"]
-        return [_SPAN.unpack(span) for span in packed[:most]]
+        return [_SPAN.unpack(span) for span in packed[:limit]]

@@ -1,4 +1,4 @@
-"""What ``argument_extractor`` leaves on a Doc, laid out in ``doc.spans`` as frames are."""
+"""The predicates and arguments that ``argument_extractor`` stores in ``doc.spans``."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +14,15 @@ PREDICATES_KEY = "predicates"
 
 @dataclass(frozen=True, slots=True)
 class Argument:
-    """`via` is "direct", or says how the argument is inherited."""
+    """A syntactic argument of a predicate.
+
+    Attributes:
+        relation: The dependency label, joined with any preposition, as in "prep_through".
+        span: The argument's phrase.
+        head: Its content word. For a prepositional phrase, that is the preposition's object.
+        via: "direct" for a dependent of the predicate. Otherwise the construction through which it
+            is inherited: "control", "coordination", "participle", "relative" or "support".
+    """
 
     relation: str
     span: "Span"
@@ -23,12 +31,24 @@ class Argument:
 
     @property
     def lemma(self) -> str:
+        """Return the argument's lemma.
+
+        Returns:
+            The lemma of `head`.
+        """
         return self.head.lemma_
 
 
 @dataclass(frozen=True, slots=True)
 class Predicate:
-    """`lemma` includes any particle, and `voice` is "active" or "passive"."""
+    """A verb or a noun with its syntactic arguments.
+
+    Attributes:
+        lemma: The lemma, with any particle, as in "give up".
+        head: The predicate's head word.
+        voice: "active" or "passive".
+        arguments: The arguments, in the order of the text.
+    """
 
     lemma: str
     head: "Token"
@@ -37,12 +57,13 @@ class Predicate:
 
 
 def get_predicates(doc: "Doc") -> list[Predicate]:
-    """This is ``doc._.predicates``."""
+    """Return the predicates that are stored on a Doc, as ``doc._.predicates`` does."""
     keys = keys_holding(doc, "predicate")
     return [_read_predicate(run) for key in keys for run in read_runs(doc, key, "predicate")]
 
 
 def set_predicates(doc: "Doc", predicates: Iterable[Predicate], spans_key: str) -> None:
+    """Store predicates under one key of ``doc.spans``, replacing what is there."""
     from spacy.tokens import Span
 
     spans = []
@@ -58,6 +79,7 @@ def set_predicates(doc: "Doc", predicates: Iterable[Predicate], spans_key: str) 
 
 
 def _read_predicate(run: list[Marked]) -> Predicate:
+    """Rebuild a predicate from its stored spans."""
     opening, _, opening_fields = run[0]
     arguments = tuple(
         Argument(span.label_, span, word_at(span, int(fields["head"])), fields["via"])

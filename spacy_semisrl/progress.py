@@ -15,6 +15,7 @@ _display: ContextVar["Progress | None"] = ContextVar("progress", default=None)
 
 @contextmanager
 def shown_on(display: "Progress") -> Iterator[None]:
+    """Show the progress of every `track` call within the block on `display`."""
     token = _display.set(display)
     try:
         with display:
@@ -24,6 +25,7 @@ def shown_on(display: "Progress") -> Iterator[None]:
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, and advance a progress bar if a display is active."""
     display = _display.get()
     if display is None:
         yield from items

@@ -14,7 +14,15 @@ MAX_FRAMES = 200_000
 
 @dataclass(slots=True)
 class RoleAnnotation:
-    """One filler: its pieces, of which a null instantiation has none."""
+    """One filler of a role, at character offsets.
+
+    Attributes:
+        role: The role's name.
+        spans: The (start, end) offsets of the filler's pieces. A null instantiation has none.
+        head: The offsets of the filler's head word, if it is known.
+        score: The model's confidence, for a predicted role.
+        keys: The user's own JSON keys, which are passed through.
+    """
 
     role: str
     spans: list[Offsets]
@@ -25,9 +33,17 @@ class RoleAnnotation:
 
 @dataclass(slots=True)
 class FrameAnnotation:
-    """A target. `frame` is None if it evokes none and "?" if unnamed; `roles` is None if unknown.
+    """A target with its frame and roles, at character offsets.
 
-    `keys` holds the user's own keys, and `details` what a file has under ``semisrl``.
+    Attributes:
+        frame: The frame's name. None if the target evokes no frame, and "?" if it is still to be
+            named.
+        target: The (start, end) offsets of the target's pieces.
+        roles: The role fillers. None if they are unknown, and empty if there are none.
+        lemma: The predicate's lemma, such as "sue" or "sue.v".
+        keys: The user's own JSON keys, which are passed through.
+        details: What JSON Lines holds under ``semisrl``, such as the score.
+        origin: The file and line that it was read from, for messages.
     """
 
     frame: str | None
@@ -40,20 +56,44 @@ class FrameAnnotation:
 
     @property
     def is_unchecked(self) -> bool:
+        """Return whether the annotation still needs review.
+
+        Returns:
+            True for a suggestion that nobody has accepted. Training skips these.
+        """
         return bool(self.details.get("unchecked"))
 
     @property
     def is_projected(self) -> bool:
+        """Return whether the annotation was projected from a seed.
+
+        Returns:
+            True if `details` names a seed.
+        """
         return bool(self.details.get("seed"))
 
     @property
     def is_named(self) -> bool:
+        """Return whether the target has a frame with a name.
+
+        Returns:
+            False if it evokes no frame, or if the frame is still to be named.
+        """
         return self.frame not in (None, UNNAMED)
 
 
 @dataclass(slots=True)
 class Record:
-    """A text and its frames. `complete` says that all its targets are marked."""
+    """A text of one or more sentences, with its frame annotations.
+
+    Attributes:
+        text: The text. Offsets count its code points, and ends are exclusive.
+        frames: The annotated targets.
+        complete: Whether all targets are marked, so that an unmarked word evokes no frame.
+        keys: The user's own JSON keys, such as "id", which are passed through.
+        details: What JSON Lines holds under ``semisrl``, such as a dependency tree.
+        origin: The file and line that it was read from, for messages.
+    """
 
     text: str
     frames: list[FrameAnnotation] = field(default_factory=list)
@@ -63,17 +103,27 @@ class Record:
     origin: str = field(default="", compare=False, repr=False)
 
     def words_at(self, pieces: list[Offsets]) -> str:
+        """Return the text of a target or a role.
+
+        Args:
+            pieces: The (start, end) offsets of its pieces.
+
+        Returns:
+            The text of the pieces, joined by spaces.
+        """
         return " ".join(self.text[start:end] for start, end in pieces)
 
 
 def target_words(text: str, frame: FrameAnnotation) -> frozenset[int]:
-    """The target's characters less spaces: the same however it is cut into pieces."""
+    """Return the offsets of a target's non-space characters, which ignore how it is split."""
     return frozenset(
         at for start, end in frame.target for at in range(start, end) if not text[at].isspace()
     )
 
 
 def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
+    """Return a copy of a frame with `distance` added to all its offsets."""
+
     def moved(offsets: Offsets) -> Offsets:
         return offsets[0] + distance, offsets[1] + distance
 
@@ -85,13 +135,16 @@ def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
 
 
 def seed_name(record: Record, frame: FrameAnnotation) -> str:
-    """The user's id, or the file and line. Folders are left out, as a pipeline stores this."""
+    """Return a seed's identifier: the user's id, or else its file name and line.
+
+    Folders are left out, because a saved pipeline stores the identifier.
+    """
     given = frame.keys.get("id", record.keys.get("id"))
     return PurePath(frame.origin).name if given in (None, "") else str(given)
 
 
 def check_record(record: Record) -> Record:
-    """Refuse a record whose names or offsets make no sense, and tell its frames their origin."""
+    """Validate a record's text, names and offsets, and return it with its frames' origins set."""
     try:
         record.text.encode()
     except UnicodeEncodeError as error:
@@ -107,12 +160,15 @@ def check_record(record: Record) -> Record:
 
 
 def _check_frame(frame: FrameAnnotation, text: str) -> None:
+    """Validate a frame's names and offsets. Strip the names, and turn the name "-" into None."""
+
     def checked_name(what: str, name: str) -> str:
         if not name.strip() or not name.strip().isprintable():
             raise SemisrlError(f"{frame.origin}: {name!r} cannot be the name of a {what}")
         return name.strip()
 
     def check_offsets(what: str, pieces: list[Offsets]) -> None:
+        """Raise an error unless each piece is a pair of offsets in range that covers some text."""
         for piece in pieces:
             if isinstance(piece, int):
                 raise SemisrlError(f"{frame.origin}: {what} must be a list of pairs, like [(4, 8)]")
@@ -142,5 +198,5 @@ def _check_frame(frame: FrameAnnotation, text: str) -> None:
 
 
 def sentence_key(text: str) -> str:
-    """The same for copies of a sentence that differ in case, spacing or punctuation."""
+    """Return a key that is equal for texts that differ only in case, spacing or punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))

@@ -63,8 +63,12 @@ def random_records(draw, *, on_heads=False):
 def content(record):
     """What every format with roles holds."""
     return record.text, [
-        (its.frame, its.target, its.roles and sorted((role.role, role.spans) for role in its.roles))
-        for its in record.frames
+        (
+            frame.frame,
+            frame.target,
+            frame.roles and sorted((role.role, role.spans) for role in frame.roles),
+        )
+        for frame in record.frames
     ]
 
 

@@ -1,4 +1,4 @@
-"""The commands. Each imports its work when it is called, so that --help is quick."""
+"""The Typer application. Commands import their code when called, so that --help is quick."""
 
 from typing import Annotated
 
@@ -19,6 +19,7 @@ app.add_typer(treebank.app, name="treebank")
 
 
 def _show_version(asked: bool) -> None:
+    """Print the version and exit, if --version was given."""
     if asked:
         print(library.__version__)
         raise typer.Exit
@@ -30,6 +31,7 @@ def _main(
         bool, Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
+    """Declare the options that come before a command."""
     pass
 
 

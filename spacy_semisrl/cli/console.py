@@ -18,11 +18,14 @@ from ..progress import shown_on
 
 
 def console_on(*, stderr: bool) -> Console:
-    # Users' text is printed as it is: "[Lee](Agent)" is no markup of Rich's.
+    """Return a Rich console on standard error or standard output."""
+    # Users' text is printed literally: Rich must not read "[Lee](Agent)" as markup.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-class _Handler(logging.Handler):
+class _ConsoleLogHandler(logging.Handler):
+    """Prints log messages to a Rich console, with warnings in yellow."""
+
     def __init__(self, console: Console) -> None:
         super().__init__()
         self.console = console
@@ -34,9 +37,12 @@ class _Handler(logging.Handler):
 
 @contextmanager
 def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> Iterator[None]:
-    """Show findings and progress, and end with a message for what the user can mend."""
+    """Run a command with log messages and progress bars, after importing the user's `code`.
+
+    A SemisrlError or an OSError is printed without a traceback, and exits with status 1.
+    """
     console = console_on(stderr=True)
-    handler, level = _Handler(console), logger.level
+    handler, level = _ConsoleLogHandler(console), logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
@@ -46,7 +52,7 @@ def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> 
     )
     try:
         if code is not None:
-            _import(code)
+            _import_code(code)
         with shown_on(progress):
             yield
     except BrokenPipeError:
@@ -60,7 +66,8 @@ def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> 
         logger.setLevel(level)
 
 
-def _import(code: Path) -> None:
+def _import_code(code: Path) -> None:
+    """Import the Python file that --code names."""
     from spacy.util import import_file
 
     if not code.is_file() or code.suffix != ".py":
@@ -69,6 +76,7 @@ def _import(code: Path) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 1) -> None:
+    """Print a table to standard output, with floats rounded to `digits` decimals."""
     table = Table(*header, box=None, show_header=bool(header))
     for row in rows:
         table.add_row(*(f"{c:.{digits}f}" if isinstance(c, float) else str(c) for c in row))

@@ -14,21 +14,24 @@ _TARGET = "bold yellow"
 
 
 def print_frames(records: Iterable[Record], console: Console) -> None:
-    """Each sentence, and below it each of its frames with a line for each role."""
+    """Print each sentence, and below it each of its frames with a line for each role."""
     for record in records:
         frames = sorted((f for f in record.frames if f.frame), key=lambda f: min(f.target))[::-1]
-        extents = ((min(its)[0], max(end for _, end in its)) for its in map(pieces_of, frames))
+        extents = (
+            (min(pieces)[0], max(end for _, end in pieces)) for pieces in map(pieces_of, frames)
+        )
         for start, end in joined_over(sentences_of(record), extents):
-            own = []
+            in_sentence = []
             while frames and min(frames[-1].target)[0] < end:
-                own.append(frames.pop())
-            console.print(_sentence(record, (start, end), own))
-            for frame in own:
+                in_sentence.append(frames.pop())
+            console.print(_sentence(record, (start, end), in_sentence))
+            for frame in in_sentence:
                 console.print(*_lines(record, frame), sep="\n")
             console.print()
 
 
 def _sentence(record: Record, bounds: Offsets, frames: list[FrameAnnotation]) -> Text:
+    """Return a sentence with all its targets and the roles of its first frame in colour."""
     text = Text(_printable(record.text[slice(*bounds)]), "" if frames else "dim")
     roles = [(_colour(r.role), r.spans) for frame in frames[:1] for r in frame.roles or ()]
     for style, pieces in (*roles, *((_TARGET, frame.target) for frame in frames)):
@@ -38,6 +41,7 @@ def _sentence(record: Record, bounds: Offsets, frames: list[FrameAnnotation]) ->
 
 
 def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
+    """Return a line for a frame's target and one for each role, with name, words and score."""
     rows = [(f"  {frame.frame}", _TARGET, frame.target, frame.details.get("score"))]
     rows += [(f"    {r.role}", _colour(r.role), r.spans, r.score) for r in frame.roles or ()]
     width = max(len(name) for name, *_ in rows) + 2
@@ -52,9 +56,10 @@ def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
 
 
 def _colour(role: str) -> str:
+    """Return the colour of a role name, which is the same in every run."""
     return _COLOURS[crc32(role.encode()) % len(_COLOURS)]
 
 
 def _printable(text: str) -> str:
-    """Of the same length, and with nothing that a terminal would obey."""
+    """Replace control characters with spaces, which keeps offsets and disarms escape codes."""
     return "".join(" " if ord(char) < 32 or 127 <= ord(char) < 160 else char for char in text)

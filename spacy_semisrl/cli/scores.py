@@ -14,15 +14,16 @@ _SEPARATELY = {
 
 
 def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) -> None:
+    """Print the result of `evaluate` as tables. `per` adds one by "frame" or by "role"."""
     rows = {level: scores[level] for level in _LEVELS}
     if scores["core_weighted"]:
         rows["roles, core-weighted"] = scores["core_weighted"]
     if scores["given"] != "frames":
-        rows |= {_SEPARATELY[level]: its for level, its in scores["separately"].items()}
+        rows |= {_SEPARATELY[level]: tally for level, tally in scores["separately"].items()}
     _print_tallies(rows)
     print(
         f"Match: {scores['match']}. Given as gold: {scores['given'] or 'nothing'}. "
-        f"Predicted frames ignored, as the gold is silent on them: {scores['ignored']:,}."
+        f"Predicted frames ignored, as the gold does not annotate them: {scores['ignored']:,}."
     )
     if "ceiling" in scores:
         print(f"The candidates reach {scores['ceiling']:.1f}% of the gold fillers.")
@@ -34,21 +35,22 @@ def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) 
         print_table(
             ["", "targets", "frames f1", "roles f1"],
             (
-                [name, its["frames"]["gold"], its["frames"]["f1"], its["roles"]["f1"]]
-                for name, its in scores["per_frame"].items()
+                [name, levels["frames"]["gold"], levels["frames"]["f1"], levels["roles"]["f1"]]
+                for name, levels in scores["per_frame"].items()
             ),
         )
     if other := scores.get("against"):
         print(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
         print_table(
-            ["", "its f1", "ours less its", "p"],
+            ["", "other f1", "our gain", "p"],
             (
-                [level, its["f1"], f"{its['difference']:+.1f}", f"{its['p']:.4f}"]
-                for level, its in ((level, other[level]) for level in _LEVELS)
+                [level, result["f1"], f"{result['difference']:+.1f}", f"{result['p']:.4f}"]
+                for level, result in ((level, other[level]) for level in _LEVELS)
             ),
         )
 
 
 def _print_tallies(rows: dict[str, dict[str, float]]) -> None:
+    """Print a table with precision, recall, F1 and the counts for each row."""
     columns = ["precision", "recall", "f1", "right", "predicted", "gold"]
-    print_table(["", *columns], ([name, *map(its.get, columns)] for name, its in rows.items()))
+    print_table(["", *columns], ([name, *map(tally.get, columns)] for name, tally in rows.items()))

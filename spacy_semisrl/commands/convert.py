@@ -33,11 +33,24 @@ def convert(
     layer: str | None = None,
     complete: bool = False,
 ) -> None:
-    """Write annotations in another format. With `base` they are parsed, and keep their trees.
+    """Write annotations in another format.
 
-    With `spans`, each role is made a "phrase", a "mention" or a "head" of the tree.
+    Args:
+        source: A file or a folder, or anything else that `read` takes.
+        output: The file to write or, for brat and WebAnno, a new or empty folder.
+        from_format: The input's format. By default its suffix or content decides.
+        to_format: The output's format. By default its suffix decides.
+        part: The split to read of FrameNet or CoNLL-U, such as "train", "dev" or "test".
+        base: A spaCy pipeline to parse the texts with. Their trees are then written too.
+        spans: Widens or narrows each role along the tree, to a "phrase", a "mention" or a "head".
+        scheme: The dependency label scheme for `spans`: a name, a .toml file or "auto".
+        encoding: The encoding of text files.
+        lines: Whether each line of a .txt file is a record of its own.
+        text_key: The key of the text in JSON Lines.
+        layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
+        complete: Whether all targets are marked, so that an unmarked word evokes no frame.
     """
-    written = format_for(output, to_format)
+    output_format = format_for(output, to_format)
     check_spans(spans)
     check_scheme_name(scheme := str(scheme))
     options = ReadOptions(
@@ -54,7 +67,7 @@ def convert(
         parser = BasePipeline(load(base))
         parsed = parser.parse(map(_without_tree, records) if parser.labels else records)
         records = (with_tree(record, doc) for record, doc in parsed)
-    elif spans or written.needs_trees:
+    elif spans or output_format.needs_trees:
         records = with_trees(records)
     if spans:
         records = (restyled(record, spans, scheme) for record in records)
@@ -62,5 +75,6 @@ def convert(
 
 
 def _without_tree(record: Record) -> Record:
-    kept = {name: its for name, its in record.details.items() if name not in ("tree", "conll")}
+    """Return a copy of a record without its tree and CoNLL columns, so that it is parsed anew."""
+    kept = {name: value for name, value in record.details.items() if name not in ("tree", "conll")}
     return replace(record, details=kept)

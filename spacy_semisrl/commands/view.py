@@ -23,9 +23,21 @@ def view(
     layer: str | None = None,
     complete: bool = False,
 ) -> Page:
-    """A page on which to read and correct annotations. In Jupyter, it shows itself.
+    """Build an HTML page on which to read and correct annotations.
 
-    With `gold` it shows the errors, and `seeds` has those that a `role_projector` projected from.
+    Args:
+        annotations: The annotations or predictions to show: anything that `read` takes.
+        output: A .html file to write the page to.
+        gold: Gold annotations of the same texts. With these, the page marks the errors.
+        seeds: The seeds that a `role_projector` projected from, to show beside its frames.
+        encoding: The encoding of text files.
+        lines: Whether each line of a .txt file is a record of its own.
+        text_key: The key of the text in JSON Lines.
+        layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
+        complete: Whether all targets are marked, so that an unmarked word evokes no frame.
+
+    Returns:
+        The page. Its `html` is the whole document, and Jupyter displays it as a cell's output.
     """
     if output is not None:
         check_not_read(output, annotations, gold, seeds)

@@ -10,7 +10,7 @@ from ..records import FrameAnnotation, Record, sentence_key, target_words
 
 
 def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
-    """One record for each text, with one checked and named frame for each target."""
+    """Return one record for each text, with one checked and named frame for each target."""
     by_text: dict[str, Record] = {}
     frames_of: dict[str, dict[frozenset[int], FrameAnnotation]] = {}
     spellings: dict[tuple[str, str], dict[str, str]] = {}
@@ -35,7 +35,7 @@ def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
 
 
 def with_names_compared(records: Iterable[Record]) -> Iterator[Record]:
-    """The same records. At their end, names that differ only in spelling are reported."""
+    """Yield the records unchanged, and then warn about names that differ only in spelling."""
     spellings: dict[tuple[str, str], dict[str, str]] = {}
     diagnostics = Diagnostics()
     for record in records:
@@ -46,6 +46,7 @@ def with_names_compared(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def _is_usable(frame: FrameAnnotation, diagnostics: Diagnostics) -> bool:
+    """Return whether a frame is checked and not unnamed, and warn if it is skipped."""
     if frame.is_unchecked:
         diagnostics.add("Unchecked suggestions skipped", frame.origin)
     elif frame.frame == UNNAMED:
@@ -58,6 +59,7 @@ def _compare_names(
     spellings: dict[tuple[str, str], dict[str, str]],
     diagnostics: Diagnostics,
 ) -> None:
+    """Add a frame's names to `spellings`, and warn of those that differ in case or punctuation."""
     names = [("frame", frame.frame or ""), *(("role", role.role) for role in frame.roles or ())]
     for kind, name in (pair for pair in names if pair[1] not in ("", UNNAMED)):
         known = spellings.setdefault((kind, sentence_key(normalize("NFKC", name))), {})
@@ -71,6 +73,11 @@ def _compare_names(
 def _kept(
     first: FrameAnnotation, second: FrameAnnotation, record: Record, diagnostics: Diagnostics
 ) -> FrameAnnotation:
+    """Return which of two annotations of one target to keep, and warn about the other.
+
+    An annotation is preferred to a projection, known roles to unknown ones, and otherwise the
+    first.
+    """
     if first.is_projected != second.is_projected:
         kept, dropped = (second, first) if first.is_projected else (first, second)
         diagnostics.add("Projections dropped for an annotation of the same target", dropped.origin)
@@ -89,4 +96,5 @@ def _kept(
 
 
 def _roles(frame: FrameAnnotation) -> list[tuple[str, list[tuple[int, int]]]]:
+    """Return a frame's role names and spans in an order in which two frames can be compared."""
     return sorted((role.role, sorted(role.spans)) for role in frame.roles or ())

@@ -1,4 +1,4 @@
-"""From frames on the trees of raw text to records of one sentence."""
+"""Turning frames on parsed raw text into records of one sentence each."""
 
 from collections.abc import Iterable
 
@@ -15,17 +15,18 @@ _PASSAGE = "semisrl.passage"
 
 
 def with_passage(doc: Doc, passage: Record) -> Doc:
+    """Store on a Doc the passage that it was parsed from, and return the Doc."""
     doc.user_data[_PASSAGE] = passage
     return doc
 
 
 def passage_of(doc: Doc) -> Record:
-    """What a Doc of the raw text was parsed from. It is far smaller, so it can be kept."""
+    """Return the passage that a Doc was parsed from, which takes far less memory to keep."""
     return doc.user_data[_PASSAGE]
 
 
 def cut_out(frames: Iterable[tuple[PredicateInstance, Frame]]) -> ParsedRecords:
-    """A record for each sentence that has a frame. The uses are on trees of `RawText`."""
+    """Return a record and a Doc for each sentence with a frame. The trees must be `RawText`'s."""
     found: dict[tuple[Doc, int], tuple[Span, list[Frame]]] = {}
     for instance, frame in frames:
         sentence = instance.sentence
@@ -34,11 +35,13 @@ def cut_out(frames: Iterable[tuple[PredicateInstance, Frame]]) -> ParsedRecords:
 
 
 def without_spaces(sentence: Span) -> Span:
+    """Return a span without the whitespace tokens at its ends."""
     words = [token.i for token in sentence if not token.is_space]
     return sentence.doc[words[0] : words[-1] + 1]
 
 
 def _sentence_record(sentence: Span, frames: list[Frame]) -> tuple[Record, Doc]:
+    """Return a sentence's record, with its frames and its offset in the source, and its Doc."""
     passage = passage_of(sentence.doc)
     sentence = without_spaces(sentence)
     tree = tree_of(sentence.as_doc())

@@ -1,4 +1,4 @@
-"""Giving records trees, and roles another extent on them: from head words to phrases, and back."""
+"""Parsing records that lack a tree, and converting roles between heads, mentions and phrases."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -22,24 +22,30 @@ from .base_pipeline import BasePipeline, batches, load
 
 
 def with_trees(records: Iterable[Record]) -> Iterator[Record]:
-    """Those that lack one are parsed by the default pipeline, unless they are of CoNLL."""
+    """Yield the records, parsing with the default pipeline those that have no tree.
+
+    Records that were read from CoNLL are left as they are.
+    """
 
     @cache
     def parser() -> BasePipeline:
         logger.info(f"Parsing with {DEFAULT_BASE} for the head words; --base names another")
         return BasePipeline(load(DEFAULT_BASE))
 
-    def lacks_one(record: Record) -> bool:
+    def needs_parsing(record: Record) -> bool:
         return not record.details.keys() & {"tree", "conll"}
 
     for batch in batches(records):
-        lacking = list(filter(lacks_one, batch))
+        lacking = list(filter(needs_parsing, batch))
         parsed = (with_tree(*pair) for pair in (parser().parse(lacking) if lacking else ()))
-        yield from (next(parsed) if lacks_one(record) else record for record in batch)
+        yield from (next(parsed) if needs_parsing(record) else record for record in batch)
 
 
 def restyled(record: Record, spans: str, scheme: str) -> Record:
-    """One word grows to its phrase, and a phrase shrinks. The record must have its tree."""
+    """Return the record with its roles in the span style `spans`, or unchanged if it has no tree.
+
+    A role of one word is widened along the tree. A longer one can only be narrowed.
+    """
     doc = doc_from_tree(blank().vocab, record) if record.frames else None
     if doc is None:
         return record
@@ -49,6 +55,7 @@ def restyled(record: Record, spans: str, scheme: str) -> Record:
 
 
 def _restyled(tree: DependencyTree, annotation: FrameAnnotation, style: str) -> FrameAnnotation:
+    """Return one frame with its roles in a span style, and with their heads set."""
     frame = frame_on(tree.doc, annotation)
     target = target_of(tree, frame)
     structure = Structure(tree, tree.top(target), target, False, [])
@@ -64,13 +71,16 @@ def _restyled(tree: DependencyTree, annotation: FrameAnnotation, style: str) -> 
                     inside = range(max(words.start, piece.start), min(words.stop, piece.stop))
                     words = piece if style == "phrase" else inside or piece
                 spans.append(_offsets(tree.doc, words))
-        heads = (_offsets(tree.doc, range(its.head, its.head + 1)) for its in arguments)
+        heads = (
+            _offsets(tree.doc, range(argument.head, argument.head + 1)) for argument in arguments
+        )
         head = next((h for h in heads if any(a <= h[0] < b for a, b in spans)), None)
         roles.append(replace(role, spans=spans, head=head))
     return replace(annotation, roles=annotation.roles and roles)
 
 
 def _argument(tree: DependencyTree, piece: range, nodes: set[int]) -> ArgumentNode:
+    """Return the argument that a piece of a role marks. `nodes` has the heads of all pieces."""
     node = tree.top(piece)
     parent = tree.heads[node]
     # A preposition that heads its phrase belongs to the role of its object.
@@ -84,5 +94,6 @@ def _argument(tree: DependencyTree, piece: range, nodes: set[int]) -> ArgumentNo
 
 
 def _offsets(doc: Doc, words: range) -> Offsets:
+    """Return the character offsets of a token range."""
     span = doc[words.start : words.stop]
     return span.start_char, span.end_char

@@ -1,4 +1,4 @@
-"""Words as unit vectors, whose products are the `sem` of Fürstenau and Lapata (2009)."""
+"""Words as unit vectors, whose dot products are the `sem` of Fürstenau and Lapata (2009)."""
 
 from collections.abc import Sequence
 from itertools import repeat
@@ -10,22 +10,24 @@ from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-# The cosine from which two words are taken to be alike.
+# The minimum cosine at which two words count as similar
 SIMILAR_WORDS = 0.6
 
 
 class WordVectors(Protocol):
+    """A source of word vectors, such as the pipeline's table or a word space."""
+
     def __call__(self, vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:
-        """A row of length 1 for each word, or of length 0 for a word that is unknown."""
+        """Return a unit vector for each word, or zeros for an unknown one."""
 
 
 def model_vectors(vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:
-    """The pipeline's own vectors. If it has none, every word is unknown."""
+    """Return the pipeline's vector for each word at unit length, or zeros for an unknown one."""
     table = vocab.vectors
     if not table.size or not words:
         return np.zeros((len(words), table.shape[1]), np.float32)
     if getattr(table, "mode", None) == "default":
-        # get_batch would answer with the last row for a word that it lacks.
+        # get_batch would return the last row for a word that it lacks.
         row_of = table.key2row.get
         rows = np.fromiter(map(row_of, map(get_string_id, words), repeat(-1)), np.intp)
         # Lemmas come in lower case, and some tables know a name only with its capital.

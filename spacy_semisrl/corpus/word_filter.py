@@ -1,7 +1,7 @@
-"""Telling from a sentence's letters alone whether it may hold a wanted lemma.
+"""Testing, without parsing, whether a sentence may contain a wanted lemma.
 
-The forms are found by running the pipeline's own lemmatizer backwards, so no list of ours is
-needed for irregular ones, or for another language.
+The word forms of a lemma are found by inverting the pipeline's own lemmatizer, so irregular forms
+and other languages need no word list.
 """
 
 import re
@@ -24,14 +24,15 @@ _POS_OF = {"v": ("verb", "aux"), "n": ("noun", "propn"), "a": ("adj",), "adv": (
 _NO_TREE = 2**32 - 1
 _SHORTEST_STEM = 3
 
-# From a lemma and its word class
+# An inverted lemmatizer: takes a lemma and its word class, and returns possible word forms.
 _Inverse = Callable[[str, str], Iterable[str]]
 
 
 class WordFilter:
-    """`forms` has, for each run of letters, the predicates whose head it may be.
+    """Finds the predicates that a text may contain, by their word forms.
 
-    `others` has the forms of each further word of a predicate, such as "up" in "give up".
+    `forms` has, for each run of letters, the predicates whose head it may be. `others` has the
+    forms of each further word of a predicate, such as "up" in "give up".
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class WordFilter:
         self._forms, self._others = dict(forms), dict(others)
 
     def predicates_in(self, text: str) -> set[PredicateType]:
+        """Return the predicates for which the text has a form of every word."""
         words = set(_LETTERS.findall(text.lower()))
         return {
             predicate
@@ -54,10 +56,14 @@ class WordFilter:
 def word_filter(
     parser: BasePipeline, scheme: DependencyScheme, lexicon: Lexicon
 ) -> WordFilter | None:
-    """None where the forms cannot be known."""
+    """Build the filter for a lexicon, or return None if the pipeline's word forms are unknown."""
     nlp, inverses = parser.nlp, _inverses(parser)
     heads = {predicate.lemma for predicate in lexicon.predicates}
-    if inverses is None or not isinstance(nlp.tokenizer, Tokenizer) or not all(map(_run_of, heads)):
+    if (
+        inverses is None
+        or not isinstance(nlp.tokenizer, Tokenizer)
+        or not all(map(_longest_letter_run, heads))
+    ):
         logger.info(
             "All of the raw text is parsed, as the forms of this pipeline's lemmas are unknown"
         )
@@ -68,52 +74,67 @@ def word_filter(
         for part in {token.get(key, "") for token in tokens for key in (ORTH, NORM)}:
             wholes.setdefault(part.lower(), set()).add(whole)
 
-    def runs_of(lemma: str, *kinds: str) -> set[str]:
-        # "anrufen" may stand as "ruft ... an".
+    def letter_runs_of(lemma: str, *kinds: str) -> set[str]:
+        """Return the longest run of letters of each form of a lemma, in these word classes."""
+        # "anrufen" may occur as "ruft ... an".
         starts = len(lemma) - _SHORTEST_STEM if scheme.joins_particles and "v" in kinds else 0
         stems = [lemma[start:] for start in range(max(starts, 0) + 1)]
-        made = (inverse(stem, kind) for inverse in inverses for stem in stems for kind in kinds)
-        own = {*stems, *map(str.lower, chain.from_iterable(made))}
-        return set(map(_run_of, own.union(*(wholes.get(form, ()) for form in own))))
+        inflected = (
+            inverse(stem, kind) for inverse in inverses for stem in stems for kind in kinds
+        )
+        lemma_forms = {*stems, *map(str.lower, chain.from_iterable(inflected))}
+        return set(
+            map(
+                _longest_letter_run,
+                lemma_forms.union(*(wholes.get(form, ()) for form in lemma_forms)),
+            )
+        )
 
     forms: dict[str, set[PredicateType]] = {}
     others = {}
     for predicate in lexicon.predicates:
-        for form in runs_of(predicate.lemma, predicate.word_class):
+        for form in letter_runs_of(predicate.lemma, predicate.word_class):
             forms.setdefault(form, set()).add(predicate)
         further = (*predicate.before, *predicate.after, *predicate.particles)
-        others[predicate] = [runs_of(its, *_POS_OF) for its in further if its.isalpha()]
+        others[predicate] = [
+            letter_runs_of(lemma, *_POS_OF) for lemma in further if lemma.isalpha()
+        ]
     return WordFilter(forms, others)
 
 
-def _run_of(form: str) -> str:
+def _longest_letter_run(form: str) -> str:
+    """Return the longest run of letters in a word form, in lower case."""
     return max(_LETTERS.findall(form.lower()), key=len, default="")
 
 
 def _inverses(parser: BasePipeline) -> list[_Inverse] | None:
+    """Return the inverse of each component that sets lemmas, or None if one cannot be inverted."""
     inverses = []
     for name in parser.names:
         pipe = parser.nlp.get_pipe(name)
         if isinstance(pipe, AttributeRuler):
-            inverses.append(_of_ruler(pipe))
+            inverses.append(_invert_ruler(pipe))
         elif isinstance(pipe, EditTreeLemmatizer):
-            inverses.append(_of_edit_trees(pipe))
+            inverses.append(_invert_edit_trees(pipe))
         elif isinstance(pipe, Lemmatizer) and _has_plain_rules(pipe):
-            inverses.append(_of_rules(pipe))
+            inverses.append(_invert_rules(pipe))
         elif "token.lemma" in parser.nlp.get_pipe_meta(name).assigns:
             return None
     return inverses
 
 
 def _has_plain_rules(pipe: Lemmatizer) -> bool:
+    """Return whether a lemmatizer uses spaCy's generic rule algorithm, with no override."""
     return pipe.mode == "rule" and type(pipe).rule_lemmatize is Lemmatizer.rule_lemmatize
 
 
-def _of_rules(pipe: Lemmatizer) -> _Inverse:
+def _invert_rules(pipe: Lemmatizer) -> _Inverse:
+    """Invert a rule-based lemmatizer's suffix rules and exceptions."""
     rules, exceptions = (pipe.lookups.get_table(name, {}) for name in ("lemma_rules", "lemma_exc"))
 
     @cache
     def irregular(pos: str) -> dict[str, list[str]]:
+        """Return the exceptional forms of each lemma with this part of speech."""
         forms: dict[str, list[str]] = {}
         for form, lemmas in exceptions.get(pos, {}).items():
             for lemma in lemmas:
@@ -130,40 +151,48 @@ def _of_rules(pipe: Lemmatizer) -> _Inverse:
     return inverse
 
 
-def _of_ruler(pipe: AttributeRuler) -> _Inverse:
+def _invert_ruler(pipe: AttributeRuler) -> _Inverse:
+    """Invert the patterns of an attribute ruler that set a lemma."""
     forms: dict[str, list[str]] = {}
     rules: Any = pipe.patterns
     for rule in rules:
         tokens = (token for pattern in rule["patterns"] for token in pattern)
-        for value in (its.get(key) for its in tokens for key in ("LOWER", "ORTH", "TEXT", "NORM")):
+        for value in (
+            token.get(key) for token in tokens for key in ("LOWER", "ORTH", "TEXT", "NORM")
+        ):
             words = value.get("IN", ()) if isinstance(value, dict) else [value] if value else ()
             forms.setdefault(str(rule["attrs"].get("LEMMA", "")).lower(), []).extend(words)
     return lambda lemma, _: forms.get(lemma, ())
 
 
-def _of_edit_trees(pipe: Any) -> _Inverse:
-    """An edit tree keeps the middle of a word, and has a tree for each end, of a fixed length."""
+def _invert_edit_trees(pipe: Any) -> _Inverse:
+    """Invert a trainable lemmatizer, by applying each of its edit trees backwards.
+
+    An edit tree keeps the middle of a word, and has a subtree for a prefix and for a suffix, each
+    of a fixed length.
+    """
     strings, tree_at = pipe.vocab.strings, cache(pipe.trees.__getitem__)
 
     @cache
-    def made(number: int, given: int) -> int:
-        """The length of what a tree makes of so many letters."""
+    def output_length(number: int, given: int) -> int:
+        """Return the length of a tree's output for an input of `given` letters."""
         if number == _NO_TREE:
             return 0
         if "subst" in (tree := tree_at(number)):
             return len(strings[tree["subst"]])
         ends = [(tree[f"{end}_tree"], tree[f"{end}_len"]) for end in ("prefix", "suffix")]
-        return given + sum(made(*end) - end[1] for end in ends)
+        return given + sum(output_length(*end) - end[1] for end in ends)
 
-    def source(number: int, lemma: str) -> str | None:
+    def form_of(number: int, lemma: str) -> str | None:
+        """Return the word form that a tree would turn into `lemma`, or None."""
         if number == _NO_TREE:
             return ""
         if "subst" in (tree := tree_at(number)):
             return strings[tree["orig"]] if strings[tree["subst"]].lower() == lemma else None
-        start = made(tree["prefix_tree"], tree["prefix_len"])
-        end = len(lemma) - made(tree["suffix_tree"], tree["suffix_len"])
-        prefix = source(tree["prefix_tree"], lemma[:start]) if start <= end else None
-        suffix = None if prefix is None else source(tree["suffix_tree"], lemma[end:])
+        start = output_length(tree["prefix_tree"], tree["prefix_len"])
+        end = len(lemma) - output_length(tree["suffix_tree"], tree["suffix_len"])
+        prefix = form_of(tree["prefix_tree"], lemma[:start]) if start <= end else None
+        suffix = None if prefix is None else form_of(tree["suffix_tree"], lemma[end:])
         return None if suffix is None else f"{prefix}{lemma[start:end]}{suffix}"
 
-    return lambda lemma, _: filter(None, (source(number, lemma) for number in pipe.labels))
+    return lambda lemma, _: filter(None, (form_of(number, lemma) for number in pipe.labels))

@@ -1,4 +1,4 @@
-"""One function over many items, in this process, in several, or on a Dask cluster."""
+"""Mapping a function over many items: in this process, in several, or on a Dask cluster."""
 
 import multiprocessing
 import os
@@ -23,19 +23,22 @@ from ..errors import SemisrlError
 
 MAX_WORKERS = 1024
 
+# How many items are submitted ahead for each worker
 _AHEAD = 3
 _CONNECT_SECONDS = 20
 
 Work = Callable[[Any], Any]
-# What starts the work on an item and gives its future, and how many can be at work
+# A function that submits an item and returns its future, and the number of workers
 _Pool = tuple[Callable[[Any], Any], int]
 
-# In a worker: the work that it was sent, and its name
-_own = threading.local()
+# In a worker: the function that it runs and, under Dask, that function's name
+_worker_state = threading.local()
 
 
 @dataclass(frozen=True)
 class Parallel:
+    """Where work runs: in `workers` local processes, or on the Dask cluster at `scheduler`."""
+
     workers: int = 1
     scheduler: str | None = None
 
@@ -48,51 +51,55 @@ class Parallel:
             raise SemisrlError("--scheduler needs Dask: pip install 'spacy-semisrl[dask]'")
 
     def map(self, work: Work, pairs: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
-        """For each note and item, the note and what `work` makes of the item, in order.
+        """For each (context, item) pair, yield (context, work(item)), in order.
 
-        Notes stay in this process, and an item that is None is passed over. Only a few are taken
-        ahead, and no worker is started before there is work for it.
+        Contexts are not sent to the workers, and an item that is None has the result None. Only a
+        few pairs are read ahead, and no worker is started before there is work for it.
         """
         if self.workers == 1 and not self.scheduler:
-            yield from ((note, None if item is None else work(item)) for note, item in pairs)
+            yield from ((context, None if item is None else work(item)) for context, item in pairs)
             return
         waiting: deque[tuple[Any, Any]] = deque()
         with ExitStack() as stack, each_said_once():
             submit, size = None, 0
-            for note, item in pairs:
+            for context, item in pairs:
                 if item is not None and submit is None:
                     submit, size = stack.enter_context(self._pool(work))
-                waiting.append((note, submit(item) if submit and item is not None else None))
+                waiting.append((context, submit(item) if submit and item is not None else None))
                 while len(waiting) > _AHEAD * size:
-                    yield _finished(*waiting.popleft())
+                    yield _collect(*waiting.popleft())
             while waiting:
-                yield _finished(*waiting.popleft())
+                yield _collect(*waiting.popleft())
 
     def _pool(self, work: Work) -> Any:
+        """Return a context manager for the pool of workers."""
         return _cluster(work, self.scheduler) if self.scheduler else _processes(work, self.workers)
 
 
-def _finished(note: Any, future: Any) -> tuple[Any, Any]:
+def _collect(context: Any, future: Any) -> tuple[Any, Any]:
+    """Wait for a future, log its worker's messages, and return the context with the result."""
     result, messages = (None, []) if future is None else future.result()
     for level, message in messages:
         logger.log(level, message)
-    return note, result
+    return context, result
 
 
 @contextmanager
 def _processes(work: Work, count: int) -> Iterator[_Pool]:
-    pool = ProcessPoolExecutor(count, initializer=_start, initargs=(work,))
+    """Start a pool of local processes that run `work`."""
+    pool = ProcessPoolExecutor(count, initializer=_init_worker, initargs=(work,))
     try:
         yield (lambda item: pool.submit(_run, item)), count
     except BrokenProcessPool:
         raise SemisrlError(
-            "a worker was lost, perhaps for lack of memory; the same command goes on from here"
+            "a worker was lost, perhaps for lack of memory; run the same command again to resume"
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start(work: Work) -> None:
+def _init_worker(work: Work) -> None:
+    """Set up a worker process: one thread, no log output, and an exit when its parent dies."""
     from threadpoolctl import threadpool_limits
 
     def end_with_parent() -> None:
@@ -100,29 +107,30 @@ def _start(work: Work) -> None:
             parent.join()
             os._exit(1)
 
-    _own.work = work
+    _worker_state.work = work
     threadpool_limits(1)
-    # Ctrl-C reaches the whole group, and the parent alone answers it.
+    # Ctrl-C reaches the whole group, and the parent alone handles it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
     logger.handlers, logger.filters, logger.propagate = [], [], False
 
 
 def _run(item: Any) -> tuple[Any, list[tuple[int, str]]]:
-    """The result, and the messages for the user, who does not see a worker's."""
+    """Run the work on an item. Return the result, and the log messages for the parent to show."""
     handler = BufferingHandler(capacity=10**9)
     logger.addHandler(handler)
     try:
-        # In a context of its own, it draws no progress bar.
-        result = Context().run(_own.work, item)
+        # An empty Context has no progress display, so the worker draws no bar.
+        result = Context().run(_worker_state.work, item)
     finally:
         logger.removeHandler(handler)
-    own = (its for its in handler.buffer if its.thread == threading.get_ident())
-    return result, [(its.levelno, its.getMessage()) for its in own]
+    of_this_thread = (record for record in handler.buffer if record.thread == threading.get_ident())
+    return result, [(record.levelno, record.getMessage()) for record in of_this_thread]
 
 
 @contextmanager
 def _cluster(work: Work, address: str) -> Iterator[_Pool]:
+    """Connect to a Dask cluster, and send it `work`."""
     import cloudpickle
     from distributed import Client, KilledWorker
     from distributed.client import FutureCancelledError
@@ -145,10 +153,13 @@ def _cluster(work: Work, address: str) -> Iterator[_Pool]:
         try:
             yield submit, max(threads, 2)
         except (KilledWorker, FutureCancelledError) as error:
-            raise SemisrlError(f"{address}: {error}; the same command goes on from here") from None
+            raise SemisrlError(
+                f"{address}: {error}; run the same command again to resume"
+            ) from None
 
 
 def _run_sent(name: str, work: bytes, item: bytes) -> Any:
-    if getattr(_own, "name", None) != name:
-        _own.work, _own.name = pickle.loads(work), name
+    """Run pickled work on a pickled item in a Dask worker, unpickling the work once a thread."""
+    if getattr(_worker_state, "name", None) != name:
+        _worker_state.work, _worker_state.name = pickle.loads(work), name
     return _run(pickle.loads(item))

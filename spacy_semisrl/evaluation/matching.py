@@ -1,4 +1,4 @@
-"""When a predicted target or role counts as a gold one."""
+"""Matching predicted targets and roles with gold ones."""
 
 import re
 import unicodedata
@@ -19,31 +19,39 @@ _NUMBER_SIGN = re.compile(r"(?<![\w.-])(?:-\.?|\.)\d")
 def paired(
     text: str, gold: Sequence[FrameAnnotation], predicted: Sequence[FrameAnnotation]
 ) -> Iterator[tuple[FrameAnnotation | None, FrameAnnotation | None]]:
-    """Every frame once: with one of the other side on the same words, or else on shared ones."""
+    """Yield pairs of a gold and a predicted frame whose targets overlap, each frame once.
+
+    Pairs with identical targets are preferred, and then those with the same frame name. A frame
+    that has no counterpart is paired with None.
+    """
     gold_words = [target_words(text, frame) for frame in gold]
     gold_at: dict[int, list[int]] = {}
     for number, words in enumerate(gold_words):
         for character in words:
             gold_at.setdefault(character, []).append(number)
-    bids = []
-    for mine, frame in enumerate(predicted):
+    overlaps = []
+    for predicted_index, frame in enumerate(predicted):
         words = target_words(text, frame)
-        for theirs in {number for character in words for number in gold_at.get(character, ())}:
-            differs = words != gold_words[theirs], frame.frame != gold[theirs].frame
-            bids.append((differs, theirs, mine))
+        for gold_index in {number for character in words for number in gold_at.get(character, ())}:
+            differs = words != gold_words[gold_index], frame.frame != gold[gold_index].frame
+            overlaps.append((differs, gold_index, predicted_index))
     partner_of: dict[int, int] = {}
     taken: set[int] = set()
-    for _, theirs, mine in sorted(bids):
-        if theirs not in partner_of and mine not in taken:
-            partner_of[theirs] = mine
-            taken.add(mine)
-    for theirs, frame in enumerate(gold):
-        yield frame, predicted[partner_of[theirs]] if theirs in partner_of else None
-    yield from ((None, frame) for mine, frame in enumerate(predicted) if mine not in taken)
+    for _, gold_index, predicted_index in sorted(overlaps):
+        if gold_index not in partner_of and predicted_index not in taken:
+            partner_of[gold_index] = predicted_index
+            taken.add(predicted_index)
+    for gold_index, frame in enumerate(gold):
+        yield frame, predicted[partner_of[gold_index]] if gold_index in partner_of else None
+    yield from (
+        (None, frame)
+        for predicted_index, frame in enumerate(predicted)
+        if predicted_index not in taken
+    )
 
 
 def count_roles(roles: Sequence[RoleAnnotation], match: str) -> int:
-    """Matched exactly, each piece counts by itself. Matched by head, each filler does."""
+    """Count the roles to score: each piece if `match` is "exact", and otherwise each filler."""
     roles = [role for role in roles if role.spans]
     return sum(len(role.spans) for role in roles) if match == "exact" else len(roles)
 
@@ -51,14 +59,15 @@ def count_roles(roles: Sequence[RoleAnnotation], match: str) -> int:
 def count_right_roles(
     text: str, gold: Sequence[RoleAnnotation], predicted: Sequence[RoleAnnotation], match: str
 ) -> int:
+    """Count the predicted roles that match a gold one, in the units of `count_roles`."""
     if match == "exact":
         return (_pieces(text, gold) & _pieces(text, predicted)).total()
-    left = [role for role in gold if role.spans]
+    unmatched = [role for role in gold if role.spans]
     right = 0
     for role in predicted:
-        for number, other in enumerate(left):
+        for number, other in enumerate(unmatched):
             if role.spans and role.role == other.role and _share_head(other, role):
-                del left[number]
+                del unmatched[number]
                 right += 1
                 break
     return right
@@ -67,11 +76,11 @@ def count_right_roles(
 def count_right_fillers(
     text: str, gold: Sequence[RoleAnnotation], predicted: Sequence[RoleAnnotation], match: str
 ) -> int:
-    """As `count_right_roles`, but a filler is right only with all of its pieces and no other."""
+    """Count the predicted fillers that match a gold one. An exact match needs all its pieces."""
     if match != "exact":
         return count_right_roles(text, gold, predicted, match)
     wanted, found = (
-        Counter(frozenset(_pieces(text, [role])) for role in its) for its in (gold, predicted)
+        Counter(frozenset(_pieces(text, [role])) for role in roles) for roles in (gold, predicted)
     )
     return (wanted & found).total()
 
@@ -102,11 +111,12 @@ def _is_trimmable(character: str) -> bool:
 
 
 def _pieces(text: str, roles: Sequence[RoleAnnotation]) -> Counter[tuple[str, Offsets]]:
+    """Return the multiset of role names with the trimmed offsets of each piece."""
     return Counter((role.role, trimmed(text, piece)) for role in roles for piece in role.spans)
 
 
 def _share_head(gold: RoleAnnotation, predicted: RoleAnnotation) -> bool:
-    """A side that names no head may have it anywhere in its spans."""
+    """Return whether two fillers' heads overlap. One with no head counts with all its spans."""
     return any(
         start < other_end and other_start < end
         for start, end in ([gold.head] if gold.head else gold.spans)

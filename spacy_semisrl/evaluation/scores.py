@@ -19,9 +19,11 @@ _HINT = "; formats differ in spacing and in where records end, so write predicti
 
 @dataclass
 class Scores:
-    """`ignored` counts the predicted frames about which the gold says nothing.
+    """Accumulates the counts for targets, frames and roles over pairs of records.
 
-    `by_target` has the counts of each level, by the number of the record and the place there.
+    `ignored` counts the predicted frames that the gold does not annotate, and `given` holds what
+    `label --given` kept of the gold. `by_target` has each level's counts by record number and
+    target offset, for significance tests.
     """
 
     match: str
@@ -35,62 +37,68 @@ class Scores:
     records: int = 0
 
     def add(self, gold: Record, predicted: Record) -> None:
+        """Score the predictions for one record against its gold annotations."""
         self.records += 1
         text = gold.text
-        guesses = [frame for frame in predicted.frames if frame.frame is not None]
-        self.given.update(str(f.details["given"]) for f in guesses if "given" in f.details)
+        predicted_frames = [frame for frame in predicted.frames if frame.frame is not None]
+        self.given.update(str(f.details["given"]) for f in predicted_frames if "given" in f.details)
         marked = {character for frame in gold.frames for character in target_words(text, frame)}
-        for truth, guess in paired(text, gold.frames, guesses):
-            if truth is not None:
-                judged = not truth.is_unchecked
+        for gold_frame, predicted_frame in paired(text, gold.frames, predicted_frames):
+            if gold_frame is not None:
+                is_scored = not gold_frame.is_unchecked
             else:
-                assert guess is not None
-                judged = gold.complete or not marked.isdisjoint(target_words(text, guess))
-            if judged:
-                target = truth or guess
+                assert predicted_frame is not None
+                is_scored = gold.complete or not marked.isdisjoint(
+                    target_words(text, predicted_frame)
+                )
+            if is_scored:
+                target = gold_frame or predicted_frame
                 assert target
-                truth = truth if truth and truth.frame is not None else None
-                levels = self._judge(text, truth, guess)
+                gold_frame = gold_frame if gold_frame and gold_frame.frame is not None else None
+                levels = self._compare(text, gold_frame, predicted_frame)
                 self._count(min(target.target)[0], levels)
-                self.breakdown.add(text, truth, guess, levels)
-            elif guess is not None:
+                self.breakdown.add(text, gold_frame, predicted_frame, levels)
+            elif predicted_frame is not None:
                 self.ignored += 1
 
-    def _count(self, place: int, levels: list[Counts]) -> None:
+    def _count(self, offset: int, levels: list[Counts]) -> None:
+        """Add one pair's counts to the totals, and to `by_target` at its target's offset."""
         for level, counts in zip(LEVELS, levels, strict=True):
             getattr(self, level).add(*counts)
-        if before := self.by_target.get((self.records, place)):
+        if before := self.by_target.get((self.records, offset)):
             pairs = zip(levels, before, strict=True)
             levels = [(a + x, b + y, c + z) for (a, b, c), (x, y, z) in pairs]
-        self.by_target[self.records, place] = levels
+        self.by_target[self.records, offset] = levels
 
-    def _judge(
-        self, text: str, truth: FrameAnnotation | None, guess: FrameAnnotation | None
+    def _compare(
+        self, text: str, gold: FrameAnnotation | None, predicted: FrameAnnotation | None
     ) -> list[Counts]:
+        """Return one pair's right, predicted and gold counts for targets, frames and roles."""
         same_target = same_name = False
         right_roles = 0
-        if truth and guess:
-            same_target = self.match == "head" or target_words(text, truth) == target_words(
-                text, guess
+        if gold and predicted:
+            same_target = self.match == "head" or target_words(text, gold) == target_words(
+                text, predicted
             )
-            same_name = truth.frame == guess.frame
+            same_name = gold.frame == predicted.frame
             if same_name:
                 right_roles = count_right_roles(
-                    text, truth.roles or (), guess.roles or (), self.match
+                    text, gold.roles or (), predicted.roles or (), self.match
                 )
         frames = roles = (0, 0, 0)
-        if truth is None or truth.is_named:
-            is_named = guess is not None and guess.is_named
-            frames = same_target and same_name, is_named, truth is not None
-        if truth is None or truth.roles is not None:
+        if gold is None or gold.is_named:
+            is_named = predicted is not None and predicted.is_named
+            frames = same_target and same_name, is_named, gold is not None
+        if gold is None or gold.roles is not None:
             roles = (
                 right_roles,
-                count_roles(_roles(guess), self.match),
-                count_roles(_roles(truth), self.match),
+                count_roles(_roles(predicted), self.match),
+                count_roles(_roles(gold), self.match),
             )
-        return [(same_target, guess is not None, truth is not None), frames, roles]
+        return [(same_target, predicted is not None, gold is not None), frames, roles]
 
     def to_json(self) -> dict[str, Any]:
+        """Return the scores as `evaluate` reports them."""
         return {
             "targets": self.targets.to_json(),
             "frames": self.frames.to_json(),
@@ -120,7 +128,7 @@ def _roles(frame: FrameAnnotation | None) -> list[RoleAnnotation]:
 
 
 def _is_on_heads(pairs: list[tuple[Record, Record]]) -> bool:
-    """Whether every gold role is one word, and either side says where heads are."""
+    """Return whether every gold role is one word, and either side marks head words."""
     has_heads = has_gold = False
     for gold, predicted in pairs:
         for role in (role for frame in gold.frames for role in frame.roles or ()):
@@ -137,20 +145,24 @@ def _is_on_heads(pairs: list[tuple[Record, Record]]) -> bool:
 def paired_records(
     gold: Iterable[Record], predicted: Iterable[Record], name: str = "predicted"
 ) -> Iterator[tuple[Record, Record]]:
-    for number, (truth, guess) in enumerate(zip_longest(gold, predicted)):
-        if truth is None or guess is None:
+    """Yield gold and predicted records in pairs, and raise an error if counts or texts differ.
+
+    `name` is what the error calls the predicted side.
+    """
+    for number, (expected, found) in enumerate(zip_longest(gold, predicted)):
+        if expected is None or found is None:
             raise SemisrlError(
-                f"{(truth or guess).origin}: records are paired by order, and the "
-                f"{'gold' if truth is None else name} ones end after {number:,}"
+                f"{(expected or found).origin}: records are paired by order, and the "
+                f"{'gold' if expected is None else name} ones end after {number:,}"
             )
-        if truth.text != guess.text:
-            characters = enumerate(zip_longest(truth.text, guess.text))
+        if expected.text != found.text:
+            characters = enumerate(zip_longest(expected.text, found.text))
             at = next(at for at, (one, other) in characters if one != other)
-            gold_letters, letters = ("".join(its.text.split()) for its in (truth, guess))
+            gold_letters, letters = ("".join(record.text.split()) for record in (expected, found))
             raise SemisrlError(
-                f"{truth.origin} and {guess.origin}: the texts differ from offset {at}: "
-                f"{quote(truth.text[at:], 30)} against {quote(guess.text[at:], 30)}"
+                f"{expected.origin} and {found.origin}: the texts differ from offset {at}: "
+                f"{quote(expected.text[at:], 30)} against {quote(found.text[at:], 30)}"
                 + _HINT
                 * (gold_letters.startswith(letters) or letters.startswith(gold_letters))
             )
-        yield truth, guess
+        yield expected, found

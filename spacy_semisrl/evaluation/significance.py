@@ -12,7 +12,7 @@ SIGNIFICANT = 0.05
 
 
 def compared(one: Scores, other: Scores) -> dict[str, dict[str, Any]]:
-    """For each level, the F1 of `one` less that of `other`, and its p-value."""
+    """Return, for each level, the F1 of `one` minus that of `other`, and its p-value."""
     targets = list(one.by_target | other.by_target)
     nothing = [(0, 0, 0)] * len(LEVELS)
     first, second = (
@@ -29,21 +29,22 @@ def compared(one: Scores, other: Scores) -> dict[str, dict[str, Any]]:
 
 
 def p_value(first: NDArray[np.int64], second: NDArray[np.int64]) -> float:
-    """How often F1 differs as much, either way, when each row changes sides by a coin's toss.
+    """Return the two-sided p-value of the difference in F1, by swapping rows at random.
 
-    A row is a stratum, with its counts of right, predicted and gold.
+    A row is a stratum, with one system's counts of right, predicted and gold.
     """
     generator = np.random.default_rng(0)
-    # Rows that differ alike are tossed together, so that the time does not grow with their number.
-    kinds, counts = np.unique(second - first, axis=0, return_counts=True)
+    # Rows with equal differences share one binomial draw, so time does not grow with their number.
+    differences, counts = np.unique(second - first, axis=0, return_counts=True)
     moved = np.zeros((SHUFFLES, 3), np.int64)
-    for kind, count in zip(kinds, counts, strict=True):
-        moved += generator.binomial(count, 0.5, (SHUFFLES, 1)) * kind
-    ours, theirs = first.sum(axis=0), second.sum(axis=0)
-    observed = abs(_f1(ours) - _f1(theirs))
-    shuffled = abs(_f1(ours + moved) - _f1(theirs - moved))
+    for difference, count in zip(differences, counts, strict=True):
+        moved += generator.binomial(count, 0.5, (SHUFFLES, 1)) * difference
+    first_total, second_total = first.sum(axis=0), second.sum(axis=0)
+    observed = abs(_f1(first_total) - _f1(second_total))
+    shuffled = abs(_f1(first_total + moved) - _f1(second_total - moved))
     return (int((shuffled >= observed - 1e-12).sum()) + 1) / (SHUFFLES + 1)
 
 
 def _f1(counts: NDArray[np.int64]) -> Any:
+    """Return F1 from counts of right, predicted and gold along the last axis."""
     return 2 * counts[..., 0] / np.maximum(counts[..., 1] + counts[..., 2], 1)

@@ -9,6 +9,8 @@ Counts = tuple[int, int, int]
 
 @dataclass
 class Tally:
+    """Counts of right, predicted and gold items, with precision, recall and F1 in per cent."""
+
     right: float = 0
     predicted: float = 0
     gold: float = 0
@@ -31,5 +33,6 @@ class Tally:
         return 200 * self.right / (self.predicted + self.gold or 1)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the rounded rates and the counts."""
         rates = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
         return {name: round(rate, 2) for name, rate in rates.items()} | vars(self)

@@ -1,4 +1,4 @@
-"""A flat table with a role a row, for spreadsheets and databases."""
+"""CSV output with one row for each role, for spreadsheets and databases."""
 
 import csv
 import io
@@ -24,27 +24,28 @@ COLUMNS = (
     *("role", "text", "start", "end", "pieces", "score", "sentence", "sentence_start", "unchecked"),
 )
 
-# With their full-width forms, which spreadsheets take too
+# The characters that start a formula in a spreadsheet, including their full-width forms
 _FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
-    """After COLUMNS come the first record's own keys."""
-    own = None
+    """Yield the header and the rows. The first record's own keys become columns after COLUMNS."""
+    extra_columns = None
     for number, record in enumerate(records, 1):
-        keys = [key for key, its in record.keys.items() if key != "id" and its != record.text]
-        if own is None:
-            own = [key for key in keys if key not in COLUMNS]
-            yield _line([*COLUMNS, *own])
-        if lost := [key for key in keys if key not in own]:
+        keys = [key for key, value in record.keys.items() if key != "id" and value != record.text]
+        if extra_columns is None:
+            extra_columns = [key for key in keys if key not in COLUMNS]
+            yield _line([*COLUMNS, *extra_columns])
+        if lost := [key for key in keys if key not in extra_columns]:
             diagnostics.add("Records with keys that have no column", record.origin, ", ".join(lost))
         for row in _rows(record, number):
-            yield _line([*row, *map(record.keys.get, own)])
-    if own is None:
+            yield _line([*row, *map(record.keys.get, extra_columns)])
+    if extra_columns is None:
         yield _line(COLUMNS)
 
 
 def _rows(record: Record, number: int) -> Iterator[list[object]]:
+    """Yield the values of COLUMNS for each role, and for each frame that has no role."""
     source = record.details.get("source")
     name = record.keys.get("id", source.get("id") if isinstance(source, dict) else number)
     frames = [frame for frame in record.frames if frame.frame is not None]
@@ -67,12 +68,14 @@ def _rows(record: Record, number: int) -> Iterator[list[object]]:
 
 
 def _line(values: Iterable[object]) -> str:
+    """Return one row as CSV. It ends in a carriage return, to which the caller adds a newline."""
     line = io.StringIO()
     csv.writer(line).writerow(map(_cell, values))
     return line.getvalue().removesuffix("\n")
 
 
 def _cell(value: object) -> object:
+    """Return a cell's content: text escaped so that it is no formula, or other values as JSON."""
     if isinstance(value, str):
         is_formula = value.lstrip().startswith(_FORMULA) or value.startswith(("\t", "\r"))
         return f"'{value}" if is_formula else value

@@ -1,7 +1,8 @@
-"""spaCy's ``.spacy`` files, and the way from a Record to a Doc and back.
+"""spaCy's ``.spacy`` files, and conversion between Records and Docs.
 
-The frames lie in ``doc.spans``. What spans cannot hold (the user's keys, offsets inside a token)
-is kept as the whole record in ``doc.user_data``, which is believed while the spans agree with it.
+Frames are stored in ``doc.spans``. For what spans cannot hold (the user's keys, offsets inside a
+token), the whole record is also stored in ``doc.user_data``. That copy is used as long as the spans
+agree with it.
 """
 
 import json
@@ -28,6 +29,7 @@ _RESERVED = (_USER_DATA_KEY, "frames", "complete")
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each Doc of a DocBin, with its tree if it is parsed."""
     content = path.read_bytes()
     try:
         docs = DocBin().from_bytes(content).get_docs(Vocab())
@@ -45,6 +47,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
+    """Write records as a DocBin, tokenized by their trees or by a language-neutral tokenizer."""
     blank = spacy.blank("xx")
     docs = DocBin(store_user_data=True)
     for record in records:
@@ -54,13 +57,14 @@ def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> No
 
 
 def with_tree(record: Record, doc: Doc) -> Record:
+    """Return the record with the Doc's dependency tree, or unchanged if the Doc is not parsed."""
     if not len(doc) or not doc.has_annotation("DEP"):
         return record
     return replace(record, details=record.details | {"tree": tree_of(doc)})
 
 
 def annotate(doc: Doc, record: Record) -> Doc:
-    """Put a record on a Doc of its text."""
+    """Store a record's annotations on a Doc of the same text, and return the Doc."""
     set_frames(doc, [frame_on(doc, frame) for frame in record.frames])
     data = jsonl.to_json(record)
     del data["text"]
@@ -70,11 +74,11 @@ def annotate(doc: Doc, record: Record) -> Doc:
 
 
 def record_of(doc: Doc, origin: str, spans_key: str | None = None) -> Record:
-    """The annotations on a Doc: under `spans_key` if that is there, else under any key."""
+    """Return a Doc as a record, with the frames under `spans_key` if it exists, or else all."""
     keys = [spans_key] if spans_key and spans_key in doc.spans else keys_holding(doc, "frame")
     with located(origin):
         frames = [annotation_of(f) for key in keys or [SPANS_KEY] for f in stored_frames(doc, key)]
-    own = {
+    user_keys = {
         name: value
         for name, value in doc.user_data.items()
         if isinstance(name, str)
@@ -82,7 +86,7 @@ def record_of(doc: Doc, origin: str, spans_key: str | None = None) -> Record:
         and is_json_serializable(value)
     }
     stored = json.loads(doc.user_data.get(_USER_DATA_KEY, "{}"))
-    record = jsonl.from_json(own | stored | {"text": doc.text}, origin)
+    record = jsonl.from_json(user_keys | stored | {"text": doc.text}, origin)
     try:
         if frames == [annotation_of(frame_on(doc, frame)) for frame in record.frames]:
             return record
@@ -92,7 +96,7 @@ def record_of(doc: Doc, origin: str, spans_key: str | None = None) -> Record:
 
 
 def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
-    """An annotation on the tokens that it touches."""
+    """Convert an annotation to a Frame on a Doc, widening its offsets to whole tokens."""
 
     def span_at(offsets: Offsets) -> Span:
         span = doc.char_span(*offsets, alignment_mode="expand")
@@ -122,6 +126,8 @@ def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
 
 
 def annotation_of(frame: Frame) -> FrameAnnotation:
+    """Convert a Frame on a Doc to an annotation at character offsets."""
+
     def offsets(spans: Iterable[Span]) -> list[Offsets]:
         return [(span.start_char, span.end_char) for span in spans]
 

@@ -12,7 +12,7 @@ _LONGEST_NAME = 60
 
 
 def one_document(records: Iterable[Record], diagnostics: Diagnostics) -> Record:
-    """The records as the paragraphs of one."""
+    """Join records into one, as its paragraphs."""
     texts, frames, first, at = [], [], None, 0
     for record in records:
         if first:
@@ -26,18 +26,21 @@ def one_document(records: Iterable[Record], diagnostics: Diagnostics) -> Record:
     if first and len(texts) == 1:
         return first
     details = {
-        name: its for name, its in (first.details if first else {}).items() if name != "tree"
+        name: value for name, value in (first.details if first else {}).items() if name != "tree"
     }
     return Record("\n\n".join(texts), frames, details=details)
 
 
-def is_open(frame: FrameAnnotation) -> bool:
-    """Unmarked, a projection would come back as a seed, and unknown roles as none."""
+def needs_review(frame: FrameAnnotation) -> bool:
+    """Return whether a frame must be written with the mark "unchecked".
+
+    Without the mark, a projection would be read back as a seed, and unknown roles as no roles.
+    """
     return frame.is_unchecked or frame.is_projected or (frame.is_named and frame.roles is None)
 
 
-def named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
-    """Each with a name for its file: its id, as far as that is safe, or else its number."""
+def with_file_names(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+    """Yield each record with a unique, safe file name made of its id, or else its number."""
     taken: set[str] = set()
     for number, record in enumerate(records, 1):
         wanted = str(record.keys.get("id", f"{number:06}"))
@@ -48,15 +51,16 @@ def named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
         yield name, record
 
 
-def with_outside_counted(
+def sorted_and_checked(
     record: Record, sentences: list[Offsets], diagnostics: Diagnostics
 ) -> Record:
+    """Return the record with sorted frames, and warn of roles outside their target's sentence."""
     starts = [start for start, _ in sentences]
     for frame in record.frames:
-        own = {bisect_right(starts, start) for start, _ in frame.target}
+        target_sentences = {bisect_right(starts, start) for start, _ in frame.target}
         for role in frame.roles or ():
             ends = (at for start, end in role.spans for at in (start, end - 1))
-            if not own.issuperset(bisect_right(starts, at) for at in ends):
+            if not target_sentences.issuperset(bisect_right(starts, at) for at in ends):
                 diagnostics.add(
                     "Roles that reach outside their target's sentence (kept, but not learned)",
                     frame.origin,
@@ -66,5 +70,5 @@ def with_outside_counted(
 
 
 def utf16_offsets(text: str) -> list[int]:
-    """Where the characters that take two units of UTF-16 stand."""
+    """Return the offsets of the characters that take two code units in UTF-16."""
     return [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]

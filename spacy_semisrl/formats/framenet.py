@@ -30,9 +30,15 @@ _Element = Any
 
 @dataclass(frozen=True)
 class FrameDefinition:
-    """`roles` maps each role to FrameNet's core type: Core, Peripheral and so on.
+    """A frame as a FrameNet release defines it.
 
-    `related` has the frames that a relation links it to, each with its roles' names in this frame.
+    Attributes:
+        name: The frame's name.
+        definition: Its definition as plain text, without the examples.
+        roles: The core type of each role, such as "Core" or "Peripheral".
+        lemmas: Its lexical units, such as "buy.v".
+        related: For each frame that a relation links it to, a map from that frame's role names to
+            this one's.
     """
 
     name: str
@@ -43,6 +49,7 @@ class FrameDefinition:
 
 
 def is_release(folder: _File) -> bool:
+    """Return whether a folder has XML files in lu/, fulltext/ or frame/."""
     return any(_has_xml(folder / name) for name in ("lu", "fulltext", "frame"))
 
 
@@ -52,10 +59,12 @@ def is_release_or_zip(path: Path) -> bool:
 
 
 def has_definitions(path: Path) -> bool:
+    """Return whether a path is a folder with frame definitions, or a zip that may have them."""
     return _has_xml(path / "frame") if path.is_dir() else path.suffix.lower() == ".zip"
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each sentence of a release, of its `options.part`, or of one XML file."""
     diagnostics = Diagnostics()
     if path.is_file() and path.suffix.lower() != ".zip":
         yield from _read_file(path, diagnostics)
@@ -66,7 +75,14 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
-    """The frames that a FrameNet release defines, by name."""
+    """Read the frame definitions of a FrameNet release.
+
+    Args:
+        path: The release's folder, or a zip file of it.
+
+    Returns:
+        Each frame by name, with its `definition`, `roles`, `lemmas` and `related` frames.
+    """
     with _opened(Path(path)) as release:
         definitions = (_definition(_parse(file)) for file in _xml_files(release, "frame"))
         frames = {definition.name: definition for definition in definitions}
@@ -77,6 +93,7 @@ def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[_File]:
+    """Yield the root folder of the release in a folder or a zip file."""
     if path.is_dir():
         yield _find_release(path, path)
         return
@@ -98,6 +115,7 @@ def _opened(path: Path) -> Iterator[_File]:
 
 
 def _find_release(top: _File, path: Path) -> _File:
+    """Return `top` or its first subfolder that is a release. `path` is for the error message."""
     for folder in (top, *top.iterdir()):
         if is_release(folder):
             return folder
@@ -109,6 +127,7 @@ def _has_xml(folder: _File) -> bool:
 
 
 def _xml_files(release: _File, name: str) -> list[_File]:
+    """Return the XML files in one subfolder of a release, sorted by name."""
     folder = release / name
     files: list[_File] = list(folder.iterdir()) if folder.is_dir() else []
     return sorted(
@@ -118,6 +137,7 @@ def _xml_files(release: _File, name: str) -> list[_File]:
 
 
 def _read_part(release: _File, part: str | None, diagnostics: Diagnostics) -> Iterator[Record]:
+    """Yield the records of one of PARTS, or of all. Training parts omit dev and test sentences."""
     if part is not None:
         check_choice("--part", part, PARTS)
     documents = [] if part == "exemplars" else _xml_files(release, "fulltext")
@@ -147,6 +167,7 @@ def _read_part(release: _File, part: str | None, diagnostics: Diagnostics) -> It
 
 
 def _parse(file: _File) -> _Element:
+    """Return the root element of an XML file. Oversized files and DOCTYPEs are refused."""
     with file.open("rb") as stream:
         content = stream.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
@@ -161,6 +182,7 @@ def _parse(file: _File) -> _Element:
 
 
 def _read_file(file: _File, diagnostics: Diagnostics) -> Iterator[Record]:
+    """Yield a record for each sentence of a full-text file, or annotated one of a lexical unit."""
     root = _parse(file)
     is_document = root.tag == f"{_NS}fullTextAnnotation"
     if not is_document and root.tag != f"{_NS}lexUnit":
@@ -189,6 +211,7 @@ def _frame(
     origin: str,
     diagnostics: Diagnostics,
 ) -> FrameAnnotation | None:
+    """Convert an annotation set to a frame. Return None if it has no target or invalid offsets."""
     target: list[Offsets] = []
     roles: dict[tuple[str, str, bool], RoleAnnotation] = {}
     for layer in element.iterchildren(f"{_NS}layer"):
@@ -219,6 +242,7 @@ def _frame(
 
 
 def _pieces(label: _Element, text: str) -> list[Offsets] | None:
+    """Return a label's offsets as a list: empty for a null instantiation, and None if invalid."""
     start, last = label.get("start"), label.get("end")
     if start is None and last is None:
         return []
@@ -230,6 +254,7 @@ def _pieces(label: _Element, text: str) -> list[Offsets] | None:
 
 
 def _definition(root: _Element) -> FrameDefinition:
+    """Build a definition from the root element of a file in frame/."""
     # The definition is escaped markup, with examples inside it.
     marked_up = re.sub(r"<ex>.*?</ex>", "", root.findtext(f"{_NS}definition", ""), flags=re.DOTALL)
     return FrameDefinition(
@@ -241,6 +266,7 @@ def _definition(root: _Element) -> FrameDefinition:
 
 
 def _relate(frames: dict[str, FrameDefinition], root: _Element) -> None:
+    """Fill in each frame's `related` from frRelation.xml, in both directions of each relation."""
     for relation in root.iter(f"{_NS}frameRelation"):
         if relation.getparent().get("name") in RELATIONS:
             for own, other in (("sub", "super"), ("super", "sub")):

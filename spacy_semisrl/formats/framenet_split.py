@@ -20,6 +20,7 @@ _DEV = {
 
 
 def split_of(document: str) -> str:
+    """Return "train", "dev" or "test" for a document's name, such as "ANC__110CYL067"."""
     corpus, _, name = document.partition("__")
     if name in _TEST.get(corpus, "").split():
         return "test"

@@ -18,6 +18,7 @@ _KIND_NAMES = {str: "a string", list: "a list", dict: "an object", bool: "true o
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each line that is not blank."""
     for origin, line in read_lines(path, options.encoding):
         if not line.strip():
             continue
@@ -33,10 +34,12 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
+    """Yield each record as a line of JSON."""
     return (json.dumps(to_json(record), ensure_ascii=False) for record in records)
 
 
 def from_json(data: object, origin: str, text_key: str = "text") -> Record:
+    """Build a record from a JSON object, checking its types. Unknown keys go into `keys`."""
     with located(origin):
         keys = _object(data, "a record")
         if text_key in keys and keys[text_key] is None:
@@ -58,6 +61,7 @@ def from_json(data: object, origin: str, text_key: str = "text") -> Record:
 
 
 def to_json(record: Record) -> dict[str, Any]:
+    """Return a record as a JSON object."""
     data = {**record.keys, "text": record.text, "frames": list(map(frame_to_json, record.frames))}
     if record.complete:
         data["complete"] = True
@@ -66,6 +70,7 @@ def to_json(record: Record) -> dict[str, Any]:
 
 
 def _frame_from_json(data: object) -> FrameAnnotation:
+    """Build a frame from a JSON object."""
     keys = _object(data, "a frame")
     name = _take(keys, "frame", str) if "frame" in keys else UNNAMED
     target = _pieces(keys, "target")
@@ -75,7 +80,7 @@ def _frame_from_json(data: object) -> FrameAnnotation:
     listed = _take(keys, "roles", list)
     roles = None if listed is None else [_role_from_json(role) for role in listed]
     scores = _take(details, "role_scores", list) or []
-    # Scores of another length are from before someone edited the roles.
+    # If the lengths differ, someone has edited the roles, and the scores are stale.
     if roles and len(roles) == len(scores):
         for role, score in zip(roles, scores, strict=True):
             role.score = score if isinstance(score, int | float) else None
@@ -83,6 +88,7 @@ def _frame_from_json(data: object) -> FrameAnnotation:
 
 
 def _role_from_json(data: object) -> RoleAnnotation:
+    """Build a role from a JSON object."""
     keys = _object(data, "a role")
     name = _take(keys, "role", str)
     if name is None:
@@ -93,6 +99,7 @@ def _role_from_json(data: object) -> RoleAnnotation:
 
 
 def frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
+    """Return a frame as a JSON object."""
     data: dict[str, Any] = {} if frame.frame == UNNAMED else {"frame": frame.frame}
     if frame.lemma is not None:
         data["lemma"] = frame.lemma
@@ -106,17 +113,20 @@ def frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
 
 
 def _role_to_json(role: RoleAnnotation) -> dict[str, Any]:
+    """Return a role as a JSON object. Its score is stored with the frame."""
     head = {"head": list(role.head)} if role.head else {}
     return {"role": role.role, "spans": list(map(list, role.spans)), **head, **role.keys}
 
 
 def _object(data: object, what: str) -> dict[str, Any]:
+    """Return a copy of a JSON object, or raise an error that calls the value `what`."""
     if not isinstance(data, Mapping):
         raise SemisrlError(f"{what} must be a JSON object, not {_shown(data)}")
     return dict(data)
 
 
 def _take(keys: dict[str, Any], name: str, kind: type) -> Any:
+    """Remove and return a key's value, after checking its type. Return None if it is missing."""
     value = keys.pop(name, None)
     if value is not None and not isinstance(value, list | tuple if kind is list else kind):
         raise SemisrlError(f"{name!r} must be {_KIND_NAMES[kind]}, not {_shown(value)}")
@@ -124,6 +134,7 @@ def _take(keys: dict[str, Any], name: str, kind: type) -> Any:
 
 
 def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
+    """Remove and return the list of offsets under a required key."""
     pieces = _take(keys, name, list)
     if pieces is None:
         raise SemisrlError(f"{name!r} is missing: it is a list of offsets, such as [[4, 8]]")
@@ -133,6 +144,7 @@ def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
 
 
 def _offsets(pair: Any, name: str) -> Offsets:
+    """Return a JSON pair as two integers, or raise an error that names the key `name`."""
     match pair:
         # Tables of numbers, as in pandas, turn 4 into 4.0.
         case [start, end] if all(type(n) in (int, float) and n % 1 == 0 for n in (start, end)):
@@ -141,4 +153,5 @@ def _offsets(pair: Any, name: str) -> Offsets:
 
 
 def _shown(value: object) -> str:
+    """Return the start of a value's JSON, for a message."""
     return json.dumps(value, default=repr)[:60]

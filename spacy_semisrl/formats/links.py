@@ -6,7 +6,7 @@ from typing import Any
 from ..frames import NO_FRAME, UNNAMED
 from ..records import FrameAnnotation, Offsets, RoleAnnotation
 
-# Before the name of a role, or the target's V: a further piece of it
+# The prefix for a further piece of a role or of the target, as in C-ARG1 and C-V
 CONTINUED = "C-"
 
 # A label, a span, and perhaps the role's own keys
@@ -14,7 +14,7 @@ Link = tuple[str, Offsets | None, *tuple[Any, ...]]
 
 
 def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -> FrameAnnotation:
-    """A link with no span is a null instantiation."""
+    """Build a frame from a target and its links. A link with no span is a null instantiation."""
     pieces, roles = [target], list[RoleAnnotation]()
     last: dict[str, RoleAnnotation] = {}
     for label, span, *keys in links:
@@ -31,7 +31,10 @@ def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -
 def named_frame(
     name: str, target: list[Offsets], roles: list[RoleAnnotation], origin: str
 ) -> FrameAnnotation:
-    """Where the name is lacking or "-", having no roles says nothing."""
+    """Build a frame from the name in a file, where "" means unnamed and "-" means no frame.
+
+    If such a frame has no roles, they are taken to be unknown.
+    """
     name = name or UNNAMED
     known = None if name in (NO_FRAME, UNNAMED) and not roles else roles
     return FrameAnnotation(None if name == NO_FRAME else name, target, known, origin=origin)

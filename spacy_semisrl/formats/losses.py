@@ -1,4 +1,4 @@
-"""Saying what a format cannot hold of a record."""
+"""Reporting what is lost when a record is written in a format that cannot hold all of it."""
 
 from collections.abc import Collection, Mapping
 
@@ -10,14 +10,18 @@ from ..records import Record
 _NOT_OTHER_DETAILS = ("unchecked", "tree", "webanno")
 
 
-def note_losses(
+def report_losses(
     record: Record,
     format: str,
     diagnostics: Diagnostics,
     held: Collection[str] = (),
     further: Mapping[str, object] | None = None,
 ) -> None:
-    """`held` names the kinds below, and the keys and details, that the format does hold."""
+    """Add a warning that lists what the record has and the format cannot hold.
+
+    `held` names the kinds of information below, and the keys and details, that the format does
+    hold. `further` has the format's own kinds of loss, each with whether it applies.
+    """
     frames = record.frames
     roles = [role for frame in frames for role in frame.roles or ()]
     keys = {key for group in ([record], frames, roles) for item in group for key in item.keys}

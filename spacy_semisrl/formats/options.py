@@ -1,4 +1,4 @@
-"""What the user can say about how to read a file."""
+"""The user's options for reading files."""
 
 from dataclasses import dataclass, field
 
@@ -7,13 +7,13 @@ from ..diagnostics import logger
 
 @dataclass
 class Unreadable:
-    """The errors of the files that were not read to their end, and how many others were."""
+    """Collects the errors of files that could not be read, and counts the other files."""
 
     errors: list[Exception] = field(default_factory=list)
     others: int = 0
 
     def report(self) -> None:
-        """If no file could be read, the cause is not in one of them."""
+        """Warn about each unreadable file, or raise the first error if no file was readable."""
         if self.errors and not self.others:
             raise self.errors[0]
         for error in self.errors:
@@ -22,7 +22,11 @@ class Unreadable:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """For raw text, `in_parts` cuts a long .txt file, and `skipped` takes the files' errors."""
+    """How to read input. The first seven fields are the keywords of `read`.
+
+    The last two are for raw text: `in_parts` splits a long .txt file into several records, and
+    `skipped` collects the errors of unreadable files instead of raising them.
+    """
 
     format: str | None = None
     encoding: str = "utf-8"

@@ -15,13 +15,13 @@ _SHORT = re.compile(r"(?:\b(?:\w|\d\d|[A-Z][a-z]{1,3})|\.\w\w)\Z")
 
 
 def paragraphs(text: str) -> list[str]:
-    """At least one, and each with the space after it, so that together they spell the text."""
+    """Split a text at blank lines, into one or more parts whose concatenation is the text."""
     ends = [found.end() for found in _PARAGRAPH_BREAK.finditer(text) if found.end() < len(text)]
     return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
 
 
 def passages(text: str) -> Iterator[tuple[int, str]]:
-    """Each paragraph, or part of a long one, after its offset."""
+    """Yield the offset and text of each paragraph, splitting those longer than MAX_PASSAGE."""
     offset = 0
     for paragraph in paragraphs(text):
         start, end = 0, len(paragraph.rstrip())
@@ -34,16 +34,23 @@ def passages(text: str) -> Iterator[tuple[int, str]]:
 
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:
-    """Each after its offset. In doubt it does not cut, as the parser can, and cannot join."""
+    """Yield the offset and text of each sentence, found by punctuation.
+
+    In doubt it does not split, since the parser can split a passage but cannot join two.
+    """
     for offset, passage in passages(text):
         start = len(passage) - len(passage.lstrip())
-        for end in (*(stop.end() for stop in _STOP.finditer(passage) if _ends(stop)), len(passage)):
+        for end in (
+            *(stop.end() for stop in _STOP.finditer(passage) if _ends_sentence(stop)),
+            len(passage),
+        ):
             if sentence := passage[start:end].rstrip():
                 yield offset + start, sentence
             start = end
 
 
-def _ends(stop: re.Match[str]) -> bool:
+def _ends_sentence(stop: re.Match[str]) -> bool:
+    """Return whether a match of sentence-final punctuation really ends a sentence."""
     text, (start, end) = stop.string, stop.span()
     if text[start - 1 : start] == " " and "\n" in stop[0]:
         return True  # Text that is tokenized, with a sentence a line
@@ -52,6 +59,7 @@ def _ends(stop: re.Match[str]) -> bool:
 
 
 def _cut(text: str, start: int) -> int:
+    """Return the best offset at which to end an overlong passage that begins at `start`."""
     limit = start + MAX_PASSAGE
     found = (cut.match(text, start + MAX_PASSAGE // 2, limit) for cut in _CUTS)
     return next((match.end() for match in found if match), limit)

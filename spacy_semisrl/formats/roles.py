@@ -27,12 +27,15 @@ _LINE_BREAK = re.compile(r"[\r\n]")
 
 
 class _Markup(NamedTuple):
+    """One ``[words](name)``: its offsets in the plain text, and its column in the line."""
+
     offsets: Offsets
     name: str
     column: int
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield the records of a file. Consecutive lines with the same text become one record."""
     parsed = (
         parse_line(line, origin)
         for origin, line in read_lines(path, options.encoding)
@@ -45,6 +48,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def parse_line(line: str, origin: str) -> Record:
+    """Parse one line into a record with at most one frame."""
     prefix = re.match(r"\s*(\?\s+)?", line)
     assert prefix
     text, markups = _strip_markup(line.rstrip(), prefix.end(), origin)
@@ -62,6 +66,7 @@ def parse_line(line: str, origin: str) -> Record:
 
 
 def _strip_markup(line: str, begin: int, origin: str) -> tuple[str, list[_Markup]]:
+    """Return the plain text of a line from the offset `begin`, and the markup found in it."""
     # A bracket is known to be markup only when it closes, so offsets are counted afterwards.
     parts: list[str] = []
     opened: list[tuple[int, int]] = []
@@ -99,6 +104,7 @@ def _strip_markup(line: str, begin: int, origin: str) -> tuple[str, list[_Markup
 
 
 def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotation:
+    """Build a frame from the target and role markup of one line."""
     name = None
     target: list[Offsets] = []
     roles: list[RoleAnnotation] = []
@@ -137,6 +143,7 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
+    """Yield the lines of all records, and warn about those that will not read back the same."""
     previous = None
     for record in records:
         if not record.text.strip():
@@ -151,7 +158,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
 
 
 def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
-    """A line for each frame, or the bare text. What a line cannot hold goes to `notes`."""
+    """Return a line for each frame, or else the plain text. Losses go to `diagnostics`."""
     if lost := _lost_from(record):
         diagnostics.add(
             f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin
@@ -163,7 +170,7 @@ def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
         if line is None:
             diagnostics.add("Frames left out, as their spans cross or interleave", frame.origin)
             continue
-        # Without the mark, the line would say that the frame has no roles.
+        # Without the mark, the line would mean that the frame has no roles.
         roles_unknown = frame.is_named and frame.roles is None
         if roles_unknown and not frame.is_unchecked:
             diagnostics.add("Frames with unknown roles, written as unchecked", frame.origin)
@@ -172,6 +179,7 @@ def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
 
 
 def _lost_from(record: Record) -> list[str]:
+    """Return the kinds of information in a record that this format cannot hold."""
     frames = record.frames
     roles = [role for frame in frames for role in frame.roles or ()]
     held = {
@@ -188,6 +196,7 @@ def _lost_from(record: Record) -> list[str]:
 
 
 def _format_frame(text: str, frame: FrameAnnotation) -> str | None:
+    """Return the text with one frame marked up, or None if its spans cross or interleave."""
     markups: list[tuple[Offsets, str]] = []
     implicit = ""
     last_start: dict[str, int] = {}
@@ -197,7 +206,7 @@ def _format_frame(text: str, frame: FrameAnnotation) -> str | None:
         if not role.spans:
             implicit += f"[]({name})"
         for number, piece in enumerate(sorted(role.spans)):
-            # A further piece goes to the last filler of its name, so their order must be plain.
+            # A +piece is read as part of the last filler of its name, so fillers cannot interleave.
             if role.role in split and piece[0] <= last_start.get(name, -1):
                 return None
             last_start[name] = piece[0]
@@ -222,12 +231,15 @@ def _format_frame(text: str, frame: FrameAnnotation) -> str | None:
 
 
 def _escape(text: str) -> str:
+    """Escape the characters of a text that would be read as markup."""
     return re.sub(r"[\\\[\]]|(?<=\])\(", r"\\\g<0>", text)
 
 
 def _escape_name(name: str) -> str:
+    """Escape the brackets in a frame's or role's name, and a leading @ or +."""
     return re.sub(r"[\\\[\]()]|^[@+]", r"\\\g<0>", name)
 
 
 def _guard_start(line: str) -> str:
+    """Strip a line, and escape a leading # or ? that would mark it as a comment or unchecked."""
     return re.sub(r"^[#?](?!\S)", r"\\\g<0>", line.strip())

@@ -11,6 +11,7 @@ _PART = 25_000
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for the whole file, for each line, or for each part of a long file."""
     lines = read_lines(path, options.encoding)
     if options.lines:
         yield from (Record(line.strip(), origin=origin) for origin, line in lines if line.strip())
@@ -24,7 +25,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def _parts(lines: Iterator[str]) -> Iterator[str]:
-    """Each ends at a blank line or, the longer it grows, at a stop or at any line's end."""
+    """Join lines into parts of at least _PART characters, except for the last.
+
+    A part ends at a blank line. If it grows too long, the end of a sentence will do, and then the
+    end of any line.
+    """
     waiting, size = [], 0
     for line in lines:
         waiting.append(line)

@@ -13,7 +13,7 @@ from spacy.language import Language
 from ..records import FrameAnnotation, Offsets, Record
 from .trees import doc_from_tree
 
-# A line break, or a stop that ends no initial or short title, before no small letter
+# A line break, or final punctuation that ends no initial or short title and precedes no lower case
 _SENTENCE_END = re.compile(
     r"\s*\n\s*|(?:(?<=[^\W\d_]{2}[^\W_]{2})\.|(?<=\b[a-z]{2})\.|(?<=\b[a-z]{3})\.|(?<=[\d)])\.|[!?])"
     r"[\"”»)]?(?P<gap> +)(?=[^\sa-z\d])|[。\uff01\uff1f]"
@@ -22,13 +22,15 @@ _SENTENCE_END = re.compile(
 
 @cache
 def blank() -> Language:
+    """Return a shared, language-neutral pipeline, for its tokenizer and vocabulary."""
     return spacy.blank("xx")
 
 
 class Tokens:
-    """Those of the record's tree, else the `words` that spell its text, else a tokenizer's.
+    """The tokens of a record, without whitespace tokens.
 
-    Spaces are no tokens.
+    They are those of the record's tree, or else `words` if these spell its text, or else those of a
+    language-neutral tokenizer.
     """
 
     def __init__(self, record: Record, words: object = None) -> None:
@@ -39,13 +41,17 @@ class Tokens:
         if doc is None:
             self.offsets = _spelled(record.text, words) or _tokenized(record)
             return
-        kept = {token.i: at for at, token in enumerate(its for its in doc if not its.is_space)}
+        kept = {
+            token.i: at for at, token in enumerate(token for token in doc if not token.is_space)
+        }
         self.offsets = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in kept]
         given = record.details["tree"]
         for name in given.keys() & {"lemmas", "pos", "tags", "morphs", "deps"}:
             self._columns[name] = [" ".join(given[name][at].split()) for at in kept]
         self._columns["heads"] = [
-            next((kept[its.i] for its in doc[at].ancestors if its.i in kept), kept[at])
+            next(
+                (kept[ancestor.i] for ancestor in doc[at].ancestors if ancestor.i in kept), kept[at]
+            )
             for at in kept
         ]
 
@@ -53,12 +59,16 @@ class Tokens:
         return len(self.offsets)
 
     def at(self, piece: Offsets) -> range:
-        """The tokens that a piece touches."""
+        """Return the indices of the tokens that overlap some character offsets."""
         first = bisect_right(self.offsets, piece[0], key=lambda offsets: offsets[1])
         return range(first, bisect_left(self.offsets, piece[1], key=lambda offsets: offsets[0]))
 
     def top(self, words: Iterable[int]) -> int:
-        """Of those that no other governs, the first that is a word and governs most."""
+        """Return the head of some tokens, or the first of them if there is no tree.
+
+        Of those that no other governs, it prefers a word to punctuation, and then one that has a
+        dependent among them.
+        """
         among, heads, text = sorted(set(words)), self._columns.get("heads"), self._record.text
         if heads is None or len(among) == 1:
             return among[0]
@@ -71,8 +81,9 @@ class Tokens:
         return max(among, key=rank)
 
     def sentences(self) -> list[range]:
+        """Return the token range of each sentence. With a tree, it ends where no arc crosses."""
         if not self.has_tree:
-            return [self.at(its) for its in sentences_of(self._record)]
+            return [self.at(words) for words in sentences_of(self._record)]
         reach = list(range(len(self)))
         for word, head in enumerate(self._columns["heads"]):
             reach[min(word, head)] = max(reach[min(word, head)], word, head)
@@ -83,7 +94,7 @@ class Tokens:
         return [range(*pair) for pair in pairwise(ends)]
 
     def tree(self, words: range) -> dict[str, Any]:
-        """The columns of one sentence."""
+        """Return the tree of a range of tokens, with heads counted from its start."""
         text, offsets = self._record.text, self.offsets[words.start : words.stop]
         tree = {name: column[words.start : words.stop] for name, column in self._columns.items()}
         if "heads" in tree:
@@ -95,15 +106,17 @@ class Tokens:
 
 
 def pieces_of(frame: FrameAnnotation) -> list[Offsets]:
+    """Return the offsets of all pieces of a frame's target and roles."""
     return [*frame.target, *(span for role in frame.roles or () for span in role.spans)]
 
 
 def sentences_of(record: Record) -> list[Offsets]:
-    """By the record's tree, or else roughly, by punctuation. They have no space at their ends."""
+    """Return the offsets of each sentence, by the record's tree or else by punctuation."""
     if record.details.get("tree"):
         tokens = Tokens(record)
         return [
-            (tokens.offsets[its[0]][0], tokens.offsets[its[-1]][1]) for its in tokens.sentences()
+            (tokens.offsets[words[0]][0], tokens.offsets[words[-1]][1])
+            for words in tokens.sentences()
         ]
     text = record.text
     ends = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
@@ -111,7 +124,7 @@ def sentences_of(record: Record) -> list[Offsets]:
 
 
 def joined_over(parts: list[Offsets], pieces: Iterable[Offsets]) -> list[Offsets]:
-    """The parts, joined where a piece would be cut."""
+    """Return `parts`, merging those that one of `pieces` reaches across."""
     joined: list[Offsets] = []
     for start, end in sorted([*parts, *pieces]):
         if joined and start < joined[-1][1]:
@@ -122,12 +135,14 @@ def joined_over(parts: list[Offsets], pieces: Iterable[Offsets]) -> list[Offsets
 
 
 def without_space(text: str, piece: Offsets) -> Offsets | None:
+    """Return offsets without the whitespace at both ends, or None if nothing else is there."""
     words = text[piece[0] : piece[1]]
     start = piece[1] - len(words.lstrip())
     return (start, start + len(words.strip())) if words.strip() else None
 
 
 def _spelled(text: str, words: object) -> list[Offsets] | None:
+    """Return the offsets of `words` in the text, or None if they do not spell it."""
     offsets, at = [], 0
     for word in words if isinstance(words, list) else ():
         at += text.startswith(" ", at)
@@ -138,7 +153,7 @@ def _spelled(text: str, words: object) -> list[Offsets] | None:
 
 
 def _tokenized(record: Record) -> list[Offsets]:
-    """They are cut where an annotation begins or ends."""
+    """Return the offsets of a tokenizer's tokens, split wherever an annotation begins or ends."""
     edges = sorted({at for frame in record.frames for piece in pieces_of(frame) for at in piece})
 
     def cut(start: int, end: int) -> Iterator[Offsets]:

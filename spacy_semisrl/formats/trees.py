@@ -1,4 +1,4 @@
-"""Dependency trees that records bring with them, under ``semisrl.tree``."""
+"""The dependency tree that a record can carry under ``semisrl.tree``, as a list per attribute."""
 
 import sys
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ _PACKER = msgpack.Packer(use_bin_type=True)
 
 
 def tree_of(doc: Doc) -> dict[str, list[Any]]:
+    """Return a Doc's tokens and parse, as a dict with a list for each attribute."""
     strings = doc.vocab.strings
     array: Any = doc.to_array(list(_STRING_COLUMNS.values()))
     # Interned, or the trees of a corpus take many times the memory of its text.
@@ -38,14 +39,17 @@ def tree_of(doc: Doc) -> dict[str, list[Any]]:
 
 
 def packed_tree(doc: Doc) -> bytes:
+    """Return a Doc's tree, serialized with msgpack."""
     return _PACKER.pack(tree_of(doc))
 
 
 def unpacked_tree(packed: bytes) -> dict[str, list[Any]]:
+    """Return the tree that `packed_tree` serialized."""
     return msgpack.unpackb(packed, raw=False, object_pairs_hook=dict)
 
 
 def doc_from_tree(vocab: Vocab, record: Record) -> Doc | None:
+    """Build a Doc from a record's tree, after validating it. Return None if it has no tree."""
     tree = record.details.get("tree")
     if tree is None:
         return None
@@ -65,6 +69,7 @@ def doc_from_tree(vocab: Vocab, record: Record) -> Doc | None:
 
 
 def _spaces_after(words: list[str], text: str) -> Iterator[bool]:
+    """Yield, for each word, whether a space follows it in the text."""
     at = 0
     for word in words:
         at += len(word)
@@ -73,6 +78,7 @@ def _spaces_after(words: list[str], text: str) -> Iterator[bool]:
 
 
 def check_heads(heads: list[int]) -> None:
+    """Raise a ValueError if a head index is out of range, or if the heads form a cycle."""
     if not all(0 <= head < len(heads) for head in heads):
         raise ValueError("a head is out of range")
     rooted = {word for word, head in enumerate(heads) if word == head}

@@ -14,7 +14,11 @@ UNALIGNED = -1
 
 
 class Packed(NamedTuple):
-    """Argument lists end to end. Equal relations and types have equal numbers on both sides."""
+    """The arguments of many structures, concatenated into arrays of ids.
+
+    Those of structure s are at `starts[s]` to `starts[s + 1]`. Seeds and instances share the ids of
+    relations and of types.
+    """
 
     starts: NDArray[np.int64]
     passive: NDArray[np.bool_]
@@ -35,24 +39,28 @@ def align_all(
     partners: NDArray[np.int32],
     gains: NDArray[np.float32],
 ) -> None:
-    """Fill `scores` by use and seed, and `partners` and `gains` by use and argument of a seed."""
+    """Align every instance with every seed, and write the results into the last three arrays.
+
+    `sem` has the similarity of each instance word to each seed word. `scores` is indexed by
+    instance and seed, and `partners` and `gains` by instance and seed argument.
+    """
     count, widest = len(seeds.words), _longest(instances.starts)
-    # A row for each argument of the use, and a column for each argument of every seed.
+    # A row for each argument of the instance, and a column for each argument of every seed.
     matrix = np.empty((widest, count))
-    best, favourite = np.empty(count), np.empty(count, np.int32)
+    best, best_partner = np.empty(count), np.empty(count, np.int32)
     claimed = np.zeros(widest + 1, np.int64)
-    # The weight of syn for each argument of a seed, against an active use and a passive one.
+    # The weight of syn for each argument of a seed, against an active instance and a passive one.
     weights = np.zeros((2, count))
     for seed in range(len(seeds.passive)):
         weights[int(seeds.passive[seed]), seeds.starts[seed] : seeds.starts[seed + 1]] = A
     side = max(widest, _longest(seeds.starts)) + 1
-    reals, whole = np.empty((3, side)), np.empty((3, side), np.int64)
+    reals, integers = np.empty((3, side)), np.empty((3, side), np.int64)
     words, relations, types = seeds.words, seeds.relations, seeds.types
     pair = 0
     for instance in range(len(instances.passive)):
         first, voice = instances.starts[instance], int(instances.passive[instance])
         size = instances.starts[instance + 1] - first
-        best[:], favourite[:] = 0, UNALIGNED
+        best[:], best_partner[:] = 0, UNALIGNED
         for j in range(size):
             word, relation, kind = (
                 instances.words[first + j],
@@ -64,40 +72,43 @@ def align_all(
                 syn = max(1.0 * (relations[i] == relation), a * (types[i] == kind))
                 gain = max(weights[voice, i] * syn + sem[word, words[i]] - B, 0.0)
                 matrix[j, i] = gain
-                favourite[i] = j if gain > best[i] else favourite[i]
+                best_partner[i] = j if gain > best[i] else best_partner[i]
                 best[i] = max(best[i], gain)
         for seed in range(len(seeds.passive)):
             start, stop = seeds.starts[seed], seeds.starts[seed + 1]
             pair += 1
             contested = False
             for i in range(start, stop):
-                contested |= (claimed[favourite[i] + 1] == pair) & (favourite[i] != UNALIGNED)
-                claimed[favourite[i] + 1] = pair
-            # If every argument can have its favourite, nothing is better.
+                contested |= (claimed[best_partner[i] + 1] == pair) & (best_partner[i] != UNALIGNED)
+                claimed[best_partner[i] + 1] = pair
+            # If no two arguments have the same best partner, the greedy choice is optimal.
             if contested:
-                assign(matrix[:size, start:stop].T, favourite[start:stop], reals, whole)
+                assign(matrix[:size, start:stop].T, best_partner[start:stop], reals, integers)
                 for i in range(start, stop):
-                    best[i] = 0.0 if favourite[i] == UNALIGNED else matrix[favourite[i], i]
+                    best[i] = 0.0 if best_partner[i] == UNALIGNED else matrix[best_partner[i], i]
             total = 0.0
             for i in range(start, stop):
-                partners[instance, i] = favourite[i] if best[i] > 0 else UNALIGNED
+                partners[instance, i] = best_partner[i] if best[i] > 0 else UNALIGNED
                 gains[instance, i] = best[i]
                 total += best[i]
             scores[instance, seed] = total
 
 
 @njit(cache=True)
-def assign(gains: NDArray[np.float64], partner: NDArray[np.int32], reals: Any, whole: Any) -> None:
-    """The column of each row, for the most gain in all: the Hungarian method, with potentials.
+def assign(
+    gains: NDArray[np.float64], partner: NDArray[np.int32], reals: Any, integers: Any
+) -> None:
+    """Set `partner` to each row's column in the assignment with the highest total gain.
 
-    `reals` and `whole` are scratch space: three rows, longer than either side of `gains`.
+    This is the Hungarian method with potentials. `reals` and `integers` are scratch space: three
+    rows each, longer than either side of `gains`.
     """
     height, width = gains.shape
     flipped = height > width
     rows, columns = min(height, width), max(height, width)
     # The extra column, the last, holds the row that is being placed.
     row_potential, column_potential, slack = reals[0], reals[1], reals[2]
-    owner, came_from, seen_by = whole[0], whole[1], whole[2]
+    owner, came_from, seen_by = integers[0], integers[1], integers[2]
     for column in range(columns + 1):
         row_potential[column] = column_potential[column] = 0
         owner[column] = seen_by[column] = UNALIGNED
@@ -137,6 +148,7 @@ def assign(gains: NDArray[np.float64], partner: NDArray[np.int32], reals: Any, w
 
 @njit(cache=True)
 def _longest(starts: NDArray[np.int64]) -> int:
+    """Return the largest number of arguments of any structure."""
     longest = 0
     for at in range(1, len(starts)):
         longest = max(longest, starts[at] - starts[at - 1])

@@ -1,4 +1,4 @@
-"""Projecting the roles of seeds onto other uses of their predicates (section 3.3 of the paper)."""
+"""Projecting seeds' roles onto other instances of their predicates (section 3.3 of the paper)."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,13 +24,15 @@ from .word_space import WordSpace
 
 # Bounds the memory of one call of the kernel.
 _PAIRS_AT_ONCE = 500_000
-_TELLING_TYPES = ("object", "oblique", "predicative", "complement", "compound", "attribute")
+_DISTINCTIVE_TYPES = ("object", "oblique", "predicative", "complement", "compound", "attribute")
 
 
-class Pattern(NamedTuple):
-    """All that is kept of a seed. `roles` has an item for each argument, then one for the target.
+class SeedPattern(NamedTuple):
+    """What projection stores of a seed.
 
-    `is_whole` says that every role of the seed found an argument.
+    `roles` has the role name, or None, for each argument and then for the target itself. `is_whole`
+    is whether every role of the seed was matched to an argument, and `hides_agent` whether the seed
+    is a passive with no agent.
     """
 
     name: str
@@ -42,17 +44,18 @@ class Pattern(NamedTuple):
     hides_agent: bool = False
 
 
-class Family(NamedTuple):
-    """The seeds of one frame and word class, which speak for a predicate that has none."""
+class FrameGroup(NamedTuple):
+    """The key for all seeds of one frame and word class, used for a predicate with no seed."""
 
     frame: str
     word_class: str
 
 
 class SeedComparison(NamedTuple):
-    """Some uses against all the seeds of a predicate or a family, with a row for each use.
+    """The alignments of some instances (rows) with the seeds (columns) of a predicate or a group.
 
-    `complete` says where every role of the seed has a partner.
+    `seeds` has the index of each column's pattern. `complete` is true where all the seed's roles
+    can be projected onto the instance.
     """
 
     seeds: list[int]
@@ -64,22 +67,27 @@ class SeedComparison(NamedTuple):
 
 @dataclass
 class Projector:
+    """Labels predicate instances by aligning their arguments with those of the seeds.
+
+    `seeds_of` has the indices into `patterns` for each predicate and each FrameGroup.
+    """
+
     vocab: Vocab
     similarity: Similarity
     words: WordVectors
-    patterns: list[Pattern]
+    patterns: list[SeedPattern]
     lexicon: Lexicon
     style: SpanStyle
     inherited: bool
     diathesis: bool
-    seeds_of: dict[PredicateType | Family, list[int]] = field(init=False, default_factory=dict)
-    _aligners: dict[PredicateType | Family, Aligner] = field(init=False, default_factory=dict)
+    seeds_of: dict[PredicateType | FrameGroup, list[int]] = field(init=False, default_factory=dict)
+    _aligners: dict[PredicateType | FrameGroup, Aligner] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self._senses = {(p, seed.frame) for seed in self.patterns for p in seed.predicates}
         for number, pattern in enumerate(self.patterns):
-            families = {Family(pattern.frame, p.word_class) for p in pattern.predicates}
-            groups: list[PredicateType | Family] = [*pattern.predicates, *families]
+            families = {FrameGroup(pattern.frame, p.word_class) for p in pattern.predicates}
+            groups: list[PredicateType | FrameGroup] = [*pattern.predicates, *families]
             for group in groups:
                 self.seeds_of.setdefault(group, []).append(number)
 
@@ -96,7 +104,7 @@ class Projector:
         inherited: bool,
         diathesis: bool = True,
     ) -> "Projector":
-        """There is a pattern for each of `seeds.projectable()`."""
+        """Build a projector with a pattern for each of `seeds.with_known_roles()`, in order."""
         if not words(vocab, ["a"]).size:
             logger.warning(
                 "The pipeline has no word vectors, so words are similar only to themselves; "
@@ -122,38 +130,49 @@ class Projector:
         return cls(vocab, similarity, words, patterns, lexicon, style, inherited, diathesis)
 
     def compare(
-        self, group: PredicateType | Family, instances: Sequence[PredicateInstance]
+        self, group: PredicateType | FrameGroup, instances: Sequence[PredicateInstance]
     ) -> Iterator[SeedComparison]:
+        """Align instances with the seeds of a predicate or a group, and yield each batch."""
         for batch in self.batches(group, instances):
-            structures = [extract(u.tree, u.target, inherited=self.inherited) for u in batch]
+            structures = [
+                extract(instance.tree, instance.target, inherited=self.inherited)
+                for instance in batch
+            ]
             profiles = [profile_of(structure, diathesis=self.diathesis) for structure in structures]
             aligned = self.align(group, profiles, [structure.passive for structure in structures])
             yield SeedComparison(self.seeds_of[group], batch, structures, *aligned)
 
     def batches(
-        self, group: PredicateType | Family, instances: Sequence[Any]
+        self, group: PredicateType | FrameGroup, instances: Sequence[Any]
     ) -> Iterator[list[Any]]:
+        """Split instances into batches whose alignments with a group's seeds fit in memory."""
         return minibatch(instances, 1 + _PAIRS_AT_ONCE // len(self.seeds_of[group]))
 
     def align(
-        self, group: PredicateType | Family, profiles: list[Profile], passives: list[bool]
+        self, group: PredicateType | FrameGroup, profiles: list[Profile], passives: list[bool]
     ) -> tuple[Alignments, NDArray[np.bool_]]:
-        """As in a Comparison."""
+        """Align profiles with a group's seeds. Return a SeedComparison's last two fields."""
         patterns = [self.patterns[seed] for seed in self.seeds_of[group]]
         if group not in self._aligners:
-            theirs, vectors = [its.profile for its in patterns], partial(self.words, self.vocab)
-            self._aligners[group] = Aligner(theirs, self.similarity, vectors)
+            seed_profiles, vectors = (
+                [pattern.profile for pattern in patterns],
+                partial(self.words, self.vocab),
+            )
+            self._aligners[group] = Aligner(seed_profiles, self.similarity, vectors)
         alignments = self._aligners[group].align(profiles)
         return alignments, self._complete(patterns, passives, profiles, alignments)
 
     def _complete(
         self,
-        patterns: list[Pattern],
+        patterns: list[SeedPattern],
         passives: list[bool],
         profiles: list[Profile],
         alignments: Alignments,
     ) -> NDArray[np.bool_]:
+        """Return, for each instance and seed, whether all the seed's roles can be projected."""
+
         def by_seed(by_argument: NDArray[np.bool_]) -> NDArray[np.bool_]:
+            """Reduce the columns of each seed's arguments to one: whether any is true."""
             sums = np.zeros((len(by_argument), by_argument.shape[1] + 1), np.int32)
             np.cumsum(by_argument, axis=1, out=sums[:, 1:])
             return np.diff(sums[:, alignments.starts], axis=1) > 0
@@ -166,14 +185,14 @@ class Projector:
         has_agent = np.array([["subject" in profile.types] for profile in profiles])
         hides_agent = np.array(passives)[:, None] & ~has_agent
         is_agent = np.array([t == "subject" for p in patterns for t in p.profile.types], np.bool_)
-        # "Bo was hit" may do without the agent's role, if it gets another.
+        # An agentless passive, "Bo was hit", need not take the agent's role if it gets another.
         excused = hides_agent & by_seed(bears_role & ~lost) & ~by_seed(lost & ~is_agent)
-        # As a seed, it has no role for the agent of "Ann hit Bo".
-        silent = has_agent & np.array([pattern.hides_agent for pattern in patterns])
-        return is_whole & (~by_seed(lost) | excused) & ~silent
+        # An agentless passive seed has no role to project onto the agent of "Ann hit Bo".
+        lacks_agent_role = has_agent & np.array([pattern.hides_agent for pattern in patterns])
+        return is_whole & (~by_seed(lost) | excused) & ~lacks_agent_role
 
     def project(self, comparison: SeedComparison, row: int, column: int) -> Frame:
-        """The frame that one seed gives one use."""
+        """Return the frame that the seed at `column` projects onto the instance at `row`."""
         instance, structure = comparison.instances[row], comparison.structures[row]
         scores, partners, gains, starts = comparison.alignments
         pattern = self.patterns[comparison.seeds[column]]
@@ -198,17 +217,18 @@ class Projector:
     def nearest(
         self, instances: Sequence[PredicateInstance], frames: Sequence[str | None], *, partial: bool
     ) -> list[Frame | None]:
-        """For each use the projection of its nearest seed.
+        """Return, for each instance, the frame projected from its most similar seed, or None.
 
-        If `frames` names one, the seed is of that frame, and for "?" it is of any but NO_FRAME.
-        A predicate with no seed of the frame named takes those of the frame's other predicates.
+        A name in `frames` restricts the seeds to that frame, and "?" to those that evoke any frame.
+        A predicate with no seed of the named frame is compared with the seeds of the frame's other
+        predicates. Unless `partial`, only seeds whose roles can all be projected are considered.
         """
         found: list[Frame | None] = [None] * len(instances)
-        groups: dict[PredicateType | Family, list[int]] = {}
+        groups: dict[PredicateType | FrameGroup, list[int]] = {}
         for number, (instance, frame) in enumerate(zip(instances, frames, strict=True)):
-            group: PredicateType | Family = instance.predicate
+            group: PredicateType | FrameGroup = instance.predicate
             if frame not in (None, UNNAMED) and (group, frame) not in self._senses:
-                group = Family(str(frame), instance.predicate.word_class)
+                group = FrameGroup(str(frame), instance.predicate.word_class)
             if group in self.seeds_of:
                 groups.setdefault(group, []).append(number)
         for group, numbers in groups.items():
@@ -231,15 +251,20 @@ class Projector:
         return found
 
     def _shares_a_word(self, comparison: SeedComparison, row: int, column: int) -> bool:
-        """A seed with no frame is an exception, as "acquired a taste": syntax alone won't do."""
+        """Return whether an instance has a word similar to a negative seed's, in the same slot.
+
+        A seed that evokes no frame is an exception, such as "acquired a taste", so similar syntax
+        alone must not match it.
+        """
         types = self.patterns[comparison.seeds[column]].profile.types
-        telling = [at for at, kind in enumerate(types) if kind in _TELLING_TYPES]
+        distinctive = [at for at, kind in enumerate(types) if kind in _DISTINCTIVE_TYPES]
         _, _, gains, starts = comparison.alignments
-        least = self.similarity.A + SIMILAR_WORDS - self.similarity.B
+        min_gain = self.similarity.A + SIMILAR_WORDS - self.similarity.B
         found = gains[row, starts[column] : starts[column + 1]]
-        return not types or bool((found[telling or slice(None)] >= least).any())
+        return not types or bool((found[distinctive or slice(None)] >= min_gain).any())
 
     def to_state(self) -> dict[str, Any]:
+        """Return what was learned from the seeds, as data that can be serialized."""
         return {
             "patterns": [pattern._asdict() for pattern in self.patterns],
             "lexicon": self.lexicon.to_state(),
@@ -253,8 +278,9 @@ class Projector:
     def from_state(
         cls, vocab: Vocab, similarity: Similarity, words: WordVectors, state: dict[str, Any]
     ) -> "Projector":
+        """Rebuild a projector from `to_state`'s result. A stored word space replaces `words`."""
         patterns = [
-            Pattern(**stored)._replace(
+            SeedPattern(**stored)._replace(
                 predicates=list(map(PredicateType.from_state, stored["predicates"])),
                 profile=Profile(*stored["profile"]),
             )
@@ -268,9 +294,12 @@ class Projector:
         return cls(vocab, similarity, words, patterns, lexicon, style, *flags)
 
 
-def _pattern(seed: TrainingExample, profile: Profile, match: Match) -> Pattern:
+def _pattern(seed: TrainingExample, profile: Profile, match: Match) -> SeedPattern:
+    """Build a seed's pattern from its profile and the match of its roles to arguments."""
     predicates = predicates_at(seed.tree, seed.target, seed.frame.lemma)
     roles = [match.roles.get(number) for number in range(len(match.structure.arguments))]
     hides_agent = match.structure.passive and "subject" not in profile.types
     is_whole = not match.missed
-    return Pattern(seed.name, seed.frame.name, predicates, profile, roles, is_whole, hides_agent)
+    return SeedPattern(
+        seed.name, seed.frame.name, predicates, profile, roles, is_whole, hides_agent
+    )

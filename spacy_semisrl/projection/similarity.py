@@ -13,13 +13,17 @@ from ..syntax.diathesis import undone
 from ..syntax.structure import Structure
 from .kernel import Packed, align_all
 
-# So few that their vectors stay in the processor's cache.
+# Words are compared in blocks of this size, so that their vectors stay in the processor's cache.
 _WORDS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
 class Similarity:
-    """An aligned pair of arguments gains A * syn + sem - B. Subtypes of one type have syn = a."""
+    """The paper's weights: an aligned pair of arguments scores A * syn + sem - B.
+
+    syn is 1 for equal relations, `a` for relations of one type, and otherwise 0. sem is the cosine
+    of the two lemmas' vectors.
+    """
 
     A: float
     B: float
@@ -31,7 +35,10 @@ class Similarity:
 
 
 class Profile(NamedTuple):
-    """All that similarity looks at, with an item for each argument: the paper's Table 1."""
+    """What similarity compares: the voice, and each argument's lemma, relation and type.
+
+    This is the paper's Table 1.
+    """
 
     passive: bool
     lemmas: Sequence[str]
@@ -40,7 +47,7 @@ class Profile(NamedTuple):
 
 
 def profile_of(structure: Structure, *, diathesis: bool = False) -> Profile:
-    """With `diathesis`, it is the profile that the use would have in the active voice."""
+    """Return a structure's profile. `diathesis` undoes the passive and the dative alternation."""
     arguments = structure.arguments
     lemmas = tuple([structure.tree.lemmas[argument.head] for argument in arguments])
     if diathesis:
@@ -55,7 +62,12 @@ def profile_of(structure: Structure, *, diathesis: bool = False) -> Profile:
 
 
 class Alignments(NamedTuple):
-    """A row for each use. The arguments of seed s have the columns from `starts[s]` on."""
+    """The best alignment of each instance (a row) with each seed.
+
+    `scores` has a column for each seed. `partners` and `gains` have one for each seed argument,
+    with the index of the instance's argument (or UNALIGNED) and that pair's score. The arguments of
+    seed s begin at column `starts[s]`.
+    """
 
     scores: NDArray[np.float64]
     partners: NDArray[np.int32]
@@ -64,7 +76,7 @@ class Alignments(NamedTuple):
 
 
 class Aligner:
-    """Aligns some seeds with any number of uses, every seed with every use."""
+    """Aligns a fixed set of seeds with any number of predicate instances."""
 
     def __init__(
         self,
@@ -79,6 +91,7 @@ class Aligner:
         self._seed_vectors = np.ascontiguousarray(vectors(list(self._words)).T)
 
     def align(self, instances: Sequence[Profile]) -> Alignments:
+        """Return the best alignment of every instance with every seed."""
         packed, words = self._pack(instances)
         sem = np.empty((len(words), len(self._words)), np.float32)
         listed = list(words)
@@ -87,7 +100,7 @@ class Aligner:
             np.matmul(self._vectors(listed[block]), self._seed_vectors, out=sem[block])
         if not np.isfinite(sem.sum()):  # The kernel would never end.
             raise SemisrlError("the word vectors hold values that are not finite")
-        # A word is like itself even if it has no vector.
+        # A word's similarity to itself is 1, even if it has no vector.
         for word in self._words.keys() & words.keys():
             sem[words[word], self._words[word]] = 1
         seeds, similarity = self._seeds, self._similarity
@@ -99,7 +112,7 @@ class Aligner:
         return Alignments(scores, partners, gains, seeds.starts)
 
     def _pack(self, profiles: Sequence[Profile]) -> tuple[Packed, dict[str, int]]:
-        """The profiles as arrays, and the number that each of their words has there."""
+        """Return the profiles as arrays of ids, and the id of each of their lemmas."""
         passive: list[bool] = []
         starts = [0]
         lemmas: list[str] = []
@@ -123,9 +136,12 @@ class Aligner:
 
 
 class _Numbering(dict[str, int]):
+    """A dict that gives each new key the next free id."""
+
     def __missing__(self, name: str) -> int:
         return self.setdefault(name, len(self))
 
 
 def _numbers(names: list[str], numbering: dict[str, int]) -> NDArray[np.int64]:
+    """Return the id of each name, as an array."""
     return np.fromiter(map(numbering.__getitem__, names), np.int64, len(names))

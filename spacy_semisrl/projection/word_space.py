@@ -23,9 +23,10 @@ _SETTINGS = ("window", "dimensions", "weighting")
 
 
 class WordSpace:
-    """A word is the context words near it, each as P(context | word) / P(context).
+    """Count-based word vectors, with P(context | word) / P(context) for each context word.
 
-    With "pmi" it is the logarithm of that, where it is positive. Until `fit`, no word is known.
+    The weighting "pmi" takes the positive part of the logarithm of that. Before `fit`, no word is
+    known.
     """
 
     def __init__(self, *, window: int, dimensions: int, weighting: str) -> None:
@@ -43,9 +44,11 @@ class WordSpace:
 
     @property
     def size(self) -> int:
+        """Return the number of words that have a vector."""
         return len(self._row_of)
 
     def __call__(self, vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:
+        """Return a unit vector for each word, or zeros for an unknown one."""
         rows = np.fromiter(map(self._row_of.get, words, repeat(_RARE)), np.intp, len(words))
         vectors = np.zeros((len(words), self._table.shape[1]), np.float32)
         vectors[rows != _RARE] = self._table[rows[rows != _RARE]].toarray()
@@ -54,7 +57,11 @@ class WordSpace:
     def fit(
         self, passages: Callable[[], Iterable[Sequence[str]]], stop_words: Collection[str]
     ) -> None:
-        """`passages` gives lists of words, and is called twice so that none need be kept."""
+        """Count the vectors from text. The contexts are the commonest words but `stop_words`.
+
+        `passages` returns lists of words, and is called twice so that they need not be kept in
+        memory.
+        """
         frequency: Counter[str] = Counter()
         for passage in passages():
             frequency.update(passage)
@@ -75,8 +82,9 @@ class WordSpace:
         self._table.eliminate_zeros()
 
     def _count(self, passages: Iterable[Sequence[str]], contexts: list[int]) -> csr_array:
+        """Return how often each word (a row) has each context word (a column) in its window."""
         shape = len(self._row_of), len(contexts)
-        # One item more, which is where _RARE points.
+        # The extra last item is the one that _RARE, as an index, selects.
         column_of = np.full(shape[0] + 1, _RARE)
         column_of[contexts] = np.arange(len(contexts))
         counts = csr_array(shape, dtype=np.int64)
@@ -91,7 +99,7 @@ class WordSpace:
         return counts
 
     def _numbered(self, passages: Iterable[Sequence[str]]) -> Iterator[NDArray[np.intp]]:
-        """Many passages end to end, with gaps that no window crosses."""
+        """Yield batches of passages as arrays of word ids, padded so that no window spans two."""
         rows: list[int] = []
         for passage in passages:
             rows += map(self._row_of.get, passage, repeat(_RARE))
@@ -102,6 +110,7 @@ class WordSpace:
         yield np.array(rows, np.intp)
 
     def to_state(self) -> dict[str, Any]:
+        """Return the settings and the vectors, as data that can be serialized."""
         table = self._table
         return {
             "settings": {name: getattr(self, name) for name in _SETTINGS},
@@ -112,6 +121,7 @@ class WordSpace:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "WordSpace":
+        """Rebuild a word space from the result of `to_state`."""
         space = cls(**state["settings"])
         space._row_of = {word: row for row, word in enumerate(state["words"])}
         shape = len(space._row_of), state["width"]

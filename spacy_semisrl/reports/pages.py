@@ -1,4 +1,4 @@
-"""Writing a page from a template. All that is filled in stays text."""
+"""Rendering HTML pages from Jinja templates, with all values escaped."""
 
 from pathlib import Path
 
@@ -8,11 +8,13 @@ from ..files import replacing
 
 
 def write_page(template: str, path: Path, **values: object) -> None:
+    """Render a template, and write it to `path` atomically."""
     with replacing(path) as scratch:
         scratch.write_text(rendered(template, **values), encoding="utf-8")
 
 
 def rendered(template: str, **values: object) -> str:
+    """Return the HTML of a template that is filled with `values`."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -25,4 +27,5 @@ def rendered(template: str, **values: object) -> str:
 
 
 def _number(value: float | None, format_spec: str = ".1f") -> str:
+    """Format a number with a typographic minus sign, or None as an empty string."""
     return "" if value is None else format(value, format_spec).replace("-", "\N{MINUS SIGN}")

@@ -12,7 +12,16 @@ _ROLES = ("#9fd3f5", "#a8e0b8", "#f5b8a0", "#d5c2f2", "#f2bfd9", "#a5e3e0", "#d9
 
 
 def displacy_options(doc: "Doc", spans_key: str = SPANS_KEY) -> dict[str, Any]:
-    """For the style "span": a colour for each role, and no link to what a span's kb_id says."""
+    """Build the options with which displaCy's style "span" draws frames.
+
+    Args:
+        doc: The Doc to draw.
+        spans_key: The key in ``doc.spans`` that holds the frames.
+
+    Returns:
+        The `options` for ``displacy.render``. They colour targets and each role, and hide the
+        spans' kb_id.
+    """
     from spacy.displacy import templates
 
     spans = doc.spans.get(spans_key, ())

@@ -1,4 +1,4 @@
-"""Choosing the uses of a lemma that show the most of its common grammatical slots."""
+"""Choosing the instances of a lemma that best cover its common grammatical slots."""
 
 import heapq
 import math
@@ -11,23 +11,23 @@ from ..records import sentence_key
 from ..syntax.extraction import extract
 from ..syntax.lexicon import PredicateInstance
 
-# These hold no role.
+# Arguments of these types fill no role.
 EMPTY_TYPES = ("auxiliary", "conjunct")
 
 # All are tuned on the dev lemmas. The weights are about how often a slot holds a role.
 _CORE_TYPES = ("subject", "object", "oblique", "complement", "predicative")
 _OTHER_WEIGHT = 0.3
 _INHERITED_WEIGHT = 0.7
-# What a slot is still worth each time that it has been shown.
-_REPEAT = 0.3
+# A slot's value is multiplied by this for each annotated or chosen instance that has it.
+_REPEAT_DISCOUNT = 0.3
 _COST_OF_A_WORD = 0.01
 
-# Uses kept beyond those asked for, as the counts that rank them still change.
+# How many extra instances are kept, since the slot counts that rank them still change
 _SPARE = 30
 
 
 def _slots_of(instance: PredicateInstance) -> dict[str, float]:
-    """The relations of a use, as they would be in the active voice, each with its weight."""
+    """Return the weight of each of an instance's relations, with diathesis undone."""
     structure = extract(instance.tree, instance.target)
     profile = profile_of(structure, diathesis=True)
     slots: dict[str, float] = {}
@@ -43,7 +43,9 @@ def _slots_of(instance: PredicateInstance) -> dict[str, float]:
     return slots | {f"only {core}": 1}
 
 
-class _Candidate(NamedTuple):
+class _RankedInstance(NamedTuple):
+    """An instance with its weighted slots, and the length and key of its sentence."""
+
     instance: PredicateInstance
     slots: Mapping[str, float]
     length: int
@@ -51,52 +53,57 @@ class _Candidate(NamedTuple):
 
 
 class Shortlist:
-    """Sees any number of uses of one lemma, and keeps a few more than the `size` best."""
+    """Selects the `size` most useful of a stream of one lemma's instances, in bounded memory."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._uses = 0
+        self._instance_count = 0
         self._slot_counts: Counter[str] = Counter()
         self._annotated: Counter[str] = Counter()
-        self._candidates: list[_Candidate] = []
+        self._candidates: list[_RankedInstance] = []
 
     def add_annotated(self, instance: PredicateInstance) -> None:
+        """Count an instance that is annotated already, which lowers the value of its slots."""
         self._annotated.update(_slots_of(instance).keys())
 
     def add(self, instance: PredicateInstance) -> None:
+        """Count an unannotated instance, and consider it for selection."""
         slots, sentence = _slots_of(instance), instance.sentence
-        self._uses += 1
+        self._instance_count += 1
         self._slot_counts.update(slots.keys())
         self._candidates.append(
-            _Candidate(instance, slots, len(sentence), sentence_key(sentence.text))
+            _RankedInstance(instance, slots, len(sentence), sentence_key(sentence.text))
         )
         if len(self._candidates) > 2 * (self._size + _SPARE):
             self._candidates = self._best(self._size + _SPARE)
 
     def best(self) -> list[PredicateInstance]:
-        """The most useful first, and no two from one sentence."""
+        """Return the selected instances, the most useful first, and no two from one sentence."""
         return [candidate.instance for candidate in self._best(self._size)]
 
-    def _best(self, count: int) -> list[_Candidate]:
-        worth = {
-            slot: math.sqrt(times / self._uses) * _REPEAT ** self._annotated[slot]
+    def _best(self, count: int) -> list[_RankedInstance]:
+        """Greedily select up to `count` candidates by slot value minus a length penalty."""
+        value = {
+            slot: math.sqrt(times / self._instance_count)
+            * _REPEAT_DISCOUNT ** self._annotated[slot]
             for slot, times in self._slot_counts.items()
         }
 
-        def bid(number: int) -> tuple[float, int]:
+        def priority(number: int) -> tuple[float, int]:
+            """Return a candidate's heap entry: its negated gain, and its index."""
             _, slots, length, _ = self._candidates[number]
-            gain = sum(worth[slot] * weight for slot, weight in slots.items())
+            gain = sum(value[slot] * weight for slot, weight in slots.items())
             return _COST_OF_A_WORD * length - gain, number
 
-        bids = sorted(map(bid, range(len(self._candidates))))
-        chosen: dict[str, _Candidate] = {}
-        while bids and len(chosen) < count:
-            # Gains only fall, so a fresh bid that beats all the stale ones is the best.
-            fresh = bid(heapq.heappop(bids)[1])
-            candidate = self._candidates[fresh[1]]
-            if bids and fresh > bids[0]:
-                heapq.heappush(bids, fresh)
+        heap = sorted(map(priority, range(len(self._candidates))))
+        chosen: dict[str, _RankedInstance] = {}
+        while heap and len(chosen) < count:
+            # Gains only fall, so an updated priority that beats all the stale ones is the best.
+            updated = priority(heapq.heappop(heap)[1])
+            candidate = self._candidates[updated[1]]
+            if heap and updated > heap[0]:
+                heapq.heappush(heap, updated)
             elif chosen.setdefault(candidate.sentence, candidate) is candidate:
                 for slot in candidate.slots:
-                    worth[slot] *= _REPEAT
+                    value[slot] *= _REPEAT_DISCOUNT
         return list(chosen.values())

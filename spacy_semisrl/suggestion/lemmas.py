@@ -12,7 +12,10 @@ from ..syntax.lexicon import WORD_CLASSES, PredicateType, predicates_at
 
 @dataclass(frozen=True)
 class Lemma:
-    """`name` is as in FrameNet, "give up.v". `frame` is set if it is not to be guessed."""
+    """A lemma to find sentences for, with the predicates that it stands for.
+
+    `name` is spelled as in FrameNet, like "give up.v". `frame` is set if the user named one.
+    """
 
     name: str
     predicates: frozenset[PredicateType]
@@ -20,7 +23,7 @@ class Lemma:
 
     @classmethod
     def parse(cls, typed: str) -> "Lemma":
-        """From "sue.v", "give up.v" or "purchase.v=Commerce_buy". "sue" is of any word class."""
+        """Parse "sue.v", "give up.v" or "purchase.v=Commerce_buy". "sue" has any word class."""
         lemma, equals, frame = (part.strip() for part in typed.partition("="))
         phrase, dot, word_class = lemma.lower().rpartition(".")
         words = (phrase if dot else word_class).replace("_", " ").split()
@@ -34,14 +37,20 @@ class Lemma:
         return cls(" ".join(lemma.lower().split()), frozenset(predicates), frame or None)
 
     def as_in(self, known: Iterable[PredicateType]) -> "Lemma":
-        """With the seeds' own predicates of this name, as they know a particle from an adverb."""
+        """Return this lemma with the `known` predicates of the same name, if there are any.
+
+        Those come from parsed seeds, so they tell a particle from the other words of a phrase.
+        """
         names = set(map(name_of, self.predicates))
         same = {predicate for predicate in known if name_of(predicate) in names}
         return Lemma(self.name, frozenset(same) or self.predicates, self.frame)
 
 
 def _predicates(words: Sequence[str], word_class: str) -> Iterator[PredicateType]:
-    """A verb's head is its first word, and any other's its last. Tokenizers may cut at hyphens."""
+    """Yield the predicates for a phrase, both with hyphenated words whole and split.
+
+    The head of a verb is its first word, and that of any other word class its last.
+    """
     for parts in ([[word] for word in words], [re.split("(-)", word) for word in words]):
         tokens = [token for part in parts for token in part]
         head = (len(parts[0]) if word_class == "v" else len(tokens)) - 1
@@ -51,11 +60,15 @@ def _predicates(words: Sequence[str], word_class: str) -> Iterator[PredicateType
 
 
 def name_of(predicate: PredicateType) -> str:
+    """Return a predicate's name as FrameNet spells it, such as "give up.v"."""
     return f"{predicate}.{predicate.word_class}"
 
 
 def lemmas_of(seeds: Iterable[TrainingExample]) -> list[Lemma]:
-    """A seed may stand for several predicates, as when the parser mistook its word class."""
+    """Return the lemmas of the seeds that evoke a frame, sorted by name.
+
+    One lemma may have several predicates, as when the tagger mistook a seed's word class.
+    """
     names: dict[PredicateType, str] = {}
     for seed in seeds:
         if seed.frame.name != NO_FRAME:

@@ -12,7 +12,11 @@ from ..syntax.lexicon import PredicateType
 def likely_frame(
     vocab: Vocab, predicate: PredicateType, frames_of: Mapping[PredicateType, Sequence[str]]
 ) -> str:
-    """The only frame of its word class, or that of a word like it. A wild guess is no help."""
+    """Guess the frame of a new predicate from the known predicates of its word class.
+
+    Return their frame if they have only one. Otherwise return that of the most similar lemma, or
+    "?" if none is similar enough.
+    """
     senses = [
         (known.lemma, frame)
         for known, frames in frames_of.items()

@@ -1,4 +1,4 @@
-"""Finding verbs of the raw text that behave as the verbs of a frame do."""
+"""Lexicon expansion: finding verbs in raw text that behave like the verbs of a frame."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
@@ -18,23 +18,23 @@ from ..syntax.structure import Structure
 from ..syntax.tree import DependencyTree
 from .coverage import EMPTY_TYPES
 
-# Against 1 for the cosine of the word vectors. All are tuned on the dev lemmas.
+# Relative to a weight of 1 for the cosine of the word vectors. All are tuned on the dev lemmas.
 _SLOT_WEIGHT = 2
 _FILLER_WEIGHT = 8
-# The uses at which a verb's fillers count half, as a few may agree by chance.
-_HALF_TRUST = 5
-# A verb with fewer uses is often a slip of the tagger, so its vector must vouch for it.
-_FEWEST_USES = 3
+# A verb with this many instances has its fillers count half, since a few may agree by chance.
+_FILLER_SHRINKAGE = 5
+# A verb with fewer instances is often a tagging error, so it needs a similar word vector too.
+_MIN_INSTANCES = 3
 
 _Numbers = NDArray[np.floating]
 
 
 class LexiconExpander:
-    """Counts the slots of every verb, and the words that fill them."""
+    """Proposes new verbs for the seeds' frames, by their vectors, slots and slot fillers."""
 
     def __init__(self, vocab: Vocab, seeds: TrainingSet) -> None:
         self._vocab = vocab
-        self._uses: Counter[PredicateType] = Counter()
+        self._frequency: Counter[PredicateType] = Counter()
         self._slots: dict[PredicateType, Counter[Hashable]] = {}
         self._fillers: dict[PredicateType, Counter[Hashable]] = {}
         self._known: set[PredicateType] = set()
@@ -47,7 +47,7 @@ class LexiconExpander:
                 self._count(verb, extract(seed.tree, seed.target))
 
     def read(self, tree: DependencyTree) -> set[PredicateType]:
-        """Count the verbs of a tree, and give those that no seed has."""
+        """Count the verbs of a tree, and return those that no seed has."""
         verbs = set()
         for structure in predicates_in(tree, inherited=True, nouns=False):
             verb = predicate_at(tree, structure.target)
@@ -59,53 +59,61 @@ class LexiconExpander:
     def proposals(
         self, count: int, taken: Collection[PredicateType] = ()
     ) -> dict[PredicateType, str]:
-        """Up to `count` verbs for each frame, its likest first. A verb goes to one frame."""
+        """Return new verbs with their frames: the `count` most similar for each, except `taken`."""
         if not self._verbs_of:
             return {}
-        verbs = sorted(self._uses)
+        verbs = sorted(self._frequency)
         new = np.array([verb not in self._known and verb not in taken for verb in verbs], bool)
-        is_rare = np.array([self._uses[verb] < _FEWEST_USES for verb in verbs])
-        bids = []
-        for frame, cosines, likeness in self._likeness(verbs):
+        is_rare = np.array([self._frequency[verb] < _MIN_INSTANCES for verb in verbs])
+        candidates = []
+        for frame, cosines, similarity in self._similarities(verbs):
             eligible = new & (~is_rare | (cosines >= SIMILAR_WORDS))
-            ranked = np.lexsort((-likeness, is_rare))
+            ranked = np.lexsort((-similarity, is_rare))
             for at in ranked[eligible[ranked]][: count * len(self._verbs_of)]:
-                bids.append((is_rare[at], -likeness[at], frame, verbs[at]))
+                candidates.append((is_rare[at], -similarity[at], frame, verbs[at]))
         found: dict[PredicateType, str] = {}
         given: Counter[str] = Counter()
-        for _, _, frame, verb in sorted(bids):
+        for _, _, frame, verb in sorted(candidates):
             if given[frame] < count and verb not in found:
                 found[verb] = frame
                 given[frame] += 1
         return found
 
     def _count(self, verb: PredicateType, structure: Structure) -> None:
+        """Count one instance of a verb, with its slots and the lemmas that fill them."""
         _, lemmas, relations, types = profile_of(structure, diathesis=True)
         arguments = zip(relations, lemmas, types, strict=True)
         fillers = sorted(
             {(slot, word) for slot, word, kind in arguments if kind not in EMPTY_TYPES}
         )
-        self._uses[verb] += 1
+        self._frequency[verb] += 1
         self._slots.setdefault(verb, Counter()).update(dict(fillers).keys())
         self._fillers.setdefault(verb, Counter()).update(fillers)
 
-    def _likeness(self, verbs: Sequence[PredicateType]) -> Iterator[tuple[str, _Numbers, _Numbers]]:
-        """For each frame, the likeness of each verb to its own: by vector, and in all."""
-        instances = np.array([self._uses[verb] for verb in verbs])
+    def _similarities(
+        self, verbs: Sequence[PredicateType]
+    ) -> Iterator[tuple[str, _Numbers, _Numbers]]:
+        """Yield each frame, the verbs' vector similarity to its verbs, and their total one."""
+        instances = np.array([self._frequency[verb] for verb in verbs])
         vectors = model_vectors(self._vocab, [verb.lemma for verb in verbs])
-        slots = _scaled(_table([self._slots[verb] for verb in verbs]).sqrt(), np.ones(len(verbs)))
-        fillers = _table([self._fillers[verb] for verb in verbs])
-        fillers = _scaled(_association(fillers), np.sqrt(instances / (instances + _HALF_TRUST)))
+        slots = _scaled(
+            _count_matrix([self._slots[verb] for verb in verbs]).sqrt(), np.ones(len(verbs))
+        )
+        fillers = _count_matrix([self._fillers[verb] for verb in verbs])
+        fillers = _scaled(
+            _weighted_pmi(fillers), np.sqrt(instances / (instances + _FILLER_SHRINKAGE))
+        )
         row_of = {verb: row for row, verb in enumerate(verbs)}
-        for frame, own in self._verbs_of.items():
-            rows = sorted(row_of[verb] for verb in own)
-            likeness = cosines = vectors @ vectors[rows].mean(axis=0)
+        for frame, frame_verbs in self._verbs_of.items():
+            rows = sorted(row_of[verb] for verb in frame_verbs)
+            similarity = cosines = vectors @ vectors[rows].mean(axis=0)
             for table, weight in ((slots, _SLOT_WEIGHT), (fillers, _FILLER_WEIGHT)):
-                likeness = likeness + weight * (table @ table[rows].mean(axis=0))
-            yield frame, cosines, likeness
+                similarity = similarity + weight * (table @ table[rows].mean(axis=0))
+            yield frame, cosines, similarity
 
 
-def _table(counts: Sequence[Mapping[Hashable, int]]) -> coo_array:
+def _count_matrix(counts: Sequence[Mapping[Hashable, int]]) -> coo_array:
+    """Return a sparse matrix with a row for each mapping, and a column for each key."""
     columns: dict[Hashable, int] = {}
     cells = [
         (row, columns.setdefault(key, len(columns)), count)
@@ -116,8 +124,8 @@ def _table(counts: Sequence[Mapping[Hashable, int]]) -> coo_array:
     return coo_array((values.astype(float), (rows, keys)), (len(counts), max(len(columns), 1)))
 
 
-def _association(counts: coo_array) -> coo_array:
-    """Positive mutual information, times the root of the filler's share of the verb's."""
+def _weighted_pmi(counts: coo_array) -> coo_array:
+    """Return the positive PMI of verb and filler, times the square root of P(filler | verb)."""
     share = counts.data / counts.sum(axis=1)[counts.row]
     information = np.log(share * counts.sum() / counts.sum(axis=0)[counts.col])
     values = np.sqrt(share) * np.maximum(information, 0)
@@ -125,5 +133,6 @@ def _association(counts: coo_array) -> coo_array:
 
 
 def _scaled(table: coo_array, lengths: _Numbers) -> csr_array:
+    """Return the matrix with each row scaled to the given Euclidean length."""
     present = np.sqrt(table.power(2).sum(axis=1))
     return csr_array(table.multiply((lengths / np.maximum(present, 1e-12))[:, None]))

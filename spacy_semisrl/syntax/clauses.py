@@ -1,4 +1,4 @@
-"""Questions about the clause of a predicate: its auxiliaries, its conjuncts, its voice."""
+"""The clause of a predicate: its auxiliaries, conjuncts, particles and voice."""
 
 from .tree import DependencyTree
 
@@ -7,7 +7,7 @@ MAX_CLIMB = 30
 
 
 def verb_chain(tree: DependencyTree, word: int) -> list[int]:
-    """The word, then the auxiliaries above it, in a scheme where they head the clause."""
+    """Return the word, then the auxiliaries above it in a scheme where they head the clause."""
     chain = [word]
     while tree.labels[word] in tree.scheme.verb_chain and tree.word_class(word) == "v":
         parent = tree.parent(word)
@@ -18,6 +18,7 @@ def verb_chain(tree: DependencyTree, word: int) -> list[int]:
 
 
 def dependent(tree: DependencyTree, word: int, kind: str) -> int | None:
+    """Return the dependent of the type `kind` of a word or of its auxiliaries, or None."""
     for link in verb_chain(tree, word):
         if (child := tree.child(link, kind)) is not None:
             return child
@@ -25,6 +26,7 @@ def dependent(tree: DependencyTree, word: int, kind: str) -> int | None:
 
 
 def earlier_conjunct(tree: DependencyTree, word: int) -> int | None:
+    """Return the conjunct that a word is attached to, or None if it is not a later conjunct."""
     if tree.types[word] != "conjunct":
         return None
     parent = tree.heads[word]
@@ -32,22 +34,25 @@ def earlier_conjunct(tree: DependencyTree, word: int) -> int | None:
 
 
 def later_conjuncts(tree: DependencyTree, word: int) -> list[int]:
+    """Return the conjuncts that are attached to a word, directly or through a conjunction."""
     hosts = [word, *(c for c in tree.children[word] if tree.labels[c] in tree.scheme.coordinator)]
     return [c for host in hosts for c in tree.children[host] if tree.types[c] == "conjunct"]
 
 
 def particles(tree: DependencyTree, word: int) -> list[int]:
+    """Return a verb's particles, such as "up" in "give up"."""
     return [child for child in tree.children[word] if tree.labels[child] in tree.scheme.particle]
 
 
 def particle_lemmas(tree: DependencyTree, word: int) -> tuple[str, ...]:
-    """Those that the lemma of the verb does not hold already, as German "anrufen" does."""
+    """Return a verb's particle lemmas, unless its own lemma includes them, as "anrufen" does."""
     if tree.scheme.joins_particles:
         return ()
     return tuple([tree.lemmas[particle] for particle in particles(tree, word)])
 
 
 def is_passive(tree: DependencyTree, word: int) -> bool:
+    """Return whether a verb is passive. A bare participle shares its earlier conjunct's voice."""
     scheme = tree.scheme
     for _ in range(MAX_CLIMB):
         if tree.word_class(word) != "v":
@@ -72,19 +77,24 @@ def is_passive(tree: DependencyTree, word: int) -> bool:
 
 
 def _is_mistagged_past(tree: DependencyTree, word: int) -> bool:
-    """A bare participle, as in "a firm bought by Acme", has no object and heads no sentence."""
+    """Return whether a word that is tagged as a participle is more likely an active past tense.
+
+    A true bare participle, as in "a firm bought by Acme", has no object and heads no sentence.
+    """
     labels = {tree.labels[child] for child in tree.children[word]}
     is_sentence = tree.parent(word) is None and tree.scheme.subject in labels
     return tree.scheme.object in labels or (is_sentence and labels.isdisjoint(tree.scheme.agent))
 
 
 def _is_past_participle(tree: DependencyTree, word: int) -> bool:
+    """Return whether a word is a past participle, by the scheme's tags or else UD's features."""
     if tree.scheme.participle_tags:
         return tree.tags[word] in tree.scheme.participle_tags
     return tree.has_feature(word, "VerbForm=Part") and tree.has_feature(word, "Tense=Past")
 
 
 def is_relative_pronoun(tree: DependencyTree, word: int) -> bool:
+    """Return whether a word is a relative pronoun, by the scheme's tags or else UD's features."""
     if tree.scheme.relative_pronoun_tags:
         return tree.tags[word] in tree.scheme.relative_pronoun_tags
     return tree.pos[word] in ("PRON", "DET", "ADV") and "Rel" in tree.doc[word].morph.get(

@@ -6,15 +6,19 @@ DATIVE = "dative"
 
 
 def undone(structure: Structure) -> list[tuple[str, str]]:
-    """The relation and type that each argument would have in "Ann gave the book to Bo"."""
+    """Return each argument's relation and type with the passive and the dative alternation undone.
+
+    The normal form is that of "Ann gave the book to Bo".
+    """
     return [_undone(structure, argument) for argument in structure.arguments]
 
 
 def _undone(structure: Structure, argument: ArgumentNode) -> tuple[str, str]:
+    """Return the normalized relation and type of one argument."""
     tree = structure.tree
     scheme = tree.scheme
     if structure.passive and argument.type == "subject":
-        # "Bo was given a book" keeps its object, so Bo was the other one.
+        # "Bo was given a book" keeps its object, so Bo is the indirect object.
         if any(other.relation == scheme.object for other in structure.arguments):
             return DATIVE, "object"
         return scheme.object, "object"

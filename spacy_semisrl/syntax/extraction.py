@@ -11,7 +11,10 @@ _ARGUMENTS_OF_NOUNS = ("subject", "oblique", "possessor", "compound", "complemen
 
 
 def extract(tree: DependencyTree, target: Sequence[int], *, inherited: bool = True) -> Structure:
-    """The structure of the predicate at the words `target`, its arguments in the text's order."""
+    """Return the predicate at the words `target` with its arguments, in the order of the text.
+
+    With `inherited`, these include arguments that it does not govern, such as a controlled subject.
+    """
     head = tree.top(target)
     chain = verb_chain(tree, head)
     hosts = {*chain, *target}
@@ -36,7 +39,7 @@ def extract(tree: DependencyTree, target: Sequence[int], *, inherited: bool = Tr
 
 
 def predicates_in(tree: DependencyTree, *, inherited: bool, nouns: bool) -> Iterator[Structure]:
-    """Each verb that is no mere auxiliary, and each common noun that has an argument."""
+    """Yield the structure of each main verb and, with `nouns`, of common nouns with arguments."""
     for word, pos in enumerate(tree.pos):
         if pos in ("VERB", "AUX"):
             chained = (c for c in tree.children[word] if word in verb_chain(tree, c)[1:])
@@ -49,6 +52,7 @@ def predicates_in(tree: DependencyTree, *, inherited: bool, nouns: bool) -> Iter
 
 
 def is_argument(tree: DependencyTree, word: int) -> bool:
+    """Return whether a dependent is an argument, rather than a function word or a conjunct."""
     kind, pos = tree.types[word], tree.pos[word]
     if kind in ("function", "conjunct"):
         return False

@@ -1,4 +1,4 @@
-"""Arguments that a predicate shares with other words, and so does not govern in the tree."""
+"""Inherited arguments: those that a predicate shares with other words, and does not govern."""
 
 from dataclasses import replace
 
@@ -36,6 +36,7 @@ def inherit(structure: Structure) -> None:
 
 
 def _add(structure: Structure, node: int, relation: str, kind: str, via: str) -> None:
+    """Add an inherited argument, unless its head is in the target or is an argument already."""
     head = collapse(structure.tree, node).head
     taken = any(argument.head == head for argument in structure.arguments)
     if head not in structure.target and not taken:
@@ -43,6 +44,7 @@ def _add(structure: Structure, node: int, relation: str, kind: str, via: str) ->
 
 
 def _resolved(tree: DependencyTree, argument: ArgumentNode) -> ArgumentNode:
+    """Return the argument, with a relative pronoun replaced by its antecedent."""
     if is_relative_pronoun(tree, argument.head):
         antecedent = _antecedent(tree, tree.heads[argument.node])
         if antecedent is not None:
@@ -53,7 +55,7 @@ def _resolved(tree: DependencyTree, argument: ArgumentNode) -> ArgumentNode:
 
 
 def _antecedent(tree: DependencyTree, word: int) -> int | None:
-    """The noun that the relative clause around `word` modifies."""
+    """Return the noun that the relative clause around `word` modifies, or None."""
     for _ in range(MAX_CLIMB):
         kind, parent = tree.types[word], tree.parent(word)
         if parent is None:
@@ -67,7 +69,10 @@ def _antecedent(tree: DependencyTree, word: int) -> int | None:
 
 
 def _understood_subject(tree: DependencyTree, word: int) -> tuple[int, str] | None:
-    """Climb to the word that supplies the subject. The first step names how it is inherited."""
+    """Return the subject that a word inherits from higher in the tree and its `via`, or None.
+
+    `via` names the first construction on the way up, such as "control".
+    """
     via = ""
     for _ in range(MAX_CLIMB):
         top = verb_chain(tree, word)[-1]
@@ -96,13 +101,17 @@ def _understood_subject(tree: DependencyTree, word: int) -> tuple[int, str] | No
 
 
 def _controlling_object(tree: DependencyTree, verb: int) -> int | None:
+    """Return the object that controls a verb's complement, as in "persuaded Bo to go", or None."""
     if tree.lemmas[verb] in tree.scheme.subject_control_verbs:
         return None
     return tree.child(verb, "object")
 
 
 def _supported_subject(tree: DependencyTree, noun: int) -> tuple[int, str] | None:
-    """The subject of a noun's support verb or copula: "Acme made an offer"."""
+    """Return the subject of a noun's support verb or copula and its `via`, or None.
+
+    In "Acme made an offer", that is "Acme" for the noun "offer".
+    """
     scheme = tree.scheme
     top = earlier_conjunct(tree, noun)
     top = noun if top is None else top
@@ -127,7 +136,11 @@ def _supported_subject(tree: DependencyTree, noun: int) -> tuple[int, str] | Non
 
 
 def _understood_object(structure: Structure) -> tuple[int, str] | None:
-    """As in "the firm Acme bought". Conjuncts share none: "came and saw the house"."""
+    """Return the object of a relative clause with no pronoun and its `via`, or None.
+
+    In "the firm Acme bought", that is "firm". Objects are not shared between conjuncts, which would
+    be wrong in "came and saw the house".
+    """
     tree, head = structure.tree, structure.head
     if tree.types[head] == "relative_clause":
         has_pronoun = any(argument.via == "relative" for argument in structure.arguments)

@@ -1,4 +1,4 @@
-"""The predicates that the seeds know, and finding their uses in parsed text."""
+"""The lexicon of the training set's predicates, and finding their instances in parsed text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -20,7 +20,11 @@ WORD_CLASSES = ("v", "n", "a", "adv")
 
 
 class PredicateType(NamedTuple):
-    """A head lemma and its word class, with the other lemmas of its phrase: "beat" and "up"."""
+    """A predicate as the lexicon lists it: a head lemma and its word class.
+
+    `before` and `after` have the other lemmas of a fixed phrase, and `particles` those of a phrasal
+    verb, such as "up" in "beat up".
+    """
 
     lemma: str
     word_class: str
@@ -37,7 +41,11 @@ class PredicateType(NamedTuple):
 
 
 class PredicateInstance(NamedTuple):
-    """`unit` is the lemma that an annotator gave it, such as "sue.v"."""
+    """One occurrence of a predicate in a parsed text.
+
+    `target` has its token indices, and `unit` the lexical unit that an annotator gave it, such as
+    "sue.v".
+    """
 
     tree: DependencyTree
     predicate: PredicateType
@@ -46,18 +54,21 @@ class PredicateInstance(NamedTuple):
 
     @property
     def pieces(self) -> tuple[Span, ...]:
+        """Return the target as Spans of adjacent tokens."""
         return tuple(self.tree.doc[words.start : words.stop] for words in runs(self.target))
 
     @property
     def sentence(self) -> Span:
+        """Return the sentence or sentences that contain the target."""
         doc = self.tree.doc
         return doc[doc[self.target[0]].sent.start : doc[self.target[-1]].sent.end]
 
 
 def predicate_at(tree: DependencyTree, target: Sequence[int]) -> PredicateType:
+    """Return the predicate at some token indices, by the parser's lemmas and tags."""
     head = tree.top(target)
-    own = particles(tree, head)
-    others = [word for word in target if word != head and word not in own]
+    head_particles = particles(tree, head)
+    others = [word for word in target if word != head and word not in head_particles]
     return PredicateType(
         tree.lemmas[head],
         tree.word_class(head),
@@ -70,7 +81,11 @@ def predicate_at(tree: DependencyTree, target: Sequence[int]) -> PredicateType:
 def predicates_at(
     tree: DependencyTree, target: Sequence[int], lemma: str | None
 ) -> list[PredicateType]:
-    """The predicate as parsed, as the annotator named it ("sue.v"), and as far as it is marked."""
+    """Return all predicates that an annotated target stands for.
+
+    The first is the parsed one. The others have the annotator's `lemma`, such as "sue.v", or lack a
+    particle that the target leaves out.
+    """
     parsed = predicate_at(tree, target)
     found = [parsed]
     name, _, word_class = (lemma or "").lower().rpartition(".")
@@ -84,13 +99,16 @@ def predicates_at(
 
 
 def _leaves_out_particles(tree: DependencyTree, target: Sequence[int]) -> bool:
+    """Return whether the target's head has a particle that is not part of the target."""
     return any(word not in target for word in particles(tree, tree.top(target)))
 
 
 class Lexicon:
-    """`bare` holds the predicates whose particle the seeds leave out of the target.
+    """A set of predicates, indexed to find their instances in a tree.
 
-    `needs` names the annotations that all the seeds had, without which no use would be found.
+    `bare` holds the predicates whose particle is not marked as part of the target. `needs` names
+    the token attributes (POS, LEMMA) that all training examples had, without which no instance
+    would be found.
     """
 
     def __init__(
@@ -109,6 +127,7 @@ class Lexicon:
 
     @classmethod
     def of(cls, seeds: Sequence[TrainingExample]) -> "Lexicon":
+        """Build the lexicon of the predicates of some training examples."""
         predicates: set[PredicateType] = set()
         bare: set[PredicateType] = set()
         for seed in seeds:
@@ -120,6 +139,7 @@ class Lexicon:
         return cls(predicates, bare, needs)
 
     def to_state(self) -> dict[str, Any]:
+        """Return the lexicon as data that can be serialized."""
         return {
             "predicates": sorted(self.predicates),
             "bare": sorted(self.bare),
@@ -128,19 +148,21 @@ class Lexicon:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Lexicon":
+        """Rebuild a lexicon from the result of `to_state`."""
         predicates, bare = (
             map(PredicateType.from_state, state[key]) for key in ("predicates", "bare")
         )
         return cls(predicates, bare, state["needs"])
 
     def check(self, doc: Doc) -> None:
+        """Raise an error if a Doc lacks a parse, or a token attribute that the lexicon needs."""
         check_parsed(doc)
         for need in self.needs:
             if len(doc) and not doc.has_annotation(need):
                 raise SemisrlError(f"the text has no {_NEEDS[need]}, which the seeds had")
 
     def may_occur_in(self, doc: Doc, scheme: DependencyScheme) -> bool:
-        """A quick test, which spares most Docs the making of a Tree."""
+        """Return False if a Doc has no lemma of the lexicon, which saves building its tree."""
         if scheme.joins_particles:
             return True
         strings = doc.vocab.strings
@@ -148,7 +170,7 @@ class Lexicon:
         return any(strings[key].lower() in self._lemmas for key in set(keys))
 
     def find(self, tree: DependencyTree) -> Iterator[PredicateInstance]:
-        """Each use, in order. The longest predicate wins, and none lies inside another."""
+        """Return the instances in a tree, in order. The longest predicate wins, and none nest."""
         instances = {}
         for head, lemma in enumerate(tree.lemmas):
             if lemma in self._lemmas:
@@ -164,7 +186,11 @@ class Lexicon:
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
     ) -> PredicateInstance | None:
-        """The use at a target that is given, and so is believed before the tagger."""
+        """Return the instance at a given target, or None if its lemma is not in the lexicon.
+
+        The target is known to be a predicate, so an entry of another word class than the tagger's
+        is accepted too.
+        """
         named = predicates_at(tree, target, lemma)
         similar = (
             predicate
@@ -177,28 +203,33 @@ class Lexicon:
     def _target(
         self, tree: DependencyTree, head: int, predicate: PredicateType
     ) -> tuple[int, ...] | None:
+        """Return the token indices of a predicate with this head, or None if a word is missing."""
         target = [head]
         for step, lemmas in ((-1, reversed(predicate.before)), (1, predicate.after)):
             last = head
             for lemma in lemmas:
-                near = _neighbours(tree, target, last, step)
+                near = _continuations(tree, target, last, step)
                 word = next((w for w in near if tree.lemmas[w] == lemma and w not in target), None)
                 if word is None:
                     return None
                 target.append(last := word)
-        own = [word for word in particles(tree, head) if word not in target]
-        found = () if tree.scheme.joins_particles else tuple(tree.lemmas[word] for word in own)
+        particle_words = [word for word in particles(tree, head) if word not in target]
+        found = (
+            ()
+            if tree.scheme.joins_particles
+            else tuple(tree.lemmas[word] for word in particle_words)
+        )
         if found != predicate.particles:
-            # Parsers waver between particle and adverb, so "up" may be either.
+            # Parsers confuse particles and adverbs, so "up" may be labelled as either.
             leaves = (word for word in tree.children[head] if not tree.children[word])
-            own = [word for word in leaves if tree.lemmas[word] in predicate.particles]
-            if not own or len(own) != len(predicate.particles):
+            particle_words = [word for word in leaves if tree.lemmas[word] in predicate.particles]
+            if not particle_words or len(particle_words) != len(predicate.particles):
                 return None
-        return tuple(sorted(target if predicate in self.bare else {*target, *own}))
+        return tuple(sorted(target if predicate in self.bare else {*target, *particle_words}))
 
 
-def _neighbours(tree: DependencyTree, target: list[int], last: int, step: int) -> Iterator[int]:
-    """Where a fixed phrase may go on: beside its last word, past a hyphen, or down the tree."""
+def _continuations(tree: DependencyTree, target: list[int], last: int, step: int) -> Iterator[int]:
+    """Yield the tokens that may continue a fixed phrase: adjacent, past a hyphen, or dependent."""
     for word in (last + step, last + 2 * step):
         if 0 <= word < len(tree):
             yield word

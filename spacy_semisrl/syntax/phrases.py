@@ -1,4 +1,4 @@
-"""From a node of the tree back to a stretch of words."""
+"""Turning an argument's node in the tree into the span of a role."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -18,7 +18,11 @@ _OPENER_OF = {closer: opener for opener, closer in _CLOSER_OF.items()}
 
 @dataclass(frozen=True)
 class SpanStyle:
-    """How much a role covers, and which of "the firm that" it covers in a relative clause."""
+    """The conventions for a role's extent.
+
+    `spans` is one of SPAN_STYLES. `relatives` is one of RELATIVE_STYLES, and chooses between "the
+    firm", "that" and both in "the firm that Acme bought".
+    """
 
     spans: str = "phrase"
     relatives: str = "antecedent"
@@ -28,6 +32,7 @@ class SpanStyle:
 
 
 def check_spans(spans: str | None) -> None:
+    """Raise an error unless `spans` is None or one of SPAN_STYLES."""
     if spans is not None:
         check_choice("spans", spans, SPAN_STYLES)
 
@@ -35,6 +40,7 @@ def check_spans(spans: str | None) -> None:
 def role_at(
     structure: Structure, argument: ArgumentNode, name: str, score: float, style: SpanStyle
 ) -> Role:
+    """Build the Role that an argument fills, with spans in the given style."""
     doc = structure.tree.doc
     pieces = words_of(structure, argument, style)
     head = next((piece for piece in pieces if argument.head in piece), None)
@@ -47,6 +53,7 @@ def role_at(
 
 
 def words_of(structure: Structure, argument: ArgumentNode, style: SpanStyle) -> list[range]:
+    """Return the token ranges that an argument covers in the given style."""
     if argument.node == structure.head:
         if style.spans == "head":
             return [range(argument.node, argument.node + 1)]
@@ -63,7 +70,10 @@ def words_of(structure: Structure, argument: ArgumentNode, style: SpanStyle) -> 
 
 
 def keep_apart(structure: Structure, fillers: Iterable[int]) -> None:
-    """Where the phrase of one filler holds that of another, cut the outer one short."""
+    """Set each filler's `without`, so that its span ends before a filler that is nested in it.
+
+    `fillers` has indices into `structure.arguments`.
+    """
     tree = structure.tree
     arguments = [structure.arguments[number] for number in fillers]
     nodes = [argument.node for argument in arguments if argument.via == "nested"]
@@ -73,7 +83,7 @@ def keep_apart(structure: Structure, fillers: Iterable[int]) -> None:
 
 
 def without_overlap(roles: Iterable[Role]) -> tuple[Role, ...]:
-    """In the order of the text. Of two that share a word, the one of lower score goes."""
+    """Return the roles in the order of the text, dropping the lower-scored of two that overlap."""
     kept: list[Role] = []
     taken: set[int] = set()
     for role in sorted(roles, key=lambda role: -(role.score or 0)):
@@ -85,7 +95,7 @@ def without_overlap(roles: Iterable[Role]) -> tuple[Role, ...]:
 
 
 def runs(words: tuple[int, ...]) -> list[range]:
-    """Ascending word numbers as ranges of adjacent ones."""
+    """Group ascending token indices into ranges of adjacent ones."""
     pieces: list[range] = []
     for word in words:
         if pieces and pieces[-1].stop == word:
@@ -96,6 +106,7 @@ def runs(words: tuple[int, ...]) -> list[range]:
 
 
 def without_punctuation(tree: DependencyTree, words: range) -> range:
+    """Return a token range without punctuation at its ends, keeping at least one token."""
     start, stop = words.start, words.stop
     while stop - start > 1 and tree.types[start] == "punctuation":
         start += 1
@@ -105,6 +116,7 @@ def without_punctuation(tree: DependencyTree, words: range) -> range:
 
 
 def _phrase(structure: Structure, argument: ArgumentNode, style: str) -> range:
+    """Return an argument's token range in a span style, without the target and other fillers."""
     tree, head = structure.tree, argument.head
     if style == "head":
         return range(head, head + 1)
@@ -123,7 +135,7 @@ def _phrase(structure: Structure, argument: ArgumentNode, style: str) -> range:
 
 
 def _mention(tree: DependencyTree, argument: ArgumentNode, words: range) -> range:
-    """A phrase less its preposition, its 's, and the clauses that a comma sets off."""
+    """Return a phrase without its preposition, its 's, and the modifiers that a comma sets off."""
     head = argument.head
     for word in argument.prepositions:
         words = _beside(words, head, range(word, word + 1))
@@ -139,7 +151,7 @@ def _mention(tree: DependencyTree, argument: ArgumentNode, words: range) -> rang
 
 
 def _branch_to(tree: DependencyTree, node: int, word: int) -> range:
-    """The words under the child of `node` that leads to `word`."""
+    """Return the token range under the child of `node` that leads to `word`."""
     below = word
     for above in tree.ancestors(word):
         if above == node:
@@ -149,7 +161,7 @@ def _branch_to(tree: DependencyTree, node: int, word: int) -> range:
 
 
 def _beside(words: range, kept: int, removed: range) -> range:
-    """The part of `words` on the side of `removed` where `kept` lies."""
+    """Return the part of `words` that is on the same side of `removed` as the token `kept`."""
     if removed.start > kept:
         return range(words.start, min(words.stop, removed.start))
     if removed.stop <= kept:
@@ -158,12 +170,13 @@ def _beside(words: range, kept: int, removed: range) -> range:
 
 
 def _trimmed(tree: DependencyTree, words: range, head: int) -> range:
+    """Return a range without punctuation at its ends, but with its head and paired brackets."""
     inner = without_punctuation(tree, words)
     return with_partners(tree, range(min(inner.start, head), max(inner.stop, head + 1)))
 
 
 def with_partners(tree: DependencyTree, words: range) -> range:
-    """With a bracket or quote at either end whose partner is inside."""
+    """Extend a range over an adjacent bracket or quotation mark whose partner is inside it."""
     start, stop, forms = words.start, words.stop, tree.forms
     if stop < len(tree) and _is_unpaired(forms, start, stop, _OPENER_OF.get(forms[stop]), stop):
         stop += 1
@@ -173,6 +186,7 @@ def with_partners(tree: DependencyTree, words: range) -> range:
 
 
 def _is_unpaired(forms: list[str], start: int, stop: int, partner: str | None, mark: int) -> bool:
+    """Return whether the tokens from `start` to `stop` hold an unmatched `partner` of `mark`."""
     if partner is None:
         return False
     inside = forms[start:stop]

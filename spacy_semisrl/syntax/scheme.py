@@ -19,18 +19,25 @@ TYPES = (
 
 
 class DependencyScheme:
+    """The meaning of a parser's dependency labels, validated from the data of a scheme file.
+
+    Each attribute is the key of that name in docs/schemes.md.
+    """
+
     def __init__(self, name: str, data: Mapping[str, Any]) -> None:
         self.name = name
         self.data = dict(data)
         rest = dict(data)
 
         def listed(key: str, table: dict[str, Any] = rest) -> frozenset[str]:
+            """Remove and return an optional list of strings."""
             values = table.pop(key, [])
             if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
                 raise SemisrlError(f"{name}: {key!r} must be a list of strings, not {values!r}")
             return frozenset(values)
 
         def required(key: str, kind: type, described: str) -> Any:
+            """Remove and return a required value of the type `kind`."""
             if not isinstance(rest.get(key), kind):
                 raise SemisrlError(f"{name}: a scheme needs {described}")
             return rest.pop(key)
@@ -70,15 +77,17 @@ class DependencyScheme:
             raise SemisrlError(f"{name}: a scheme has no such keys as: {', '.join(rest)}")
 
     def type_of(self, label: str) -> str | None:
-        """The type of a relation. One that is not listed, such as obl:tmod, has that of obl."""
+        """Return a label's type, or None. An unlisted subtype such as obl:tmod has that of obl."""
         if not label:
             return "other"
         return self._types.get(label) or self._types.get(label.partition(":")[0])
 
     def unknown(self, labels: Collection[str]) -> list[str]:
+        """Return the labels that have no type in this scheme, sorted."""
         return sorted(label for label in labels if self.type_of(label) is None)
 
     def check(self, labels: Collection[str]) -> None:
+        """Raise an error if any of the labels is unknown to this scheme."""
         if unknown := self.unknown(labels):
             raise SemisrlError(
                 f"the scheme {self.name!r} does not know the dependency labels {', '.join(unknown)}"
@@ -90,12 +99,13 @@ class DependencyScheme:
 
 
 def check_scheme_name(name: str) -> None:
+    """Raise an error unless the name is "auto", a built-in scheme or that of a .toml file."""
     if not name.endswith(".toml"):
         check_choice("the scheme", name, (AUTO, *BUILT_IN, "a .toml file"))
 
 
 def choose_scheme(name: str, labels: Collection[str], language: str) -> DependencyScheme:
-    """The named scheme, or for "auto" the built-in one that knows all of `labels`."""
+    """Return the named scheme, or for "auto" the built-in one that knows all of `labels`."""
     check_scheme_name(name)
     if name != AUTO:
         scheme = _built_in(name) if name in BUILT_IN else _from_file(Path(name), Path(name).name)
@@ -108,7 +118,7 @@ def choose_scheme(name: str, labels: Collection[str], language: str) -> Dependen
     nearest = min(map(_built_in, BUILT_IN), key=misfit)
     if unknown := nearest.unknown(labels):
         raise SemisrlError(
-            f"the dependency labels are of no scheme that is built in ({', '.join(BUILT_IN)}): "
+            f"the dependency labels match no scheme that is built in ({', '.join(BUILT_IN)}): "
             f"the nearest, {nearest.name!r}, does not know {', '.join(unknown)}; "
             "describe yours in a .toml file and name that with --scheme"
         )

@@ -10,7 +10,11 @@ _MAX_PREPOSITION_WORDS = 4
 
 @dataclass(slots=True)
 class ArgumentNode:
-    """`node` heads the whole phrase, and `head` is its content word: "with" and "Google"."""
+    """An argument of a predicate, as token indices in a dependency tree.
+
+    `node` heads the whole phrase, and `head` is its content word: in "with Google", they are "with"
+    and "Google". `type` is the scheme's type of `relation`, such as "subject".
+    """
 
     node: int
     head: int
@@ -21,12 +25,14 @@ class ArgumentNode:
     via: str = "direct"
     # The relative pronoun's own phrase, where this argument is its antecedent.
     pronoun: int | None = None
-    # Nodes below this one that fill roles of their own, and so are no part of its span.
+    # Nodes below this one that fill roles of their own, and are left out of its span.
     without: tuple[int, ...] = ()
 
 
 @dataclass(slots=True)
 class Structure:
+    """A predicate-argument structure: the target's tokens, its head, voice and arguments."""
+
     tree: DependencyTree
     head: int
     target: tuple[int, ...]
@@ -35,7 +41,7 @@ class Structure:
 
 
 def collapse(tree: DependencyTree, node: int) -> ArgumentNode:
-    """The argument at a node, with its preposition folded into the relation: prep_through."""
+    """Return the argument at a node, with any preposition in its relation, as in prep_through."""
     head, prepositions = _content_word(tree, node)
     if not prepositions:
         return ArgumentNode(node, head, tree.labels[node], tree.types[node])
@@ -47,15 +53,17 @@ def collapse(tree: DependencyTree, node: int) -> ArgumentNode:
 
 
 def own_argument(structure: Structure) -> ArgumentNode:
-    """The target as an argument of itself: it is its own Buyer in "the buyer of the firm"."""
+    """Return the target as its own argument: "buyer" fills Buyer in "the buyer of the firm"."""
     return ArgumentNode(structure.head, structure.head, "target", "other", via="target")
 
 
 def is_preposition(tree: DependencyTree, word: int) -> bool:
+    """Return whether a word is a preposition that heads its object."""
     return bool(tree.scheme.preposition_object) and _content_word(tree, word)[0] != word
 
 
 def _content_word(tree: DependencyTree, node: int) -> tuple[int, tuple[int, ...]]:
+    """Return the content word of the phrase at a node, and the phrase's prepositions."""
     scheme, labels = tree.scheme, tree.labels
     if not tree.children[node]:
         return node, ()

@@ -15,6 +15,7 @@ _WORD_CLASSES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a",
 
 
 def check_parsed(doc: Doc) -> None:
+    """Raise an error if a Doc has tokens but no dependency parse."""
     if len(doc) and not doc.has_annotation("DEP"):
         raise SemisrlError(
             "the text has no dependency parse: roles need a pipeline with a parser before them, "
@@ -23,16 +24,22 @@ def check_parsed(doc: Doc) -> None:
 
 
 def labels_in(doc: Doc) -> set[str]:
+    """Return the dependency labels that occur in a Doc."""
     return {doc.vocab.strings[label] for label in set(doc.to_array("DEP").tolist())}
 
 
 @lru_cache(maxsize=50_000)
 def _is_invisible(word: str) -> bool:
+    """Return whether a token has only whitespace and unprintable characters."""
     return not any(char.isprintable() and not char.isspace() for char in word)
 
 
 class DependencyTree:
-    """Words are numbered as in the Doc. Punctuation and spaces are nobody's children."""
+    """A Doc's parse as lists that are indexed by token.
+
+    `forms` and `lemmas` are in lower case, and `types` has the scheme's type of each label.
+    `children` leaves out punctuation and whitespace.
+    """
 
     def __init__(self, doc: Doc, scheme: DependencyScheme) -> None:
         check_parsed(doc)
@@ -68,25 +75,31 @@ class DependencyTree:
         return len(self.heads)
 
     def parent(self, word: int) -> int | None:
+        """Return a word's head, or None for a root."""
         head = self.heads[word]
         return None if head == word else head
 
     def ancestors(self, word: int) -> Iterator[int]:
+        """Yield the words above a word, from its head up to the root."""
         while self.heads[word] != word:
             word = self.heads[word]
             yield word
 
     def child(self, word: int, kind: str) -> int | None:
-        """The nearest child whose relation is of the type `kind`."""
+        """Return the nearest child whose relation is of the type `kind`, or None."""
         found = [child for child in self.children[word] if self.types[child] == kind]
         return min(found, key=lambda child: abs(child - word), default=None)
 
     def extent(self, word: int) -> range:
+        """Return the token range from the first to the last word of a word's subtree."""
         token = self.doc[word]
         return range(token.left_edge.i, token.right_edge.i + 1)
 
     def top(self, words: Iterable[int]) -> int:
-        """The word that heads some words: of those that no other governs, the likeliest."""
+        """Return the head of some words.
+
+        Of those that no other governs, it prefers a content word, and then the largest subtree.
+        """
         among = set(words)
         if len(among) == 1:
             return next(iter(among))
@@ -99,8 +112,9 @@ class DependencyTree:
         return min(tops, key=rank)
 
     def word_class(self, word: int) -> str:
-        """FrameNet's v, n, a or adv, and x for all else."""
+        """Return FrameNet's word class v, n, a or adv, or x for any other part of speech."""
         return _WORD_CLASSES.get(self.pos[word], "x")
 
     def has_feature(self, word: int, feature: str) -> bool:
+        """Return whether a word's morphology contains a string, such as "Voice=Pass"."""
         return feature in str(self.doc[word].morph)

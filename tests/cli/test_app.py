@@ -119,9 +119,9 @@ def test_label_prints_readable_roles_to_a_terminal_and_json_lines_to_a_program(t
     (tmp_path / "new.txt").write_text("It \x1b[2Jrained. The farm was sold to a neighbour.")
     command = [sys.executable, "-m", "spacy_semisrl", "label", trained, tmp_path / "new.txt"]
     assert json.loads(run(*command[3:]).stdout)["frames"][0]["frame"] == "Sale"
-    ours, its = os.openpty()
+    ours, terminal = os.openpty()
     environment = {name: value for name, value in os.environ.items() if "COLOR" not in name}
-    subprocess.run(command, stdout=its, check=True, env=environment | {"TERM": "xterm"})
+    subprocess.run(command, stdout=terminal, check=True, env=environment | {"TERM": "xterm"})
     printed = os.read(ours, 10_000).decode()
     assert "\x1b[1;33msold" in printed and "\x1b[2J" not in printed
     assert re.search(r"Asset +The farm +0\.\d\d", re.sub(r"\x1b\[[\d;]*m", "", printed))

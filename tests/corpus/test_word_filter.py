@@ -52,5 +52,8 @@ def test_the_segmenter_cuts_where_it_is_sure():
 @given(st.text('Aa .!\n"。', max_size=60))
 def test_the_segmenter_loses_nothing_but_space(text):
     found = list(sentences(text))
-    assert all(text.startswith(its, at) and its == its.strip() != "" for at, its in found)
-    assert "".join("".join(its for _, its in found).split()) == "".join(text.split())
+    assert all(
+        text.startswith(sentence, at) and sentence == sentence.strip() != ""
+        for at, sentence in found
+    )
+    assert "".join("".join(sentence for _, sentence in found).split()) == "".join(text.split())

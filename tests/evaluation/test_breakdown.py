@@ -28,11 +28,15 @@ def test_each_step_by_itself_with_core_weights_and_for_each_name(tmp_path):
     # The Buyer lacks a piece, and Time is no core role.
     assert counts(scores["core_weighted"]) == (1.5, 3.5, 4.5)
     separately = scores["separately"]
-    assert [counts(its) for its in separately.values()] == [(1, 2, 2), (3, 3, 4), (1.5, 2.5, 2.5)]
+    assert [counts(tally) for tally in separately.values()] == [
+        (1, 2, 2),
+        (3, 3, 4),
+        (1.5, 2.5, 2.5),
+    ]
     assert counts(scores["per_frame"]["Selling"]["frames"]) == (0, 0, 2)
     assert counts(scores["per_frame"]["Buying"]["roles"]) == (3, 4, 4)
     assert counts(scores["per_role"]["Buyer"]) == (1, 2, 2)
-    assert sum(its["gold"] for its in scores["per_role"].values()) == scores["roles"]["gold"]
+    assert sum(tally["gold"] for tally in scores["per_role"].values()) == scores["roles"]["gold"]
 
 
 def test_without_definitions_only_numbered_roles_are_known_to_be_core():

@@ -108,7 +108,7 @@ def test_an_edited_conf_is_left_and_a_projection_is_unchecked(tmp_path):
 
 def test_an_id_names_no_other_folder(tmp_path):
     write([{"id": "../a", "text": "x"}, {"id": "../A", "text": "y"}], tmp_path / "d", format="brat")
-    assert sorted(its.name for its in tmp_path.rglob("*.ann")) == ["_._A-2.ann", "_._a.ann"]
+    assert sorted(file.name for file in tmp_path.rglob("*.ann")) == ["_._A-2.ann", "_._a.ann"]
 
 
 def test_real_documents_come_back_and_train(data, tmp_path):

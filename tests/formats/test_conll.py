@@ -182,7 +182,7 @@ def test_heads_become_phrases_and_phrases_heads(tmp_path):
         write(records(*lines), tmp_path / "e.conllu")
 
 
-def test_a_record_of_two_sentences_is_cut_and_the_losses_are_said(tmp_path, caplog):
+def test_a_record_of_two_sentences_is_cut_and_the_losses_are_reported(tmp_path, caplog):
     convert(records("[Ann](Theme) came.\t[She](Agent) [left](@Go)."), tmp_path / "a.conllu")
     first, second = read(tmp_path / "a.conllu")
     assert (marked(first), marked(second)) == (["Ann came."], ["[She](Agent) [left](@Go)."])

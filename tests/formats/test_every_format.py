@@ -55,7 +55,12 @@ def test_a_round_trip_keeps_text_frames_and_roles(format, data):
 def test_files_as_editors_save_them_and_gzip_give_the_same(tmp_path, format):
     path = written(tmp_path, format)
     expected, clean = read(path), path.read_text("utf-8")
-    words = [its.words_at(role.spans) for its in expected for f in its.frames for role in f.roles]
+    words = [
+        record.words_at(role.spans)
+        for record in expected
+        for f in record.frames
+        for role in f.roles
+    ]
     assert words == ["Zoë", "cafés", "Ann"]
     for text in "\ufeff" + clean, *(clean.replace("\n", end) for end in ("\r\n", "\n\n", " \n")):
         path.write_bytes(text.encode())
@@ -127,7 +132,7 @@ def test_a_folder_may_hold_packed_text_brat_documents_and_other_tables(tmp_path,
 
 
 @pytest.mark.parametrize("format", list(FILES)[1:])
-def test_what_is_dropped_is_said(tmp_path, caplog, format):
+def test_what_is_dropped_is_reported(tmp_path, caplog, format):
     record = on_tree("[Ann](Theme) [left](@Go)", "Ann/Ann/PROPN/1/nsubj left/leave/VERB/1/root")
     record.keys["price"], record.frames[0].lemma = 5, "leave.v"
     written(tmp_path, format, [record])

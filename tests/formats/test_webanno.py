@@ -62,7 +62,7 @@ def test_a_choice_is_asked_for_and_a_missing_layer_named(tmp_path, caplog):
         ("3-6", "2-5", "tsv:10: the text has 'Zo' at these offsets|tsv:10: .*UTF-16"),
         ("\tShe\t*", "\tShe", "tsv:15: the header's layers need 9 columns"),
         ("1-1[3]|", "1-1[7]|", r"tsv:16: no annotation is '1-1\[7\]'"),
-        ("12-15", "1999999999-2000000002", "tsv:15: the sentence does not begin soon"),
+        ("12-15", "1999999999-2000000002", "tsv:15: a sentence must begin from 0 to"),
     ],
 )
 def test_errors_have_their_line(tmp_path, old, new, message):

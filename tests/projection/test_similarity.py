@@ -24,14 +24,14 @@ def profile(passive, arguments):
     return Profile(passive, words, relations, [TYPES[relation] for relation in relations])
 
 
-def gains_by_the_paper(seed, use, similarity):
-    gains = np.zeros((len(seed.lemmas), len(use.lemmas)))
+def gains_by_the_paper(seed, instance, similarity):
+    gains = np.zeros((len(seed.lemmas), len(instance.lemmas)))
     for i, j in np.ndindex(gains.shape):
-        syn = similarity.a if seed.types[i] == use.types[j] else 0
-        syn = 1 if seed.relations[i] == use.relations[j] else syn
-        one, other = vectors([seed.lemmas[i], use.lemmas[j]])
-        sem = 1 if seed.lemmas[i] == use.lemmas[j] else one @ other
-        gains[i, j] = similarity.A * syn * (seed.passive == use.passive) + sem - similarity.B
+        syn = similarity.a if seed.types[i] == instance.types[j] else 0
+        syn = 1 if seed.relations[i] == instance.relations[j] else syn
+        one, other = vectors([seed.lemmas[i], instance.lemmas[j]])
+        sem = 1 if seed.lemmas[i] == instance.lemmas[j] else one @ other
+        gains[i, j] = similarity.A * syn * (seed.passive == instance.passive) + sem - similarity.B
     return gains
 
 
@@ -48,10 +48,10 @@ def by_linear_program(gains):
     return -linprog(-gains.ravel(), once_each, np.ones(m + n), bounds=(0, 1)).fun
 
 
-def check(seeds, uses, similarity, solve):
-    scores, partners, gains, starts = Aligner(seeds, similarity, vectors).align(uses)
+def check(seeds, instances, similarity, solve):
+    scores, partners, gains, starts = Aligner(seeds, similarity, vectors).align(instances)
     for row, column in np.ndindex(scores.shape):
-        matrix = gains_by_the_paper(seeds[column], uses[row], similarity)
+        matrix = gains_by_the_paper(seeds[column], instances[row], similarity)
         columns = slice(starts[column], starts[column + 1])
         pairs = [(i, j) for i, j in enumerate(partners[row, columns]) if j >= 0]
         assert len({j for _, j in pairs}) == len(pairs)
@@ -71,8 +71,8 @@ similarities = st.just(PAPER) | st.builds(
 
 @pytest.mark.parametrize("solve", [by_assignment, by_linear_program])
 @given(profiles, profiles, similarities)
-def test_the_alignment_is_optimal(solve, seeds, uses, similarity):
-    check(seeds, uses, similarity, solve)
+def test_the_alignment_is_optimal(solve, seeds, instances, similarity):
+    check(seeds, instances, similarity, solve)
 
 
 def test_it_is_exact_at_any_size():

@@ -21,7 +21,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """It fails the test if its script fails, or if it asks for anything but its own file."""
+    """Yield a browser page that fails the test on a script error, or on any other request."""
     with browser.new_context() as context:
         page, faults = context.new_page(), []
         page.set_default_timeout(20_000)
@@ -74,7 +74,7 @@ def test_from_rejecting_a_projection_to_training_on_the_download(page, tmp_path,
     assert run("view", tmp_path / "new.jsonl", "-o", tmp_path / "page.html").exit_code == 0
     page.goto((tmp_path / "page.html").as_uri())
     cold = page.locator("#rows > li", has_text="cold")
-    projected = next(its for its in read(tmp_path / "new.jsonl") if "cold" in its.text)
+    projected = next(record for record in read(tmp_path / "new.jsonl") if "cold" in record.text)
     score = projected.frames[0].roles[1].score
     assert cold.locator("tr").all_inner_texts()[1].split() == [
         *("a", "small", "company", "dobj", "Goods", f"{score:.2f}", "a", "bad", "cold", "dobj")
@@ -86,8 +86,8 @@ def test_from_rejecting_a_projection_to_training_on_the_download(page, tmp_path,
     page.reload()
     assert page.inner_text("#counts") == "1 undecided, 1 accepted, 1 rejected."
 
-    reviewed = {its.text: its.frames[0] for its in downloaded(page, tmp_path)}
-    assert {text: its.is_projected for text, its in reviewed.items()} == {
+    reviewed = {record.text: record.frames[0] for record in downloaded(page, tmp_path)}
+    assert {text: frame.is_projected for text, frame in reviewed.items()} == {
         texts[1]: False,
         texts[2]: True,
     }
@@ -165,7 +165,9 @@ def test_filters_errors_and_unseen_predictions(page, tmp_path, deals):
     page.select_option("[name=frame]", "Sale")
     assert rows.count() == 1
     press(page, "Escape")
-    assert [f.is_unchecked for its in downloaded(page, tmp_path) for f in its.frames] == [True] * 2
+    assert [f.is_unchecked for record in downloaded(page, tmp_path) for f in record.frames] == [
+        True
+    ] * 2
 
 
 @needs_browser

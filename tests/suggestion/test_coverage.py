@@ -16,7 +16,7 @@ VOCAB = spacy.blank("xx").vocab
 SLOTS = ("nsubj", "obj", "ccomp", "xcomp")
 
 
-def use(number, slots):
+def instance(number, slots):
     words = "".join(f" w{number}/w/NOUN/0/{slot}" for slot in slots)
     tree = DependencyTree(tree_doc(f"go/go/VERB/0/root{words}", VOCAB), choose_scheme("ud", (), ""))
     return PredicateInstance(tree, PredicateType("go", "v"), (0,))
@@ -26,7 +26,7 @@ def use(number, slots):
 def test_as_many_as_asked_and_the_commonest_slot_first(slots, size):
     shortlist = Shortlist(size)
     for number, slot in enumerate(slots):
-        shortlist.add(use(number, [slot]))
+        shortlist.add(instance(number, [slot]))
     chosen = [best.tree.labels[1] for best in shortlist.best()]
     assert len(chosen) == min(size, len(slots))
     assert slots.count(chosen[0]) == max(map(slots.count, slots))
@@ -34,10 +34,10 @@ def test_as_many_as_asked_and_the_commonest_slot_first(slots, size):
     assert len(set(chosen)) == min(size, len(set(slots)))
 
 
-def test_a_long_stream_keeps_few_uses_and_follows_what_becomes_common():
+def test_a_long_stream_keeps_few_instances_and_follows_what_becomes_common():
     shortlist, docs = Shortlist(2), []
     for number in range(2000):
-        added = use(number, ["nsubj", "ccomp"] if number >= 700 else ["nsubj"])
+        added = instance(number, ["nsubj", "ccomp"] if number >= 700 else ["nsubj"])
         shortlist.add(added)
         docs.append(weakref.ref(added.tree.doc))
     gc.collect()

@@ -15,16 +15,16 @@ def found(nlp, seed, text):
     parser = BasePipeline(nlp)
     seeds = training_set_of(parse_annotations(parser, records(seed), Diagnostics()), parser, "auto")
     lexicon, doc = Lexicon.of(seeds.examples), nlp(text)
-    uses = [
-        [span.text for span in use.pieces]
-        for use in lexicon.find(DependencyTree(doc, seeds.scheme))
+    instances = [
+        [span.text for span in instance.pieces]
+        for instance in lexicon.find(DependencyTree(doc, seeds.scheme))
     ]
-    assert lexicon.may_occur_in(doc, seeds.scheme) or not uses
-    return uses
+    assert lexicon.may_occur_in(doc, seeds.scheme) or not instances
+    return instances
 
 
 @pytest.mark.parametrize(
-    ("seed", "text", "uses"),
+    ("seed", "text", "instances"),
     [
         ("Ann [buys](@F) milk.", "Bo bought it and is buying more.", [["bought"], ["buying"]]),
         ("Ann [has bought](@F) milk.", "Bo buys milk.", [["buys"]]),
@@ -39,8 +39,8 @@ def found(nlp, seed, text):
         ("The wedding [took place](@F) here.", "It takes time.", []),
     ],
 )
-def test_uses(base, seed, text, uses):
-    assert found(base, seed, text) == uses
+def test_instances_are_found(base, seed, text, instances):
+    assert found(base, seed, text) == instances
 
 
 def test_a_separable_verb_is_one_predicate(german):

@@ -1,4 +1,4 @@
-"""annotation.conf: the types that a folder's documents may use, and the names behind them."""
+"""brat's annotation.conf: the types that a folder's documents may use, and their real names."""
 
 import json
 import re
@@ -19,7 +19,11 @@ _SPECIAL = {NO_FRAME: "No_frame", UNNAMED: "Unnamed"}
 
 @dataclass
 class Conf:
-    """`names` has the real name of each type that brat would not allow."""
+    """The content of an annotation.conf.
+
+    `names` maps each type that was renamed for brat to its real name. `events` has each event
+    type's roles, and `attributes` each attribute's values.
+    """
 
     names: dict[str, str] = field(default_factory=dict)
     entities: set[str] = field(default_factory=set)
@@ -29,6 +33,7 @@ class Conf:
 
     @classmethod
     def in_folder(cls, folder: Path, encoding: str = "utf-8") -> "Conf":
+        """Read a folder's annotation.conf. If there is none, the result is empty."""
         conf, section, is_ours = cls(), "", False
         for _, line in read_lines(folder / FILE, encoding) if (folder / FILE).is_file() else ():
             line = line.strip()
@@ -52,10 +57,14 @@ class Conf:
         return conf
 
     def roles(self) -> set[str]:
+        """Return the role names of all event types."""
         return set().union(*self.events.values())
 
     def type_for(self, name: str) -> str:
-        """brat allows only ASCII letters, digits, _ and -."""
+        """Return a name's unique type in the characters that brat allows, and remember it.
+
+        Those are ASCII letters, digits, _ and -.
+        """
         if name not in self._types:
             safe = _SPECIAL.get(name) or re.sub(r"[^\w-]|^-", "_", name, flags=re.ASCII)
             while safe in self.names or self._types.get(safe) == safe:
@@ -66,6 +75,7 @@ class Conf:
         return self._types[name]
 
     def text(self) -> str:
+        """Return the content of the file, with the real names in comments at its top."""
         renamed = sorted(self.names.items())
         lines = [_HEADING, *(f"# {a} = {json.dumps(b, ensure_ascii=False)}" for a, b in renamed)]
         lines += ["", "[entities]", *sorted(self.entities | {FILLER})]

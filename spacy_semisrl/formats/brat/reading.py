@@ -1,4 +1,4 @@
-"""A document's events as frames."""
+"""Reading brat: a document's events become frames."""
 
 import re
 from bisect import bisect_left
@@ -10,7 +10,7 @@ from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
 from ...files import read_lines
 from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from ..documents import utf16_offsets, with_outside_counted
+from ..documents import sorted_and_checked, utf16_offsets
 from ..links import named_frame
 from ..options import ReadOptions
 from ..tokens import sentences_of
@@ -22,7 +22,9 @@ _NOT_READ = {"R": "Relations", "*": "Relations", "N": "Normalizations"}
 
 
 @dataclass
-class _Span:
+class _TextBound:
+    """A text-bound annotation (a T line), with the words that the line quotes."""
+
     place: str
     type: str
     pieces: list[Offsets]
@@ -30,31 +32,38 @@ class _Span:
 
 
 @dataclass
-class _Lines:
-    """Each line by its id. An event's pairs begin with its type and trigger."""
+class _AnnFile:
+    """The parsed lines of a .ann file.
 
-    spans: dict[str, _Span] = field(default_factory=dict)
+    `spans` and `events` are keyed by id. An event has its place and its (label, id) pairs, of which
+    the first is its type and trigger. `remarks` has the attributes and annotator notes, each as
+    place, name, owner's id and value.
+    """
+
+    spans: dict[str, _TextBound] = field(default_factory=dict)
     events: dict[str, tuple[str, list[tuple[str, str]]]] = field(default_factory=dict)
     remarks: list[tuple[str, str, str, str | bool]] = field(default_factory=list)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield one record for a .ann file and the .txt file beside it."""
     name = path.name.removesuffix(".gz")
     source = path.with_name(name).with_suffix(".txt")
     if not source.is_file():
         raise SemisrlError(f"{path}: its text must lie beside it, as {source.name}")
     diagnostics, conf = Diagnostics(shown=3), Conf.in_folder(path.parent, options.encoding)
-    lines = _lines(path, options.encoding, diagnostics)
+    lines = _parse_ann(path, options.encoding, diagnostics)
     stored = "".join(line for _, line in read_lines(source, options.encoding, as_stored=True))
-    text = _placed(stored, list(lines.spans.values()), source)
+    text = _align_offsets(stored, list(lines.spans.values()), source)
     frames = _frames(lines, conf, diagnostics)
     record = Record(text, frames, keys={"id": source.stem}, origin=str(path))
-    yield with_outside_counted(record, sentences_of(record), diagnostics)
+    yield sorted_and_checked(record, sentences_of(record), diagnostics)
     diagnostics.report()
 
 
-def _lines(path: Path, encoding: str, diagnostics: Diagnostics) -> _Lines:
-    lines = _Lines()
+def _parse_ann(path: Path, encoding: str, diagnostics: Diagnostics) -> _AnnFile:
+    """Parse a .ann file, and warn about its relations and normalizations, which are not read."""
+    lines = _AnnFile()
     for place, line in read_lines(path, encoding):
         name, rest = [*line.strip().split(maxsplit=1), "", ""][:2]
         fields = rest.split(maxsplit=2)
@@ -63,7 +72,7 @@ def _lines(path: Path, encoding: str, diagnostics: Diagnostics) -> _Lines:
         if name[:1] == "T" and (found := _TEXT_BOUND.fullmatch(rest)):
             numbers = list(map(int, re.findall(r"\d+", found[2])))
             pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
-            lines.spans[name] = _Span(place, found[1], pieces, found[3])
+            lines.spans[name] = _TextBound(place, found[1], pieces, found[3])
         elif name[:1] == "E" and _EVENT.fullmatch(rest):
             lines.events[name] = place, [item.rpartition(":")[::2] for item in rest.split()]
         elif name[:1] in ("A", "M", "#") and len(fields) > 1:
@@ -79,11 +88,11 @@ def _lines(path: Path, encoding: str, diagnostics: Diagnostics) -> _Lines:
     return lines
 
 
-def _placed(stored: str, spans: list[_Span], source: Path) -> str:
-    """The text with plain line ends, to which the spans' offsets are moved.
+def _align_offsets(stored: str, spans: list[_TextBound], source: Path) -> str:
+    """Return the text with plain line ends, and move the spans' offsets onto it.
 
-    They may count the byte order mark and carriage returns or not, and characters or UTF-16's
-    units. The words that each span quotes decide.
+    Offsets may or may not count the byte order mark and carriage returns, and may count characters
+    or UTF-16 code units. The first convention under which all quoted words match is taken.
     """
     text = stored.removeprefix("\ufeff").replace("\r\n", "\n")
     breaks = enumerate(re.finditer("\r\n", stored.removeprefix("\ufeff")))
@@ -93,13 +102,15 @@ def _placed(stored: str, spans: list[_Span], source: Path) -> str:
     misfits = []
     for extras in (returns * ("\r\n" in stored), [], returns, wide, returns + wide):
         for mark in (1, 0) if stored.startswith("\ufeff") else (0, 1):
-            move = _without(sorted(extras), mark)
-            moved = [[(move(start), move(end)) for start, end in its.pieces] for its in spans]
+            move = _offset_converter(sorted(extras), mark)
+            moved = [[(move(start), move(end)) for start, end in span.pieces] for span in spans]
             pairs = zip(spans, moved, strict=True)
-            wrong = [(span, pieces) for span, pieces in pairs if not _quotes(text, span, pieces)]
+            wrong = [
+                (span, pieces) for span, pieces in pairs if not _matches_quote(text, span, pieces)
+            ]
             if not wrong:
                 for span, pieces in zip(spans, moved, strict=True):
-                    span.pieces = _across_lines(text, pieces)
+                    span.pieces = _joined_across_lines(text, pieces)
                 return text
             misfits.append(wrong)
     span, pieces = min(misfits, key=len)[0]
@@ -109,19 +120,24 @@ def _placed(stored: str, spans: list[_Span], source: Path) -> str:
     )
 
 
-def _without(extras: list[int], mark: int) -> Callable[[int], int]:
-    """From offsets in which the characters at `extras` count twice, after `mark` others."""
+def _offset_converter(extras: list[int], mark: int) -> Callable[[int], int]:
+    """Return a function that converts a file's offsets to offsets in the normalized text.
+
+    In the file's offsets, the characters at `extras` count twice, and `mark` is 1 if a byte order
+    mark is counted.
+    """
     counted = [at + number for number, at in enumerate(extras)]
     return lambda offset: offset - mark - bisect_left(counted, offset - mark)
 
 
-def _quotes(text: str, span: _Span, pieces: list[Offsets]) -> bool:
+def _matches_quote(text: str, span: _TextBound, pieces: list[Offsets]) -> bool:
+    """Return whether the text at `pieces` has the words that the span quotes."""
     words = " ".join(text[start:end] for start, end in pieces)
     return all(0 <= a < b <= len(text) for a, b in pieces) and words.split() == span.words.split()
 
 
-def _across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
-    """brat must cut a span at a line break."""
+def _joined_across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
+    """Join the pieces that only a line break divides, since brat has to split a span there."""
     joined = pieces[:1]
     for start, end in pieces[1:]:
         gap = text[joined[-1][1] : start]
@@ -132,10 +148,12 @@ def _across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
     return joined
 
 
-def _frames(lines: _Lines, conf: Conf, diagnostics: Diagnostics) -> list[FrameAnnotation]:
+def _frames(lines: _AnnFile, conf: Conf, diagnostics: Diagnostics) -> list[FrameAnnotation]:
+    """Convert events to frames with their attributes, and warn about what is not part of any."""
     used: set[str] = set()
 
-    def span_of(name: str, place: str) -> _Span:
+    def span_of(name: str, place: str) -> _TextBound:
+        """Return the span with this id, or an event's trigger, and mark it as used."""
         trigger = lines.events[name][1][0][1] if name in lines.events else name
         if trigger not in lines.spans:
             raise SemisrlError(f"{place}: no line defines {trigger} as words of the text")
@@ -157,7 +175,7 @@ def _frames(lines: _Lines, conf: Conf, diagnostics: Diagnostics) -> list[FrameAn
         frames[name] = named_frame(conf.names.get(kind, kind), target, roles, place)
     for place, kind, owner, value in lines.remarks:
         if owner not in frames:
-            diagnostics.add("Attributes and notes not read, as they are of no event", place)
+            diagnostics.add("Attributes and notes not read, as they belong to no event", place)
         elif kind == UNCHECKED:
             frames[owner].details["unchecked"] = True
         elif kind == "#":
@@ -174,7 +192,10 @@ def _frames(lines: _Lines, conf: Conf, diagnostics: Diagnostics) -> list[FrameAn
 
 
 def _unnumbered(label: str, known: set[str], declared: set[str]) -> str:
-    """Theme2 is a further Theme. ARG2 stays, unless there is a role ARG."""
+    """Return a role's name without brat's numbering of repeated roles.
+
+    Theme2 is a further Theme. ARG2 stays as it is, unless there is a role ARG.
+    """
     for digits in () if label in declared else (1, 2, 3):
         name, number = label[:-digits], label[-digits:]
         if number.isdecimal() and int(number) and name in known:

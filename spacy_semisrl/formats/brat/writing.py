@@ -1,4 +1,4 @@
-"""Frames as events, in one document or in a folder of them."""
+"""Writing brat: frames become events, in one document or in a folder of them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,8 +11,8 @@ from ...errors import SemisrlError
 from ...files import replacing
 from ...frames import NO_FRAME
 from ...records import FrameAnnotation, Offsets, Record
-from ..documents import is_open, named, one_document
-from ..losses import note_losses
+from ..documents import needs_review, one_document, with_file_names
+from ..losses import report_losses
 from .conf import FILE, FILLER, UNCHECKED, Conf
 
 _HELD = {"unchecked", "type", "event", "attributes", "note"}
@@ -20,9 +20,15 @@ _LINE = re.compile(r"[^\s](?:[^\r\n]*[^\s])?")
 
 
 def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
-    """The text and the folder's annotation.conf are put beside `path`."""
+    """Write all records as one .ann file, with its .txt and an annotation.conf beside it.
+
+    A .txt with another text, and an annotation.conf that the user wrote or edited, are never
+    replaced.
+    """
     conf, source = Conf.in_folder(path.parent), path.with_suffix(".txt")
-    document = one_document((_noted(record, diagnostics) for record in records), diagnostics)
+    document = one_document(
+        (_with_losses_reported(record, diagnostics) for record in records), diagnostics
+    )
     if source.exists() and source.read_bytes() != document.text.encode():
         raise SemisrlError(
             f"{source}: brat needs the text under this name, and this file has another; "
@@ -34,31 +40,34 @@ def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnosti
         files[conf_file] = conf.text()
     elif renamed := [name for safe, name in conf.names.items() if safe not in names]:
         raise SemisrlError(
-            f"{conf_file}: this is your own, and brat does not allow the name {renamed[0]!r}; "
-            "write to another folder"
+            f"{conf_file}: brat does not allow the name {renamed[0]!r}, and the renaming cannot "
+            "be recorded in a file that you wrote or edited; write to another folder"
         )
     elif conf.text() != types:
-        logger.warning(f"{conf_file} is your own and is left, but lacks some types")
-    with ExitStack() as whole:
+        logger.warning(f"{conf_file} lacks some types, but is your own, so it is not changed")
+    with ExitStack() as stack:
         for name, content in files.items():
-            whole.enter_context(replacing(name)).write_bytes(content.encode())
+            stack.enter_context(replacing(name)).write_bytes(content.encode())
 
 
 def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnostics) -> None:
+    """Write a .txt and a .ann file for each record, and one annotation.conf."""
     conf = Conf()
-    for name, record in named(records):
-        _noted(record, diagnostics, *["id"] * (name == record.keys.get("id")))
+    for name, record in with_file_names(records):
+        _with_losses_reported(record, diagnostics, *["id"] * (name == record.keys.get("id")))
         (folder / f"{name}.txt").write_bytes(record.text.encode())
         (folder / f"{name}.ann").write_bytes(_annotations(record, conf).encode())
     (folder / FILE).write_bytes(conf.text().encode())
 
 
-def _noted(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
-    note_losses(record, "brat", diagnostics, _HELD.union(held))
+def _with_losses_reported(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
+    """Warn about what brat cannot hold of a record, apart from `held`, and return the record."""
+    report_losses(record, "brat", diagnostics, _HELD.union(held))
     return record
 
 
 def _annotations(record: Record, conf: Conf) -> str:
+    """Return the content of a record's .ann file, and add the types that it uses to `conf`."""
     spans: dict[tuple[str, tuple[Offsets, ...]], str] = {}
     events = {tuple(frame.target): f"E{at}" for at, frame in enumerate(record.frames, 1)}
 
@@ -93,7 +102,8 @@ def _annotations(record: Record, conf: Conf) -> str:
 
 
 def _remarks(frame: FrameAnnotation, event: str, conf: Conf) -> Iterator[tuple[str, str]]:
-    if is_open(frame):
+    """Yield the id prefix and the content of each attribute line and note line of an event."""
+    if needs_review(frame):
         yield "A", f"{UNCHECKED} {event}"
     attributes = frame.keys.get("attributes")
     for name, value in attributes.items() if isinstance(attributes, dict) else ():
@@ -105,6 +115,7 @@ def _remarks(frame: FrameAnnotation, event: str, conf: Conf) -> Iterator[tuple[s
 
 
 def _text_bound(name: str, kind: str, pieces: Iterable[Offsets], text: str) -> str:
+    """Return the T line of a span, whose pieces are split at line breaks."""
     parts = [found for start, end in pieces for found in _LINE.finditer(text, start, end)]
     offsets = ";".join(f"{found.start()} {found.end()}" for found in parts)
     return f"{name}\t{kind} {offsets}\t{' '.join(found[0] for found in parts)}"

@@ -1,4 +1,4 @@
-"""Cutting a file into sentences, with their comments and the rows that are no words."""
+"""Splitting a CoNLL file into sentences, each with its comments and rows."""
 
 import re
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ _UD_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL",
 
 
 @dataclass
-class Row:
-    """`named` has the cells of a CoNLL-U Plus file that CoNLL-U has no column for."""
+class ConllRow:
+    """One line of a sentence. `named` has the CoNLL-U Plus cells that CoNLL-U has no column for."""
 
     place: str
     cells: list[str]
@@ -24,28 +24,33 @@ class Row:
 
 
 @dataclass
-class Block:
-    """`others` has the multi-word tokens (1-2) and empty nodes (1.1), after so many words."""
+class ConllSentence:
+    """The lines of one sentence.
+
+    `others` has the multi-word tokens (1-2) and empty nodes (1.1), each with the number of words
+    before it.
+    """
 
     comments: list[str] = field(default_factory=list)
-    words: list[Row] = field(default_factory=list)
-    others: list[tuple[int, Row]] = field(default_factory=list)
+    words: list[ConllRow] = field(default_factory=list)
+    others: list[tuple[int, ConllRow]] = field(default_factory=list)
 
     def comment(self, name: str) -> str | None:
+        """Return the value of the comment ``# name = value``, or None."""
         pairs = (line[1:].partition("=") for line in self.comments)
         return next((value.strip() for key, _, value in pairs if key.strip() == name), None)
 
 
-def blocks(path: Path, encoding: str) -> Iterator[Block]:
-    """Word 1 begins a sentence, so blank lines may be missing or doubled."""
-    block, names = Block(), None
+def blocks(path: Path, encoding: str) -> Iterator[ConllSentence]:
+    """Yield a file's sentences. Word 1 begins one, so blank lines may be missing or doubled."""
+    block, names = ConllSentence(), None
     for place, line in read_lines(path, encoding):
         line = line.strip(" \t\r\n")
         cells = [cell.strip(" ") for cell in line.split("\t")]
         opens = line.startswith(("#", "1-", "0.")) or cells[0] == "1"
         if opens and block.words:
             yield block
-            block = Block()
+            block = ConllSentence()
         if line.startswith("# global.columns"):
             names = line.partition("=")[2].split()
         elif line.startswith("#"):
@@ -58,20 +63,22 @@ def blocks(path: Path, encoding: str) -> Iterator[Block]:
         raise SemisrlError(f"{block.others[-1][1].place}: no words follow this row")
 
 
-def _row(place: str, cells: list[str], names: list[str] | None) -> Row:
+def _row(place: str, cells: list[str], names: list[str] | None) -> ConllRow:
+    """Build a row. With the column `names` of CoNLL-U Plus, its cells get CoNLL-U's order."""
     if len(cells) < (needed := len(names or _UD_COLUMNS)):
         raise SemisrlError(
             f"{place}: a row needs {needed} columns between tabs, and has {len(cells)}"
         )
     if not names:
-        return Row(place, cells, {})
+        return ConllRow(place, cells, {})
     if "FORM" not in names:
         raise SemisrlError(f"{place}: there is no column FORM; merge the file with its treebank")
     named = dict(zip(names, cells, strict=False))
-    return Row(place, [named.pop(name, "_") for name in _UD_COLUMNS], named)
+    return ConllRow(place, [named.pop(name, "_") for name in _UD_COLUMNS], named)
 
 
-def _add(block: Block, row: Row) -> None:
+def _add(block: ConllSentence, row: ConllRow) -> None:
+    """Add a row to a sentence, and check that words are numbered consecutively."""
     number = _ID.fullmatch(row.cells[0])
     if number and number[1]:
         block.others.append((len(block.words), row))

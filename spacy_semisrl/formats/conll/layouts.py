@@ -1,4 +1,4 @@
-"""Which column holds what, and telling that from a sentence's rows."""
+"""The column layouts of the CoNLL variants, and detecting them from a sentence's rows."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,10 +12,11 @@ Table = Sequence[Sequence[str]]
 
 
 class Layout(NamedTuple):
-    """`tree` has the places of each of a tree's columns: the gold one, then any predicted one.
+    """Which column holds what in one CoNLL variant.
 
-    After the first `width` columns come a flag for targets if `has_flag`, the frame, and roles.
-    A layout that `repeats` gives the sentence again for each frame, and so is never complete.
+    `tree` has the column indices of each token attribute: the gold one, then any predicted one.
+    After the first `width` columns come a flag for targets if `has_flag`, the frame, and the roles.
+    A layout that `repeats` gives the sentence again for each frame, so it is never complete.
     """
 
     name: str
@@ -42,14 +43,14 @@ PROPOSITIONS = Layout("propositions", _UD, 8)
 LATVIAN = Layout("latvian", _UD, 9, repeats=True)
 CONLL_2009 = Layout("conll2009", _2009, 12)
 SESAME = Layout("open-sesame", _2009, 12, repeats=True)
-LAYOUTS = {its.name: its for its in (CONLLU, PROPOSITIONS, LATVIAN, CONLL_2009, SESAME)}
+LAYOUTS = {layout.name: layout for layout in (CONLLU, PROPOSITIONS, LATVIAN, CONLL_2009, SESAME)}
 
 MISC = 9
 _BIO = re.compile(r"O|[BIS]-.+")
 
 
 def layout_of(table: Table) -> Layout | None:
-    """None if the rows do not tell, as those of a UD tree with no target."""
+    """Detect the layout of a sentence. Return None if it is ambiguous, as with no target."""
 
     def column(at: int) -> set[str]:
         return {cells[at] if at < len(cells) else EMPTY for cells in table}
@@ -67,7 +68,7 @@ def layout_of(table: Table) -> Layout | None:
 
 
 def rows_of(tree: Mapping[str, Sequence[Any]], layout: Layout) -> list[list[str]]:
-    """The first `width` columns for one sentence's tree, which may lack all but its words."""
+    """Return the first `width` cells for each word of a tree. Missing attributes become "_"."""
     words = tree["words"]
     rows = [[str(at + 1), word, *[EMPTY] * (layout.width - 2)] for at, word in enumerate(words)]
     for name, places in layout.tree.items():

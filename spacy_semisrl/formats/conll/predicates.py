@@ -1,4 +1,4 @@
-"""The frames in a sentence's last columns."""
+"""Reading the frames and roles in the last columns of a CoNLL sentence."""
 
 import re
 from collections.abc import Iterator
@@ -7,33 +7,35 @@ from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
 from ...records import FrameAnnotation, Offsets, RoleAnnotation
 from ..links import frame_from
-from .blocks import Block, Row
+from .blocks import ConllRow, ConllSentence
 from .layouts import EMPTY, SESAME, Layout
 
 _NOTHING = (EMPTY, "")
 _LISTED = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
 
 # A row and its word's offsets, which an empty node lacks
-_Word = tuple[Row, Offsets | None]
+_Word = tuple[ConllRow, Offsets | None]
 
 
 def frames_of(
-    block: Block, layout: Layout, offsets: list[Offsets], diagnostics: Diagnostics
+    block: ConllSentence, layout: Layout, offsets: list[Offsets], diagnostics: Diagnostics
 ) -> Iterator[FrameAnnotation]:
+    """Return an iterator of a sentence's frames. `offsets` has the offsets of each word."""
     if layout is SESAME:
-        return _tagged(block.words, offsets)
+        return _frames_from_bio_tags(block.words, offsets)
     if "UP:PRED" in block.words[0].named:
-        return _listed(block.words, offsets)
+        return _frames_from_lists(block.words, offsets)
     words: list[_Word] = list(zip(block.words, offsets, strict=True))
     for at, row in reversed(block.others):
         if "." in row.cells[0]:
             words.insert(at, (row, None))
-    return _in_columns(words, layout, diagnostics)
+    return _frames_from_columns(words, layout, diagnostics)
 
 
-def _in_columns(
+def _frames_from_columns(
     words: list[_Word], layout: Layout, diagnostics: Diagnostics
 ) -> Iterator[FrameAnnotation]:
+    """Yield the frames of a layout that has one column of roles for each predicate."""
     first = layout.frame_column + 1
     targets = [
         (row, at)
@@ -53,7 +55,12 @@ def _in_columns(
         if target is None:
             diagnostics.add("Frames left out, as their target is an empty node", row.place)
             continue
-        links = [(name, at) for its, at in words for name in _cell(its, column).split("|") if name]
+        links = [
+            (name, at)
+            for word_row, at in words
+            for name in _cell(word_row, column).split("|")
+            if name
+        ]
         frame = frame_from(_cell(row, first - 1), target, links, row.place)
         for role in frame.roles or ():
             role.head = role.spans[0] if role.spans else None
@@ -62,12 +69,15 @@ def _in_columns(
         yield frame
 
 
-def _cell(row: Row, at: int) -> str:
+def _cell(row: ConllRow, at: int) -> str:
+    """Return a cell's content, or "" if it is missing or "_"."""
     return "" if at >= len(row.cells) or row.cells[at] == EMPTY else row.cells[at]
 
 
-def _tagged(rows: list[Row], offsets: list[Offsets]) -> Iterator[FrameAnnotation]:
-    """open-sesame's: the lexical unit, the frame, and roles as B-, I- and S- tags."""
+def _frames_from_bio_tags(
+    rows: list[ConllRow], offsets: list[Offsets]
+) -> Iterator[FrameAnnotation]:
+    """Yield the frame of an open-sesame sentence, whose roles are B-, I- and S- tags."""
     target, roles, last = [], list[RoleAnnotation](), ""
     for row, at in zip(rows, offsets, strict=True):
         if len(row.cells) != 15 or not re.fullmatch(r"O|_|[BIS]-.+", tag := row.cells[14]):
@@ -87,10 +97,14 @@ def _tagged(rows: list[Row], offsets: list[Offsets]) -> Iterator[FrameAnnotation
         yield frame
 
 
-def _listed(rows: list[Row], offsets: list[Offsets]) -> Iterator[FrameAnnotation]:
-    """Those of Universal Propositions 2.0: A0:3|A1:7 for heads, and A0:1-3|A1:6-9 for spans."""
+def _frames_from_lists(rows: list[ConllRow], offsets: list[Offsets]) -> Iterator[FrameAnnotation]:
+    """Yield the frames of a sentence of Universal Propositions 2.0.
 
-    def links(row: Row, column: str) -> Iterator[tuple[str, Offsets]]:
+    Its predicates list their roles in a cell: A0:3|A1:7 for heads, and A0:1-3|A1:6-9 for spans.
+    """
+
+    def links(row: ConllRow, column: str) -> Iterator[tuple[str, Offsets]]:
+        """Yield the role name and the offsets of each item that a cell lists."""
         for item in row.named.get(column, EMPTY).split("|"):
             found = _LISTED.fullmatch(item)
             if found and 0 < int(found[2]) <= int(found[3] or found[2]) <= len(rows):
@@ -108,6 +122,6 @@ def _listed(rows: list[Row], offsets: list[Offsets]) -> Iterator[FrameAnnotation
             frame = frame_from(row.named["UP:PRED"], at, spans, row.place)
             for role in frame.roles or ():
                 start, end = role.spans[0]
-                own = (head for name, head in heads if name == role.role)
-                role.head = next((head for head in own if start <= head[0] < end), None)
+                role_heads = (head for name, head in heads if name == role.role)
+                role.head = next((head for head in role_heads if start <= head[0] < end), None)
             yield frame

@@ -1,4 +1,4 @@
-"""A record for each sentence, with its tree and all that is needed to write it again."""
+"""Reading CoNLL: a record for each sentence, with its tree and all that writing it back needs."""
 
 import zlib
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from ...errors import SemisrlError, check_choice
 from ...records import Record, sentence_key
 from ..options import ReadOptions
 from ..trees import check_heads
-from .blocks import Block, blocks
+from .blocks import ConllSentence, blocks
 from .layouts import (
     CONLLU,
     EMPTY,
@@ -31,20 +31,27 @@ from .predicates import frames_of
 PARTS = ("train", "dev", "test")
 
 _PART_OF_TENTH = ("test", "test", "dev", *["train"] * 7)
-# A sentence with no target does not show its layout, so this many are looked at.
+# A sentence with no target does not show its layout, so this many are searched for one that does.
 _SAMPLE = 500
 _OWN_COMMENTS = ("sent_id", "newdoc id", "complete")
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each sentence of the file, or of its split `options.part`."""
     if options.part is None:
         yield from _read(path, options)
         return
     check_choice("--part", options.part, PARTS)
-    # "Thank you," stands in many documents, and belongs to the last part that has it.
+    # A sentence like "Thank you," occurs in many documents. Only the last split with it keeps it.
     later = (replace(options, part=part) for part in PARTS[PARTS.index(options.part) + 1 :])
-    held_out = {sentence_key(record.text) for its in later for record in _read(path, its)}
-    yield from (its for its in _read(path, options) if sentence_key(its.text) not in held_out)
+    held_out = {
+        sentence_key(record.text)
+        for later_options in later
+        for record in _read(path, later_options)
+    }
+    yield from (
+        record for record in _read(path, options) if sentence_key(record.text) not in held_out
+    )
 
 
 def is_first_row(line: str) -> bool:
@@ -53,13 +60,17 @@ def is_first_row(line: str) -> bool:
 
 
 def part_of(document: str) -> str:
+    """Return "train", "dev" or "test" for a document id, by its hash, in the ratio 7:1:2."""
     return _PART_OF_TENTH[zlib.crc32(document.encode()) % len(_PART_OF_TENTH)]
 
 
 def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield the records of the split's documents, merging consecutive copies of a sentence."""
     document, diagnostics = None, Diagnostics()
     waiting: Record | None = None
-    for block, layout in _laid_out(blocks(path, options.encoding), ".conllu" in path.name.lower()):
+    for block, layout in _with_layout(
+        blocks(path, options.encoding), ".conllu" in path.name.lower()
+    ):
         document = block.comment("newdoc id") or document
         if options.part and document is None:
             raise SemisrlError(
@@ -83,8 +94,12 @@ def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
     diagnostics.report()
 
 
-def _laid_out(sentences: Iterator[Block], is_conllu: bool) -> Iterator[tuple[Block, Layout]]:
-    def shown_by(block: Block) -> Layout | None:
+def _with_layout(
+    sentences: Iterator[ConllSentence], is_conllu: bool
+) -> Iterator[tuple[ConllSentence, Layout]]:
+    """Yield each sentence with the file's layout, as detected from the first that shows one."""
+
+    def shown_by(block: ConllSentence) -> Layout | None:
         return layout_of([row.cells for row in block.words])
 
     sample = list(islice(sentences, _SAMPLE))
@@ -95,7 +110,8 @@ def _laid_out(sentences: Iterator[Block], is_conllu: bool) -> Iterator[tuple[Blo
         yield block, layout or (LATVIAN if is_latvian else CONLLU)
 
 
-def _record(block: Block, layout: Layout, diagnostics: Diagnostics) -> Record:
+def _record(block: ConllSentence, layout: Layout, diagnostics: Diagnostics) -> Record:
+    """Build the record of one sentence, with its text, frames and tree."""
     for row in block.words:
         if len(row.cells) < layout.frame_column:
             raise SemisrlError(
@@ -114,26 +130,27 @@ def _record(block: Block, layout: Layout, diagnostics: Diagnostics) -> Record:
     first = block.words[0]
     has_frames = len(first.cells) > layout.frame_column or "UP:PRED" in first.named
     is_complete = is_known and has_frames and not layout.repeats
-    if said := block.comment("complete"):
-        is_complete = said == "true"
+    if declared := block.comment("complete"):
+        is_complete = declared == "true"
     details = {"tree": tree} if "heads" in tree else {}
     if layout is not SESAME:
-        details["conll"] = _kept(block, layout, tree, text)
+        details["conll"] = _extra_details(block, layout, tree, text)
     return Record(text, frames, is_complete, details=details, origin=first.place)
 
 
-def _tree(block: Block, layout: Layout) -> dict[str, Any]:
+def _tree(block: ConllSentence, layout: Layout) -> dict[str, Any]:
+    """Return a sentence's validated tree, or only its words and spaces if it has no heads."""
     table = [row.cells for row in block.words]
     tree: dict[str, Any] = {"words": [cells[1] for cells in table]}
     for name, places in layout.tree.items():
-        columns = ([its[at] if its[at] != EMPTY else "" for its in table] for at in places)
+        columns = ([cells[at] if cells[at] != EMPTY else "" for cells in table] for at in places)
         tree[name] = next(filter(any, columns), [""] * len(table))
-    # spaCy holds only UD's parts of speech and features. `_kept` has any others.
+    # spaCy holds only UD's parts of speech and features. `_extra_details` keeps any others.
     pos = tree.get("pos", tree["tags"])
     tree["pos"] = pos if IDS.keys() >= set(pos) else [""] * len(table)
     tree["morphs"] = [
-        its if all(pair.count("=") == 1 for pair in its.split("|")) else ""
-        for its in tree["morphs"]
+        features if all(pair.count("=") == 1 for pair in features.split("|")) else ""
+        for features in tree["morphs"]
     ]
     tree["spaces"] = [*_spaces(block, layout)[:-1], False]
     heads = tree.pop("heads")
@@ -150,18 +167,18 @@ def _tree(block: Block, layout: Layout) -> dict[str, Any]:
     return tree
 
 
-def _spaces(block: Block, layout: Layout) -> list[bool]:
-    """Whether a space follows each word: by the column MISC, or else by the comment `text`."""
+def _spaces(block: ConllSentence, layout: Layout) -> list[bool]:
+    """Return whether a space follows each word, by the column MISC or else the comment `text`."""
     words = [row.cells[1] for row in block.words]
     rows = (*block.words, *(row for _, row in block.others))
-    is_silent = block.comment("text") and all(row.cells[MISC] == EMPTY for row in rows)
-    if layout is not CONLLU or is_silent:
+    has_only_text = block.comment("text") and all(row.cells[MISC] == EMPTY for row in rows)
+    if layout is not CONLLU or has_only_text:
         return _spaces_in(block.comment("text") or "", words) or [True] * len(words)
     spaces = [NO_SPACE not in row.cells[MISC] for row in block.words]
     for at, row in block.others:
         first, _, last = row.cells[0].partition("-")
         if last and at + 1 == int(first) <= int(last) <= len(words):
-            # Its words get its spacing: "don't." But "im" stays "in dem".
+            # The words of a multi-word token are joined if they spell it: "don't", not "in dem".
             if "".join(words[at : int(last)]) == row.cells[1]:
                 spaces[at : int(last)] = [False] * (int(last) - at)
             spaces[int(last) - 1] = NO_SPACE not in row.cells[MISC]
@@ -169,6 +186,7 @@ def _spaces(block: Block, layout: Layout) -> list[bool]:
 
 
 def _spaces_in(text: str, words: list[str]) -> list[bool] | None:
+    """Return whether a space follows each word in `text`, or None if the words do not match it."""
     spaces, at = [], 0
     for word in words:
         if not text.startswith(word, at):
@@ -180,14 +198,18 @@ def _spaces_in(text: str, words: list[str]) -> list[bool] | None:
     return spaces
 
 
-def _kept(block: Block, layout: Layout, tree: dict[str, Any], text: str) -> dict[str, Any]:
-    """What the tree does not hold."""
+def _extra_details(
+    block: ConllSentence, layout: Layout, tree: dict[str, Any], text: str
+) -> dict[str, Any]:
+    """Return the columns, rows and comments that writing the tree alone would not restore."""
     given = zip(*(row.cells[: layout.width] for row in block.words), strict=True)
     made = zip(*rows_of(tree, layout), strict=True)
     pairs = enumerate(zip(given, made, strict=True), 1)
     kept = {
         "layout": layout.name,
-        "columns": {str(at): list(column) for at, (column, ours) in pairs if column != ours},
+        "columns": {
+            str(at): list(column) for at, (column, from_tree) in pairs if column != from_tree
+        },
         "rows": [[at, row.cells[: layout.width]] for at, row in block.others],
         "comments": [
             line

@@ -1,4 +1,4 @@
-"""Writing records as sentences, with each role on its head word."""
+"""Writing CoNLL: records as sentences, with each role on its head word."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -9,7 +9,7 @@ from ...errors import SemisrlError
 from ...frames import NO_FRAME, UNNAMED
 from ...records import FrameAnnotation, Offsets, Record
 from ..links import CONTINUED
-from ..losses import note_losses
+from ..losses import report_losses
 from ..tokens import Tokens
 from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, SESAME, TARGET, Layout, rows_of
 
@@ -18,7 +18,10 @@ _Column = tuple[str, dict[int, list[str]]]
 
 
 def lines(name: str | None, records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
-    """With no name, the layout is that in which the first record was read, or CoNLL-2009."""
+    """Yield the lines of a file in the layout `name`.
+
+    If that is None, the layout is the one that the first record was read in, or else CoNLL-2009.
+    """
     layout, document, number = LAYOUTS.get(name or ""), None, 0
     for number, record in enumerate(records, 1):
         if layout is None:
@@ -27,7 +30,7 @@ def lines(name: str | None, records: Iterable[Record], diagnostics: Diagnostics)
         opening = []
         if record.keys.get("document", document) != document:
             opening = [f"# newdoc id = {_one_line(document := record.keys['document'])}"]
-        for comments, rows in _Writer(record, layout, diagnostics).sentences(number):
+        for comments, rows in _ConllWriter(record, layout, diagnostics).sentences(number):
             if layout.is_ud:
                 yield from chain(opening, comments)
             yield from map("\t".join, rows)
@@ -35,7 +38,9 @@ def lines(name: str | None, records: Iterable[Record], diagnostics: Diagnostics)
             opening = []
 
 
-class _Writer:
+class _ConllWriter:
+    """Turns one record into CoNLL sentences."""
+
     def __init__(self, record: Record, layout: Layout, diagnostics: Diagnostics) -> None:
         self.record, self.layout, self.diagnostics = record, layout, diagnostics
         details = _details(record)
@@ -44,10 +49,13 @@ class _Writer:
         self.kept = details if self._fits(details) else {}
 
     def _fits(self, details: dict[str, Any]) -> bool:
-        """Whether what was read can be put back. It is users' JSON, so it may be anything."""
+        """Return whether stored columns, rows and comments are valid for this layout and tokens.
+
+        Users can edit them as JSON, so they may have any shape.
+        """
         try:
             columns, rows = details.get("columns", {}), details.get("rows", [])
-            cells = chain(*columns.values(), *(its for _, its in rows), details.get("comments", ()))
+            cells = chain(*columns.values(), *(row for _, row in rows), details.get("comments", ()))
             return (
                 details.get("layout") == self.layout.name
                 and all(0 < int(at) <= self.layout.width for at in columns)
@@ -59,30 +67,32 @@ class _Writer:
             return False
 
     def sentences(self, number: int) -> Iterator[tuple[list[str], list[list[str]]]]:
+        """Yield each sentence's comments and rows. `number` is the id of a record with none."""
         record, bounds = self.record, [words for words in self.bounds if words]
-        self._note_losses(bounds)
+        self._report_losses(bounds)
         starts = {word: at for at, words in enumerate(bounds) for word in words}
         frames: list[list[tuple[int, FrameAnnotation]]] = [[] for _ in bounds]
         for frame in record.frames:
             target = self.tokens.top(w for piece in frame.target for w in self.tokens.at(piece))
             frames[starts[target]].append((target, frame))
         name = _one_line(record.keys.get("id", number))
-        for at, (words, own) in enumerate(zip(bounds, frames, strict=True), 1):
+        for at, (words, in_sentence) in enumerate(zip(bounds, frames, strict=True), 1):
             tree = self.tokens.tree(words)
             comments = self._comments(name if len(bounds) == 1 else f"{name}-{at}", tree)
-            for copy in self._copies(own):
+            for copy in self._copies(in_sentence):
                 columns = {word: self._column(word, copy[word], words) for word in sorted(copy)}
                 yield comments, self._rows(tree, words, columns)
 
-    def _note_losses(self, bounds: list[range]) -> None:
+    def _report_losses(self, bounds: list[range]) -> None:
+        """Warn about what the layout cannot hold of the record."""
         record, layout, tokens = self.record, self.layout, self.tokens
         frames = record.frames
-        spans = (span for its in frames for role in its.roles or () for span in role.spans)
+        spans = (span for frame in frames for role in frame.roles or () for span in role.spans)
         texts = (_text_of(tokens.tree(words)) for words in bounds)
         has_columns = _details(record).keys() - {"layout", "words"}
         tree = tokens.tree(range(len(tokens)))
         further = {
-            "all of a role but its head word": any(len(tokens.at(its)) > 1 for its in spans),
+            "all of a role but its head word": any(len(tokens.at(span)) > 1 for span in spans),
             "their sentences' being one record": len(bounds) > 1,
             "spacing": " ".join(texts) != record.text
             or not (layout.is_ud or all(tree["spaces"][:-1])),
@@ -93,29 +103,33 @@ class _Writer:
             and any(tree.get("pos", ())),
         }
         held = {"complete", "tree", "conll", "heads", *("id", "document") * layout.is_ud}
-        note_losses(record, layout.name, self.diagnostics, held, further)
+        report_losses(record, layout.name, self.diagnostics, held, further)
 
     def _comments(self, name: str, tree: dict[str, Any]) -> list[str]:
+        """Return a sentence's comments: its id, those that were read, its text and `complete`."""
         kept = [line for line in self.kept.get("comments", ()) if line.startswith("#")]
         comments = [f"# sent_id = {name}", *kept]
         if not any(line[1:].split("=")[0].strip() == "text" for line in kept):
             comments.append(f"# text = {_text_of(tree)}")
         if self.record.frames:
             comments = [line for line in comments if line != "# propbank = no-up"]
-        would_be = not self.layout.repeats and "# propbank = no-up" not in comments
-        if self._has_frame_columns and would_be != self.record.complete:
+        complete_by_default = not self.layout.repeats and "# propbank = no-up" not in comments
+        if self._has_frame_columns and complete_by_default != self.record.complete:
             comments.append(f"# complete = {str(self.record.complete).lower()}")
         return comments
 
     @property
     def _has_frame_columns(self) -> bool:
-        """Raw text is written as plain CoNLL-U."""
+        """Return whether to write frame columns. Raw text is written as plain CoNLL-U."""
         return self.layout is not CONLLU or bool(self.record.frames) or self.record.complete
 
     def _copies(
         self, frames: list[tuple[int, FrameAnnotation]]
     ) -> list[dict[int, FrameAnnotation]]:
-        """A word has one frame, so the sentence is repeated for another."""
+        """Spread frames over copies of the sentence, as a word has only one frame in each.
+
+        Each copy maps the index of a target word to its frame.
+        """
         if self.layout.repeats:
             return [{word: frame} for word, frame in frames] or [{}]
         copies: list[dict[int, FrameAnnotation]] = [{}]
@@ -129,6 +143,7 @@ class _Writer:
         return copies
 
     def _column(self, target: int, frame: FrameAnnotation, words: range) -> _Column:
+        """Return a frame's name and its column of role labels, and warn of roles left out."""
         labels: dict[int, list[str]] = {} if self.layout.has_flag else {target: [TARGET]}
         for word in (word for piece in frame.target for word in self.tokens.at(piece)):
             if word != target and word in words:
@@ -146,11 +161,12 @@ class _Writer:
             else:
                 for number, head in enumerate(heads):
                     labels.setdefault(head, []).append(CONTINUED * bool(number) + role.role)
-        is_open = frame.frame in (UNNAMED, EMPTY)
-        name = (EMPTY if self.layout.has_flag else UNNAMED) if is_open else frame.frame
+        is_unnamed = frame.frame in (UNNAMED, EMPTY)
+        name = (EMPTY if self.layout.has_flag else UNNAMED) if is_unnamed else frame.frame
         return name or NO_FRAME, labels
 
     def _head(self, piece: Offsets, head: Offsets | None, frame: FrameAnnotation) -> int:
+        """Return the index of a piece's head word, from the tree or else from the role's `head`."""
         words = self.tokens.at(piece)
         if len(words) > 1 and not self.tokens.has_tree:
             if not (head and piece[0] <= head[0] < piece[1]):
@@ -164,6 +180,7 @@ class _Writer:
     def _rows(
         self, tree: dict[str, Any], words: range, columns: dict[int, _Column]
     ) -> list[list[str]]:
+        """Return a sentence's cells: the tree, any stored columns and rows, and the roles."""
         layout, rows = self.layout, rows_of(tree, self.layout)
         for at, column in self.kept.get("columns", {}).items():
             for cells, cell in zip(rows, column, strict=True):
@@ -180,11 +197,13 @@ class _Writer:
 
 
 def _details(record: Record) -> dict[str, Any]:
+    """Return what the CoNLL reader stored with a record, or an empty dict."""
     details = record.details.get("conll")
     return details if isinstance(details, dict) else {}
 
 
 def _text_of(tree: dict[str, Any]) -> str:
+    """Return the text that a tree's words and spaces spell."""
     pairs = zip(tree["words"], tree["spaces"], strict=True)
     return "".join(word + " " * is_spaced for word, is_spaced in pairs).rstrip()
 

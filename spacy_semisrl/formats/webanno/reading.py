@@ -1,4 +1,4 @@
-"""A document's slot annotations as frames."""
+"""Reading WebAnno: a document's annotations with slot features become frames."""
 
 import re
 from bisect import bisect_left
@@ -10,11 +10,11 @@ from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
 from ...files import read_lines
 from ...records import FrameAnnotation, Offsets, Record
-from ..documents import utf16_offsets, with_outside_counted
+from ..documents import sorted_and_checked, utf16_offsets
 from ..links import Link, frame_from
 from ..options import ReadOptions
 from ..tokens import without_space
-from .layers import FORMAT, UNCHECKED, UNTYPED, Layer, Slot, chosen, layer_from
+from .layers import FORMAT, UNCHECKED, UNTYPED, Layer, SlotFeature, choose_layer, layer_from
 
 MAX_GAP = 1_000_000
 
@@ -25,8 +25,8 @@ _NOTHING = ("_", "*", "")
 
 
 @dataclass
-class _Unit:
-    """A token or a part of one. Its offsets count units of UTF-16 until they are moved."""
+class _TokenRow:
+    """The row of a token or sub-token. Offsets are in UTF-16 units until `_align_offsets` runs."""
 
     place: str
     cells: list[str]
@@ -35,14 +35,20 @@ class _Unit:
 
 
 @dataclass
-class _Sentence:
+class _WebAnnoSentence:
+    """A sentence's #Text= lines and its token rows."""
+
     lines: list[str] = field(default_factory=list)
-    units: list[_Unit] = field(default_factory=list)
+    units: list[_TokenRow] = field(default_factory=list)
 
 
 @dataclass
-class _Annotation:
-    """`values` has its part of each of its layer's cells, by column."""
+class _SpanAnnotation:
+    """One annotation of a span layer.
+
+    `values` has its part of each of its layer's cells, by column. `kind` joins the values of its
+    plain features, and `is_used` is set when it fills a role.
+    """
 
     place: str
     values: dict[int, str]
@@ -58,35 +64,37 @@ def is_header(line: str) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    layers, sentences = _parsed(path, options.encoding)
+    """Yield one record for a file, with the frames of the chosen layer."""
+    layers, sentences = _parse_file(path, options.encoding)
     text, bounds = _text_of(sentences)
     diagnostics = Diagnostics(shown=3)
     record = Record(text, keys={"id": Path(path.name.removesuffix(".gz")).stem}, origin=str(path))
-    if choice := chosen(layers, options.layer, str(path)):
+    if choice := choose_layer(layers, options.layer, str(path)):
         layer, feature = choice
-        spans = _Spans([its for its in layers if its.is_span], sentences, text)
+        spans = _SpanIndex([layer for layer in layers if layer.is_span], sentences, text)
         record.complete = options.complete
         record.frames = list(spans.frames(layer, feature, diagnostics))
         slot = layer.slots[0] if layer.slots else None
         record.details["webanno"] = [layer.name, feature, *(slot[:2] if slot else ())]
         used = {layer.name, *(slot.filler for slot in layer.slots)}
-        if others := [its.short_name for its in layers if its.name not in used]:
+        if others := [other.short_name for other in layers if other.name not in used]:
             diagnostics.add("Files with layers that are not read", str(path), ", ".join(others))
     else:
         wanted = options.layer or "with slot features (--layer names any other)"
         has = ", ".join(layer.short_name for layer in layers) or "none"
         diagnostics.add(f"Files with no layer {wanted}", str(path), f"it has {has}")
-    yield with_outside_counted(record, bounds, diagnostics)
+    yield sorted_and_checked(record, bounds, diagnostics)
     diagnostics.report()
 
 
-def _parsed(path: Path, encoding: str) -> tuple[list[Layer], list[_Sentence]]:
+def _parse_file(path: Path, encoding: str) -> tuple[list[Layer], list[_WebAnnoSentence]]:
+    """Parse a file into the layers of its header and its sentences."""
     lines = (pair for pair in read_lines(path, encoding) if pair[1].strip())
     place, line = next(lines, (f"{path}:1", ""))
     if not line.startswith(FORMAT):
         raise SemisrlError(f"{place}: not WebAnno TSV 3, which begins with {FORMAT}")
     layers: list[Layer] = []
-    sentences: list[_Sentence] = []
+    sentences: list[_WebAnnoSentence] = []
     width = 3
     for place, line in lines:
         if line.startswith(("#T_SP=", "#T_RL=", "#T_CH=")) and not sentences:
@@ -94,7 +102,7 @@ def _parsed(path: Path, encoding: str) -> tuple[list[Layer], list[_Sentence]]:
             width = layers[-1].columns.stop
         elif line.startswith("#Text="):
             if not sentences or sentences[-1].units:
-                sentences.append(_Sentence())
+                sentences.append(_WebAnnoSentence())
             sentences[-1].lines.append(line[len("#Text=") :].rstrip("\n"))
         elif not line.startswith("#"):
             cells, found = line.rstrip("\n").split("\t"), _UNIT.match(line)
@@ -105,27 +113,33 @@ def _parsed(path: Path, encoding: str) -> tuple[list[Layer], list[_Sentence]]:
             if len(line.rstrip().split("\t")) != width and (layers or "".join(cells[3:]).strip()):
                 raise SemisrlError(f"{place}: the header's layers need {width} columns in a row")
             cells[3:] = map(str.strip, cells[3:])
-            sentences[-1].units.append(_Unit(place, cells, int(found[2]), int(found[3])))
+            sentences[-1].units.append(_TokenRow(place, cells, int(found[2]), int(found[3])))
     return layers, [sentence for sentence in sentences if sentence.units]
 
 
-def _text_of(sentences: list[_Sentence]) -> tuple[str, list[Offsets]]:
-    """The file has only the length of what lies between sentences. It becomes line breaks."""
+def _text_of(sentences: list[_WebAnnoSentence]) -> tuple[str, list[Offsets]]:
+    """Return the document's text, and the offsets of its sentences.
+
+    The file has only the length of what lies between sentences, so that is filled with line breaks.
+    """
     parts: list[str] = []
     bounds, at, units = [], 0, 0
     for sentence in sentences:
         first, last = sentence.units[0], max(unit.end for unit in sentence.units)
         if not 0 <= (gap := first.start - units) <= MAX_GAP:
-            raise SemisrlError(f"{first.place}: the sentence does not begin soon after the last")
-        text = _placed(sentence, at + gap)
+            raise SemisrlError(
+                f"{first.place}: a sentence must begin from 0 to {MAX_GAP:,} characters "
+                "after the end of the one before"
+            )
+        text = _align_offsets(sentence, at + gap)
         parts += "\n" * gap, text
         bounds.append((at + gap, at := at + gap + len(text)))
         units = last
     return "".join(parts), bounds
 
 
-def _placed(sentence: _Sentence, at: int) -> str:
-    """The sentence's text. Its units' offsets become those of characters, from `at`."""
+def _align_offsets(sentence: _WebAnnoSentence, at: int) -> str:
+    """Return a sentence's text, and convert its rows' offsets to characters counted from `at`."""
     first = sentence.units[0].start
     # An editor may have added spaces to the lines.
     for lines in sentence.lines, map(str.rstrip, sentence.lines):
@@ -154,26 +168,32 @@ def _placed(sentence: _Sentence, at: int) -> str:
     )
 
 
-class _Spans:
-    """The annotations of the span layers. One of several units has an id, like [4], on each."""
+class _SpanIndex:
+    """An index of the span layers' annotations.
 
-    def __init__(self, layers: list[Layer], sentences: list[_Sentence], text: str) -> None:
+    An annotation over several tokens has the same id, such as [4], on each of their rows.
+    """
+
+    def __init__(self, layers: list[Layer], sentences: list[_WebAnnoSentence], text: str) -> None:
         self._text = text
-        self._of_layer: dict[str, list[_Annotation]] = {layer.name: [] for layer in layers}
-        self._with_id: dict[tuple[str, str], _Annotation] = {}
-        self._at_unit: dict[tuple[str, str], _Annotation] = {}
-        self._units = {unit.cells[0]: unit for its in sentences for unit in its.units}
+        self._of_layer: dict[str, list[_SpanAnnotation]] = {layer.name: [] for layer in layers}
+        self._with_id: dict[tuple[str, str], _SpanAnnotation] = {}
+        self._at_unit: dict[tuple[str, str], _SpanAnnotation] = {}
+        self._units = {unit.cells[0]: unit for sentence in sentences for unit in sentence.units}
         for layer in layers:
             for unit in self._units.values():
                 self._add(layer, unit)
 
-    def _add(self, layer: Layer, unit: _Unit) -> None:
+    def _add(self, layer: Layer, unit: _TokenRow) -> None:
+        """Index the annotations that a layer has on one row, extending those that began earlier."""
         stacks = {at: _split(unit.cells[at], "|") for at in layer.columns if unit.cells[at] != "_"}
         fillers = {slot.column + 1 for slot in layer.slots}
         for level in range(max(map(len, stacks.values()), default=0)):
             values = {at: stack[level] for at, stack in stacks.items() if level < len(stack)}
             ids = (
-                _with_id(_split(its, ";")[-1])[1] for at, its in values.items() if at not in fillers
+                _with_id(_split(value, ";")[-1])[1]
+                for at, value in values.items()
+                if at not in fillers
             )
             number = next(filter(None, ids), "")
             annotation = self._with_id.get((layer.name, number)) if number else None
@@ -184,7 +204,7 @@ class _Spans:
                 kind = " ".join(
                     filter(None, (_value(values.get(at, "")) for at in layer.features.values()))
                 )
-                annotation = _Annotation(unit.place, values, unit.start, unit.end, kind)
+                annotation = _SpanAnnotation(unit.place, values, unit.start, unit.end, kind)
                 self._of_layer[layer.name].append(annotation)
                 self._with_id[layer.name, number] = self._with_id[UNTYPED, number] = annotation
             self._at_unit.setdefault((layer.name, unit.cells[0]), annotation)
@@ -192,26 +212,32 @@ class _Spans:
     def frames(
         self, layer: Layer, feature: str | None, diagnostics: Diagnostics
     ) -> Iterator[FrameAnnotation]:
-        for its in self._of_layer[layer.name]:
-            target = without_space(self._text, (its.start, its.end))
+        """Yield a frame for each annotation of a layer, named by `feature` or else by the layer."""
+        for annotation in self._of_layer[layer.name]:
+            target = without_space(self._text, (annotation.start, annotation.end))
             if target is None:
-                diagnostics.add("Frames left out, as their target has no words", its.place)
+                diagnostics.add("Frames left out, as their target has no words", annotation.place)
                 continue
-            values = {name: _value(its.values.get(at, "")) for name, at in layer.features.items()}
+            values = {
+                name: _value(annotation.values.get(at, "")) for name, at in layer.features.items()
+            }
             name = values.pop(feature) if feature else layer.short_name
-            links = [link for slot in layer.slots for link in self._links(its, slot, layer)]
-            frame = frame_from(name.removeprefix(UNCHECKED).strip(), target, links, its.place)
+            links = [link for slot in layer.slots for link in self._links(annotation, slot, layer)]
+            frame = frame_from(
+                name.removeprefix(UNCHECKED).strip(), target, links, annotation.place
+            )
             if name.startswith(UNCHECKED):
                 frame.details["unchecked"] = True
             if others := {name: value for name, value in values.items() if value}:
                 frame.keys["attributes"] = others
             yield frame
         for name in {slot.filler for slot in layer.slots} - {layer.name}:
-            for its in self._of_layer.get(name, ()):
-                if not its.is_used:
-                    diagnostics.add("Annotations not read, as they fill no role", its.place)
+            for annotation in self._of_layer.get(name, ()):
+                if not annotation.is_used:
+                    diagnostics.add("Annotations not read, as they fill no role", annotation.place)
 
-    def _links(self, host: _Annotation, slot: Slot, layer: Layer) -> Iterator[Link]:
+    def _links(self, host: _SpanAnnotation, slot: SlotFeature, layer: Layer) -> Iterator[Link]:
+        """Yield the role name, filler offsets and keys for each slot of an annotation."""
         roles, fillers = (_split(host.values.get(slot.column + at, ""), ";") for at in (0, 1))
         if fillers[0] in _NOTHING and not fillers[1:]:
             return
@@ -237,6 +263,7 @@ class _Spans:
 
 
 def _split(cell: str, separator: str) -> list[str]:
+    """Split a cell at each separator that is not escaped."""
     parts = [""]
     for piece in re.findall(r"\\.|[|;]|[^\\|;]+|\\", cell):
         if piece == separator:
@@ -247,14 +274,17 @@ def _split(cell: str, separator: str) -> list[str]:
 
 
 def _with_id(value: str) -> tuple[str, str]:
+    """Split "value[4]" into the value and its id, which is "" if there is none."""
     found = _ID.fullmatch(value)
     return (found[1], found[2]) if found else (value, "")
 
 
 def _value(part: str) -> str:
+    """Return a feature's value without its id and escapes, or "" if it is unset."""
     value = _with_id(part)[0]
     return "" if value in _NOTHING else _unescaped(value)
 
 
 def _unescaped(text: str) -> str:
+    """Resolve WebAnno's backslash escapes."""
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text)

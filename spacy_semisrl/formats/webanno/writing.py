@@ -1,4 +1,4 @@
-"""Frames as slot annotations, on the layer that they were read from or on INCEpTION's own."""
+"""Writing WebAnno: frames go on the layer that they were read from, or on INCEpTION's SemPred."""
 
 import re
 from bisect import bisect_left
@@ -10,9 +10,9 @@ from pathlib import Path
 from ...diagnostics import Diagnostics
 from ...frames import NO_FRAME, UNNAMED
 from ...records import Offsets, Record
-from ..documents import is_open, named, one_document, utf16_offsets
+from ..documents import needs_review, one_document, utf16_offsets, with_file_names
 from ..links import CONTINUED
-from ..losses import note_losses
+from ..losses import report_losses
 from ..tokens import Tokens, joined_over, pieces_of, sentences_of, without_space
 from .layers import FORMAT, UNCHECKED, UNTYPED
 
@@ -29,24 +29,29 @@ _ESCAPES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\b": r"\b"}
 
 
 def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
+    """Write all records as the paragraphs of one file."""
     _write(
-        one_document((_noted(record, diagnostics) for record in records), diagnostics),
+        one_document(
+            (_with_losses_reported(record, diagnostics) for record in records), diagnostics
+        ),
         path,
         diagnostics,
     )
 
 
 def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnostics) -> None:
-    for name, record in named(records):
-        _noted(record, diagnostics, *["id"] * (name == record.keys.get("id")))
+    """Write a .tsv file for each record."""
+    for name, record in with_file_names(records):
+        _with_losses_reported(record, diagnostics, *["id"] * (name == record.keys.get("id")))
         _write(record, folder / f"{name}.tsv", diagnostics)
 
 
-def _noted(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
-    note_losses(record, "WebAnno", diagnostics, {"unchecked", *held})
+def _with_losses_reported(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
+    """Warn about what WebAnno cannot hold of a record, apart from `held`, and return the record."""
+    report_losses(record, "WebAnno", diagnostics, {"unchecked", *held})
     for frame in record.frames:
         names = {role.role for role in frame.roles or ()}
-        for name in sorted(names & {"V", *(CONTINUED + its for its in (*names, "V"))}):
+        for name in sorted(names & {"V", *(CONTINUED + base for base in (*names, "V"))}):
             diagnostics.add("Roles whose names will be read as further pieces", frame.origin, name)
     return record
 
@@ -56,18 +61,21 @@ def _write(record: Record, path: Path, diagnostics: Diagnostics) -> None:
 
 
 def _layer_for(record: Record) -> tuple[str | None, ...]:
+    """Return the layer names that the record was read with, if usable, or else _BUILT_IN."""
     match record.details.get("webanno"):
         case [str(layer), str() | None as feature, str(slot), str(filler)] if filler != layer:
             is_plain = all(
-                its.isprintable() and "|" not in its for its in (layer, feature or "", slot, filler)
+                name.isprintable() and "|" not in name
+                for name in (layer, feature or "", slot, filler)
             )
-            names = {(frame.frame, is_open(frame)) for frame in record.frames}
+            names = {(frame.frame, needs_review(frame)) for frame in record.frames}
             if is_plain and (feature or names <= {(layer.rpartition(".")[2], False)}):
                 return layer, feature, slot, filler
     return _BUILT_IN
 
 
 def _lines(record: Record, diagnostics: Diagnostics) -> Iterator[str]:
+    """Yield the lines of a record's file: the header, and each sentence's text and token rows."""
     layer, feature, slot, filler = _layer_for(record)
     yield f"{FORMAT}.3"
     yield f"#T_SP={_FILLERS if filler == UNTYPED else filler}|"
@@ -75,8 +83,8 @@ def _lines(record: Record, diagnostics: Diagnostics) -> Iterator[str]:
     yield ""
     text, wide = record.text, utf16_offsets(record.text)
     tokens = Tokens(replace(record, details={}))
-    sentences = [tokens.at(its) for its in _sentences(record, tokens, diagnostics)]
-    ids = [f"{s}-{t}" for s, its in enumerate(sentences, 1) for t in range(1, len(its) + 1)]
+    sentences = [tokens.at(sentence) for sentence in _sentences(record, tokens, diagnostics)]
+    ids = [f"{s}-{t}" for s, words in enumerate(sentences, 1) for t in range(1, len(words) + 1)]
     cells = _cells(record, tokens, ids)
     for words in sentences:
         yield ""
@@ -92,7 +100,10 @@ def _lines(record: Record, diagnostics: Diagnostics) -> Iterator[str]:
 
 
 def _sentences(record: Record, tokens: Tokens, diagnostics: Diagnostics) -> list[Offsets]:
-    """Lines, unless they are long: only line breaks come back from between sentences."""
+    """Return the offsets of the sentences to write: the lines, with long ones split.
+
+    Lines are preferred because the space between two sentences is read back as line breaks.
+    """
     text, parts = record.text, list[Offsets]()
     for line in re.finditer(r"[^\n]+", text):
         if len(line[0]) <= _LONGEST_LINE:
@@ -101,7 +112,7 @@ def _sentences(record: Record, tokens: Tokens, diagnostics: Diagnostics) -> list
             parts += [
                 (line.start() + a, line.start() + b) for a, b in sentences_of(Record(line[0]))
             ]
-    pieces = (without_space(text, its) for frame in record.frames for its in pieces_of(frame))
+    pieces = (without_space(text, piece) for frame in record.frames for piece in pieces_of(frame))
     sentences = joined_over(parts, [*filter(None, pieces), *tokens.offsets])
     gaps = (text[a:b] for (_, a), (b, _) in pairwise([(0, 0), *sentences]))
     if any(gap.strip("\n") for gap in gaps) or text != text.rstrip():
@@ -110,11 +121,12 @@ def _sentences(record: Record, tokens: Tokens, diagnostics: Diagnostics) -> list
 
 
 def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str]]]:
-    """For each token, the stacks of four columns: fillers, roles, their fillers, and names."""
+    """Return, for each token, its values in four columns: filler, roles, links and frame name."""
     cells: list[list[list[str]]] = [[[], [], [], []] for _ in ids]
     fillers: dict[range, int] = {}
 
     def filler(piece: Offsets) -> str:
+        """Return the reference to a filler, adding its annotation to the cells if it is new."""
         if (words := tokens.at(piece)) not in fillers:
             fillers[words] = len(record.frames) + len(fillers) + 1
             for word in words:
@@ -124,10 +136,12 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
     for number, frame in enumerate(record.frames, 1):
         links = [(f"{CONTINUED}V", piece) for piece in frame.target[1:]]
         for role in frame.roles or ():
-            links += [(CONTINUED * bool(at) + role.role, its) for at, its in enumerate(role.spans)]
+            links += [
+                (CONTINUED * bool(at) + role.role, span) for at, span in enumerate(role.spans)
+            ]
         roles = ";".join(_escaped(name) for name, _ in links) or "_"
         targets = ";".join(filler(piece) for _, piece in links) or "*"
-        name = UNCHECKED * is_open(frame) + (frame.frame or NO_FRAME)
+        name = UNCHECKED * needs_review(frame) + (frame.frame or NO_FRAME)
         values = (
             f"{roles}[{number}]",
             targets,
@@ -140,4 +154,5 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
 
 
 def _escaped(text: str, reserved: str = r"[\\\[\]|_;*\t\n]|->") -> str:
+    """Escape the `reserved` characters with a backslash."""
     return re.sub(reserved, lambda found: _ESCAPES.get(found[0], f"\\{found[0]}"), text)

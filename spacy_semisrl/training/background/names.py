@@ -17,22 +17,22 @@ from .relations import Renaming
 
 _NEAREST_LEMMAS = 40
 _FRAMES_COMPARED = 10
-# A frame gains this much for the logarithm of the number of its lemmas among the nearest.
-_COMPANY = 0.05
-# The fillers, in expectation, that two roles must have in common to be taken for one.
-_LEAST_OVERLAP = 0.2
-# What a filler adds to that if the two have one name.
-_SAME_NAME = 0.5
+# The weight of the logarithm of how many of a frame's lemmas are among the nearest
+_LEMMA_COUNT_WEIGHT = 0.05
+# Two roles are paired only if their expected number of fillers in the same slots is above this.
+_MIN_OVERLAP = 0.2
+# What each filler adds to that number if the two roles have the same name
+_SAME_NAME_BONUS = 0.5
 
 # For each grammatical slot, how often it carries each role, or NO_ROLE.
 Linking = Mapping[str, Counter[str]]
 
 
-class Thesaurus:
-    """Finds the background's frames that have lemmas like some others."""
+class FrameIndex:
+    """Finds the background frames whose lemmas have vectors similar to some given lemmas."""
 
     def __init__(self, vocab: Vocab, lemmas_of: Mapping[str, Iterable[str]]) -> None:
-        """Lemmas are as FrameNet's, "give up.v", or have no word class."""
+        """Index each frame's lemmas, which are like "give up.v" or have no word class."""
         entries = sorted(
             {(*_split(lemma), frame) for frame, lemmas in lemmas_of.items() for lemma in lemmas}
         )
@@ -41,8 +41,8 @@ class Thesaurus:
         self._vectors = model_vectors(vocab, self._words.tolist())
 
     def frames_like(self, predicates: Collection[tuple[str, str]]) -> dict[str, float]:
-        """The likest frames for some lemmas with their word classes, each with its likeness."""
-        likeness: dict[str, float] = defaultdict(float)
+        """Return the frames most similar to some (lemma, word class) pairs, with their scores."""
+        similarity: dict[str, float] = defaultdict(float)
         for lemma, word_class in sorted(predicates):
             cosines = self._vectors @ model_vectors(self._vocab, [lemma])[0]
             cosines[self._words == lemma] = 1
@@ -52,11 +52,14 @@ class Thesaurus:
                 if cosines[at] > 0:
                     near.setdefault(self._frames[at], []).append(float(cosines[at]))
             for frame, found in near.items():
-                likeness[frame] += (found[0] + _COMPANY * math.log(len(found))) / len(predicates)
-        return dict(sorted(likeness.items(), key=lambda pair: -pair[1])[:_FRAMES_COMPARED])
+                similarity[frame] += (found[0] + _LEMMA_COUNT_WEIGHT * math.log(len(found))) / len(
+                    predicates
+                )
+        return dict(sorted(similarity.items(), key=lambda pair: -pair[1])[:_FRAMES_COMPARED])
 
 
 def _split(lemma: str) -> tuple[str, str]:
+    """Return the first word of a lemma such as "give up.v", and its word class or ""."""
     words, dot, word_class = lemma.rpartition(".")
     if not (dot and words.strip() and word_class.isalpha()):
         words, word_class = lemma, ""
@@ -64,6 +67,7 @@ def _split(lemma: str) -> tuple[str, str]:
 
 
 def linking_of(seeds: Sequence[TrainingExample]) -> Linking:
+    """Count, for each grammatical slot in some examples, how often it carries each role."""
     linking: dict[str, Counter[str]] = {}
     for seed in seeds:
         structure = candidates_of(seed.tree, seed.target)
@@ -74,23 +78,29 @@ def linking_of(seeds: Sequence[TrainingExample]) -> Linking:
     return linking
 
 
-def renaming(theirs: Linking, ours: Linking) -> tuple[Renaming, float]:
-    """Pair the roles that fill the same slots. The number says how well our fillers agree."""
-    our_roles, their_roles = _roles(ours), _roles(theirs)
-    overlap = np.zeros((len(our_roles), len(their_roles)))
-    for slot in sorted(ours.keys() & theirs.keys()):
-        shares = np.array([theirs[slot][role] for role in their_roles]) / (theirs[slot].total() + 1)
-        overlap += np.outer([ours[slot][role] for role in our_roles], shares)
-    for row, role in enumerate(our_roles):
-        if role in their_roles:
-            count = sum(counts[role] for counts in ours.values())
-            overlap[row, their_roles.index(role)] += _SAME_NAME * count
+def renaming(background: Linking, user: Linking) -> tuple[Renaming, float]:
+    """Map background role names to the user's, pairing the roles that fill the same slots.
+
+    Also return the agreement: the total overlap of the pairs, divided by the user's fillers.
+    """
+    user_roles, background_roles = _roles(user), _roles(background)
+    overlap = np.zeros((len(user_roles), len(background_roles)))
+    for slot in sorted(user.keys() & background.keys()):
+        shares = np.array([background[slot][role] for role in background_roles]) / (
+            background[slot].total() + 1
+        )
+        overlap += np.outer([user[slot][role] for role in user_roles], shares)
+    for row, role in enumerate(user_roles):
+        if role in background_roles:
+            count = sum(counts[role] for counts in user.values())
+            overlap[row, background_roles.index(role)] += _SAME_NAME_BONUS * count
     rows, columns = linear_sum_assignment(overlap, maximize=True)
-    fillers = sum(counts.total() - counts[NO_ROLE] for counts in ours.values())
+    fillers = sum(counts.total() - counts[NO_ROLE] for counts in user.values())
     pairs = zip(rows, columns, strict=True)
-    names = {their_roles[c]: our_roles[r] for r, c in pairs if overlap[r, c] > _LEAST_OVERLAP}
+    names = {background_roles[c]: user_roles[r] for r, c in pairs if overlap[r, c] > _MIN_OVERLAP}
     return names, float(overlap[rows, columns].sum()) / max(fillers, 1)
 
 
 def _roles(linking: Linking) -> list[str]:
+    """Return the role names that occur in a linking, sorted."""
     return sorted({role for counts in linking.values() for role in counts} - {NO_ROLE})

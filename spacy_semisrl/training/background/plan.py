@@ -1,4 +1,4 @@
-"""Which annotations of a background corpus the seeds learn from, and under which names."""
+"""Choosing which background annotations to train on, and renaming them for the user's frames."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,22 +13,28 @@ from ...frames import NO_FRAME
 from ...records import sentence_key
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import predicate_at
-from .names import Linking, Thesaurus, linking_of, renaming
+from .names import FrameIndex, Linking, linking_of, renaming
 from .relations import Renaming, relatives
 from .selection import Sample, chosen
 
-# A frame of the seeds borrows from its relatives until it has this many annotations.
+# A shared frame gets copies from related frames until it has this many annotations.
 _WELL_ANNOTATED = 60
-# What a frame borrows that has neither seeds nor annotations.
-_FOR_THE_UNANNOTATED = 10
-_LENDERS = 3
-_FROM_EACH_LENDER = 60
+# The number of copies for a defined frame that has neither seeds nor annotations
+_COPIES_FOR_UNANNOTATED = 10
+# A frame of the user's own gets copies from this many similar frames, and so many from each.
+_SOURCE_FRAMES = 3
+_COPIES_PER_SOURCE = 60
+# How many frames the log names
 _SHOWN = 10
 _NEAR_MISS = "Frames taken as your own, which would gain more under the background's names"
 
 
 class Plan:
-    """A frame of the seeds is shared if the background has it, by the same names, or else own."""
+    """Decides how a background corpus supports each frame of the seeds.
+
+    A frame is shared if the background has it under the same frame and role names. Any other is the
+    user's own, and gets renamed copies of the annotations of similar frames.
+    """
 
     def __init__(
         self,
@@ -45,33 +51,41 @@ class Plan:
         self.shared = [name for name in self._seeds if self._is_shared(name, diagnostics)]
         own = [name for name in self._seeds if name not in self.shared]
         lemmas = {name: {s.lemma for s in of} for name, of in samples.items()} if own else {}
-        thesaurus = Thesaurus(vocab, lemmas)
-        self._likeness = {name: thesaurus.frames_like(self._predicates(name)) for name in own}
+        index = FrameIndex(vocab, lemmas)
+        self._similar_frames = {name: index.frames_like(self._predicates(name)) for name in own}
         for name in samples.keys() & own:
-            self._likeness[name][name] = 2
+            self._similar_frames[name][name] = 2
 
     def choose(self, size: int) -> list[Sample]:
-        needed = {*self.shared, *(name for like in self._likeness.values() for name in like)}
-        # The other senses of the shared frames' lemmas teach when these evoke none of ours.
+        """Select at most `size` background samples to parse, favouring the frames needed."""
+        needed = {
+            *self.shared,
+            *(name for similar in self._similar_frames.values() for name in similar),
+        }
+        # Other senses of the shared frames' lemmas are negative examples for the user's frames.
         lemmas = {sample.lemma for name in self.shared for sample in self._samples.get(name, ())}
         classes = {f".{kind}" for name in self.shared for _, kind in self._predicates(name)}
         lemmas = {lemma for lemma in lemmas if lemma.endswith(tuple(classes)) or "." not in lemma}
         return chosen(self._samples, needed, lemmas, size)
 
     def apply(self, parsed: Sequence[TrainingExample]) -> list[TrainingExample]:
-        """The chosen samples, and the copies of them that other frames borrow."""
+        """Return the examples to train on: the parsed samples, and their renamed copies."""
         by_frame = _by_frame(parsed)
         # A frame of the user's own may have a name that means something else in the background.
-        kept = [seed for seed in parsed if seed.frame.name not in self._likeness]
+        kept = [seed for seed in parsed if seed.frame.name not in self._similar_frames]
         if self.shared:
             names = ", ".join(self.shared[:_SHOWN]) + " …" * (len(self.shared) > _SHOWN)
             logger.info(
                 f"The background shares {counted(len(self.shared), 'frame')} with the seeds, "
                 f"and adds roles and predicates to: {names}"
             )
-        return [*kept, *self._by_relation(by_frame), *self._by_likeness(by_frame)]
+        return [*kept, *self._by_relation(by_frame), *self._by_similarity(by_frame)]
 
     def _is_shared(self, name: str, diagnostics: Diagnostics) -> bool:
+        """Return whether the background has this frame, with the roles of half its fillers.
+
+        Warn about names that nearly match, and about roles that FrameNet does not define.
+        """
         definition, origin = self._definitions.get(name), self._seeds[name][0].origin
         if not (definition or name in self._samples):
             if other := self._spellings.get(sentence_key(name)):
@@ -81,62 +95,74 @@ class Plan:
         annotated = {role.role for sample in samples for role in sample.frame.roles or ()}
         known = definition.roles.keys() if definition else annotated
         fillers = [(seed, role.name) for seed in self._seeds[name] for role in seed.frame.roles]
-        strange = [(seed, role) for seed, role in fillers if role not in known]
-        if 2 * len(strange) > len(fillers):
+        undefined = [(seed, role) for seed, role in fillers if role not in known]
+        if 2 * len(undefined) > len(fillers):
             diagnostics.add(
                 _NEAR_MISS, origin, f"the roles of {name} are {', '.join(sorted(known))}"
             )
             return False
-        for seed, role in strange if definition else ():
+        for seed, role in undefined if definition else ():
             diagnostics.add("Roles that FrameNet does not define", seed.origin, f"{role} of {name}")
         return True
 
     def _predicates(self, name: str) -> set[tuple[str, str]]:
+        """Return the lemma and word class of each predicate that the seeds have for a frame."""
         return {predicate_at(seed.tree, seed.target)[:2] for seed in self._seeds[name]}
 
     def _by_relation(
         self, by_frame: Mapping[str, list[TrainingExample]]
     ) -> Iterator[TrainingExample]:
+        """Yield renamed copies from FrameNet's related frames, for frames with few annotations."""
         for name, definition in self._definitions.items():
             if name in self.shared:
                 wanted = _WELL_ANNOTATED - len(by_frame.get(name, ()))
             elif definition.lemmas and name not in by_frame and name not in self._seeds:
-                wanted = _FOR_THE_UNANNOTATED
+                wanted = _COPIES_FOR_UNANNOTATED
             else:
                 continue
-            offered = (
-                _borrowed(seed, name, names)
-                for lender, names in relatives(self._definitions, name).items()
-                for seed in by_frame.get(lender, [])[: _WELL_ANNOTATED // 2]
+            copies = (
+                _renamed_copy(seed, name, names)
+                for source, names in relatives(self._definitions, name).items()
+                for seed in by_frame.get(source, [])[: _WELL_ANNOTATED // 2]
                 if all(role.name in names for role in seed.frame.roles if role.spans)
             )
-            yield from islice(offered, max(wanted, 0))
+            yield from islice(copies, max(wanted, 0))
 
-    def _by_likeness(
+    def _by_similarity(
         self, by_frame: Mapping[str, list[TrainingExample]]
     ) -> Iterator[TrainingExample]:
-        @cache
-        def offer(lender: str, classes: frozenset[str]) -> tuple[list[TrainingExample], Linking]:
-            alike = (s for s in by_frame.get(lender, ()) if _word_class(s) in classes)
-            return (seeds := list(islice(alike, _FROM_EACH_LENDER))), linking_of(seeds)
+        """Yield renamed copies from the most similar background frames, for the user's own."""
 
-        for number, (name, likeness) in enumerate(self._likeness.items()):
-            ours = linking_of([seed for seed in self._seeds[name] if not seed.frame.awaits_roles])
+        @cache
+        def examples_of(
+            source: str, classes: frozenset[str]
+        ) -> tuple[list[TrainingExample], Linking]:
+            """Return a source frame's first examples of these word classes, and their linking."""
+            alike = (s for s in by_frame.get(source, ()) if _word_class(s) in classes)
+            return (seeds := list(islice(alike, _COPIES_PER_SOURCE))), linking_of(seeds)
+
+        for number, (name, similarities) in enumerate(self._similar_frames.items()):
+            user_linking = linking_of(
+                [seed for seed in self._seeds[name] if not seed.frame.awaits_roles]
+            )
             classes = frozenset(map(_word_class, self._seeds[name]))
-            bids = []
-            for lender, like in likeness.items():
-                names, agreement = renaming(offer(lender, classes)[1], ours)
+            ranked = []
+            for source, similarity in similarities.items():
+                names, agreement = renaming(examples_of(source, classes)[1], user_linking)
                 if names:
-                    bids.append((like * agreement, lender, names))
-            best = sorted(bids, reverse=True)[:_LENDERS]
-            for _, lender, names in best:
-                yield from (_borrowed(seed, name, names) for seed in offer(lender, classes)[0])
-            tell: Callable[[str], None] = logger.info if number < _SHOWN else logger.debug
-            lenders = "; ".join(_described(lender, names) for _, lender, names in best)
-            tell(f"Your own frame {name} borrows from {lenders or 'no frame of the background'}")
+                    ranked.append((similarity * agreement, source, names))
+            best = sorted(ranked, reverse=True)[:_SOURCE_FRAMES]
+            for _, source, names in best:
+                yield from (
+                    _renamed_copy(seed, name, names) for seed in examples_of(source, classes)[0]
+                )
+            log: Callable[[str], None] = logger.info if number < _SHOWN else logger.debug
+            sources = "; ".join(_described(source, names) for _, source, names in best)
+            log(f"Your own frame {name} borrows from {sources or 'no frame of the background'}")
 
 
 def _by_frame(seeds: Sequence[TrainingExample]) -> dict[str, list[TrainingExample]]:
+    """Group examples by the name of their frame."""
     found: dict[str, list[TrainingExample]] = {}
     for seed in seeds:
         found.setdefault(seed.frame.name, []).append(seed)
@@ -147,11 +173,13 @@ def _word_class(seed: TrainingExample) -> str:
     return seed.tree.word_class(seed.tree.top(seed.target))
 
 
-def _borrowed(seed: TrainingExample, name: str, names: Renaming) -> TrainingExample:
+def _renamed_copy(seed: TrainingExample, name: str, names: Renaming) -> TrainingExample:
+    """Return a copy of an example under the frame `name`, with only the roles that `names` maps."""
     frame = seed.frame
     roles = tuple(replace(r, name=names[r.name]) for r in frame.roles if r.name in names)
     return replace(seed, frame=replace(frame, name=name, roles=roles, seed=frame.name))
 
 
-def _described(lender: str, names: Renaming) -> str:
-    return f"{lender} ({', '.join(f'{theirs} as {ours}' for theirs, ours in names.items())})"
+def _described(source: str, names: Renaming) -> str:
+    """Describe a source frame and its role mapping, for the log."""
+    return f"{source} ({', '.join(f'{old} as {new}' for old, new in names.items())})"

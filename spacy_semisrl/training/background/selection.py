@@ -8,26 +8,29 @@ from typing import NamedTuple
 
 from ...records import FrameAnnotation, Record, sentence_key, target_words
 
-# A frame that the seeds need takes this many turns for each turn of another frame.
-_TURNS = 20
+# A frame that the seeds need gets this many samples for each sample of another frame.
+_NEEDED_FRAME_RATIO = 20
 
 
 class Sample(NamedTuple):
+    """One frame annotation of the background corpus, with its record."""
+
     record: Record
     frame: FrameAnnotation
 
     @property
     def lemma(self) -> str:
-        """As the corpus names it, such as "sue.v", or else the target's words."""
+        """Return the corpus's lemma, such as "sue.v", or else the target's words, in lower case."""
         return (self.frame.lemma or self.record.words_at(self.frame.target)).lower()
 
 
 def samples_by_frame(
     records: Iterable[Record], excluded: Collection[str] = ()
 ) -> dict[str, list[Sample]]:
-    """The annotations with roles, outside the sentences whose keys are `excluded`.
+    """Group the checked annotations with known roles by frame, skipping `excluded` sentence keys.
 
-    The lemmas of a frame take turns, so that any first part of its list is as varied as can be.
+    Each frame's list alternates between its lemmas, so that any prefix of it is as varied as
+    possible.
     """
     found: dict[str, dict[str, dict[object, Sample]]] = {}
     for record in records:
@@ -38,11 +41,12 @@ def samples_by_frame(
                     sample = Sample(record, frame)
                     samples = found.setdefault(str(frame.frame), {}).setdefault(sample.lemma, {})
                     samples.setdefault((record.text, target_words(record.text, frame)), sample)
-    return {name: list(_in_turns(lemmas.values())) for name, lemmas in sorted(found.items())}
+    return {name: list(_round_robin(lemmas.values())) for name, lemmas in sorted(found.items())}
 
 
-def _in_turns(lemmas: Iterable[Mapping[object, Sample]]) -> Iterator[Sample]:
-    # Files list like sentences together, and a checksum shuffles them the same way each time.
+def _round_robin(lemmas: Iterable[Mapping[object, Sample]]) -> Iterator[Sample]:
+    """Yield one sample of each lemma in turn, in a fixed pseudo-random order."""
+    # Files list similar sentences together, and a checksum shuffles them the same way each time.
     shuffled = (sorted(samples.values(), key=_checksum) for samples in lemmas)
     for turn in zip_longest(*shuffled):
         yield from sorted(filter(None, turn), key=_checksum)
@@ -58,19 +62,20 @@ def chosen(
     lemmas: Collection[str],
     size: int,
 ) -> list[Sample]:
-    """At most `size` samples, taken in turns.
+    """Select at most `size` samples, round-robin over the frames.
 
-    The `frames` have more turns than the others, and each other sense of `lemmas` has its own.
+    The `frames` are sampled more often than the others. Each sense that one of `lemmas` has in
+    another frame is sampled as if it were a frame of its own.
     """
     queues: dict[tuple[bool, str, str], list[Sample]] = {}
     for name, samples in by_frame.items():
         for sample in samples:
-            apart = name not in frames and sample.lemma in lemmas
-            queue = name not in frames, name, sample.lemma if apart else ""
+            is_other_sense = name not in frames and sample.lemma in lemmas
+            queue = name not in frames, name, sample.lemma if is_other_sense else ""
             queues.setdefault(queue, []).append(sample)
-    turns = (
-        (rank if queue[0] else rank / _TURNS, queue, rank)
+    ranked = (
+        (rank if queue[0] else rank / _NEEDED_FRAME_RATIO, queue, rank)
         for queue, samples in queues.items()
         for rank in range(len(samples))
     )
-    return [queues[queue][rank] for _, queue, rank in heapq.nsmallest(size, turns)]
+    return [queues[queue][rank] for _, queue, rank in heapq.nsmallest(size, ranked)]

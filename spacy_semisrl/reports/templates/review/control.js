@@ -34,6 +34,7 @@ function listFrames() {
   filters.frame.value = chosen;
 }
 
+// Applies the filters. The row `id` is shown and chosen even if it does not pass them.
 function filter(id) {
   shown = rows.filter((row) => row.id === id || passes(row));
   choose(shown.findIndex((row) => row.id === id));
@@ -64,7 +65,7 @@ function draw() {
   byId("counts").textContent = `${count("open")} undecided, ${count("accepted")} accepted, ${count("rejected")} rejected.`;
 }
 
-function say(message = "") {
+function showMessage(message = "") {
   byId("message").textContent = message;
 }
 
@@ -86,10 +87,12 @@ function moveSelection(step, extend) {
   if (words[at]) select(words[at], extend);
 }
 
+// Stores a row's new frame, and warns if the browser cannot keep it.
 function keep(id, frame) {
-  if (!store(id, frame)) say("This browser does not keep your work: download it before you leave.");
+  if (!store(id, frame)) showMessage("This browser does not keep your work: download it before you leave.");
 }
 
+// Applies changed fields to the current row's frame, as a step that can be undone.
 function change(changed, id = shown[current].id) {
   const { frame, lemma, target, roles, rest, passage } = { ...frameOf(shown[current]), ...changed };
   const status = changed.status ?? (frame === "?" ? "open" : "accepted");
@@ -117,7 +120,7 @@ function rolesOf(name) {
   return [...new Set(frames.flatMap((frame) => frame.roles.map((role) => role.role)))].sort();
 }
 
-// The role whose name was clicked, or that has just the selected words, or the smallest around them.
+// Returns the role whose name was clicked, or that has just the selected words, or the smallest around them.
 function selectedRole(frame, exactly) {
   if (clickedRole !== null) return frame.roles[clickedRole];
   const slack = ([start, end]) => (start <= selection[0] && selection[1] <= end ? end - start - (selection[1] - selection[0]) : Infinity);
@@ -130,27 +133,29 @@ function setRoles(roles) {
   choose(current);
 }
 
+// Changes the current row, and moves to the next.
 function decide(changed) {
   change(changed);
   choose(current + 1);
 }
 
+// These wrap an action that needs a frame in the current row, or selected words too.
 const onFrame = (action) => () => {
   const frame = shown[current] && frameOf(shown[current]);
-  frame ? action(frame) : say("This row has no frame: select its target and press t.");
+  frame ? action(frame) : showMessage("This row has no frame: select its target and press t.");
 };
 const onWords = (action) => onFrame((frame) => {
-  if (frame.frame === "-") say("A word that evokes no frame has no roles: name a frame first.");
-  else selection || clickedRole !== null ? action(frame) : say("Select words first.");
+  if (frame.frame === "-") showMessage("A word that evokes no frame has no roles: name a frame first.");
+  else selection || clickedRole !== null ? action(frame) : showMessage("Select words first.");
 });
 
 function addFrame(name) {
   const row = shown[current];
   const id = `${row.number}.new.${selection.join(".")}`;
-  const same = rows.find((its) => its.number === row.number && `${frameOf(its)?.target}` === `${selection}`);
+  const same = rows.find((other) => other.number === row.number && `${frameOf(other)?.target}` === `${selection}`);
   if (same) {
     filter(same.id);
-    return say("These words are a target already: press f to rename its frame.");
+    return showMessage("These words are a target already: press f to rename its frame.");
   }
   change({ frame: name, lemma: null, target: [selection], roles: [], rest: "{}", passage: row.passage }, id);
   filter(id);
@@ -173,26 +178,26 @@ const actions = {
   nameRole: onWords((frame) => {
     const old = selectedRole(frame, true);
     ask(old ? "Rename the role" : "New role", rolesOf(frame.frame), old?.role ?? "", (role) =>
-      setRoles([...frame.roles.filter((its) => its !== old), { spans: [selection], ...old, role, score: null }]));
+      setRoles([...frame.roles.filter((other) => other !== old), { spans: [selection], ...old, role, score: null }]));
   }),
   addPiece: onWords((frame) => {
-    ask("A further piece of the role, or of @, the target", ["@", ...frame.roles.map((its) => its.role)], "", (name) => {
-      const old = frame.roles.findLast((its) => its.role === name);
-      if (!selection || !(old || name === "@")) return say("The frame has no such role.");
-      if (overlaps(old?.spans ?? frame.target)) return say("It has some of these words already.");
+    ask("A further piece of the role, or of @, the target", ["@", ...frame.roles.map((role) => role.role)], "", (name) => {
+      const old = frame.roles.findLast((role) => role.role === name);
+      if (!selection || !(old || name === "@")) return showMessage("The frame has no such role.");
+      if (overlaps(old?.spans ?? frame.target)) return showMessage("It has some of these words already.");
       const pieces = [...(old?.spans ?? frame.target), selection].sort((a, b) => a[0] - b[0]);
-      if (old) return setRoles(frame.roles.map((its) => (its === old ? { ...old, spans: pieces } : its)));
+      if (old) return setRoles(frame.roles.map((role) => (role === old ? { ...old, spans: pieces } : role)));
       change({ target: pieces });
       choose(current);
     });
   }),
   removeRole: onWords((frame) => {
     const old = selectedRole(frame, false);
-    old ? setRoles(frame.roles.filter((its) => its !== old)) : say("No role holds these words.");
+    old ? setRoles(frame.roles.filter((other) => other !== old)) : showMessage("No role holds these words.");
   }),
-  addTarget: () => (selection ? ask("Frame", frameNames().filter((name) => name !== "?"), "", addFrame) : say("Select words first.")),
+  addTarget: () => (selection ? ask("Frame", frameNames().filter((name) => name !== "?"), "", addFrame) : showMessage("Select words first.")),
   undo() {
-    if (!undoable.length) return say("There is nothing to undo.");
+    if (!undoable.length) return showMessage("There is nothing to undo.");
     const [id, frame] = undoable.pop();
     keep(id, frame);
     listFrames();
@@ -221,7 +226,7 @@ for (const button of byId("actions").children) {
   const action = actions[button.dataset.action];
   keys[button.getAttribute("aria-keyshortcuts")] = action;
   button.onclick = () => {
-    say();
+    showMessage();
     action();
   };
 }
@@ -232,7 +237,7 @@ document.onkeydown = (event) => {
     if (event.key === "Enter" || event.key === "Escape") event.target.blur();
   } else if (Object.hasOwn(keys, event.key)) {
     event.preventDefault();
-    say();
+    showMessage();
     keys[event.key](event);
   }
 };
@@ -267,5 +272,5 @@ addEventListener("storage", () => {
 
 restore();
 listFrames();
-// Work goes on where it was left.
+// If there is earlier work, resume at the first undecided row.
 filter(changes.size ? rows.find((row) => frameOf(row)?.status === "open")?.id : undefined);

@@ -1,4 +1,4 @@
-// Drawing a row. All text goes in as text.
+// Drawing a row. Users' text is inserted as text nodes, never as HTML.
 const WORD = /\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}])+|\S(?:\u200d\S|\p{M}|\p{Emoji_Modifier})*/gu;
 const COLOURS = ["#bfe2f8", "#c2ebcd", "#f9cdb9", "#e0d2f6", "#f6cfe3", "#bdece9", "#e3e3b8", "#d4d9e3"];
 const STATUS = { open: "undecided", accepted: "✓ accepted", rejected: "✗ rejected", given: "", missed: "" };
@@ -19,7 +19,7 @@ function colourOf(frame, role) {
   return COLOURS[names.indexOf(role) % COLOURS.length];
 }
 
-// The offsets of the passage's words, which are cut where one of the frame's spans ends.
+// Returns the offsets of the passage's words, split wherever one of the frame's spans begins or ends.
 function wordsOf(owner, [first, last], frame) {
   const pieces = frame ? [...frame.target, ...frame.roles.flatMap((role) => role.spans)] : [];
   const edges = new Set(pieces.flat());
@@ -46,7 +46,7 @@ function drawSentence(owner, passage, frame, selection) {
 
   function stretch(span) {
     const made = element("span", "", wordsAt(owner, [span]));
-    const mark = marks.find((its) => holds(its.span, span));
+    const mark = marks.find((candidate) => holds(candidate.span, span));
     if (frame?.target.some((piece) => holds(piece, span))) made.className = "target";
     else if (mark) made.style.background = colourOf(frame.frame, mark.role.role);
     if (selection && holds(selection, span)) made.classList.add("selected");
@@ -68,7 +68,7 @@ function drawSentence(owner, passage, frame, selection) {
     if (frame && endsHere(frame.target[0])) {
       sentence.append(element("span", "name target", frame.frame === "-" ? "no frame" : frame.frame));
     }
-    for (const mark of marks.filter((its) => endsHere(its.span))) {
+    for (const mark of marks.filter((candidate) => endsHere(candidate.span))) {
       Object.assign(name(mark.role, (mark.piece ? "+" : "") + mark.role.role).dataset, { role: mark.number, piece: mark.piece });
     }
   });
@@ -78,7 +78,7 @@ function drawSentence(owner, passage, frame, selection) {
   return sentence;
 }
 
-// As in Figure 2 of Fürstenau and Lapata (2009).
+// Draws the aligned arguments of a seed and its projection, as in Figure 2 of Fürstenau and Lapata (2009).
 function drawPairs(record, seed) {
   const side = (owner, span, relation) =>
     span ? element("td", "", wordsAt(owner, [span]), " ", element("small", "", relation)) : element("td", "", element("small", "", "no partner"));

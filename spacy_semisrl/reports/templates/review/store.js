@@ -2,7 +2,7 @@
 const data = document.getElementById("data");
 const records = JSON.parse(data.textContent);
 const prefix = `${data.dataset.key}.`;
-// By a row's id: its frame as it now is. Each is stored by itself, so two tabs can both work.
+// The edited frame of each changed row, by row id. Each has its own storage key, so two tabs can both work.
 const changes = new Map();
 const undoable = [];
 let rows = [];
@@ -24,7 +24,7 @@ function lemmaOf(row) {
   return frame ? (frame.lemma ?? wordsAt(row.record, frame.target)).toLowerCase() : "";
 }
 
-// A row for each frame, and one for each passage that has none.
+// Makes a row for each frame, and one for each passage that has none.
 function listRows() {
   const added = new Map();
   for (const [id, frame] of changes) {
@@ -34,9 +34,9 @@ function listRows() {
   rows = records.flatMap((record, number) => {
     const own = record.passages.map(() => []);
     const row = (id, passage, original) => ({ id, record, number, passage, original });
-    record.frames.forEach((its, at) => own[its.passage].push(row(`${number}.${at}`, its.passage, its)));
-    for (const [id, its] of added.get(number) ?? []) own[its.passage].push(row(id, its.passage));
-    const start = (its) => frameOf(its).target[0][0];
+    record.frames.forEach((frame, at) => own[frame.passage].push(row(`${number}.${at}`, frame.passage, frame)));
+    for (const [id, frame] of added.get(number) ?? []) own[frame.passage].push(row(id, frame.passage));
+    const start = (listed) => frameOf(listed).target[0][0];
     return own.flatMap((found, at) =>
       found.length ? found.sort((a, b) => start(a) - start(b)) : [row(`${number}.bare.${at}`, at)]);
   });
@@ -49,12 +49,12 @@ function restore() {
       if (key.startsWith(prefix)) changes.set(key.slice(prefix.length), JSON.parse(localStorage[key]));
     }
   } catch {
-    // `store` says so, when there is something to lose.
+    // Storage is unavailable. The user is warned when a change first fails to be stored.
   }
   listRows();
 }
 
-// Returns whether the browser has kept it.
+// Records a row's new frame, or removes its change. Returns whether local storage took it.
 function store(id, frame) {
   frame ? changes.set(id, frame) : changes.delete(id);
   if (id.includes("new")) listRows();
@@ -66,7 +66,7 @@ function store(id, frame) {
   }
 }
 
-// The JSON of an object, with the members of `rest`, which is JSON already.
+// Returns the JSON of an object, with the members of `rest`, which is JSON already.
 function joined(object, rest = "{}") {
   return rest === "{}" ? JSON.stringify(object) : `${JSON.stringify(object).slice(0, -1)},${rest.slice(1)}`;
 }
@@ -75,6 +75,7 @@ function withList(json, name, items) {
   return `${json.slice(0, -1)},"${name}":[${items.join(",")}]}`;
 }
 
+// Returns the JSON of a row's frame for the download, or undefined if it has none or is rejected.
 function frameLine(row) {
   const frame = frameOf(row);
   if (!changes.has(row.id)) return frame?.untouched;
@@ -85,17 +86,18 @@ function frameLine(row) {
   return name === null || (name === "?" && !roles.length) ? line : withList(line, "roles", roles);
 }
 
+// Returns the JSON Lines file to download.
 function seeds() {
   const lines = records.map(() => []);
-  const doubted = new Set();
+  const withRejection = new Set();
   for (const row of rows) {
     const line = frameLine(row);
     if (line) lines[row.number].push(line);
-    // What is rejected may still be a target.
-    else if (frameOf(row)) doubted.add(row.number);
+    // A rejected frame's word may still be a target, so its record is no longer complete.
+    else if (frameOf(row)) withRejection.add(row.number);
   }
   return records.map((record, number) => {
-    const complete = (record.complete && !doubted.has(number)) || undefined;
+    const complete = (record.complete && !withRejection.has(number)) || undefined;
     if (!lines[number].length && !complete) return "";
     return `${withList(joined({ text: record.text, complete }, record.rest), "frames", lines[number])}\n`;
   }).join("");
