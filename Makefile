@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Each process loads the models for itself, so more than four only cost memory.
+PYTEST = $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 # pip compiles nothing here, so each process would compile spaCy and torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test benchmark
+.PHONY: setup demo test test-all benchmark
 
 setup: $(VENV)/installed
 	@$(BIN)/python scripts/get_models.py en_core_web_md
@@ -19,8 +21,10 @@ test: setup $(VENV)/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	@# Each process loads the models for itself, so more than four only cost memory.
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-all: test
+	$(PYTEST) -m slow
 
 benchmark: setup
 	$(BIN)/python benchmarks/alignment.py

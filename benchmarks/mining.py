@@ -24,6 +24,7 @@ from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.corpus.raw_text import MiningSettings, RawText
 from spacy_semisrl.diagnostics import Diagnostics
+from spacy_semisrl.projection.mining import Profiler
 from spacy_semisrl.projection.settings import ProjectionSettings
 
 from workload import FRAMENET, LEMMAS, SEEDS_EACH
@@ -45,7 +46,7 @@ def write_seeds(path: Path) -> None:
             )
     chance, seeds = random.Random(0), []
     for files in chance.sample(list(files_of.values()), len(files_of)):
-        records = [its for its in spacy_semisrl.read(files) if len(its.frames) == 1]
+        records = [record for record in spacy_semisrl.read(files) if len(record.frames) == 1]
         seeds += chance.sample(records, SEEDS_EACH) if len(records) >= SEEDS_EACH else []
         if len(seeds) == LEMMAS * SEEDS_EACH:
             break
@@ -92,10 +93,10 @@ def against_parsing_all(text: Path, folder: Path) -> None:
     projector = ProjectionSettings().projector(parser.nlp, seeds, None, Diagnostics())
     true, found = (
         Counter(
-            (its.predicate, its.sentence, its.before)
-            for its in RawText(text, None, MiningSettings(parse_all=parse_all)).sightings(
-                parser, seeds.scheme, projector
-            )
+            (predicate, *description[2:])
+            for predicate, description, _ in RawText(
+                text, None, MiningSettings(parse_all=parse_all)
+            ).instances(parser, seeds.scheme, projector.lexicon, Profiler(True, True))
         )
         for parse_all in (True, False)
     )

@@ -27,7 +27,7 @@ def main() -> None:
     if not shutil.which("chromium"):
         print("chromium is not on PATH, so the page is not measured.")
         return
-    records = list(islice(cycle(its for its in annotated() if its.frames), 10_000))
+    records = list(islice(cycle(record for record in annotated() if record.frames), 10_000))
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         small, large = Path(folder, "small.html"), Path(folder, "large.html")
         spacy_semisrl.view(records[:10], small)
@@ -36,7 +36,7 @@ def main() -> None:
         rounds = [(seconds(browser, small), seconds(browser, large)) for _ in range(ROUNDS)]
         few, many = map(min, zip(*rounds, strict=True))
         print(
-            f"{len(records):,} sentences with {sum(len(its.frames) for its in records):,} frames, "
+            f"{len(records):,} sentences with {sum(len(r.frames) for r in records):,} frames, "
             f"{large.stat().st_size / 1e6:.0f} MB: {many:.2f} s, {many / few:.1f} times that of 10"
         )
 

@@ -47,7 +47,7 @@ class Diagnostics:
 
 
 @contextmanager
-def each_said_once() -> Iterator[None]:
+def deduplicated_logging() -> Iterator[None]:
     """Suppress repeated log messages within the block."""
     seen: set[str] = set()
 

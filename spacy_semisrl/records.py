@@ -114,7 +114,7 @@ class Record:
         return " ".join(self.text[start:end] for start, end in pieces)
 
 
-def target_words(text: str, frame: FrameAnnotation) -> frozenset[int]:
+def target_characters(text: str, frame: FrameAnnotation) -> frozenset[int]:
     """Return the offsets of a target's non-space characters, which ignore how it is split."""
     return frozenset(
         at for start, end in frame.target for at in range(start, end) if not text[at].isspace()

@@ -19,6 +19,13 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000, 20, 20)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "data" in item.fixturenames and not hasattr(item.function, "hypothesis"):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["SEMISRL_CACHE"] = str(tmp_path_factory.mktemp("cache"))

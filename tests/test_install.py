@@ -31,6 +31,7 @@ def run(folder, *command):
     return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
 
+@pytest.mark.slow
 def test_the_packaged_pipeline_and_the_library_install_anywhere(tmp_path):
     if not shutil.which("git"):
         pytest.skip("git is not on PATH")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 from support import ROOT, needs_browser, run
@@ -24,6 +25,7 @@ def review(page_file, download):
 
 
 @needs_browser
+@pytest.mark.slow
 def test_its_commands_lead_from_raw_text_to_an_installed_pipeline(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -101,10 +101,11 @@ def view(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Write a page on which to read, accept, reject and correct frames and roles."""
-    with reporting(verbose=verbose):
+    with reporting(verbose=verbose, code=code):
         library.view(
             annotations,
             output,
@@ -145,12 +146,13 @@ def evaluate(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
     """Score predicted targets, frames and roles against gold ones, in per cent."""
     from ..files import write_json
 
-    with reporting(verbose=verbose):
+    with reporting(verbose=verbose, code=code):
         if per is not None:
             check_choice("--per", per, ("frame", "role"))
         scores = library.evaluate(

@@ -33,11 +33,23 @@ def evaluate(
     layer: str | None = None,
     complete: bool = False,
 ) -> dict[str, Any]:
-    """Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
+    """Score predicted targets, frames and roles against gold ones.
 
-    With `against`, that key has the other predictions' scores, each with `difference` and `p`.
-    `definitions` is a FrameNet release that says which roles are core ones, and `ceiling` a
-    pipeline whose candidates are to be measured.
+    Args:
+        gold: The right annotations: paths, Records, Docs or JSON objects.
+        predicted: The same texts in the same order, with predicted frames.
+        match: "exact" or "head". By default it is "exact", unless the gold marks head words.
+        against: Other predictions, to test the difference from.
+        definitions: A FrameNet release that says which roles are core ones.
+        ceiling: A pipeline whose candidates' oracle recall is to be measured.
+        encoding: The encoding of text files.
+        text_key: The key of the text in JSON Lines.
+        layer: The layer of frames in WebAnno TSV.
+        complete: Whether all targets are marked in the annotations.
+
+    Returns:
+        Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
+        docs/commands.md lists the other keys.
     """
     if match is not None:
         check_choice("--match", match, MATCHES)
@@ -65,6 +77,7 @@ def evaluate(
 
 
 def _core_test(truths: list[Record], release: Pathish | None, gold: Source) -> IsCore | None:
+    """Return a test for core roles, if FrameNet or PropBank defines them."""
     if frames := definitions_of(release, gold):
         # FrameNet's Core and Core-Unexpressed
         return lambda frame, role: (

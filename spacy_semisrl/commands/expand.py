@@ -40,7 +40,32 @@ def expand(
     workers: int = 1,
     scheduler: str | None = None,
 ) -> list[Record]:
-    """The sentences of `text` that are nearest to the seeds, with the seeds' roles projected."""
+    """Project the seeds' roles onto their nearest sentences in raw text.
+
+    Args:
+        seeds: The annotations: paths, Records, Docs or JSON objects.
+        output: A file to write the records to.
+        text: The raw text.
+        k: The number of sentences to project from each seed.
+        spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
+        words: What makes words similar: "model" for the base's vectors, or a word space of the raw
+            text, weighted by "ratio" or "pmi".
+        diathesis: Whether to project across the passive and the dative alternation.
+        base: The pipeline that parses.
+        scheme: The name or the file of a dependency scheme.
+        encoding: The encoding of text files.
+        lines: Whether each line of a text file is a record.
+        text_key: The key of the text in JSON Lines.
+        layer: The layer of frames in WebAnno TSV.
+        complete: Whether all targets are marked in the annotations.
+        cap: The most sentences of the raw text to parse for one lemma.
+        parse_all: Whether to parse even the sentences that have no wanted word.
+        workers: The number of processes.
+        scheduler: The address of a Dask cluster to work on.
+
+    Returns:
+        A record for each sentence that got a frame. The seeds are not among them.
+    """
     projection = ProjectionSettings(k, spans, words=words, diathesis=diathesis, explains=True)
     if not text:
         raise SemisrlError("there is no raw text to project onto: give it with --text")

@@ -7,7 +7,7 @@ from spacy.language import Language
 
 from ..corpus.base_pipeline import load, use_gpu
 from ..corpus.workers import Parallel
-from ..diagnostics import each_said_once
+from ..diagnostics import deduplicated_logging
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
@@ -32,7 +32,25 @@ def label(
     workers: int = 1,
     scheduler: str | None = None,
 ) -> list[Record]:
-    """A record for each one read, with the pipeline's frames in the place of all but `given`."""
+    """Find the frames and roles in text.
+
+    Args:
+        pipeline: A trained pipeline, its name or its folder.
+        source: The text: paths, Records, Docs or JSON objects.
+        output: A file to write the records to.
+        given: What to keep of the input's frames: "targets", "frames", or None for nothing.
+        threshold: The lowest probability of a role, for this call only.
+        gpu_id: The GPU to use, or -1 for the CPU.
+        encoding: The encoding of text files.
+        lines: Whether each line of a text file is a record.
+        text_key: The key of the text in JSON Lines.
+        layer: The layer of frames in WebAnno TSV.
+        workers: The number of processes.
+        scheduler: The address of a Dask cluster to work on.
+
+    Returns:
+        A record for each one read, in order, with the pipeline's frames.
+    """
     keeps_trees = output is not None and format_for(output).uses_trees
     if output is not None:
         check_not_read(output, source)
@@ -63,5 +81,5 @@ def label_lazily(
         raise SemisrlError("--gpu-id is for one process: leave out --workers and --scheduler")
     use_gpu(gpu_id)
     nlp = load(pipeline)
-    with each_said_once():
+    with deduplicated_logging():
         yield from labelled_in_shards(nlp, records, labeling, parallel, folder)

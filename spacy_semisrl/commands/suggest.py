@@ -11,7 +11,7 @@ from spacy.language import Language
 from ..corpus.annotations import parse_annotations, scheme_of, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import MiningSettings, RawText
-from ..corpus.sentences import cut_out
+from ..corpus.sentences import sentence_records
 from ..corpus.workers import Parallel
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
 from ..diagnostics import Diagnostics, counted, logger
@@ -57,7 +57,34 @@ def suggest(
     workers: int = 1,
     scheduler: str | None = None,
 ) -> list[Record]:
-    """For each lemma the `n` sentences of `text` most worth annotating, with unchecked guesses."""
+    """Choose the sentences that are most worth annotating, and fill in unchecked guesses.
+
+    Args:
+        output: A file to write the records to.
+        text: The raw text to choose from.
+        seeds: What is annotated already.
+        lemma: One or more predicates to look for, such as "sue.v". By default, those of the seeds.
+        n: The number of sentences for each lemma.
+        new_verbs: The number of verbs of the text to propose for each frame of the seeds.
+        background: A general corpus with roles to learn from too, such as FrameNet.
+        definitions: A FrameNet release that defines the frames and their words.
+        background_size: The most annotations to take from the background.
+        spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
+        base: The pipeline that parses.
+        scheme: The name or the file of a dependency scheme.
+        encoding: The encoding of text files.
+        lines: Whether each line of a text file is a record.
+        text_key: The key of the text in JSON Lines.
+        layer: The layer of frames in WebAnno TSV.
+        complete: Whether all targets are marked in the annotations.
+        cap: The most sentences of the raw text to parse for one lemma.
+        parse_all: Whether to parse even the sentences that have no wanted word.
+        workers: The number of processes.
+        scheduler: The address of a Dask cluster to work on.
+
+    Returns:
+        A record for each sentence, the most useful of each lemma first.
+    """
     seeds, typed = seeds or (), [lemma] if isinstance(lemma, str) else lemma or ()
     asked = list(dict.fromkeys(map(Lemma.parse, typed)))
     check_spans(spans)
@@ -89,14 +116,16 @@ def suggest(
         else:
             known = _no_seeds(parser, raw, scheme)
         predicates = Lexicon.of(known.examples).predicates
-        lemmas = [lemma.as_in(predicates) for lemma in asked] or lemmas_of(known.examples)
+        lemmas = [lemma.resolved_against(predicates) for lemma in asked] or lemmas_of(
+            known.examples
+        )
         # A suggestion that was left unchecked is not offered twice.
         excluded = known.sentence_keys() | {sentence_key(record.text) for record in done}
         chosen = Suggester(parser, known, n, excluded).choose(lemmas, raw, new_verbs, diagnostics)
         frames = guesses(parser, known, general, chosen, spans, diagnostics) if chosen else []
     finally:
         diagnostics.report()
-    suggested = cut_out(frames)
+    suggested = sentence_records(frames)
     records = [record for record, _ in suggested]
     for record in records:
         for frame in record.frames:
@@ -106,7 +135,7 @@ def suggest(
         if format_for(output).uses_trees:
             write((with_tree(*pair) for pair in suggested), output)
         else:
-            is_for_people = Path(output).suffix.lower() in (".roles", ".ann", ".tsv")
+            is_for_people = format_for(output).is_edited_by_people
             write(map(_for_people, records) if is_for_people else records, output)
         if not codecs.lookup(encoding).name.startswith("utf-8"):
             logger.warning(
@@ -117,7 +146,7 @@ def suggest(
 
 
 def _check_unedited(output: Path) -> None:
-    """Suggestions are corrected in place, and a second run must not undo that work."""
+    """Refuse to replace a file of suggestions in which the user has corrected some."""
     try:
         frames = (frame for record in stream(output) for frame in record.frames)
         checked = next((frame for frame in frames if not frame.is_unchecked), None)
@@ -131,13 +160,13 @@ def _check_unedited(output: Path) -> None:
 
 
 def _no_seeds(parser: BasePipeline, text: RawText, scheme: str) -> TrainingSet:
-    """With no parser either, the first trees of the text tell the scheme."""
+    """Return an empty training set. With no parser, the first trees of the text give its scheme."""
     first = () if parser.labels else islice(text.read(again=True), _TREES_FOR_THE_SCHEME)
     return TrainingSet(scheme_of(list(parser.parse(first)), parser, scheme), [], [])
 
 
 def _for_people(record: Record) -> Record:
-    """Less what their formats cannot hold and nobody will miss, so that no loss is reported."""
+    """Drop the details that editable formats cannot hold, so that no loss is reported."""
     frames = []
     for frame in record.frames:
         roles = frame.roles and [replace(role, head=None, score=None) for role in frame.roles]

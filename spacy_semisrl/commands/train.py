@@ -58,7 +58,42 @@ def train(
     workers: int = 1,
     scheduler: str | None = None,
 ) -> Language:
-    """Train a pipeline on the seeds, their neighbours in `text`, and a `background` corpus."""
+    """Train a spaCy pipeline that finds frames and roles.
+
+    Args:
+        seeds: The annotations: paths, Records, Docs or JSON objects.
+        output: A folder to save the pipeline to.
+        text: Raw text to learn from too.
+        background: A general corpus with roles to learn from too, such as FrameNet.
+        definitions: A FrameNet release that defines the frames and their words.
+        background_size: The most annotations to take from the background.
+        dev: Other annotations, to calibrate the scores on.
+        preset: "fast", "paper" or "accurate".
+        encoder: For "accurate", the name or the folder of a Hugging Face encoder.
+        steps: For "accurate", the number of batches to fine-tune the encoder on.
+        teacher: A pipeline that labels the raw text, in place of projection.
+        constituents: A benepar model whose constituents are the candidates for roles.
+        gpu_id: The GPU to use, or -1 for the CPU.
+        spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
+        k: The number of sentences to project from each seed.
+        words: What makes words similar: "model" for the base's vectors, or a word space of the raw
+            text, weighted by "ratio" or "pmi".
+        base: The pipeline that parses.
+        scheme: The name or the file of a dependency scheme.
+        name: The pipeline's name, for `spacy package`.
+        encoding: The encoding of text files.
+        lines: Whether each line of a text file is a record.
+        text_key: The key of the text in JSON Lines.
+        layer: The layer of frames in WebAnno TSV.
+        complete: Whether all targets are marked in the annotations.
+        cap: The most sentences of the raw text to parse for one lemma.
+        parse_all: Whether to parse even the sentences that have no wanted word.
+        workers: The number of processes.
+        scheduler: The address of a Dask cluster to work on.
+
+    Returns:
+        The base pipeline with the trained components added.
+    """
     config = preset_config(preset)
     projection = preset_projection(preset, k=k, spans=spans, words=words)
     if words != "model" and not text:

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from ..diagnostics import Diagnostics, quote
 from ..frames import NO_FRAME, UNNAMED
-from ..records import FrameAnnotation, Record, sentence_key, target_words
+from ..records import FrameAnnotation, Record, sentence_key, target_characters
 
 
 def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
@@ -22,7 +22,7 @@ def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
         first.complete |= record.complete and len(usable) == len(record.frames)
         for frame in usable:
             _compare_names(frame, spellings, diagnostics)
-            target = target_words(record.text, frame)
+            target = target_characters(record.text, frame)
             frames[target] = (
                 _kept(frames[target], frame, record, diagnostics) if target in frames else frame
             )

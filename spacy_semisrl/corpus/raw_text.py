@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 
 from ..diagnostics import counted, logger
 from ..errors import SemisrlError, located
-from ..formats.options import ReadOptions, Unreadable
+from ..formats.options import ReadErrors, ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import doc_from_tree, unpacked_tree
 from ..progress import track
@@ -84,7 +84,7 @@ class RawText:
         """Yield the records. With `again`, an iterator is kept so that it can be read twice."""
         if again and isinstance(self._source, Iterator):
             self._source = list(self._source)
-        unreadable = Unreadable()
+        unreadable = ReadErrors()
         yield from stream(self._source, replace(self._options, in_parts=True, skipped=unreadable))
         if not self._has_reported:
             self._has_reported = True

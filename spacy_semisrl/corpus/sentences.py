@@ -25,7 +25,7 @@ def passage_of(doc: Doc) -> Record:
     return doc.user_data[_PASSAGE]
 
 
-def cut_out(frames: Iterable[tuple[PredicateInstance, Frame]]) -> ParsedRecords:
+def sentence_records(frames: Iterable[tuple[PredicateInstance, Frame]]) -> ParsedRecords:
     """Return a record and a Doc for each sentence with a frame. The trees must be `RawText`'s."""
     found: dict[tuple[Doc, int], tuple[Span, list[Frame]]] = {}
     for instance, frame in frames:

@@ -18,7 +18,7 @@ from logging.handlers import BufferingHandler
 from typing import Any
 from uuid import uuid4
 
-from ..diagnostics import each_said_once, logger
+from ..diagnostics import deduplicated_logging, logger
 from ..errors import SemisrlError
 
 MAX_WORKERS = 1024
@@ -60,7 +60,7 @@ class Parallel:
             yield from ((context, None if item is None else work(item)) for context, item in pairs)
             return
         waiting: deque[tuple[Any, Any]] = deque()
-        with ExitStack() as stack, each_said_once():
+        with ExitStack() as stack, deduplicated_logging():
             submit, size = None, 0
             for context, item in pairs:
                 if item is not None and submit is None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..records import FrameAnnotation, Offsets, RoleAnnotation, target_words
+from ..records import FrameAnnotation, Offsets, RoleAnnotation, target_characters
 
 MATCHES = ("exact", "head")
 
@@ -24,14 +24,14 @@ def paired(
     Pairs with identical targets are preferred, and then those with the same frame name. A frame
     that has no counterpart is paired with None.
     """
-    gold_words = [target_words(text, frame) for frame in gold]
+    gold_words = [target_characters(text, frame) for frame in gold]
     gold_at: dict[int, list[int]] = {}
     for number, words in enumerate(gold_words):
         for character in words:
             gold_at.setdefault(character, []).append(number)
     overlaps = []
     for predicted_index, frame in enumerate(predicted):
-        words = target_words(text, frame)
+        words = target_characters(text, frame)
         for gold_index in {number for character in words for number in gold_at.get(character, ())}:
             differs = words != gold_words[gold_index], frame.frame != gold[gold_index].frame
             overlaps.append((differs, gold_index, predicted_index))

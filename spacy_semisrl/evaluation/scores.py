@@ -7,7 +7,7 @@ from typing import Any
 
 from ..diagnostics import quote
 from ..errors import SemisrlError
-from ..records import FrameAnnotation, Record, RoleAnnotation, target_words
+from ..records import FrameAnnotation, Record, RoleAnnotation, target_characters
 from .breakdown import Breakdown, IsCore
 from .matching import count_right_roles, count_roles, paired, trimmed
 from .tally import Counts, Tally
@@ -42,14 +42,16 @@ class Scores:
         text = gold.text
         predicted_frames = [frame for frame in predicted.frames if frame.frame is not None]
         self.given.update(str(f.details["given"]) for f in predicted_frames if "given" in f.details)
-        marked = {character for frame in gold.frames for character in target_words(text, frame)}
+        marked = {
+            character for frame in gold.frames for character in target_characters(text, frame)
+        }
         for gold_frame, predicted_frame in paired(text, gold.frames, predicted_frames):
             if gold_frame is not None:
                 is_scored = not gold_frame.is_unchecked
             else:
                 assert predicted_frame is not None
                 is_scored = gold.complete or not marked.isdisjoint(
-                    target_words(text, predicted_frame)
+                    target_characters(text, predicted_frame)
                 )
             if is_scored:
                 target = gold_frame or predicted_frame
@@ -77,9 +79,9 @@ class Scores:
         same_target = same_name = False
         right_roles = 0
         if gold and predicted:
-            same_target = self.match == "head" or target_words(text, gold) == target_words(
-                text, predicted
-            )
+            same_target = self.match == "head" or target_characters(
+                text, gold
+            ) == target_characters(text, predicted)
             same_name = gold.frame == predicted.frame
             if same_name:
                 right_roles = count_right_roles(

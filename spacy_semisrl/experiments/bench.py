@@ -12,7 +12,7 @@ from spacy.language import Language
 from ..corpus.annotations import ParsedRecords, parse_annotations, scheme_of, training_set_under
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import DescribedInstance, RawText, described_instances, passage_trees
-from ..corpus.sentences import cut_out
+from ..corpus.sentences import sentence_records
 from ..corpus.shards import Describe, shards_of
 from ..corpus.vectors import WordVectors
 from ..diagnostics import Diagnostics
@@ -163,7 +163,7 @@ class Bench:
         frames = (
             replace(f, seed="self") for f in frames_at(labeler, instances, [None] * len(instances))
         )
-        return cut_out(zip(instances, frames, strict=True))
+        return sentence_records(zip(instances, frames, strict=True))
 
     def _suggested(self, count: int) -> list[Record]:
         """Return the suggested seeds. They are chosen among the instances that FrameNet labels."""

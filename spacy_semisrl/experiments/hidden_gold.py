@@ -11,7 +11,7 @@ from ..diagnostics import Diagnostics
 from ..evaluation.scores import score
 from ..formats.docbin import annotation_of
 from ..projection.mining import Miner
-from ..records import Record, target_words
+from ..records import Record, target_characters
 from ..syntax.tree import DependencyTree
 from .bench import Bench
 from .methods import Method
@@ -26,7 +26,7 @@ def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[di
     # Each seed needs a name of its own, by which its projections are ranked.
     given.examples = [replace(seed, name=str(n)) for n, seed in enumerate(given.examples)]
     hidden = [r for records in bench.draw.training.values() for r in records[seed_count:]]
-    gold = {(r.text, target_words(r.text, r.frames[0])): r for r in hidden}
+    gold = {(r.text, target_characters(r.text, r.frames[0])): r for r in hidden}
     projector = bench.projection(method, k).projector(base.nlp, given, None, Diagnostics())
     miner = Miner(projector, k, given.sentence_keys())
     texts = map(Record, dict.fromkeys(record.text for record in hidden))
@@ -35,7 +35,7 @@ def judged(bench: Bench, method: Method, seed_count: int, k: int) -> Iterator[di
     for instance, frame in miner.projections():
         ranks[frame.seed] += 1
         text, guess = instance.tree.doc.text, annotation_of(frame)
-        if truth := gold.get((text, target_words(text, guess))):
+        if truth := gold.get((text, target_characters(text, guess))):
             scores = score([(truth, Record(text, [guess]))], "exact")
             yield {
                 "rank": ranks[frame.seed],

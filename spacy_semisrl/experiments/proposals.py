@@ -24,7 +24,7 @@ def proposals_judged(bench: Bench, sentences: int) -> list[dict[str, Any]]:
     texts.sort(key=lambda record: zlib.crc32(record.text.encode()))
     expander = LexiconExpander(base.nlp.vocab, seeds)
     for _, doc in base.parse(track(texts[:sentences], "Reading the raw text")):
-        expander.read(DependencyTree(doc, seeds.scheme))
+        expander.count_verbs(DependencyTree(doc, seeds.scheme))
     ranks: Counter[str] = Counter()
     judged = []
     for verb, frame in expander.proposals(_RANKS).items():

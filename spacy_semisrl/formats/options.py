@@ -6,7 +6,7 @@ from ..diagnostics import logger
 
 
 @dataclass
-class Unreadable:
+class ReadErrors:
     """Collects the errors of files that could not be read, and counts the other files."""
 
     errors: list[Exception] = field(default_factory=list)
@@ -36,4 +36,4 @@ class ReadOptions:
     layer: str | None = None
     complete: bool = False
     in_parts: bool = False
-    skipped: Unreadable | None = None
+    skipped: ReadErrors | None = None

@@ -8,7 +8,7 @@ from spacy.tokens import Span
 from ..corpus.annotations import ParsedRecords
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
-from ..corpus.sentences import cut_out, without_spaces
+from ..corpus.sentences import sentence_records, without_spaces
 from ..diagnostics import Diagnostics, counted, logger
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.extraction import extract
@@ -36,7 +36,7 @@ def expansion(
     miner.report_unmatched([seed.origin for seed in seeds.with_known_roles()], diagnostics)
 
     matches = list(miner.matches())
-    parsed = cut_out(
+    parsed = sentence_records(
         (comparison.instances[0], projector.project(comparison, 0, column))
         for comparison, column in matches
     )

@@ -18,7 +18,7 @@ from ..syntax.extraction import extract
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicates_at
 from ..syntax.phrases import SpanStyle, role_at
 from ..syntax.role_matching import Match, infer_style, match_roles
-from ..syntax.structure import Structure, own_argument
+from ..syntax.structure import Structure, target_as_argument
 from .kernel import UNALIGNED
 from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
 from .word_space import WordSpace
@@ -118,7 +118,7 @@ class Projector:
         for seed in seeds.with_known_roles():
             structure = extract(seed.tree, seed.target, inherited=inherited)
             profile = profile_of(structure, diathesis=diathesis)
-            structure.arguments.append(own_argument(structure))
+            structure.arguments.append(target_as_argument(structure))
             matches.append(match := match_roles(structure, seed.frame))
             patterns.append(_pattern(seed, profile, match))
             if match.missed:
@@ -203,7 +203,7 @@ class Projector:
             if name and partners[row, at] != UNALIGNED
         ]
         if name := pattern.roles[-1]:
-            fillers.append((own_argument(structure), name, float(scores[row, column])))
+            fillers.append((target_as_argument(structure), name, float(scores[row, column])))
         fillers.sort(key=lambda filler: filler[0].node)
         return Frame(
             pattern.frame,

@@ -15,7 +15,7 @@ from ..evaluation.scores import score
 from ..formats import jsonl
 from ..formats.tokens import joined_over, sentences_of
 from ..frames import NO_FRAME
-from ..records import FrameAnnotation, Record, seed_name, target_words
+from ..records import FrameAnnotation, Record, seed_name, target_characters
 from .pages import rendered
 
 # The format version of what the page keeps in the browser's local storage
@@ -202,7 +202,7 @@ def _mark_errors(
 ) -> Iterator[_Json]:
     """Mark the errors in `frames` as `evaluate` counts them, and yield the missed gold frames."""
     text, shown = gold.text, dict(zip(map(id, predicted.frames), frames, strict=True))
-    marked = {at for frame in gold.frames for at in target_words(text, frame)}
+    marked = {at for frame in gold.frames for at in target_characters(text, frame)}
     for gold_frame, predicted_frame in paired(
         text, gold.frames, [f for f in predicted.frames if f.frame]
     ):
@@ -214,7 +214,7 @@ def _mark_errors(
         ):
             yield _drawn_parts(gold_frame) | {"status": "missed", "error": "missed", "rest": "{}"}
         elif predicted_frame and gold_frame is None:
-            if gold.complete or not marked.isdisjoint(target_words(text, predicted_frame)):
+            if gold.complete or not marked.isdisjoint(target_characters(text, predicted_frame)):
                 shown[id(predicted_frame)]["error"] = "no target"
         elif predicted_frame and gold_frame and not gold_frame.is_unchecked:
             shown[id(predicted_frame)] |= _error_fields(
@@ -238,6 +238,6 @@ def _error_fields(
                 shown_role["wrong"] = True
     if any("wrong" in role for role in (*shown["roles"], *shown_gold["roles"])):
         return {"error": "wrong roles", "gold": shown_gold}
-    if match == "exact" and target_words(text, gold) != target_words(text, predicted):
+    if match == "exact" and target_characters(text, gold) != target_characters(text, predicted):
         return {"error": "wrong target", "gold": shown_gold}
     return {}

@@ -36,7 +36,7 @@ class Lemma:
         predicates = (predicate for kind in kinds for predicate in _predicates(words, kind))
         return cls(" ".join(lemma.lower().split()), frozenset(predicates), frame or None)
 
-    def as_in(self, known: Iterable[PredicateType]) -> "Lemma":
+    def resolved_against(self, known: Iterable[PredicateType]) -> "Lemma":
         """Return this lemma with the `known` predicates of the same name, if there are any.
 
         Those come from parsed seeds, so they tell a particle from the other words of a phrase.

@@ -46,7 +46,7 @@ class LexiconExpander:
                 self._verbs_of.setdefault(seed.frame.name, set()).add(verb)
                 self._count(verb, extract(seed.tree, seed.target))
 
-    def read(self, tree: DependencyTree) -> set[PredicateType]:
+    def count_verbs(self, tree: DependencyTree) -> set[PredicateType]:
         """Count the verbs of a tree, and return those that no seed has."""
         verbs = set()
         for structure in predicates_in(tree, inherited=True, nouns=False):

@@ -99,7 +99,7 @@ def _counted(
 ) -> Iterator[DependencyTree]:
     """Yield the trees, counting their verbs and keeping some passages of each new one."""
     for tree in trees:
-        for verb in expander.read(tree):
+        for verb in expander.count_verbs(tree):
             if len(kept := passages.setdefault(verb, [])) < _PASSAGES_OF_A_VERB:
                 kept.append(passage_of(tree.doc))
         yield tree

@@ -69,7 +69,7 @@ def words_of(structure: Structure, argument: ArgumentNode, style: SpanStyle) -> 
     return pieces
 
 
-def keep_apart(structure: Structure, fillers: Iterable[int]) -> None:
+def exclude_nested_fillers(structure: Structure, fillers: Iterable[int]) -> None:
     """Set each filler's `without`, so that its span ends before a filler that is nested in it.
 
     `fillers` has indices into `structure.arguments`.
@@ -172,10 +172,10 @@ def _beside(words: range, kept: int, removed: range) -> range:
 def _trimmed(tree: DependencyTree, words: range, head: int) -> range:
     """Return a range without punctuation at its ends, but with its head and paired brackets."""
     inner = without_punctuation(tree, words)
-    return with_partners(tree, range(min(inner.start, head), max(inner.stop, head + 1)))
+    return with_paired_brackets(tree, range(min(inner.start, head), max(inner.stop, head + 1)))
 
 
-def with_partners(tree: DependencyTree, words: range) -> range:
+def with_paired_brackets(tree: DependencyTree, words: range) -> range:
     """Extend a range over an adjacent bracket or quotation mark whose partner is inside it."""
     start, stop, forms = words.start, words.stop, tree.forms
     if stop < len(tree) and _is_unpaired(forms, start, stop, _OPENER_OF.get(forms[stop]), stop):

@@ -10,7 +10,7 @@ from .phrases import (
     RELATIVE_STYLES,
     SPAN_STYLES,
     SpanStyle,
-    keep_apart,
+    exclude_nested_fillers,
     without_punctuation,
     words_of,
 )
@@ -66,7 +66,7 @@ def match_roles(structure: Structure, frame: Frame) -> Match:
         if at not in placed and match.roles.setdefault(number, name) == name:
             match.pieces.setdefault(number, []).append(words)
             placed.add(at)
-    keep_apart(structure, match.roles)
+    exclude_nested_fillers(structure, match.roles)
     match.missed = [piece for at, piece in enumerate(pieces) if at not in placed]
     return match
 

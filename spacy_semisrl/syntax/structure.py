@@ -52,7 +52,7 @@ def collapse(tree: DependencyTree, node: int) -> ArgumentNode:
     return ArgumentNode(node, head, relation, kind, prepositions)
 
 
-def own_argument(structure: Structure) -> ArgumentNode:
+def target_as_argument(structure: Structure) -> ArgumentNode:
     """Return the target as its own argument: "buyer" fills Buyer in "the buyer of the firm"."""
     return ArgumentNode(structure.head, structure.head, "target", "other", via="target")
 

@@ -8,7 +8,7 @@ from spacy.language import Language
 from ..corpus.annotations import ParsedRecords
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
-from ..corpus.sentences import cut_out
+from ..corpus.sentences import sentence_records
 from ..diagnostics import Diagnostics, counted, logger
 from ..formats.docbin import frame_on, with_tree
 from ..frames import Frame
@@ -40,7 +40,7 @@ def labelled_by_teacher(
                 ):
                     yield instance, replace(frame, seed=_TEACHER)
 
-    parsed = cut_out(frames())
+    parsed = sentence_records(frames())
     logger.info(
         f"The teacher found {counted(sum(len(record.frames) for record, _ in parsed), 'frame')} "
         f"in {counted(len(parsed), 'new sentence')}"

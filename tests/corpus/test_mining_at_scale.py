@@ -202,6 +202,7 @@ def test_workers_end_with_a_parent_that_is_killed():
         assert parent.communicate(timeout=60)[0] == b""
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_though_a_worker_is_killed(expanded, text, monkeypatch):
     from distributed import Client
 

@@ -24,6 +24,7 @@ flat = ["flatten"]
 SEEDS, TEST = EXAMPLE / "seeds.roles", EXAMPLE / "test.roles"
 
 
+@pytest.mark.slow
 def test_three_parsers_and_the_task_stand_side_by_side_and_are_not_run_twice(tmp_path, monkeypatch):
     (tmp_path / "my.cfg").write_text(CONFIG)
     command = ["treebank", "compare", tmp_path / "my.cfg", "-o", tmp_path, "--workers", 1]

@@ -17,6 +17,7 @@ def run_spacy(*arguments):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+@pytest.mark.slow
 def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals):
     seeds, raw, test = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt", EXAMPLE / "test.roles"
     paths = ["--paths.train", seeds, "--paths.text", raw, "--paths.dev", test]

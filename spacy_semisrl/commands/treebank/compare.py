@@ -5,7 +5,7 @@ from typing import Any
 
 from ...corpus.workers import Parallel
 from ...defaults import DEFAULT_BASE
-from ...diagnostics import each_said_once, logger
+from ...diagnostics import deduplicated_logging, logger
 from ...errors import SemisrlError, check_choice
 from ...experiments.neural_runs import NeuralRuns
 from ...experiments.variants import Comparison
@@ -56,7 +56,7 @@ def compare(
 
         roles = Task(load(base), *task)
     neural = NeuralRuns(None if output is None else Path(output, "runs"), workers and 1)
-    with each_said_once():
+    with deduplicated_logging():
         comparisons = (Comparison(treebank, workers, neural, roles) for treebank in treebanks)
         compared = [(its.figures(parallel), its.example()) for its in comparisons]
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...frames import Role
-from ...syntax.phrases import with_partners, without_punctuation
+from ...syntax.phrases import with_paired_brackets, without_punctuation
 from ...syntax.tree import DependencyTree
 from ..arrays import NONE, Ints
 from ..text import Target, TextBatch
@@ -77,7 +77,7 @@ def best_disjoint(tree: DependencyTree, start: int, fillers: Iterable[Filler]) -
     for name, (first, last, other_first, other_last), head, score in fillers:
         if name in roles:
             continue
-        pieces = [with_partners(tree, range(first - start, last + 1 - start))]
+        pieces = [with_paired_brackets(tree, range(first - start, last + 1 - start))]
         if other_first != NONE:
             pieces.append(range(other_first - start, other_last + 1 - start))
         if all(map(taken.isdisjoint, pieces)):

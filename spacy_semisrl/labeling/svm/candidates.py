@@ -5,7 +5,13 @@ from dataclasses import replace
 
 from ...syntax.clauses import verb_chain
 from ...syntax.extraction import extract, is_argument
-from ...syntax.structure import ArgumentNode, Structure, collapse, is_preposition, own_argument
+from ...syntax.structure import (
+    ArgumentNode,
+    Structure,
+    collapse,
+    is_preposition,
+    target_as_argument,
+)
 from ...syntax.tree import DependencyTree
 
 _MAX_NESTING = 3
@@ -22,7 +28,7 @@ def candidates_of(
     head, arguments = structure.head, structure.arguments
     taken = {*target, *(a.node for a in arguments), *(a.head for a in arguments)}
     arguments += [nested for host in arguments for nested in _nested(structure, host)]
-    arguments.append(own_argument(structure))
+    arguments.append(target_as_argument(structure))
     top = verb_chain(tree, head)[-1]
     governor = tree.parent(top)
     if governor is not None and is_preposition(tree, governor):

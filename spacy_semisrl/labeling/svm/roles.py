@@ -12,7 +12,7 @@ from ...progress import track
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.phrases import (
     SpanStyle,
-    keep_apart,
+    exclude_nested_fillers,
     role_at,
     without_overlap,
     without_punctuation,
@@ -107,7 +107,7 @@ class SVMRoleModel(RoleModel):
         sizes = [len(structure.arguments) for structure in structures]
         predicted = self.classifier.predict(features, sizes, self.roles[frame], threshold)
         for structure, assignments in zip(structures, predicted, strict=True):
-            keep_apart(structure, (assignment.candidate for assignment in assignments))
+            exclude_nested_fillers(structure, (assignment.candidate for assignment in assignments))
             yield without_overlap(
                 role_at(structure, structure.arguments[candidate], name, score, self.style)
                 for candidate, name, score in assignments

@@ -29,7 +29,7 @@ _SHOWN = 10
 _NEAR_MISS = "Frames taken as your own, which would gain more under the background's names"
 
 
-class Plan:
+class BackgroundPlan:
     """Decides how a background corpus supports each frame of the seeds.
 
     A frame is shared if the background has it under the same frame and role names. Any other is the

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ...records import FrameAnnotation, Record, sentence_key, target_words
+from ...records import FrameAnnotation, Record, sentence_key, target_characters
 
 # A frame that the seeds need gets this many samples for each sample of another frame.
 _NEEDED_FRAME_RATIO = 20
@@ -40,7 +40,7 @@ def samples_by_frame(
                 if frame.is_named and frame.roles is not None and is_checked:
                     sample = Sample(record, frame)
                     samples = found.setdefault(str(frame.frame), {}).setdefault(sample.lemma, {})
-                    samples.setdefault((record.text, target_words(record.text, frame)), sample)
+                    samples.setdefault((record.text, target_characters(record.text, frame)), sample)
     return {name: list(_round_robin(lemmas.values())) for name, lemmas in sorted(found.items())}
 
 

@@ -18,7 +18,7 @@ from ...progress import track
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import predicate_at
 from ...syntax.tree import DependencyTree
-from .plan import Plan
+from .plan import BackgroundPlan
 from .selection import Sample, samples_by_frame
 
 
@@ -49,7 +49,7 @@ class Background:
         """Return the annotations that suit the seeds, with renamed copies for frames to borrow."""
         definitions = self._definitions()
         samples = self.samples(base, seeds)
-        plan = Plan(base.nlp.vocab, seeds, samples, definitions, diagnostics)
+        plan = BackgroundPlan(base.nlp.vocab, seeds, samples, definitions, diagnostics)
         chosen = plan.choose(self.size)
         logger.info(
             f"Learning from {len(chosen):,} of the background's "

@@ -137,6 +137,7 @@ def test_a_checkpoint_that_does_not_fit_is_not_used(encoder, tmp_path, monkeypat
     assert cause in caplog.text and nlp.get_pipe("role_labeler").labels == ("New",)
 
 
+@pytest.mark.slow
 def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):
     overrides = {"paths.train": str(SEEDS), "paths.dev": str(TEST), "vars.encoder": str(encoder)}
     overrides |= {"training.max_steps": 8, "training.eval_frequency": 8}
