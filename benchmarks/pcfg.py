@@ -1,4 +1,4 @@
-"""The PCFG on one core beside NLTK's ViterbiParser, with the same grammar."""
+"""Compare the speed of the PCFG parser with NLTK's ViterbiParser, on the same grammar."""
 
 import math
 import os
@@ -20,6 +20,8 @@ COMPARED = 10
 
 
 def nltk_parser(trees: list[Tree]) -> ViterbiParser:
+    """Return NLTK's parser for the grammar that our PCFG reads off the same trees."""
+
     def name(node: Node) -> Nonterminal:
         return Nonterminal(f"{node.label}:{node.function}:{node.is_word}")
 
@@ -40,34 +42,39 @@ def nltk_parser(trees: list[Tree]) -> ViterbiParser:
 
 
 def main() -> None:
+    """Check that both parsers give the same probabilities, and print their speeds."""
     if REFERENCE.is_dir():
         train, test = list(read(REFERENCE / "train.mrg")), list(read(REFERENCE / "test.mrg"))
     else:
         print("SEMISRL_DATA has no reference treebank, so this runs on the small example.")
         train = test = list(read(EXAMPLE))
     short = [tree for tree in test if len(tree.words()) in SHORT][:COMPARED]
-    ours, theirs = PCFG(train, workers=1), nltk_parser(train)
-    parses = list(ours.parse(short))
+    parser, baseline = PCFG(train, workers=1), nltk_parser(train)
+    parses = list(parser.parse(short))
 
     start = time.perf_counter()
-    found = [next(theirs.parse([word.label for word in tree.words()]), None) for tree in short]
-    their_seconds = time.perf_counter() - start
-    for parse, other in zip(parses, found, strict=True):
-        assert math.isclose(parse.logprob, math.log(other.prob()) if other else -math.inf)
+    nltk_parses = [
+        next(baseline.parse([word.label for word in tree.words()]), None) for tree in short
+    ]
+    nltk_seconds = time.perf_counter() - start
+    for parse, nltk_parse in zip(parses, nltk_parses, strict=True):
+        assert math.isclose(parse.logprob, math.log(nltk_parse.prob()) if nltk_parse else -math.inf)
 
-    everywhere = PCFG(train)
-    on_short, on_all, on_cores = best_seconds(
+    threaded_parser = PCFG(train)
+    short_seconds, all_seconds, threaded_seconds = best_seconds(
         [
-            lambda: list(ours.parse(short)),
-            lambda: list(ours.parse(test)),
-            lambda: list(everywhere.parse(test)),
+            lambda: list(parser.parse(short)),
+            lambda: list(parser.parse(test)),
+            lambda: list(threaded_parser.parse(test)),
         ]
     )
     print(f"{len(short)} sentences of {SHORT[0]} to {SHORT[-1]} words, with equal probabilities:")
-    print(f"  NLTK {len(short) / their_seconds:,.2f} a second, ours {len(short) / on_short:,.0f}")
-    print(f"  ratio {their_seconds / on_short:,.0f}")
-    print(f"All {len(test)} sentences: {len(test) / on_all:,.0f} a second on one core,")
-    print(f"  and {on_all / on_cores:.1f} times as many on all cores")
+    print(
+        f"  NLTK {len(short) / nltk_seconds:,.2f} a second, ours {len(short) / short_seconds:,.0f}"
+    )
+    print(f"  ratio {nltk_seconds / short_seconds:,.0f}")
+    print(f"All {len(test)} sentences: {len(test) / all_seconds:,.0f} a second on one core,")
+    print(f"  and {all_seconds / threaded_seconds:.1f} times as many on all cores")
 
 
 if __name__ == "__main__":

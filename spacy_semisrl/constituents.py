@@ -1,4 +1,4 @@
-"""Constituent, and how trees lie on a Doc (docs/formats.md describes the layout)."""
+"""Storing constituent trees in a Doc's spans, and reading them back (see docs/formats.md)."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -14,7 +14,20 @@ CONSTITUENTS_KEY = "constituents"
 
 
 class Constituent:
-    """A phrase with its category, or a word with its tag. `function` is "" if it has none."""
+    """A node of a constituent tree on a Doc: a phrase, or a word with its tag.
+
+    Get constituents from ``doc._.trees`` or ``span._.constituent``.
+
+    Args:
+        span: The tokens that it covers, labelled with its category or tag.
+        function: Its grammatical function, or "" if it has none.
+        is_word: Whether it is a word rather than a phrase.
+
+    Attributes:
+        label: The category of a phrase, or the tag of a word.
+        parent: The phrase directly above it, or None at the top of a tree.
+        children: The constituents directly below it, from left to right.
+    """
 
     __slots__ = ("children", "function", "is_word", "label", "parent", "span")
 
@@ -27,23 +40,30 @@ class Constituent:
         self.children: list[Constituent] = []
 
     def walk(self) -> Iterator["Constituent"]:
-        """This one and all below it, parents before children and from left to right."""
-        waiting = [self]
-        while waiting:
-            yield (constituent := waiting.pop())
-            waiting += constituent.children[::-1]
+        """Iterate over this constituent and all its descendants.
+
+        Returns:
+            An iterator in preorder: parents before children, and from left to right.
+        """
+        stack = [self]
+        while stack:
+            yield (constituent := stack.pop())
+            stack += constituent.children[::-1]
 
     @property
     def parse_string(self) -> str:
-        """As brackets on one line: ``(NP-SBJ (DT the) (NN dog))``."""
+        """The subtree in Penn brackets on one line: ``(NP-SBJ (DT the) (NN dog))``."""
         from .treebank.formats.brackets import bracketed
         from .treebank.formats.losses import Losses
         from .treebank.tree import Node, Tree
 
-        nodes = {its: Node(its.label, [], its.function) for its in self.walk()}
-        for its, node in nodes.items():
-            node.children = [nodes[child] for child in its.children]
-            node.word = its.span.text if its.is_word else None
+        nodes = {
+            constituent: Node(constituent.label, [], constituent.function)
+            for constituent in self.walk()
+        }
+        for constituent, node in nodes.items():
+            node.children = [nodes[child] for child in constituent.children]
+            node.word = constituent.span.text if constituent.is_word else None
         return bracketed(Tree(nodes[self]), Losses("brackets"))
 
     def __repr__(self) -> str:
@@ -52,27 +72,48 @@ class Constituent:
 
 
 def get_trees(doc: "Doc", spans_key: str | None = None) -> list[Constituent]:
-    """The top constituent of each sentence. This is ``doc._.trees``."""
+    """Read the constituent trees of a Doc. This is the getter of ``doc._.trees``.
+
+    Args:
+        doc: The Doc.
+        spans_key: The key of ``doc.spans`` to read. By default, every key that holds trees.
+
+    Returns:
+        The top constituent of each parsed sentence.
+    """
     keys = keys_holding(doc, "tree") if spans_key is None else [spans_key]
     return [_read_tree(run) for key in keys for run in read_runs(doc, key, "tree")]
 
 
 def get_constituent(span: "Span") -> Constituent | None:
-    """The highest with just these words, spaces aside. This is ``span._.constituent``."""
+    """Find the constituent that matches a span. This is the getter of ``span._.constituent``.
+
+    Args:
+        span: The span. Whitespace tokens at its edges are ignored.
+
+    Returns:
+        The highest constituent with exactly these words, or None if there is none.
+    """
     words = [token for token in span if not token.is_space]
     if not words:
         return None
     first, last = words[0], words[-1]
     for key in keys_holding(span.doc, "tree"):
         for run in read_runs(span.doc, key, "tree", around=first.idx):
-            for its in _read_tree(run).walk():
-                if (its.span.start, its.span.end) == (first.i, last.i + 1):
-                    return its
+            for constituent in _read_tree(run).walk():
+                if (constituent.span.start, constituent.span.end) == (first.i, last.i + 1):
+                    return constituent
     return None
 
 
 def set_trees(doc: "Doc", roots: Iterable["Node"], spans_key: str = CONSTITUENTS_KEY) -> None:
-    """Replace the trees under one key of ``doc.spans``. A word's position is its token's."""
+    """Store trees on a Doc, replacing any under the same key.
+
+    Args:
+        doc: The Doc to change.
+        roots: The root of each tree. The `position` of a word is the index of its token in the Doc.
+        spans_key: The key of ``doc.spans`` to write.
+    """
     from spacy.tokens import Span
 
     spans = []
@@ -92,14 +133,17 @@ def set_trees(doc: "Doc", roots: Iterable["Node"], spans_key: str = CONSTITUENTS
 
 
 def _read_tree(run: list[Marked]) -> Constituent:
-    # Each phrase that is open, once for each child that it still lacks
+    """Rebuild one tree from its spans, which are stored in preorder, and return its root."""
+    # A stack of unfinished phrases, with one entry for each child that is still to come.
     parents: list[Constituent] = []
-    read = []
+    constituents = []
     for span, _, fields in run:
-        children = int(fields.get("children", 0))
-        read.append(constituent := Constituent(span, fields.get("function", ""), not children))
+        child_count = int(fields.get("children", 0))
+        constituents.append(
+            constituent := Constituent(span, fields.get("function", ""), not child_count)
+        )
         if parents:
             constituent.parent = parents.pop()
             constituent.parent.children.append(constituent)
-        parents += [constituent] * min(children, len(run))
-    return read[0]
+        parents += [constituent] * min(child_count, len(run))
+    return constituents[0]

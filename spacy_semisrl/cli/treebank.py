@@ -14,82 +14,122 @@ from .console import print_table, reporting
 
 app = typer.Typer(help="Convert, transform, parse and score treebanks.", no_args_is_help=True)
 
-Input = Annotated[Path, Argument(metavar="INPUT", help="A file or a folder of trees.")]
-Output = Annotated[Path, Option("--output", "-o", help="A file, such as .mrg, .export or .xml.")]
-From = Annotated[
+_INPUT_PANEL = "Reading input"
+_OUTPUT_PANEL = "Output"
+_TRANSFORMS_PANEL = "Transforms and scheme"
+_PARSING_PANEL = "Parsing"
+_BENEPAR_PANEL = "Training benepar"
+_SCORING_PANEL = "Scoring"
+_HARDWARE_PANEL = "Hardware"
+
+InputTrees = Annotated[Path, Argument(metavar="INPUT", help="A file or a folder of trees.")]
+OutputFile = Annotated[
+    Path,
+    Option(
+        "--output",
+        "-o",
+        help="The file to write, such as trees.mrg, trees.export or trees.xml.",
+        rich_help_panel=_OUTPUT_PANEL,
+    ),
+]
+FromFormat = Annotated[
     str | None,
     Option(
         "--from",
         metavar="FORMAT",
-        help="export, tiger, alpino, brackets or discbracket. By default by content.",
+        help="The input format: export, tiger, alpino, brackets or discbracket. "
+        "By default it is detected from the content.",
+        rich_help_panel=_INPUT_PANEL,
     ),
 ]
-To = Annotated[
+ToFormat = Annotated[
     str | None,
     Option(
         metavar="FORMAT",
-        help="export, export3, tiger, brackets or discbracket. By default by name.",
+        help="The output format: export, export3, tiger, brackets or discbracket. "
+        "By default it follows from the file's suffix.",
+        rich_help_panel=_OUTPUT_PANEL,
     ),
 ]
 Apply = Annotated[
     list[str] | None,
     Option(
-        metavar="NAME,NAME", help="Transforms, in order, such as resolve_crossing,drop_functions."
+        metavar="NAME,NAME",
+        help="The transforms to apply, in order, such as resolve_crossing,drop_functions.",
+        rich_help_panel=_TRANSFORMS_PANEL,
     ),
 ]
-Scheme = Annotated[
+SchemeName = Annotated[
     str,
     Option(
-        metavar="NAME|FILE", help="What the labels mean: negra, tueba, penn, alpino or a .toml."
+        metavar="NAME|FILE",
+        help="The annotation scheme: negra, tueba, penn, alpino or a .toml file. "
+        "auto detects it from the labels.",
+        rich_help_panel=_TRANSFORMS_PANEL,
     ),
 ]
-Workers = Annotated[int | None, Option(min=1, help="Cores to parse on. By default, all.")]
-
-_BENEPAR = "Training benepar"
 Dev = Annotated[
     Path | None,
     Option(
-        help="Trees that say when to stop. By default, a few of TRAIN.", rich_help_panel=_BENEPAR
+        help="The trees for early stopping. By default, some training trees are held out.",
+        rich_help_panel=_BENEPAR_PANEL,
     ),
 ]
-Reads = Annotated[
+BeneparInput = Annotated[
     str | None,
     Option(
         metavar="tags|characters|encoder",
-        help="What it reads. By default characters, unless an encoder is named.",
-        rich_help_panel=_BENEPAR,
+        help="What the model reads. By default characters, or encoder if --encoder is given.",
+        rich_help_panel=_BENEPAR_PANEL,
     ),
 ]
 Encoder = Annotated[
-    str | None, Option(help="A Hugging Face encoder's name or folder.", rich_help_panel=_BENEPAR)
+    str | None,
+    Option(
+        help="The name or folder of a pretrained Hugging Face encoder.",
+        rich_help_panel=_BENEPAR_PANEL,
+    ),
 ]
 Minutes = Annotated[
     float | None,
-    Option(help="The most time to take. With no --steps, 15.", rich_help_panel=_BENEPAR),
+    Option(
+        help="The time limit of training. By default 15, unless --steps is given.",
+        rich_help_panel=_BENEPAR_PANEL,
+    ),
 ]
 Steps = Annotated[
-    int | None, Option(min=1, help="The most batches to learn from.", rich_help_panel=_BENEPAR)
+    int | None,
+    Option(min=1, help="The maximum number of training batches.", rich_help_panel=_BENEPAR_PANEL),
 ]
-Seed = Annotated[int, Option(min=0, help="Of all random choices.", rich_help_panel=_BENEPAR)]
+RandomSeed = Annotated[int, Option(min=0, help="The random seed.", rich_help_panel=_BENEPAR_PANEL)]
 Gpu = Annotated[
     int | None,
-    Option(help="The GPU; -1 is the CPU. By default the first, if any.", rich_help_panel=_BENEPAR),
+    Option(
+        help="The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.",
+        rich_help_panel=_HARDWARE_PANEL,
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Option(
+        min=1, help="The number of cores to use. By default, all.", rich_help_panel=_HARDWARE_PANEL
+    ),
 ]
 
 
 @app.command()
 def convert(
-    source: Input,
-    output: Output,
-    from_format: From = None,
-    to: To = None,
+    source: InputTrees,
+    output: OutputFile,
+    from_format: FromFormat = None,
+    to: ToFormat = None,
     apply: Apply = None,
-    scheme: Scheme = "auto",
+    scheme: SchemeName = "auto",
     encoding: options.Encoding = "utf-8",
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Write trees in another format, transformed or as they are."""
+    """Convert trees to another format, and optionally transform them."""
     with reporting(verbose=verbose, code=code):
         library.convert(
             source,
@@ -104,11 +144,11 @@ def convert(
 
 @app.command()
 def stats(
-    source: Input,
+    source: InputTrees,
     as_json: options.Json = False,
-    from_format: From = None,
+    from_format: FromFormat = None,
     apply: Apply = None,
-    scheme: Scheme = "auto",
+    scheme: SchemeName = "auto",
     encoding: options.Encoding = "utf-8",
     code: options.Code = None,
     verbose: options.Verbose = False,
@@ -135,23 +175,26 @@ def stats(
 
 @app.command()
 def train(
-    source: Annotated[Path, Argument(metavar="TRAIN", help="The trees to learn from.")],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the model.")],
+    source: Annotated[Path, Argument(metavar="TRAIN", help="The training trees.")],
+    output: Annotated[
+        Path,
+        Option("--output", "-o", help="The folder for the model.", rich_help_panel=_OUTPUT_PANEL),
+    ],
     dev: Dev = None,
-    input: Reads = None,
+    input: BeneparInput = None,
     encoder: Encoder = None,
     minutes: Minutes = None,
     steps: Steps = None,
-    seed: Seed = 0,
+    seed: RandomSeed = 0,
     gpu_id: Gpu = None,
     apply: Apply = None,
     workers: Workers = None,
-    scheme: Scheme = "auto",
+    scheme: SchemeName = "auto",
     encoding: options.Encoding = "utf-8",
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Train a benepar model. If it is stopped, the same command goes on."""
+    """Train a benepar model. Run the same command again to resume after an interruption."""
     with reporting(verbose=verbose, code=code):
         library.train(
             source,
@@ -172,29 +215,37 @@ def train(
 
 @app.command()
 def parse(
-    train: Annotated[Path, Argument(help="The trees to learn from, or a benepar model's folder.")],
-    test: Annotated[Path, Argument(help="The trees whose words and tags are parsed.")],
-    output: Output,
-    parser: Annotated[str, Option(metavar="pcfg|benepar", help="The parser.")] = "pcfg",
+    train: Annotated[Path, Argument(help="The training trees, or a benepar model's folder.")],
+    test: Annotated[Path, Argument(help="The trees whose sentences are parsed.")],
+    output: OutputFile,
+    parser: Annotated[
+        str,
+        Option(metavar="pcfg|benepar", help="The parser to train.", rich_help_panel=_PARSING_PANEL),
+    ] = "pcfg",
     logprobs: Annotated[
-        Path | None, Option(metavar="FILE", help="For each parse's natural-log probability.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="A file to write each parse's natural-log probability to.",
+            rich_help_panel=_OUTPUT_PANEL,
+        ),
     ] = None,
     apply: Apply = None,
-    to: To = None,
+    to: ToFormat = None,
     dev: Dev = None,
-    input: Reads = None,
+    input: BeneparInput = None,
     encoder: Encoder = None,
     minutes: Minutes = None,
     steps: Steps = None,
-    seed: Seed = 0,
+    seed: RandomSeed = 0,
     gpu_id: Gpu = None,
     workers: Workers = None,
-    scheme: Scheme = "auto",
+    scheme: SchemeName = "auto",
     encoding: options.Encoding = "utf-8",
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Find the most probable tree for each sentence: the PCFG reads its gold tags."""
+    """Train or load a parser, and parse the test sentences. The PCFG reads their gold tags."""
     with reporting(verbose=verbose, code=code):
         library.parse(
             train,
@@ -219,21 +270,34 @@ def parse(
 
 @app.command()
 def score(
-    gold: Annotated[Path, Argument(help="The right trees.")],
-    parsed: Annotated[Path, Argument(help="The same sentences, in the same order.")],
-    params: Annotated[Path | None, Option(metavar="FILE", help="An EVALB parameter file.")] = None,
+    gold: Annotated[Path, Argument(help="The gold trees.")],
+    parsed: Annotated[Path, Argument(help="The parses of the same sentences, in the same order.")],
+    params: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="An EVALB parameter file.", rich_help_panel=_SCORING_PANEL),
+    ] = None,
     train: Annotated[
-        Path | None, Option(help="The training trees, to count the gold rules that they lack.")
+        Path | None,
+        Option(
+            help="The training trees, to count the gold rules that are unseen in them.",
+            rich_help_panel=_SCORING_PANEL,
+        ),
     ] = None,
     as_json: options.Json = False,
     apply: Apply = None,
-    scheme: Scheme = "auto",
+    scheme: SchemeName = "auto",
     encoding: options.Encoding = "utf-8",
-    parsed_encoding: Annotated[str | None, Option(help="Of PARSED, if it is another.")] = None,
+    parsed_encoding: Annotated[
+        str | None,
+        Option(
+            help="The encoding of PARSED, if it differs from --encoding.",
+            rich_help_panel=_INPUT_PANEL,
+        ),
+    ] = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """PARSEVAL scores in per cent. --apply transforms the gold trees."""
+    """Score parses against gold trees with PARSEVAL. --apply transforms the gold trees."""
     with reporting(verbose=verbose, code=code):
         scores = library.score(
             gold,
@@ -257,7 +321,7 @@ def score(
     }
     columns = ["precision", "recall", "f1", "gold", "parsed"]
     listed = [*rows.items(), *scores["categories"].items()]
-    print_table(["", *columns], ([name, *map(its.get, columns)] for name, its in listed), digits=2)
+    print_table(["", *columns], ([name, *map(row.get, columns)] for name, row in listed), digits=2)
     print()
     others = {k: v for k, v in scores.items() if isinstance(v, int | float) and k not in columns}
     nodes = {f"nodes per word, {side}": value for side, value in scores["nodes_per_word"].items()}
@@ -269,31 +333,57 @@ def score(
 @app.command()
 def compare(
     config: Annotated[
-        Path, Argument(help="Treebanks and variants, as in examples/trees/compare.cfg.")
+        Path,
+        Argument(help="A config of treebanks and variants, such as examples/trees/compare.cfg."),
     ],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the report.")],
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            help="The folder for report.html and results.json.",
+            rich_help_panel=_OUTPUT_PANEL,
+        ),
+    ],
     data: Annotated[
         Path | None,
         Option(
-            metavar="FOLDER", help="Where the config's paths start. By default, its own folder."
+            metavar="FOLDER",
+            help="The folder that the config's paths are relative to. By default, the config's.",
+            rich_help_panel=_INPUT_PANEL,
         ),
     ] = None,
     parser: Annotated[
         str | None,
-        Option(metavar="pcfg|benepar", help="benepar runs beside the PCFG. By default by config."),
+        Option(
+            metavar="pcfg|benepar",
+            help="Overrides the config's parser. benepar runs in addition to the PCFG.",
+            rich_help_panel=_PARSING_PANEL,
+        ),
     ] = None,
     task: Annotated[
         tuple[Path, Path] | None,
-        Option(metavar="TRAIN TEST", help="Annotations, to judge each parser by a role labeler."),
+        Option(
+            metavar="TRAIN TEST",
+            help="Role annotations, to train and score a role labeler on each variant's parses.",
+            rich_help_panel=_SCORING_PANEL,
+        ),
     ] = None,
     base: options.Base = DEFAULT_BASE,
     gpu_id: Gpu = None,
     workers: Workers = None,
-    scheduler: options.Scheduler = None,
+    scheduler: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="A Dask cluster to run the variants on.",
+            rich_help_panel=_HARDWARE_PANEL,
+        ),
+    ] = None,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Measure what each variant of a treebank's annotation does to parsing."""
+    """Measure how each variant of a treebank's annotation scheme affects parsing."""
     with reporting(verbose=verbose, code=code):
         results = library.compare(
             config,
@@ -334,9 +424,11 @@ def compare(
 
 
 def _neural_scores(variant: dict[str, Any]) -> list[float]:
+    """Return a variant's PARSEVAL F1 without and with functions, then any role F1 likewise."""
     runs = variant["labelled"], variant["with_functions"]
     return [run["f1"] for run in runs] + [run["task"]["f1"] for run in runs if "task" in run]
 
 
 def _print_figures(figures: dict[str, Any]) -> None:
+    """Print names and values as a table of two columns."""
     print_table((), ([key.replace("_", " "), value] for key, value in figures.items()), digits=2)

@@ -1,33 +1,39 @@
-"""Reading the config of `treebank compare`."""
+"""Reading and validating the config of `treebank compare`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from ..errors import SemisrlError, check_choice, located
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+
+from ..errors import check_choice, located
 from ..files import existing
-from ..treebank.benepar.settings import CHARACTERS, ENCODER, TAGS, Settings, settings_of
-from ..treebank.parsing import PARSERS
+from ..treebank.benepar.settings import CHARACTERS, ENCODER, TAGS, Settings, make_settings
 from ..treebank.scheme import AUTO, choose_scheme
-from ..treebank.transforms import Chain
-from .protocol import check_list, check_numbers, reading_config
+from ..treebank.transforms import TransformChain
+from .protocol import reading_config
 
-_DEFAULTS = {"parser": "pcfg", "max_words": 40, "folds": 1, "seed": 0, "resamples": 1000}
-_OF_BENEPAR = {"inputs": None, "encoder": None, "minutes": None, "steps": None, "task": True}
-# Steps, as then each variant learns from the same sentences, and the figures can be repeated.
-_STEPS = 1000
-_LEAST = {"max_words": 1, "folds": 1, "seed": 0, "resamples": 10}
-_MOST = {"folds": 100, "resamples": 100_000}
-_OF_TREEBANK = ("path", "encoding", "scheme", "note", "variants")
+# The default budget is in steps rather than minutes, so that all variants are trained on the same
+# batches and the results are reproducible.
+_DEFAULT_STEPS = 1000
 
 
 @dataclass(frozen=True)
-class Treebank:
-    """The first of `variants` is the one that the others are compared with."""
+class TreebankConfig:
+    """The resolved settings of one treebank. The first of `variants` is the baseline."""
 
     name: str
     paths: list[Path]
-    variants: dict[str, Chain]
+    variants: dict[str, TransformChain]
     encoding: str
     scheme: str
     note: str
@@ -40,81 +46,125 @@ class Treebank:
     has_task: bool
 
 
+def _string_as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _keep_as_given(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Validate a number without making it a float, so that results.json shows 750, not 750.0."""
+    validate(value)
+    return value
+
+
+_Budget = Annotated[float, Field(gt=0), WrapValidator(_keep_as_given)]
+# The config's parser reads an unquoted value such as 2005 as a number.
+_Text = Annotated[str, BeforeValidator(str)]
+_NonEmptyText = Annotated[str, Field(min_length=1)]
+
+
+class _CompareConfigBlock(BaseModel):
+    """A block of the config, whose values must have exactly the declared types."""
+
+    model_config = ConfigDict(strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, block: object) -> object:
+        """Raise an error that lists the allowed keys, which `extra="forbid"` does not."""
+        for key in block if isinstance(block, dict) else ():
+            check_choice("a key", key, cls.model_fields)
+        return block
+
+
+class _SharedSettings(_CompareConfigBlock):
+    """The block [compare]: the settings that apply to each treebank that does not override them."""
+
+    parser: Literal["pcfg", "benepar"] = "pcfg"
+    max_words: int = Field(default=40, ge=1)
+    folds: int = Field(default=1, ge=1, le=100)
+    seed: int = Field(default=0, ge=0)
+    resamples: int = Field(default=1000, ge=10, le=100_000)
+    inputs: list[Literal["tags", "characters", "encoder"]] | None = Field(
+        default=None, min_length=1
+    )
+    encoder: str | None = None
+    minutes: _Budget | None = None
+    steps: _Budget | None = None
+    task: bool = True
+
+
+class _TreebankBlock(_SharedSettings):
+    """A block [treebanks.NAME]."""
+
+    path: Annotated[list[_NonEmptyText], Field(min_length=1), BeforeValidator(_string_as_list)]
+    variants: dict[str, Annotated[list[str], BeforeValidator(_string_as_list)]] = Field(
+        min_length=1
+    )
+    encoding: _Text = "utf-8"
+    scheme: _Text = AUTO
+    note: _Text = ""
+
+
+class _CompareConfig(_CompareConfigBlock):
+    """The whole config. [paths] only holds variables for the other blocks."""
+
+    compare: _SharedSettings = _SharedSettings()
+    treebanks: dict[str, _TreebankBlock] = Field(min_length=1)
+    paths: dict[str, Any] = {}
+
+
 def read_treebanks(
     path: Path, folder: Path, parser: str | None = None, gpu_id: int | None = None
-) -> list[Treebank]:
-    """Paths in the config are taken from `folder`, and `parser` replaces the config's."""
-    with reading_config(path) as config:
-        for block in config:
-            check_choice("a block", block, ("compare", "treebanks", "paths"))
-        shared = config.get("compare", {})
-        for key in shared:
-            check_choice("a setting of [compare]", key, (*_DEFAULTS, *_OF_BENEPAR))
-        if not config.get("treebanks"):
-            raise SemisrlError("the config has no block [treebanks.NAME]")
+) -> list[TreebankConfig]:
+    """Read a config, whose paths are relative to `folder`. `parser` overrides the config's."""
+    with reading_config(path) as raw_config:
+        config = _CompareConfig.model_validate(raw_config)
+        shared = config.compare
         treebanks = []
-        for name, settings in config["treebanks"].items():
+        for name, block in config.treebanks.items():
+            inherited = shared.model_fields_set - block.model_fields_set
+            updates = {key: getattr(shared, key) for key in inherited}
+            if parser:
+                updates["parser"] = parser
             with located(f"[treebanks.{name}]"):
-                if not isinstance(settings, dict):
-                    raise SemisrlError("this must be a block of its own")
-                settings = _DEFAULTS | _OF_BENEPAR | shared | settings
-                settings["parser"] = parser or settings["parser"]
-                treebanks.append(_treebank(name, settings, folder, gpu_id))
+                treebanks.append(_resolve(name, block.model_copy(update=updates), folder, gpu_id))
         return treebanks
 
 
-def _treebank(name: str, settings: dict[str, Any], folder: Path, gpu_id: int | None) -> Treebank:
-    for key in settings:
-        check_choice("a setting", key, (*_OF_TREEBANK, *_DEFAULTS, *_OF_BENEPAR))
-    for key, least in _LEAST.items():
-        check_numbers(key, [settings[key]], least)
-        if settings[key] > _MOST.get(key, settings[key]):
-            raise SemisrlError(f"{key} may be at most {_MOST[key]:,}")
-    check_choice("the parser", settings["parser"], PARSERS)
-    if not isinstance(settings["task"], bool):
-        raise SemisrlError("task must be true or false")
-    variants = settings.get("variants")
-    if not (isinstance(variants, dict) and variants):
-        raise SemisrlError(f"it needs a block [treebanks.{name}.variants], with at least one")
-    for variant, names in variants.items():
-        if not _is_text(names):
-            raise SemisrlError(f"the variant {variant} must be a list of transforms, or []")
-    given = settings.get("path", [])
-    if not (given and _is_text(given)):
-        raise SemisrlError("name its file or folder, or a list of them, as `path`")
-    scheme = str(settings.get("scheme", AUTO))
-    scheme = str(folder / scheme) if scheme.endswith(".toml") else scheme
+def _resolve(name: str, block: _TreebankBlock, folder: Path, gpu_id: int | None) -> TreebankConfig:
+    """Look up the files, scheme and transforms that a block names, and raise if one is missing."""
+    scheme = str(folder / block.scheme) if block.scheme.endswith(".toml") else block.scheme
     choose_scheme(scheme)
-    hint = "; a path is taken from the config's folder, or from the one that --data names"
-    return Treebank(
-        name,
-        [
-            existing(folder / Path(path).expanduser(), hint)
-            for path in (given if isinstance(given, list) else [given])
-        ],
-        {variant: Chain(names) for variant, names in variants.items()},
-        encoding=str(settings.get("encoding", "utf-8")),
+    hint = "; paths are relative to the config's folder, or to the one that --data names"
+    return TreebankConfig(
+        name=name,
+        paths=[existing(folder / Path(path).expanduser(), hint) for path in block.path],
+        variants={variant: TransformChain(names) for variant, names in block.variants.items()},
+        encoding=block.encoding,
         scheme=scheme,
-        note=str(settings.get("note", "")),
-        benepar=_benepar(settings, gpu_id) if settings["parser"] == "benepar" else [],
-        has_task=settings["task"],
-        **{key: settings[key] for key in _DEFAULTS},
+        note=block.note,
+        parser=block.parser,
+        max_words=block.max_words,
+        folds=block.folds,
+        seed=block.seed,
+        resamples=block.resamples,
+        benepar=_benepar_settings(block, gpu_id) if block.parser == "benepar" else [],
+        has_task=block.task,
     )
 
 
-def _benepar(settings: dict[str, Any], gpu_id: int | None) -> list[Settings]:
-    encoder, minutes, steps = (settings[key] for key in ("encoder", "minutes", "steps"))
-    inputs = settings["inputs"]
-    if inputs is None:
-        inputs = [TAGS, ENCODER if encoder else CHARACTERS]
-    check_list("inputs", inputs)
-    budget = minutes, _STEPS if minutes is None and steps is None else steps
+def _benepar_settings(block: _TreebankBlock, gpu_id: int | None) -> list[Settings]:
+    """Return the training settings of a benepar model for each of the block's inputs."""
+    inputs: Sequence[str] = block.inputs or [TAGS, ENCODER if block.encoder else CHARACTERS]
+    steps = _DEFAULT_STEPS if block.minutes is None and block.steps is None else block.steps
     return [
-        settings_of(its, encoder if its == ENCODER else None, *budget, settings["seed"], gpu_id)
-        for its in dict.fromkeys(map(str, inputs))
+        make_settings(
+            input=input_kind,
+            encoder=block.encoder if input_kind == ENCODER else None,
+            minutes=block.minutes,
+            steps=steps,
+            seed=block.seed,
+            gpu_id=gpu_id,
+        )
+        for input_kind in dict.fromkeys(inputs)
     ]
-
-
-def _is_text(value: object) -> bool:
-    """Whether it is a string or a list of strings."""
-    return all(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))

@@ -1,4 +1,4 @@
-"""The component `constituent_parser`."""
+"""The pipeline component `constituent_parser`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -27,7 +27,17 @@ _ROOT = "TOP"
 
 
 class ConstituentParser(Component):
-    """Sets ``doc._.trees``. `model` is read when it is first needed, and never by a stored one."""
+    """A component that parses each sentence with benepar, and sets ``doc._.trees``.
+
+    It needs sentence boundaries, and tags if the model reads tags.
+
+    Args:
+        vocab: The pipeline's vocabulary.
+        name: The component's name in the pipeline.
+        model: The folder of a benepar model, or the name of a downloaded one. It is loaded on first
+            use. A saved pipeline has its own copy of the weights, and ignores this.
+        spans_key: The key of ``doc.spans`` under which the trees are stored.
+    """
 
     semisrl_extras = ("benepar",)
 
@@ -39,6 +49,7 @@ class ConstituentParser(Component):
 
     @property
     def parser(self) -> "Benepar":
+        """The benepar model, which is loaded on first access."""
         if self._parser is None:
             if self.source is None:
                 raise SemisrlError(
@@ -55,32 +66,69 @@ class ConstituentParser(Component):
         nlp: Language | None = None,
         model: str | Path | None = None,
     ) -> None:
-        """Read a model now: this one, or that of the config."""
+        """Load the model now instead of on first use. Nothing is trained.
+
+        Args:
+            get_examples: Unused; spaCy passes it to every component.
+            nlp: Unused; spaCy passes it to every component.
+            model: The folder or name of the model to load. By default, the one in the config.
+        """
         self._parser = self.parser if model is None else _load(model)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Node]]:
+        """Parse a batch of Docs without changing them.
+
+        Args:
+            docs: The Docs to parse.
+
+        Returns:
+            For each Doc, the root of a tree for each sentence that is not only whitespace.
+        """
         return trees_for(self.parser, docs)
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[Node]]) -> None:
+        """Store predicted trees on the Docs.
+
+        Args:
+            docs: The Docs to change.
+            predictions: The result of `predict` for these Docs.
+        """
         for doc, roots in zip(docs, predictions, strict=True):
             set_trees(doc, roots, self.spans_key)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save the model, with its weights.
+
+        Args:
+            path: The component's folder. The model is written to its subfolder ``benepar``.
+            exclude: Unused; part of spaCy's serialization interface.
+        """
         from ..treebank.benepar.folder import save
 
         with replacing(Path(path, _FOLDER)) as scratch:
             save(self.parser, scratch)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the model that `to_disk` saved.
+
+        Args:
+            path: The component's folder.
+            exclude: Unused; part of spaCy's serialization interface.
+
+        Returns:
+            This component.
+        """
         self._parser = _load(Path(path, _FOLDER))
         return self
 
     def _to_state(self) -> dict[str, Any]:
+        """Return the files of the saved model as bytes, by name."""
         with TemporaryDirectory() as scratch:
             self.to_disk(scratch)
-            return {"files": {its.name: its.read_bytes() for its in Path(scratch).glob("*/*")}}
+            return {"files": {file.name: file.read_bytes() for file in Path(scratch).glob("*/*")}}
 
     def _from_state(self, state: dict[str, Any]) -> None:
+        """Load the model from the files that `_to_state` returned."""
         with TemporaryDirectory() as scratch:
             for name, content in state["files"].items():
                 Path(scratch, Path(name).name).write_bytes(content)
@@ -88,34 +136,37 @@ class ConstituentParser(Component):
 
 
 def trees_for(parser: "Benepar", docs: Sequence[Doc]) -> list[list[Node]]:
-    """For each Doc, a tree for each sentence that has a word. Spaces are no words."""
-    from ..treebank.benepar.parser import sentence_from
+    """Parse the Docs, and return for each the roots of its trees. Whitespace tokens are skipped."""
+    from ..treebank.benepar.parser import input_from_words
 
-    sentences = [_sentences(doc, parser.reads_tags) for doc in docs]
+    sentences = [_sentence_words(doc, parser.reads_tags) for doc in docs]
     inputs = [
-        sentence_from(
+        input_from_words(
             [token.tag_ if parser.reads_tags else token.text for token in words],
             [bool(token.whitespace_) or _precedes_space(token) for token in words],
             parser.reads_tags,
         )
-        for own in sentences
-        for words in own
+        for doc_sentences in sentences
+        for words in doc_sentences
     ]
-    analyses = iter(parser.analyse(inputs))
+    predictions = iter(parser.predict(inputs))
 
-    def tree(words: list[Token]) -> Node:
-        analysis = next(analyses)
-        tags = analysis.tags or [token.tag_ or "X" for token in words]
+    def next_tree(words: list[Token]) -> Node:
+        """Build a tree over a sentence's tokens from the next prediction."""
+        prediction = next(predictions)
+        tags = prediction.tags or [token.tag_ or "X" for token in words]
         leaves = [
-            Node(tag, word=its.text, position=its.i) for its, tag in zip(words, tags, strict=True)
+            Node(tag, word=token.text, position=token.i)
+            for token, tag in zip(words, tags, strict=True)
         ]
-        tops = nodes_of(leaves, analysis.spans)
+        tops = nodes_of(leaves, prediction.spans)
         return tops[0] if len(tops) == 1 else Node(parser.root or _ROOT, tops)
 
-    return [list(map(tree, own)) for own in sentences]
+    return [list(map(next_tree, doc_sentences)) for doc_sentences in sentences]
 
 
-def _sentences(doc: Doc, needs_tags: bool) -> list[list[Token]]:
+def _sentence_words(doc: Doc, needs_tags: bool) -> list[list[Token]]:
+    """Return the non-whitespace tokens of each sentence that has any, checking the annotations."""
     if all(token.is_space for token in doc):
         return []
     if not doc.has_annotation("SENT_START"):
@@ -131,8 +182,8 @@ def _precedes_space(token: Token) -> bool:
 
 
 def _load(model: str | Path) -> "Benepar":
+    """Load a model onto the device that spaCy uses, which `spacy.require_gpu` sets."""
     from ..treebank.benepar.folder import load
 
-    # As spacy.require_gpu chose
     device = get_torch_default_device()
     return load(model, device.index if device.type == "cuda" else -1)

@@ -1,4 +1,4 @@
-"""The page of `treebank compare`."""
+"""The HTML report of `treebank compare`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from .drawings import draw
 from .pages import write_page
 from .plots import Estimate, interval_plot
 
-_CATEGORIES = 20
+_MAX_CATEGORIES = 20
 # Table 2 of Kübler (2005): F1 without and with functions, and the per cent not parsed with them.
 PUBLISHED = {
     "NEGRA": (68.94, 52.30, 12.59),
@@ -23,13 +23,14 @@ PUBLISHED = {
 
 
 def write_report(compared: Sequence[tuple[dict[str, Any], dict[str, Tree]]], path: Path) -> None:
+    """Write the report, given each treebank's results and its example sentence in each variant."""
     treebanks = [
         figures
         | {
-            "plot": _plot(figures["variants"]),
-            "parsers": _by_parser(figures),
-            "effects": _effects(_by_parser(figures)),
-            "categories": _commonest(figures["variants"]),
+            "plot": _f1_plot(figures["variants"]),
+            "parsers": _variants_by_parser(figures),
+            "effects": _f1_change_plot(_variants_by_parser(figures)),
+            "categories": _most_common_categories(figures["variants"]),
             "drawings": {name: draw(tree) for name, tree in example.items()},
         }
         for figures, example in compared
@@ -37,33 +38,39 @@ def write_report(compared: Sequence[tuple[dict[str, Any], dict[str, Tree]]], pat
     write_page("comparison.html", path, treebanks=treebanks, published=PUBLISHED)
 
 
-def _plot(variants: list[dict[str, Any]]) -> str:
+def _f1_plot(variants: list[dict[str, Any]]) -> str:
+    """Plot each variant's F1 under the PCFG, without and with functions, as a data URL."""
     series = {
-        label: [Estimate(its[key]["f1"], *its[key]["f1_interval"]) for its in variants]
+        label: [Estimate(variant[key]["f1"], *variant[key]["f1_interval"]) for variant in variants]
         for key, label in (("labelled", "categories"), ("with_functions", "with functions"))
     }
     return interval_plot([variant["name"] for variant in variants], series, "F1")
 
 
-def _by_parser(figures: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
-    neural = {f"benepar on {its['input']}": its["variants"] for its in figures.get("benepar", ())}
+def _variants_by_parser(figures: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    """Return the results of the variants under each parser, by the parser's name in the report."""
+    neural = {
+        f"benepar on {parser['input']}": parser["variants"] for parser in figures.get("benepar", ())
+    }
     return {"PCFG": figures["variants"]} | neural
 
 
-def _effects(parsers: dict[str, list[dict[str, Any]]]) -> str | None:
+def _f1_change_plot(parsers: dict[str, list[dict[str, Any]]]) -> str | None:
+    """Plot each variant's change of F1 under each parser, if there are several of both."""
     names = [variant["name"] for variant in parsers["PCFG"][1:]]
     if len(parsers) == 1 or not names:
         return None
     series = {}
     for parser, variants in parsers.items():
-        changes = (its["labelled"]["f1_change"] for its in variants[1:])
+        changes = (variant["labelled"]["f1_change"] for variant in variants[1:])
         series[parser] = [Estimate(change["value"], *change["interval"]) for change in changes]
     return interval_plot(names, series, "change of F1, categories alone", marks_zero=True)
 
 
-def _commonest(variants: list[dict[str, Any]]) -> list[str]:
-    most: dict[str, int] = {}
+def _most_common_categories(variants: list[dict[str, Any]]) -> list[str]:
+    """Return the categories with the most gold brackets in any variant, most frequent first."""
+    counts: dict[str, int] = {}
     for variant in variants:
         for label, scores in variant["labelled"]["categories"].items():
-            most[label] = max(most.get(label, 0), scores["gold"])
-    return sorted(most, key=lambda label: -most[label])[:_CATEGORIES]
+            counts[label] = max(counts.get(label, 0), scores["gold"])
+    return sorted(counts, key=lambda label: -counts[label])[:_MAX_CATEGORIES]

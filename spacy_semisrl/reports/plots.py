@@ -1,4 +1,4 @@
-"""Plots as SVG images that a page holds within itself."""
+"""Plots as SVG data URLs, for embedding in HTML reports."""
 
 import base64
 import io
@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-# Okabe and Ito's, which the colour-blind can tell apart.
+# The palette of Okabe and Ito, which colour-blind readers can tell apart.
 _COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "osD^vPX"
 # A fixed salt and no date, so that the same figures give the same file.
@@ -17,7 +17,7 @@ _STYLE = {"svg.hashsalt": "semisrl", "font.size": 10, "text.parse_math": False}
 
 
 class Line(NamedTuple):
-    """`errors` are drawn as bars on either side."""
+    """One line of a line plot. `errors` are the half-lengths of its error bars."""
 
     label: str
     xs: Sequence[float]
@@ -27,6 +27,8 @@ class Line(NamedTuple):
 
 
 class Estimate(NamedTuple):
+    """A value with the bounds of its confidence interval."""
+
     value: float
     low: float
     high: float
@@ -35,7 +37,7 @@ class Estimate(NamedTuple):
 def line_plot(
     lines: Sequence[Line], x_label: str, y_label: str, *, log_ticks: Sequence[float] = ()
 ) -> str:
-    """A data URL. With `log_ticks`, the x axis is logarithmic and marked at these values."""
+    """Draw a line plot as a data URL. `log_ticks` gives it a logarithmic x axis."""
     with rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(7, 4.2), layout="constrained")
         axes = figure.subplots()
@@ -67,7 +69,7 @@ def interval_plot(
     *,
     marks_zero: bool = False,
 ) -> str:
-    """A data URL. Each name has a row, with an estimate of each series."""
+    """Draw a row for each name, with a point and interval for each series, as a data URL."""
     with rc_context(_STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(7, 1.1 + 0.4 * len(names)), layout="constrained")
         axes = figure.subplots()
@@ -85,6 +87,7 @@ def interval_plot(
 
 
 def _data_url(figure: Figure) -> str:
+    """Add the grid and legend to a figure, and return it as an SVG data URL."""
     axes = figure.axes[0]
     axes.grid(color="#e6e6e6")
     axes.set_axisbelow(True)

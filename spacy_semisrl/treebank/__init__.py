@@ -1,4 +1,4 @@
-"""A laboratory for what a treebank's annotation scheme does to parsing (Kübler 2005)."""
+"""Tools to measure how a treebank's annotation scheme affects parsing (Kübler 2005)."""
 
 from typing import TYPE_CHECKING
 
@@ -35,7 +35,7 @@ __all__ = [
     "write",
 ]
 
-# The commands stand above this package, and some of them need Numba and Matplotlib.
+# Imported lazily: the commands import this package, and some of them need Numba and Matplotlib.
 __getattr__ = on_first_use(
     __name__,
     {name: f"commands.treebank.{name}" for name in ("compare", "parse", "score", "stats", "train")}

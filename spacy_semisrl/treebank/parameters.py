@@ -1,4 +1,4 @@
-"""What PARSEVAL leaves out and treats as equal: from an EVALB parameter file, or from a scheme."""
+"""Parameters of PARSEVAL scoring, read from an EVALB parameter file or derived from a scheme."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,14 +9,18 @@ from .formats.labels import unescaped
 from .scheme import Scheme
 from .tree import EMPTY_TAG, ROOT_LABELS
 
-_NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
-_SINGLES = ("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL")
-_PAIRS = ("EQ_LABEL", "EQ_WORD")
+_NUMBER_KEYWORDS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
+_LABEL_KEYWORDS = ("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL")
+_PAIR_KEYWORDS = ("EQ_LABEL", "EQ_WORD")
 
 
 @dataclass
-class Parameters:
-    """The equalities map each label or word to those that it also matches."""
+class EvalbParameters:
+    """The labels that scoring ignores, and the labels and words that it treats as equal.
+
+    The fields follow EVALB's keywords. `equal_labels` and `equal_words` map each label or word to
+    the set that it matches.
+    """
 
     deleted: set[str] = field(default_factory=set)
     deleted_for_length: set[str] = field(default_factory=set)
@@ -26,25 +30,29 @@ class Parameters:
     cutoff: int = 40
 
 
-def default_parameters(scheme: Scheme) -> Parameters:
-    return Parameters({*ROOT_LABELS, EMPTY_TAG, *scheme.punctuation}, {EMPTY_TAG})
+def default_parameters(scheme: Scheme) -> EvalbParameters:
+    """Return parameters that ignore the root, empty elements and the scheme's punctuation."""
+    return EvalbParameters({*ROOT_LABELS, EMPTY_TAG, *scheme.punctuation}, {EMPTY_TAG})
 
 
-def read_parameters(path: Path) -> Parameters:
-    parameters = Parameters()
-    for place, line in read_lines(path, "utf-8"):
+def read_parameters(path: Path) -> EvalbParameters:
+    """Read an EVALB parameter file, such as COLLINS.prm."""
+    parameters = EvalbParameters()
+    for origin, line in read_lines(path, "utf-8"):
         key, *values = line.split() or ["#"]
         if key.startswith("#"):
             continue
-        check_choice(f"{place}: the keyword", key, (*_NUMBERS, *_SINGLES, *_PAIRS))
-        if key in _NUMBERS:
+        check_choice(
+            f"{origin}: the keyword", key, (*_NUMBER_KEYWORDS, *_LABEL_KEYWORDS, *_PAIR_KEYWORDS)
+        )
+        if key in _NUMBER_KEYWORDS:
             if not (values and values[0].isdecimal() and len(values[0]) < 10):
-                raise SemisrlError(f"{place}: {key} needs a whole number")
-        elif len(values) != 1 + (key in _PAIRS):
+                raise SemisrlError(f"{origin}: {key} needs a whole number")
+        elif len(values) != 1 + (key in _PAIR_KEYWORDS):
             raise SemisrlError(
-                f"{place}: {key} needs {'two values' if key in _PAIRS else 'one value'}"
+                f"{origin}: {key} needs {'two values' if key in _PAIR_KEYWORDS else 'one value'}"
             )
-        # A label is read with its brackets, except for Penn's tags that are only such a name.
+        # Reading a tree turns $-LRB- into $(, but keeps Penn's tag -LRB-, so match both spellings.
         spellings = {*values, *map(unescaped, values)}
         if key == "CUTOFF_LEN":
             parameters.cutoff = int(values[0])
@@ -54,7 +62,7 @@ def read_parameters(path: Path) -> Parameters:
             parameters.deleted |= spellings
         elif key == "DELETE_LABEL_FOR_LENGTH":
             parameters.deleted_for_length |= spellings
-        elif key in _PAIRS:
+        elif key in _PAIR_KEYWORDS:
             equal = parameters.equal_labels if key == "EQ_LABEL" else parameters.equal_words
             for spelling in spellings:
                 equal.setdefault(spelling, set()).update(spellings)

@@ -1,4 +1,4 @@
-"""PARSEVAL (Black et al. 1991) as EVALB counts it, for trees whose branches may cross."""
+"""PARSEVAL scores (Black et al. 1991) as EVALB computes them, extended to crossing branches."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import quote
 from ..errors import SemisrlError
-from .parameters import Parameters
+from .parameters import EvalbParameters
 from .tree import EMPTY_TAG, Node, Tree
 
 
 class Bracket(NamedTuple):
-    """`span` has a bit for each word."""
+    """A phrase as PARSEVAL sees it. `span` is a bit mask of its words, so it may have gaps."""
 
     span: int
     label: str
@@ -20,55 +20,69 @@ class Bracket(NamedTuple):
 
 
 @dataclass
-class Sentence:
-    """The counts of a sentence. `right` has the gold brackets that were found, with labels."""
+class SentenceCounts:
+    """The PARSEVAL counts of one sentence.
+
+    `matched` lists the gold brackets that the parse has with the same label. `length` is the length
+    that the cutoff applies to, and `words` the number of words that are scored.
+    """
 
     length: int
     words: int
-    right_tags: int
+    correct_tags: int
     gold: list[Bracket]
     parsed: list[Bracket]
-    right: list[Bracket]
-    right_unlabelled: int
-    right_with_functions: list[Bracket]
+    matched: list[Bracket]
+    matched_unlabelled: int
+    matched_with_functions: list[Bracket]
     crossing: int
     gold_nodes: int
     parsed_nodes: int
     is_failed: bool
 
 
-def compare_trees(
-    gold: Tree, parsed: Tree, parameters: Parameters, is_failed: bool | None = None
-) -> Sentence:
-    """If `is_failed` is not given, a parse has failed that lacks the phrases that the gold has."""
+def count_brackets(
+    gold: Tree, parsed: Tree, parameters: EvalbParameters, is_failed: bool | None = None
+) -> SentenceCounts:
+    """Compare a parse with its gold tree, and return the PARSEVAL counts.
+
+    Unless `is_failed` is given, a parse counts as failed if it has no phrase and the gold tree has.
+    """
     all_gold, all_parsed = gold.words(), parsed.words()
-    gold_words, parsed_words = _paired(all_gold, all_parsed or all_gold, parameters, gold, parsed)
-    expected = _brackets(gold, gold_words, parameters)
-    found = _brackets(parsed, parsed_words, parameters) if all_parsed else []
+    gold_words, parsed_words = _scored_words(
+        all_gold, all_parsed or all_gold, parameters, gold, parsed
+    )
+    gold_brackets = _brackets(gold, gold_words, parameters)
+    parsed_brackets = _brackets(parsed, parsed_words, parameters) if all_parsed else []
     gold_nodes, parsed_nodes = len(gold.phrases()), len(parsed.phrases()) if all_parsed else 0
 
-    def is_like(one: str, other: str) -> bool:
+    def labels_match(one: str, other: str) -> bool:
         return one == other or other in parameters.equal_labels.get(one, ())
 
-    def has_label(one: Bracket, other: Bracket) -> bool:
-        return not parameters.is_labelled or is_like(one.label, other.label)
+    def same_label(one: Bracket, other: Bracket) -> bool:
+        return not parameters.is_labelled or labels_match(one.label, other.label)
 
     tags = zip(gold_words, parsed_words if all_parsed else (), strict=False)
-    gold_spans = {bracket.span for bracket in expected}
-    return Sentence(
+    gold_spans = {bracket.span for bracket in gold_brackets}
+    return SentenceCounts(
         length=sum(word.label not in parameters.deleted_for_length for word in all_gold),
         words=len(gold_words),
-        right_tags=sum(is_like(one.label, other.label) for one, other in tags),
-        gold=expected,
-        parsed=found,
-        right=_matched(expected, found, has_label),
-        right_unlabelled=len(_matched(expected, found, lambda one, other: True)),
-        right_with_functions=_matched(
-            expected, found, lambda one, its: has_label(one, its) and one.function == its.function
+        correct_tags=sum(labels_match(one.label, other.label) for one, other in tags),
+        gold=gold_brackets,
+        parsed=parsed_brackets,
+        matched=_matching_brackets(gold_brackets, parsed_brackets, same_label),
+        matched_unlabelled=len(
+            _matching_brackets(gold_brackets, parsed_brackets, lambda one, other: True)
+        ),
+        matched_with_functions=_matching_brackets(
+            gold_brackets,
+            parsed_brackets,
+            lambda one, other: same_label(one, other) and one.function == other.function,
         ),
         crossing=sum(
-            span not in gold_spans and any(span & its not in (0, span, its) for its in gold_spans)
-            for span, _, _ in found
+            span not in gold_spans
+            and any(span & gold_span not in (0, span, gold_span) for gold_span in gold_spans)
+            for span, _, _ in parsed_brackets
         ),
         gold_nodes=gold_nodes,
         parsed_nodes=parsed_nodes,
@@ -76,10 +90,17 @@ def compare_trees(
     )
 
 
-def _paired(
-    gold: list[Node], parsed: list[Node], parameters: Parameters, gold_tree: Tree, parsed_tree: Tree
+def _scored_words(
+    gold: list[Node],
+    parsed: list[Node],
+    parameters: EvalbParameters,
+    gold_tree: Tree,
+    parsed_tree: Tree,
 ) -> tuple[list[Node], list[Node]]:
-    """The words that count. The gold tags decide, so that a wrong tag costs no sentence."""
+    """Return the gold and parsed words that are scored, or raise if the sentences differ.
+
+    The gold tags decide which words are punctuation, so a tagging error does not reject a sentence.
+    """
     deleted = parameters.deleted
     gold, parsed = (
         [word for word in words if not (word.label == EMPTY_TAG and EMPTY_TAG in deleted)]
@@ -89,22 +110,25 @@ def _paired(
         gold, parsed = ([w for w in words if w.label not in deleted] for words in (gold, parsed))
     pairs = [pair for pair in zip(gold, parsed, strict=False) if pair[0].label not in deleted]
     differences = [
-        f"{quote(str(other.word))} for {quote(str(one.word))}"
-        for one, other in pairs
-        if one.word != other.word
-        and other.word not in parameters.equal_words.get(str(one.word), ())
+        f"{quote(str(parsed_word.word))} instead of {quote(str(gold_word.word))}"
+        for gold_word, parsed_word in pairs
+        if gold_word.word != parsed_word.word
+        and parsed_word.word not in parameters.equal_words.get(str(gold_word.word), ())
     ]
     if differences or len(gold) != len(parsed):
-        difference = differences[0] if differences else f"{len(parsed)} for {len(gold)}"
+        difference = (
+            differences[0] if differences else f"{len(parsed)} words instead of {len(gold)}"
+        )
         hint = "; if only the encodings differ, give --parsed-encoding" * (not difference.isascii())
         raise SemisrlError(
-            f"{parsed_tree.origin}: the words are not those of {gold_tree.origin}: "
+            f"{parsed_tree.origin}: the words differ from those of {gold_tree.origin}: "
             f"it has {difference}{hint}"
         )
-    return [one for one, _ in pairs], [other for _, other in pairs]
+    return [gold_word for gold_word, _ in pairs], [parsed_word for _, parsed_word in pairs]
 
 
-def _brackets(tree: Tree, words: list[Node], parameters: Parameters) -> list[Bracket]:
+def _brackets(tree: Tree, words: list[Node], parameters: EvalbParameters) -> list[Bracket]:
+    """Return the brackets of a tree over `words`, except those whose label is deleted."""
     deleted = parameters.deleted.union(
         *(equal for label, equal in parameters.equal_labels.items() if label in parameters.deleted)
     )
@@ -115,91 +139,100 @@ def _brackets(tree: Tree, words: list[Node], parameters: Parameters) -> list[Bra
     ]
 
 
-def _matched(
-    gold: list[Bracket], parsed: list[Bracket], agree: Callable[[Bracket, Bracket], bool]
+def _matching_brackets(
+    gold: list[Bracket], parsed: list[Bracket], is_match: Callable[[Bracket, Bracket], bool]
 ) -> list[Bracket]:
+    """Return the gold brackets that a parsed bracket matches, using each parsed bracket once."""
     unused: dict[int, list[Bracket]] = {}
     for bracket in parsed:
         unused.setdefault(bracket.span, []).append(bracket)
     matched = []
     for bracket in gold:
         for other in unused.get(bracket.span, ()):
-            if agree(bracket, other):
+            if is_match(bracket, other):
                 unused[bracket.span].remove(other)
                 matched.append(bracket)
                 break
     return matched
 
 
-def _share(part: float, whole: float, scale: int = 100) -> float:
+def _ratio(part: float, whole: float, scale: int = 100) -> float:
     return round(scale * part / whole, 4) if whole else 0.0
 
 
-def _scores(right: int, parsed: int, gold: int) -> dict[str, Any]:
+def _precision_recall(matched: int, parsed: int, gold: int) -> dict[str, Any]:
+    """Return precision, recall and F1 in per cent, with the counts behind them."""
     return {
-        "precision": _share(right, parsed),
-        "recall": _share(right, gold),
-        "f1": _share(2 * right, parsed + gold),
-        "matched": right,
+        "precision": _ratio(matched, parsed),
+        "recall": _ratio(matched, gold),
+        "f1": _ratio(2 * matched, parsed + gold),
+        "matched": matched,
         "gold": gold,
         "parsed": parsed,
     }
 
 
-def totals(sentences: Sequence[Sentence]) -> dict[str, Any]:
-    """The scores in per cent. Crossing brackets are a mean over sentences."""
+def total_scores(sentences: Sequence[SentenceCounts]) -> dict[str, Any]:
+    """Return the overall scores in per cent, and the mean number of crossing brackets."""
 
-    def total(count: Callable[[Sentence], int]) -> int:
+    def total(count: Callable[[SentenceCounts], int]) -> int:
         return sum(map(count, sentences))
 
     count, length = len(sentences), total(lambda s: s.length)
     parsed, gold = total(lambda s: len(s.parsed)), total(lambda s: len(s.gold))
-    exact = total(lambda s: len(s.right) == len(s.gold) == len(s.parsed))
+    exact = total(lambda s: len(s.matched) == len(s.gold) == len(s.parsed))
     return {
         "sentences": count,
-        **_scores(total(lambda s: len(s.right)), parsed, gold),
-        "unlabelled": _scores(total(lambda s: s.right_unlabelled), parsed, gold),
-        "with_functions": _scores(total(lambda s: len(s.right_with_functions)), parsed, gold),
-        "complete_match": _share(exact, count),
-        "crossing_brackets": _share(total(lambda s: s.crossing), count, 1),
-        "no_crossing": _share(total(lambda s: not s.crossing), count),
-        "two_or_less_crossing": _share(total(lambda s: s.crossing <= 2), count),
-        "tagging_accuracy": _share(total(lambda s: s.right_tags), total(lambda s: s.words)),
+        **_precision_recall(total(lambda s: len(s.matched)), parsed, gold),
+        "unlabelled": _precision_recall(total(lambda s: s.matched_unlabelled), parsed, gold),
+        "with_functions": _precision_recall(
+            total(lambda s: len(s.matched_with_functions)), parsed, gold
+        ),
+        "complete_match": _ratio(exact, count),
+        "crossing_brackets": _ratio(total(lambda s: s.crossing), count, 1),
+        "no_crossing": _ratio(total(lambda s: not s.crossing), count),
+        "two_or_less_crossing": _ratio(total(lambda s: s.crossing <= 2), count),
+        "tagging_accuracy": _ratio(total(lambda s: s.correct_tags), total(lambda s: s.words)),
         "not_parsed": total(lambda s: s.is_failed),
-        "not_parsed_percent": _share(total(lambda s: s.is_failed), count),
+        "not_parsed_percent": _ratio(total(lambda s: s.is_failed), count),
         "nodes_per_word": {
-            "gold": _share(total(lambda s: s.gold_nodes), length, 1),
-            "parsed": _share(total(lambda s: s.parsed_nodes), length, 1),
+            "gold": _ratio(total(lambda s: s.gold_nodes), length, 1),
+            "parsed": _ratio(total(lambda s: s.parsed_nodes), length, 1),
         },
     }
 
 
-def summary(sentences: Sequence[Sentence]) -> dict[str, Any]:
-    """The totals, with those of the parsed sentences alone and the scores of each category."""
-    return totals(sentences) | {
-        "parsed_only": totals([sentence for sentence in sentences if not sentence.is_failed]),
-        "categories": _by_category(sentences),
+def detailed_scores(sentences: Sequence[SentenceCounts]) -> dict[str, Any]:
+    """Return the total scores, plus those without failed parses and those of each category."""
+    return total_scores(sentences) | {
+        "parsed_only": total_scores([sentence for sentence in sentences if not sentence.is_failed]),
+        "categories": _scores_by_category(sentences),
     }
 
 
-def _by_category(sentences: Sequence[Sentence]) -> dict[str, dict[str, Any]]:
+def _scores_by_category(sentences: Sequence[SentenceCounts]) -> dict[str, dict[str, Any]]:
+    """Return the scores of each category, the most frequent in the gold trees first."""
     gold = Counter(bracket.label for sentence in sentences for bracket in sentence.gold)
     parsed = Counter(bracket.label for sentence in sentences for bracket in sentence.parsed)
-    right: Counter[str] = Counter()
+    matched: Counter[str] = Counter()
     for sentence in sentences:
-        # By the label itself, so that no category has more right brackets than parsed ones.
-        same = _matched(sentence.gold, sentence.parsed, lambda one, its: one.label == its.label)
-        right.update(bracket.label for bracket in same)
+        # EQ_LABEL is ignored here, or a category could have more matches than parsed brackets.
+        brackets = _matching_brackets(
+            sentence.gold, sentence.parsed, lambda one, other: one.label == other.label
+        )
+        matched.update(bracket.label for bracket in brackets)
     labels = sorted(gold | parsed, key=lambda label: (-gold[label], label))
-    return {label: _scores(right[label], parsed[label], gold[label]) for label in labels}
+    return {
+        label: _precision_recall(matched[label], parsed[label], gold[label]) for label in labels
+    }
 
 
-def row(sentence: Sentence) -> dict[str, Any]:
-    """A sentence's line in the output of EVALB."""
+def sentence_scores(sentence: SentenceCounts) -> dict[str, Any]:
+    """Return the scores that EVALB prints on the line of one sentence."""
     return {
         "length": sentence.length,
-        **_scores(len(sentence.right), len(sentence.parsed), len(sentence.gold)),
+        **_precision_recall(len(sentence.matched), len(sentence.parsed), len(sentence.gold)),
         "crossing_brackets": sentence.crossing,
         "words": sentence.words,
-        "right_tags": sentence.right_tags,
+        "right_tags": sentence.correct_tags,
     }

@@ -1,4 +1,4 @@
-"""What the labels of a treebank mean, as data (see docs/treebank-formats.md)."""
+"""Annotation schemes: TOML files that describe a treebank's labels (docs/treebank-formats.md)."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,19 +14,24 @@ from .tree import EMPTY_TAG, ROOT_LABELS, Node, Tree
 AUTO = "auto"
 BUILT_IN = ("negra", "tueba", "penn", "alpino")
 VERSION = 1
+# The characters that transforms add to labels: MO<VP, NP^S and @NP|DT.
 TRACE = "<"
 PARENT = "^"
 PARTIAL = "@"
 
-_LISTS = (
+_LIST_KEYS = (
     *("categories", "tags", "functions", "punctuation", "no_functions", "head_functions"),
     *("conjunct_functions", "coordinators", "fields"),
 )
 _ALIASES = {"tiger": "negra"}
 
 
-class Flattening(NamedTuple):
-    """`phrases` take in their children of `absorb`, until they hold a word tagged `until`."""
+class FlatteningRule(NamedTuple):
+    """A rule of the transform `flatten`.
+
+    A phrase whose category is in `phrases` replaces each child whose category is in `absorb` by
+    that child's children, until it directly contains a word whose tag is in `until`.
+    """
 
     phrases: frozenset[str]
     absorb: frozenset[str]
@@ -34,7 +39,7 @@ class Flattening(NamedTuple):
 
 
 class Topology(NamedTuple):
-    """The categories, tags and words that show where topological fields lie."""
+    """The categories, tags and words by which `insert_fields` recognises topological fields."""
 
     clauses: frozenset[str]
     clause_coordinations: frozenset[str]
@@ -50,13 +55,27 @@ class Topology(NamedTuple):
 
 
 class Scheme:
+    """A treebank's annotation scheme: its labels, punctuation tags, head rules and fields.
+
+    Every transform is given the scheme of the treebank that it is applied to.
+
+    Args:
+        name: The name of a built-in scheme, or the path of the scheme's file.
+        data: The contents of a scheme file, as docs/treebank-formats.md describes them.
+
+    Attributes:
+        name: The name that was given.
+        punctuation: The tags of punctuation.
+        fields: The categories of topological fields.
+    """
+
     def __init__(self, name: str, data: Mapping[str, Any]) -> None:
         self.name = name
         rest = dict(data)
         check_version("the scheme", rest.pop("version", VERSION), VERSION)
         heads, flatten = rest.pop("heads", {}), rest.pop("flatten", [])
         topology = rest.pop("topology", None)
-        lists = _lists(rest, _LISTS, "a scheme")
+        lists = _label_sets(rest, _LIST_KEYS, "a scheme")
         self.punctuation = lists["punctuation"]
         self.fields = lists["fields"]
         self.no_functions = lists["no_functions"] | {""}
@@ -70,52 +89,92 @@ class Scheme:
                 self.no_functions, self.head_functions, self.conjunct_functions
             ),
         }
-        _lists(heads, heads, "[heads]")
-        self._heads = {label: list(map(_head_rule, rules)) for label, rules in heads.items()}
+        _label_sets(heads, heads, "[heads]")
+        self._heads = {label: list(map(_parse_head_rule, rules)) for label, rules in heads.items()}
         if not isinstance(flatten, list):
-            raise SemisrlError("write each rule of flattening under [[flatten]]")
+            raise SemisrlError("write each flattening rule under its own [[flatten]]")
         self.flattenings = [
-            Flattening(**_lists(rule, Flattening._fields, "[[flatten]]")) for rule in flatten
+            FlatteningRule(**_label_sets(rule, FlatteningRule._fields, "[[flatten]]"))
+            for rule in flatten
         ]
         self.topology = None
         if topology is not None:
-            self.topology = Topology(**_lists(topology, Topology._fields, "[topology]"))
+            self.topology = Topology(**_label_sets(topology, Topology._fields, "[topology]"))
 
     def is_punctuation(self, node: Node) -> bool:
+        """Test whether a node is punctuation.
+
+        Args:
+            node: A word or a phrase.
+
+        Returns:
+            True if it is a word with one of the scheme's punctuation tags.
+        """
         return node.word is not None and node.label in self.punctuation
 
     def is_content(self, word: Node) -> bool:
-        """Whether a word is neither punctuation nor an empty element."""
+        """Test whether a word is neither punctuation nor an empty element.
+
+        Args:
+            word: A word node.
+
+        Returns:
+            True for all other words, including function words.
+        """
         return word.label not in self.punctuation and word.label != EMPTY_TAG
 
     def is_coordination(self, phrase: Node) -> bool:
+        """Test whether a phrase is a coordination.
+
+        Args:
+            phrase: A phrase node.
+
+        Returns:
+            True if a child has a conjunct function, or a coordinator stands between two children.
+        """
         children = phrase.children
         return any(child.function in self.conjunct_functions for child in children) or any(
             child.is_word and child.label in self.coordinators for child in children[1:-1]
         )
 
     def head_of(self, phrase: Node) -> Node:
-        """The child with a head function, else the one that a rule finds, else the first."""
+        """Find the head child of a phrase. Punctuation is the head only if there is nothing else.
+
+        Args:
+            phrase: A phrase node.
+
+        Returns:
+            The child with a head function; otherwise the child that the head rules select;
+            otherwise the first child.
+        """
         children = [child for child in phrase.children if not self.is_punctuation(child)]
         for function in self.head_functions:
             for child in children:
                 if child.function == function:
                     return child
-        for step, wanted in self._heads.get(phrase.label, ()):
+        for step, labels in self._heads.get(phrase.label, ()):
             for child in children[::step]:
-                if child.label in wanted or f":{child.function}" in wanted:
+                if child.label in labels or f":{child.function}" in labels:
                     return child
         return (children or phrase.children)[0]
 
-    def unknown(self, labels: "Labels") -> dict[str, dict[str, int]]:
-        """The categories, tags and functions that the scheme does not list, with their counts."""
-        found: dict[str, dict[str, int]] = {}
+    def unknown(self, labels: "LabelCounts") -> dict[str, dict[str, int]]:
+        """Find the labels that the scheme does not list.
+
+        Args:
+            labels: The label counts of a treebank.
+
+        Returns:
+            The count of each unknown label, under the key "category", "tag" or "function".
+        """
+        unknown: dict[str, dict[str, int]] = {}
         for (kind, label), count in labels.counts.most_common():
             if not self._covers(kind, label):
-                found.setdefault(kind, {})[label] = count
-        return found
+                unknown.setdefault(kind, {})[label] = count
+        return unknown
 
     def _covers(self, kind: str, label: str) -> bool:
+        """Return whether the scheme lists a label, ignoring what transforms have added to it."""
         known = self._known[kind]
         if kind == "function":
             function = label.partition(TRACE)[0]
@@ -123,17 +182,22 @@ class Scheme:
         is_annotated = label.startswith(PARTIAL) or label.partition(PARENT)[0] in known
         return label in known or (kind == "category" and is_annotated)
 
-    def report_unknown(self, labels: "Labels") -> None:
+    def report_unknown(self, labels: "LabelCounts") -> None:
+        """Log a warning for each kind of label of which the scheme does not list all.
+
+        Args:
+            labels: The label counts of a treebank.
+        """
         for kind, counts in self.unknown(labels).items():
             listed = [f"{label} ({count:,})" for label, count in counts.items()]
             logger.warning(
-                f"The scheme {self.name} covers no such {kind} as: {', '.join(listed[:30])}"
+                f"Unknown {kind} labels for the scheme {self.name}: {', '.join(listed[:30])}"
                 f"{f' and {len(listed) - 30:,} more' * (len(listed) > 30)}. "
-                "--scheme names another, or a file of your own."
+                "Use --scheme to name another scheme, or a scheme file of your own."
             )
 
 
-class Labels:
+class LabelCounts:
     """How often each category, tag and function occurs."""
 
     def __init__(self, trees: Iterable[Tree] = ()) -> None:
@@ -142,16 +206,22 @@ class Labels:
             self.add(tree)
 
     def add(self, tree: Tree) -> None:
+        """Count the labels of one tree."""
         nodes = tree.root.walk()
         self.counts.update([("category" if n.word is None else "tag", n.label) for n in nodes])
         self.counts.update([("function", node.function) for node in nodes if node.function])
 
     def of_kind(self, kind: str) -> dict[str, int]:
-        return {label: n for (its, label), n in self.counts.most_common() if its == kind and label}
+        """Return the counts of the kind "category", "tag" or "function", most frequent first."""
+        return {
+            label: count
+            for (label_kind, label), count in self.counts.most_common()
+            if label_kind == kind and label
+        }
 
 
 def choose_scheme(name: str, sample: Iterable[Tree] = ()) -> Scheme:
-    """The named scheme, or for "auto" the built-in one that covers most of the sample's labels."""
+    """Load a scheme by name or path. "auto" picks the built-in one that fits the sample best."""
     if name.endswith(".toml"):
         if not Path(name).is_file():
             raise SemisrlError(f"{name}: no such scheme file")
@@ -160,46 +230,48 @@ def choose_scheme(name: str, sample: Iterable[Tree] = ()) -> Scheme:
     check_choice("the scheme", name, (AUTO, *BUILT_IN, "a .toml file"))
     if name != AUTO:
         return _built_in(name)
-    labels = Labels(sample)
+    labels = LabelCounts(sample)
     return min(
         map(_built_in, BUILT_IN),
-        key=lambda scheme: sum(sum(its.values()) for its in scheme.unknown(labels).values()),
+        key=lambda scheme: sum(sum(counts.values()) for counts in scheme.unknown(labels).values()),
     )
 
 
 @cache
 def hyphenated_categories() -> frozenset[str]:
-    """Those, such as EN-ADD, that must not be read as a category and a function."""
+    """Return the built-in categories, such as EN-ADD, whose hyphen does not start a function."""
     labels = (label for name in BUILT_IN for label in _built_in(name)._known["category"])
     return frozenset(label for label in labels if "-" in label)
 
 
 @cache
 def _built_in(name: str) -> Scheme:
-    return _from_file(_path_of(name), name)
+    return _from_file(_built_in_path(name), name)
 
 
-def _path_of(name: str) -> Path:
+def _built_in_path(name: str) -> Path:
     return Path(__file__).parent / "schemes" / f"{name}.toml"
 
 
 def _from_file(path: Path, name: str) -> Scheme:
+    """Read a scheme file, merged with the built-in scheme that it extends."""
     data = read_toml(path)
     with located(str(path)):
         if (base := data.pop("extends", None)) is not None:
             check_choice("extends", base, BUILT_IN)
-            data = _merged(read_toml(_path_of(base)), data)
+            data = _merged(read_toml(_built_in_path(base)), data)
         return Scheme(name, data)
 
 
 def _merged(base: Any, added: Any) -> Any:
-    """What is added comes first in a list, where order is precedence."""
+    """Merge two TOML values recursively. Added list items come first, so they take precedence."""
     if isinstance(base, dict) and isinstance(added, dict):
         return base | {key: _merged(base.get(key), value) for key, value in added.items()}
     return added + base if isinstance(base, list) and isinstance(added, list) else added
 
 
-def _lists(table: Any, keys: Iterable[str], what: str) -> dict[str, frozenset[str]]:
+def _label_sets(table: Any, keys: Iterable[str], what: str) -> dict[str, frozenset[str]]:
+    """Check that a TOML table has only lists of strings under `keys`, and return them as sets."""
     if not isinstance(table, dict):
         raise SemisrlError(f"{what} must be a table")
     lists: dict[str, frozenset[str]] = dict.fromkeys(keys, frozenset())
@@ -211,7 +283,8 @@ def _lists(table: Any, keys: Iterable[str], what: str) -> dict[str, frozenset[st
     return lists
 
 
-def _head_rule(rule: str) -> tuple[int, frozenset[str]]:
+def _parse_head_rule(rule: str) -> tuple[int, frozenset[str]]:
+    """Parse a rule such as "last NN NE" into a search direction (1 or -1) and a set of labels."""
     end, _, labels = rule.partition(" ")
     check_choice(f"the first word of the head rule {rule!r}", end, ("first", "last"))
     return 1 if end == "first" else -1, frozenset(labels.split())

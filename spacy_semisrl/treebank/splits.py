@@ -1,19 +1,25 @@
-"""Holding sentences out."""
+"""Splitting a treebank into training and test sentences."""
 
 import random
 from collections.abc import Sequence
 
 from .tree import Tree
 
-_PARTS = 10
+_SINGLE_SPLIT_PARTS = 10
 
 
 def held_out_folds(trees: Sequence[Tree], folds: int, seed: int) -> list[list[int]]:
-    """The test sentences of each fold, or a tenth of all for one. Repeats stay on one side."""
-    places: dict[tuple[str | None, ...], list[int]] = {}
-    for at, tree in enumerate(trees):
-        places.setdefault(tuple(word.word for word in tree.words()), []).append(at)
-    groups = list(places.values())
+    """Return the indices of the test trees of each cross-validation fold.
+
+    A single fold holds out a tenth of the sentences. Duplicates of a sentence go into the same
+    fold.
+    """
+    indices_by_sentence: dict[tuple[str | None, ...], list[int]] = {}
+    for index, tree in enumerate(trees):
+        indices_by_sentence.setdefault(tuple(word.word for word in tree.words()), []).append(index)
+    groups = list(indices_by_sentence.values())
     random.Random(seed).shuffle(groups)
-    step = folds if folds > 1 else _PARTS
-    return [sorted(at for group in groups[fold::step] for at in group) for fold in range(folds)]
+    step = folds if folds > 1 else _SINGLE_SPLIT_PARTS
+    return [
+        sorted(index for group in groups[fold::step] for index in group) for fold in range(folds)
+    ]

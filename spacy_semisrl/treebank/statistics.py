@@ -4,19 +4,22 @@ from collections import Counter
 from typing import Any
 
 from .rules import Rule, rules_of, rules_per_category, without_functions
-from .scheme import Labels, Scheme
+from .scheme import LabelCounts, Scheme
 from .tree import EMPTY_TAG, Tree
 
 
-class Statistics:
+class TreebankStatistics:
+    """Running counts of the sentences, nodes, labels and rules of a treebank."""
+
     def __init__(self, scheme: Scheme) -> None:
         self._scheme = scheme
         self._counts: Counter[str] = Counter()
         self._longest = 0
-        self._labels = Labels()
+        self._labels = LabelCounts()
         self._rules: set[Rule] = set()
 
     def add(self, tree: Tree) -> None:
+        """Add one tree to the counts."""
         nodes, phrases = tree.root.walk(), tree.phrases()
         tags = [node.label for node in nodes if node.word is not None]
         empty = tags.count(EMPTY_TAG)
@@ -34,7 +37,8 @@ class Statistics:
         self._rules.update(rules_of(tree))
 
     def summary(self) -> dict[str, Any]:
-        counts, plain = self._counts, set(map(without_functions, self._rules))
+        """Return the counts as `treebank stats --json` prints them."""
+        counts, plain_rules = self._counts, set(map(without_functions, self._rules))
         return {
             "scheme": self._scheme.name,
             **{key: counts[key] for key in ("sentences", "tokens", "empty_elements")},
@@ -43,11 +47,11 @@ class Statistics:
             "nodes_per_word": round(counts["phrases"] / max(counts["tokens"], 1), 4),
             "crossing_sentences": counts["crossing"],
             "crossing_percent": round(100 * counts["crossing"] / max(counts["sentences"], 1), 4),
-            "rules": len(plain),
+            "rules": len(plain_rules),
             "rules_with_functions": len(self._rules),
             "categories": self._labels.of_kind("category"),
             "tags": self._labels.of_kind("tag"),
             "functions": self._labels.of_kind("function"),
-            "rules_per_category": rules_per_category(plain),
+            "rules_per_category": rules_per_category(plain_rules),
             "not_in_scheme": self._scheme.unknown(self._labels),
         }

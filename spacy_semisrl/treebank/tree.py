@@ -1,4 +1,4 @@
-"""The one tree type. Nothing here recurses, so depth costs no stack."""
+"""Constituent trees. No function here recurses, so deep trees cannot overflow the stack."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,17 +11,27 @@ MAX_NODES = 50_000
 MAX_DEPTH = 1_000
 
 VIRTUAL_ROOT = "VROOT"
-# A root with no label stands for several parentless nodes, or for Penn's wrapper.
+# The label "" is for a root over several parentless nodes, and for Penn's outer brackets.
 ROOT_LABELS = frozenset(["", VIRTUAL_ROOT, "ROOT", "TOP", "top"])
 EMPTY_TAG = "-NONE-"
 
 
 @dataclass(eq=False, slots=True, repr=False)
 class Node:
-    """A phrase with its category and children, or a word with its tag and its position.
+    """A node of a constituent tree: a phrase, or a word with its tag.
 
-    `mark` is what follows a label without being part of it, as in NP-2, NP=2 and NX=ORG.
-    `secondary` has a function and a further parent for each secondary edge.
+    Args:
+        label: The category of a phrase, or the part-of-speech tag of a word.
+        children: The children of a phrase, ordered by their first words.
+        function: The grammatical function (edge label), or "".
+        word: The text of a word, or None for a phrase.
+        position: The index of a word in its sentence, from 0.
+        lemma: The lemma, or "".
+        morph: The morphological features, or "".
+        mark: A suffix that is not part of the label, such as the index in NP-2 and NP=2 or the
+            entity class in NX=ORG.
+        secondary: The secondary edges, each a pair of a function and an additional parent.
+        attributes: Any other attributes that the file gives the node.
     """
 
     label: str
@@ -37,31 +47,44 @@ class Node:
 
     @property
     def is_word(self) -> bool:
+        """Whether this node is a word rather than a phrase."""
         return self.word is not None
 
     def walk(self) -> list["Node"]:
-        """This node and all below it, parents before children and from left to right."""
-        nodes, waiting = [], [self]
-        while waiting:
-            node = waiting.pop()
+        """List this node and all its descendants.
+
+        Returns:
+            The nodes in preorder: parents before children, and from left to right.
+        """
+        nodes, stack = [], [self]
+        while stack:
+            node = stack.pop()
             nodes.append(node)
             if node.children:
-                waiting += node.children[::-1]
+                stack += node.children[::-1]
         return nodes
 
     def words(self) -> list["Node"]:
-        """The words below this node, in the order of the sentence."""
+        """List the words that this node dominates.
+
+        Returns:
+            The word nodes in sentence order. For a word, that is the word itself.
+        """
         words = [node for node in self.walk() if node.word is not None]
         return sorted(words, key=attrgetter("position"))
 
     def phrases(self) -> list["Node"]:
-        """This node and the phrases below it, children before parents and from left to right."""
-        phrases, waiting = [], [self]
-        while waiting:
-            node = waiting.pop()
+        """List the phrases in this node's subtree, including the node itself.
+
+        Returns:
+            The phrases in postorder: children before parents, and from left to right.
+        """
+        phrases, stack = [], [self]
+        while stack:
+            node = stack.pop()
             if node.word is None:
                 phrases.append(node)
-                waiting += node.children
+                stack += node.children
         return phrases[::-1]
 
     def __repr__(self) -> str:
@@ -71,10 +94,16 @@ class Node:
 
 @dataclass(eq=False, slots=True, repr=False)
 class Tree:
-    """A sentence. Its words are ordered by their positions, so branches may cross.
+    """The constituent tree of one sentence. Words have explicit positions, so branches may cross.
 
-    `origin` is its file and line. `header` is what stood before the trees of that file, after the
-    name of its format, and `notation` is how its brackets joined functions to labels.
+    Args:
+        root: The top node. Over several parentless nodes, it has the label "".
+        id: The sentence's id in its file, or "".
+        attributes: Any other attributes of the sentence, such as comments.
+        origin: The file and line where the tree starts, for messages.
+        header: The name of the file's format and the text of the file's header, if it has one.
+        notation: How a bracketed file joins functions to labels: "-" (NP-SBJ), ":" (NP:SBJ), or
+            ":--" (a colon on every label, with -- for no function).
     """
 
     root: Node
@@ -85,48 +114,79 @@ class Tree:
     notation: str = "-"
 
     def words(self) -> list[Node]:
+        """List the words of the sentence.
+
+        Returns:
+            The word nodes in sentence order.
+        """
         return self.root.words()
 
     def phrases(self) -> list[Node]:
-        """All but a virtual root, children before parents."""
+        """List the phrases of the tree, except a virtual root.
+
+        Returns:
+            The phrases in postorder: children before parents, and from left to right.
+        """
         phrases = self.root.phrases()
         return phrases[:-1] if self.has_virtual_root else phrases
 
     @property
     def has_virtual_root(self) -> bool:
+        """Whether the root is only a wrapper: unlabelled, or VROOT, ROOT, TOP or top."""
         return self.root.label in ROOT_LABELS and not self.root.is_word
 
     @property
     def parentless(self) -> list[Node]:
-        """The top nodes, for a format that needs no single root."""
+        """The children of an unlabelled root, or else the root alone."""
         return self.root.children if not (self.root.label or self.root.is_word) else [self.root]
 
-    def spans(self, counts: Callable[[Node], bool] | None = None) -> dict[Node, int]:
-        """For each node, a bit for each word below it. Words that do not count take no bit."""
+    def spans(self, include: Callable[[Node], bool] | None = None) -> dict[Node, int]:
+        """Compute which words each node dominates.
+
+        Args:
+            include: A test for the words to consider. The others are skipped when words are
+                numbered. By default all words are considered.
+
+        Returns:
+            A bit mask for each node, in which bit i is set if the node dominates word i.
+        """
         nodes = self.root.walk()
         words = sorted((node for node in nodes if node.is_word), key=attrgetter("position"))
         spans = dict.fromkeys(nodes, 0)
-        for number, word in enumerate(filter(counts, words)):
+        for number, word in enumerate(filter(include, words)):
             spans[word] = 1 << number
         for node in reversed(nodes):
             for child in node.children:
                 spans[node] |= spans[child]
         return spans
 
-    def crosses(self, counts: Callable[[Node], bool] | None = None) -> bool:
-        """Whether any phrase has a gap, among the words that count."""
-        if counts is None:
+    def crosses(self, include: Callable[[Node], bool] | None = None) -> bool:
+        """Test whether the tree has crossing branches.
+
+        Args:
+            include: A test for the words to consider, for example to ignore punctuation. By default
+                all words are considered.
+
+        Returns:
+            True if any phrase is discontinuous.
+        """
+        if include is None:
             positions = [node.position for node in self.root.walk() if node.word is not None]
             if positions == sorted(positions):
                 return False
-        return any(map(has_gap, self.spans(counts).values()))
+        return any(map(has_gap, self.spans(include).values()))
 
     def copy(self) -> "Tree":
-        twins: dict[Node, Node] = {}
+        """Make a deep copy of the tree.
+
+        Returns:
+            A tree that shares no node with this one.
+        """
+        copies: dict[Node, Node] = {}
         for node in reversed(self.root.walk()):
-            twins[node] = Node(
+            copies[node] = Node(
                 node.label,
-                [twins[child] for child in node.children],
+                [copies[child] for child in node.children],
                 node.function,
                 node.word,
                 node.position,
@@ -136,53 +196,61 @@ class Tree:
                 node.secondary,
                 node.attributes and dict(node.attributes),
             )
-        for twin in twins.values():
-            if twin.secondary:
-                twin.secondary = tuple((f, twins[p]) for f, p in twin.secondary if p in twins)
-        return replace(self, root=twins[self.root], attributes=dict(self.attributes))
+        for node_copy in copies.values():
+            if node_copy.secondary:
+                node_copy.secondary = tuple(
+                    (f, copies[p]) for f, p in node_copy.secondary if p in copies
+                )
+        return replace(self, root=copies[self.root], attributes=dict(self.attributes))
 
-    def dissolve(self, goes: Callable[[Node], bool]) -> None:
-        """Put their children in the place of these phrases. The root stays."""
+    def dissolve(self, test: Callable[[Node], bool]) -> None:
+        """Replace phrases by their children, in place. The root is never removed.
+
+        Args:
+            test: A function that returns True for each phrase to remove.
+        """
         for phrase in self.root.phrases():
             phrase.children = [
                 node
                 for child in phrase.children
-                for node in (child.children if child.children and goes(child) else [child])
+                for node in (child.children if child.children and test(child) else [child])
             ]
         self.tidy()
 
     def tidy(self) -> None:
-        """Order children by their first words, and drop secondary edges to nodes that are gone."""
+        """Sort children by their first words, and drop secondary edges to removed nodes."""
         nodes = self.root.walk()
         positions = [node.position for node in nodes if not node.children]
         if positions == sorted(positions) and not any(map(attrgetter("secondary"), nodes)):
             return
-        first: dict[Node, int] = {}
+        first_position: dict[Node, int] = {}
         for node in reversed(nodes):
             if node.children:
-                node.children.sort(key=first.__getitem__)
-                first[node] = first[node.children[0]]
+                node.children.sort(key=first_position.__getitem__)
+                first_position[node] = first_position[node.children[0]]
             else:
-                first[node] = node.position
+                first_position[node] = node.position
         for node in nodes:
             if node.secondary:
-                node.secondary = tuple(edge for edge in node.secondary if edge[1] in first)
+                node.secondary = tuple(edge for edge in node.secondary if edge[1] in first_position)
 
     def __repr__(self) -> str:
         return f"<Tree {' '.join(str(word.word) for word in self.words())!r}>"
 
 
 def has_gap(span: int) -> bool:
+    """Return whether the words in a bit mask are discontinuous."""
     # Adding the lowest bit to an unbroken run of bits clears them all.
     return bool((span + (span & -span)) & span)
 
 
 def bounds(span: int) -> tuple[int, int]:
-    """The first word of a span, and the one after its last."""
+    """Return the start and the exclusive end of the words in a bit mask."""
     return (span & -span).bit_length() - 1, span.bit_length()
 
 
 def check_size(nodes: int, words: int = 0, depth: int = 0) -> None:
+    """Raise an error if a tree's number of nodes, words or levels is over its limit."""
     for count, limit, what in (
         (words, MAX_WORDS, "words"),
         (nodes, MAX_NODES, "nodes"),
@@ -193,6 +261,7 @@ def check_size(nodes: int, words: int = 0, depth: int = 0) -> None:
 
 
 def _levels(root: Node) -> Iterator[list[Node]]:
+    """Yield the nodes at each depth, starting with the root."""
     level = [root]
     while level:
         yield level
@@ -200,7 +269,7 @@ def _levels(root: Node) -> Iterator[list[Node]]:
 
 
 def check_tree(tree: Tree) -> None:
-    """Refuse what is no tree, or is past the limits."""
+    """Raise an error if a tree is malformed or over the size limits."""
     seen: set[Node] = set()
     positions = []
     for depth, level in enumerate(_levels(tree.root)):
@@ -212,7 +281,7 @@ def check_tree(tree: Tree) -> None:
                 if not node.children:
                     raise SemisrlError(f"the phrase {node.label or '()'} has no words")
             elif node.children or not node.word:
-                raise SemisrlError(f"the word {node.word!r} is empty or has nodes below it")
+                raise SemisrlError(f"the word {node.word!r} is empty or has children")
             else:
                 positions.append(node.position)
             if not node.label and (depth or node.is_word):

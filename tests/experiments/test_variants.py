@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -7,6 +8,7 @@ from lxml import html
 
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.evaluation.bootstrap import Bootstrap
+from spacy_semisrl.experiments.variants_config import read_treebanks
 from spacy_semisrl.treebank import compare, convert, parse, read, score
 from spacy_semisrl.treebank.splits import held_out_folds
 
@@ -14,6 +16,16 @@ from support import ROOT, needs_browser, shown_in_browser
 from trees import TREES, trees_of
 
 MARKUP = "<script>document.title='ran'</script>"
+VALID_CONFIG = """
+[compare]
+folds = 2
+[treebanks]
+[treebanks.t]
+path = "."
+seed = 3
+[treebanks.t.variants]
+flat = []
+"""
 
 
 def config_for(folder, settings="", variants="a = []", path=TREES / "tueba-style.penn"):
@@ -27,7 +39,7 @@ def test_the_example_gives_both_tables_a_plot_and_trees(tmp_path):
     results = compare(TREES / "compare.cfg", tmp_path)
     assert json.loads((tmp_path / "results.json").read_text()) == results
     page = html.parse(tmp_path / "report.html").getroot()
-    assert "not scores of one task" in page.text_content()
+    assert "not directly comparable" in page.text_content()
     assert len(page.findall(".//img")) == 2
     drawn = [caption.text for caption in page.iter("figcaption")]
     assert drawn[:5] == ["as read", "original", "traces", "fields", "fields_split"]
@@ -43,12 +55,15 @@ def test_the_figures_are_those_of_parse_and_score_on_held_out_sentences(tmp_path
     )
     first, same = compare(config)["treebanks"][0]["variants"]
     (fold,) = held_out_folds(trees, 1, 3)
-    test, train = [trees[at] for at in fold], [t for at, t in enumerate(trees) if at not in fold]
+    test, train = (
+        [trees[index] for index in fold],
+        [t for index, t in enumerate(trees) if index not in fold],
+    )
     for key, names in (
         ("labelled", "remove_unary,drop_functions"),
         ("with_functions", "remove_unary"),
     ):
-        parsed = [found.tree for found in parse(train, test, apply=[names, "markovize"])]
+        parsed = [result.tree for result in parse(train, test, apply=[names, "markovize"])]
         assert first[key]["f1"] == score(test, parsed, apply=names)["with_functions"]["f1"]
         assert (
             same[key]["f1_change"]
@@ -60,8 +75,8 @@ def test_the_figures_are_those_of_parse_and_score_on_held_out_sentences(tmp_path
 def test_folds_test_each_sentence_once_and_keep_repeats_together():
     trees = trees_of("".join(f"(NN w{number % 50})" for number in range(100)))
     folds = held_out_folds(trees, 4, 0)
-    assert sorted(at for fold in folds for at in fold) == list(range(100))
-    assert all((at + 50) % 100 in fold for fold in folds for at in fold)
+    assert sorted(index for fold in folds for index in fold) == list(range(100))
+    assert all((index + 50) % 100 in fold for fold in folds for index in fold)
     assert len(held_out_folds(trees, 1, 0)[0]) == 10
     assert held_out_folds(trees, 4, 0) == folds != held_out_folds(trees, 4, 1)
 
@@ -84,7 +99,9 @@ def test_the_papers_config_runs_on_files_of_those_names(tmp_path):
         convert(TREES / source, tmp_path / name, to_format="export3")
         (tmp_path / name).write_text((tmp_path / name).read_text("utf-8"), "latin-1")
     results = compare(ROOT / "configs" / "kuebler-2005.cfg", data=tmp_path)
-    assert [variant["name"] for its in results["treebanks"] for variant in its["variants"]] == [
+    assert [
+        variant["name"] for treebank in results["treebanks"] for variant in treebank["variants"]
+    ] == [
         *("NEGRA", "NEGRA+traces", "NE_field", "NE_field_split"),
         *("TüBa-D/Z", "Tü_NU", "Tü_flat", "Tü_flat_NU"),
     ]
@@ -105,39 +122,62 @@ def test_a_browser_draws_the_report_and_markup_stays_text(tmp_path):
     ("changes", "message"),
     [
         ({"path": "absent.mrg"}, "absent.mrg: no such file.*--data"),
-        ({"settings": "fold = 2"}, "'fold', but must be one of"),
-        ({"settings": "folds = 0"}, "from 1 up"),
-        ({"settings": 'parser = "lopar"'}, "must be one of: pcfg"),
         ({"settings": 'scheme = "x"'}, "must be one of: auto"),
         ({"variants": 'a = ["flaten"]'}, "'flaten'"),
-        ({"variants": ""}, "at least one"),
     ],
 )
-def test_mistakes_in_the_config_are_named(tmp_path, changes, message):
+def test_an_unknown_file_scheme_or_transform_is_named(tmp_path, changes, message):
     with pytest.raises(SemisrlError, match=rf"my\.cfg: \[treebanks\.t\]: .*{message}"):
         compare(config_for(tmp_path, **changes))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("folds = 2", "fold = 2", ["compare", "'fold'", "max_words, folds"]),
+        ("folds = 2", "folds = -7", ["compare", "folds", "-7", "1"]),
+        ("seed = 3", "folds = 345", ["treebanks", "folds", "345", "100"]),
+        ("seed = 3", "seed = true", ["seed", "True", "integer"]),
+        ("seed = 3", "task = 5", ["task", "5", "boolean"]),
+        ("seed = 3", "minutes = -2.5", ["minutes", "-2.5", "0"]),
+        ("seed = 3", 'parser = "lopar"', ["parser", "'lopar'", "pcfg", "benepar"]),
+        ("seed = 3", 'parser = ["x"]', ["parser", "['x']", "pcfg", "benepar"]),
+        ("seed = 3", 'inputs = ["words"]', ["inputs", "'words'", "characters"]),
+        ("seed = 3", "inputs = []", ["inputs", "[]", "at least 1"]),
+        ('path = "."', "path = 37", ["path", "37", "list"]),
+        ('path = "."', "", ["path"]),
+        ("flat = []", "flat = null", ["variants", "flat", "None", "list"]),
+        ("flat = []", "flat = [37]", ["variants", "flat", "37", "string"]),
+        ("flat = []", "", ["variants", "at least 1"]),
+        ("[compare]", "[comparison]", ["'comparison'", "compare, treebanks, paths"]),
+    ],
+)
+def test_a_bad_setting_is_named_with_its_value_and_what_is_allowed(tmp_path, old, new, expected):
+    config = tmp_path / "my.cfg"
+    config.write_text(VALID_CONFIG.replace(old, new))
+    with pytest.raises(SemisrlError) as raised:
+        compare(config)
+    assert str(raised.value).startswith(str(config))
+    # Without pydantic's links, whose version number could stand in for an expected value.
+    message = re.sub(r"https://\S+", "", str(raised.value).replace(str(config), ""))
+    assert [part for part in expected if part not in message] == []
+
+
+def test_a_treebank_overrides_shared_settings_even_with_a_default_value(tmp_path):
+    config = tmp_path / "my.cfg"
+    text = VALID_CONFIG.replace("folds = 2", "folds = 2\nseed = 9\nsteps = 12")
+    config.write_text(text.replace("seed = 3", "seed = 0\nnote = 2005"))
+    (treebank,) = read_treebanks(config, tmp_path, parser="benepar")
+    assert (treebank.folds, treebank.seed, treebank.note) == (2, 0, "2005")
+    assert [(model.input, repr(model.steps)) for model in treebank.benepar] == [
+        ("tags", "12"),
+        ("characters", "12"),
+    ]
 
 
 def test_too_few_sentences_are_refused(tmp_path):
     with pytest.raises(SemisrlError, match="too few different sentences"):
         compare(config_for(tmp_path, "folds = 16"))
-
-
-@pytest.mark.parametrize(
-    ("settings", "variant", "message"),
-    [
-        ("path = 3", "[]", "name its file or folder"),
-        ('path = "."', "null", "the variant a must be a list of transforms"),
-        ('path = "."', "[1]", "the variant a must be a list of transforms"),
-        ('path = "."\nparser = ["pcfg"]', "[]", "the parser is"),
-    ],
-)
-def test_a_value_of_the_wrong_type_is_named(tmp_path, settings, variant, message):
-    (tmp_path / "my.cfg").write_text(
-        f"[treebanks]\n[treebanks.t]\n{settings}\n[treebanks.t.variants]\na = {variant}\n"
-    )
-    with pytest.raises(SemisrlError, match=rf"\[treebanks\.t\]: {message}"):
-        compare(tmp_path / "my.cfg")
 
 
 def test_an_output_below_a_file_is_refused_before_the_work(tmp_path):

@@ -1,4 +1,4 @@
-"""On the real treebanks."""
+"""Tests on the real treebanks."""
 
 import pytest
 
@@ -19,9 +19,13 @@ from trees import content
     ],
 )
 def test_every_tree_is_read_and_every_label_known(data, name, sentences, scheme, crossing):
-    found = stats(data / "treebanks" / name)
-    assert (found["sentences"], found["scheme"], found["not_in_scheme"]) == (sentences, scheme, {})
-    assert round(found["crossing_percent"], 1) == crossing
+    counts = stats(data / "treebanks" / name)
+    assert (counts["sentences"], counts["scheme"], counts["not_in_scheme"]) == (
+        sentences,
+        scheme,
+        {},
+    )
+    assert round(counts["crossing_percent"], 1) == crossing
 
 
 def test_pcc_survives_export_and_tiger_and_is_resolved(data, tmp_path):

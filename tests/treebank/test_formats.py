@@ -146,8 +146,8 @@ def test_a_file_as_it_is_really_saved(text, encoding, tmp_path):
         "UTF-8", "UTF-16" if "16" in encoding else "UTF-8"
     )
     (tmp_path / "a").write_bytes(saved.encode(encoding))
-    found = read(tmp_path / "a", encoding=encoding.removesuffix("-sig"))
-    assert [content(tree, "lemma") for tree in found] == [
+    trees = read(tmp_path / "a", encoding=encoding.removesuffix("-sig"))
+    assert [content(tree, "lemma") for tree in trees] == [
         content(t, "lemma") for t in trees_of(text)
     ]
 
@@ -187,7 +187,7 @@ def test_a_round_trip_loses_nothing_that_the_format_holds(tree, format, data, tm
 @reusing_files
 @given(
     tree=st.sampled_from([NEGRA, TUEBA, PENN]).flatmap(
-        lambda its: random_trees(its, crossing=False)
+        lambda labels: random_trees(labels, crossing=False)
     ),
     notation=st.sampled_from(["-", ":", ":--"]),
 )
@@ -220,13 +220,13 @@ def test_spaces_in_words_and_repeated_ids_are_mended_and_reported(tmp_path, capl
     [
         ("(S (NN a))\n(S (NN b)\n(S (NN c))\n", ":2: .*lacks a closing bracket"),
         ("( (S (NN b) )\n( (S (NN c)) )\n( (S (NN d)) )\n", ":1: .*lacks a closing bracket"),
-        ("(S (NN a))\n(S (NN b)))\n", ":2: a closing bracket too many"),
-        ("(S (NN a))\nstray (S (NN b))", ":2: 'stray' is in no tree"),
+        ("(S (NN a))\n(S (NN b)))\n", ":2: unmatched closing bracket"),
+        ("(S (NN a))\nstray (S (NN b))", ":2: 'stray' is outside any tree"),
         ("(S\n(NP the dog))", ":2: the word 'dog' has no tag"),
         ("(S (NN a))\n(S (NP ) (NN a))", ":2: the phrase NP has no words"),
         ("(S (NN 0=a) (NN 2=b))", ":1: the positions"),
         (EXPORT.replace("OC\t501", "OC\t502"), ":12: the sentence has no phrase #502"),
-        (EXPORT.replace("S\t--\t--\t0", "S\t--\t--\t500"), ":6: the phrases form a circle"),
+        (EXPORT.replace("S\t--\t--\t0", "S\t--\t--\t500"), ":6: the phrases form a cycle"),
         (EXPORT.replace("3.Sg\t", ""), ":8: a row needs 6 columns"),
         (EXPORT.replace("3.Sg\t", "").replace("#FORMAT 4", ""), ":8: a row needs 6 columns"),
         ("#BOS 1\nin APPR -- -- 0\nNew York NE -- -- 0\n#EOS 1\n", ":3: a row needs 5 columns"),
@@ -236,7 +236,7 @@ def test_spaces_in_words_and_repeated_ids_are_mended_and_reported(tmp_path, capl
         (EXPORT.replace("#EOT ORIGIN", ""), ":2: the table .* no #EOT"),
         (TIGER.replace('idref="t2"', 'idref="t9"'), ":12: the sentence has no node t9"),
         (TIGER.replace('idref="t2"', 'idref="t1"'), ":3: Äpfel has two parents"),
-        (TIGER.replace(' pos="NN"', ""), ":5: <t> lacks its pos"),
+        (TIGER.replace(' pos="NN"', ""), ":5: <t> lacks the attribute pos"),
         (TIGER.replace("</terminals>", ""), ":16: broken XML"),
         (TIGER.replace("<corpus", '<!DOCTYPE corpus [<!ENTITY a "b">]><corpus'), ": .*entities"),
         (ALPINO.replace('begin="2"', 'begin="1"'), ":2: the positions"),
@@ -306,12 +306,12 @@ def test_what_a_sentence_holds_beside_its_graph_is_reported(caplog):
 
 
 def test_latin_1_gold_is_scored_against_our_output(tmp_path):
-    gold, ours = tmp_path / "gold", tmp_path / "a.dbr"
+    gold, converted = tmp_path / "gold", tmp_path / "a.dbr"
     gold.write_bytes(EXPORT.encode("latin-1"))
-    convert(gold, ours, encoding="latin-1")
+    convert(gold, converted, encoding="latin-1")
     with pytest.raises(SemisrlError, match="--parsed-encoding"):
-        score(gold, ours, encoding="latin-1")
-    assert score(gold, ours, encoding="latin-1", parsed_encoding="utf-8")["f1"] == 100
+        score(gold, converted, encoding="latin-1")
+    assert score(gold, converted, encoding="latin-1", parsed_encoding="utf-8")["f1"] == 100
 
 
 def test_a_phrase_may_lack_the_lemma_that_words_have():

@@ -83,7 +83,10 @@ def test_rules_that_training_lacks():
 @pytest.mark.parametrize(
     ("parsed", "message"),
     [
-        (PARSED.replace("dog", "cat"), ":1: the words are not those of .*'cat' for 'dog'"),
+        (
+            PARSED.replace("dog", "cat"),
+            ":1: the words differ from those of .*'cat' instead of 'dog'",
+        ),
         (f"{PARSED}\n{PARSED}", ":2: .*the gold trees end after 1 tree"),
     ],
 )
@@ -118,9 +121,11 @@ def test_evalbs_own_output_sentence_by_sentence(data):
         "words",
         "right_tags",
     ]
-    for ours, line in zip(scores["per_sentence"], table.strip().split("\n"), strict=True):
-        _, length, _, *theirs, _ = map(float, line.split())
-        assert [ours[key] for key in keys] == pytest.approx([length, *theirs], abs=0.00501)
+    for sentence, line in zip(scores["per_sentence"], table.strip().split("\n"), strict=True):
+        _, length, _, *evalb_values, _ = map(float, line.split())
+        assert [sentence[key] for key in keys] == pytest.approx(
+            [length, *evalb_values], abs=0.00501
+        )
     keys = "recall precision f1 complete_match crossing_brackets no_crossing two_or_less_crossing"
     lines = summary.partition("Bracketing")[2].split("\n")
     for key, line in zip(keys.split(), lines, strict=False):

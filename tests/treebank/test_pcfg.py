@@ -27,19 +27,19 @@ def logprobs_of(trees):
 
 
 def best_by_search(rules, tags):
-    """Every derivation from the top down, with no lookahead and no circle of unary rules."""
+    """Return the best log-probability by exhaustive top-down search, skipping unary cycles."""
 
     @cache
     def best(symbols, start, end, above=frozenset()):
         first, rest = symbols[0], symbols[1:]
         if rest:
             splits = range(start + 1, end)
-            sums = (best((first,), start, at) + best(rest, at, end) for at in splits)
+            sums = (best((first,), start, split) + best(rest, split, end) for split in splits)
             return max(sums, default=-math.inf)
         if first != "start" and first[2]:
             return 0.0 if tags[start:end] == [first[0]] else -math.inf
-        own = [] if first in above else [rule for rule in rules if rule[0] == first]
-        sums = (rules[rule] + best(rule[1:], start, end, above | {first}) for rule in own)
+        expansions = [] if first in above else [rule for rule in rules if rule[0] == first]
+        sums = (rules[rule] + best(rule[1:], start, end, above | {first}) for rule in expansions)
         return max(sums, default=-math.inf)
 
     return best(("start",), 0, len(tags))
@@ -48,15 +48,15 @@ def best_by_search(rules, tags):
 @given(st.lists(few_trees, min_size=1, max_size=6), st.lists(few_trees, max_size=3))
 def test_the_parse_is_the_best_of_all_and_has_the_probability_of_its_rules(train, others):
     rules, test = logprobs_of(train), train + others
-    for tree, found in zip(test, parse(train, test, scheme="penn"), strict=True):
+    for tree, result in zip(test, parse(train, test, scheme="penn"), strict=True):
         tags = [word.label for word in tree.words()]
-        assert found.logprob == pytest.approx(best_by_search(rules, tags))
-        assert [(w.word, w.label) for w in found.tree.words()] == [
+        assert result.logprob == pytest.approx(best_by_search(rules, tags))
+        assert [(w.word, w.label) for w in result.tree.words()] == [
             (w.word, w.label) for w in tree.words()
         ]
-        if not found.is_failed:
-            assert sum(rules[rule] for rule in all_rules(found.tree)) == pytest.approx(
-                found.logprob
+        if not result.is_failed:
+            assert sum(rules[rule] for rule in all_rules(result.tree)) == pytest.approx(
+                result.logprob
             )
 
 
@@ -71,8 +71,8 @@ def test_long_rules_and_unary_chains():
 
 def test_the_functions_of_test_words_are_not_given_away():
     train = trees_of("(S (NN-SB a) (VVFIN-HD b))\n" * 2 + "(S (NN-OA a) (VVFIN-HD b))")
-    (found,) = parse(train, train[-1])
-    assert shown(found.tree) == "(S (NN-SB a) (VVFIN-HD b))"
+    (result,) = parse(train, train[-1])
+    assert shown(result.tree) == "(S (NN-SB a) (VVFIN-HD b))"
 
 
 def test_a_failed_parse_is_flat_and_counted(tmp_path, caplog):
@@ -84,22 +84,22 @@ def test_a_failed_parse_is_flat_and_counted(tmp_path, caplog):
     parse(train, test, tmp_path / "out", logprobs=tmp_path / "logprobs")
     assert (tmp_path / "logprobs").read_text().split() == ["-inf", "-inf", "0.0", "-inf"]
     assert (tmp_path / "out").read_text().startswith("(TOP (NN b) (DT a))\n")
-    assert "training lacks a tag" in caplog.text and "more than 500 words" in caplog.text
+    assert "unseen in training" in caplog.text and "more than 500 words" in caplog.text
     scores = score(test, tmp_path / "out")
     assert (scores["not_parsed"], scores["recall"], scores["parsed_only"]["recall"]) == (3, 25, 100)
 
 
 def test_empty_elements_are_hidden_from_the_parser():
     tree = tree_of("(S (NP-SBJ-1 (-NONE- *)) (VP (VB Go)))")
-    (found,) = parse(tree, tree)
-    assert shown(found.tree) == "(S (VP (VB Go)))" and score(tree, found.tree)["f1"] == 100
+    (result,) = parse(tree, tree)
+    assert shown(result.tree) == "(S (VP (VB Go)))" and score(tree, result.tree)["f1"] == 100
 
 
 def test_crossing_branches_are_resolved_and_annotation_is_undone(caplog):
     path = TREES / "negra-style.dbr"
-    found = [its.tree for its in parse(path, path, apply="annotate_parents,markovize:9")]
+    parsed = [result.tree for result in parse(path, path, apply="annotate_parents,markovize:9")]
     assert "resolve_crossing was applied" in caplog.text
-    assert score(path, found, apply="resolve_crossing")["f1"] == 100 > score(path, found)["f1"]
+    assert score(path, parsed, apply="resolve_crossing")["f1"] == 100 > score(path, parsed)["f1"]
 
 
 def test_the_reference_probabilities_on_any_number_of_cores(data):
@@ -107,5 +107,5 @@ def test_the_reference_probabilities_on_any_number_of_cores(data):
     train, test = list(read(folder / "train.mrg")), list(read(folder / "test.mrg"))
     expected = list(map(float, (folder / "logprobs.txt").read_text().split()))
     alone, together = parse(train, test, workers=1), parse(train[::-1], test, workers=3)
-    assert [found.logprob for found in alone] == pytest.approx(expected, rel=0, abs=1e-6)
-    assert [shown(found.tree) for found in alone] == [shown(found.tree) for found in together]
+    assert [result.logprob for result in alone] == pytest.approx(expected, rel=0, abs=1e-6)
+    assert [shown(result.tree) for result in alone] == [shown(result.tree) for result in together]

@@ -16,7 +16,8 @@ def test_the_scheme_is_told_from_the_labels():
 
 def test_labels_that_a_scheme_does_not_cover_are_reported(caplog):
     list(transform(tree_of(CROSSING), "resolve_crossing", scheme="tiger"))
-    assert "no such category as: XP (1)" in caplog.text and "no such tag as: ZZ (1)" in caplog.text
+    assert "Unknown category labels for the scheme negra: XP (1)" in caplog.text
+    assert "Unknown tag labels for the scheme negra: ZZ (1)" in caplog.text
 
 
 def test_a_users_scheme_extends_one_of_ours(tmp_path, caplog):

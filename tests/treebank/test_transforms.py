@@ -27,7 +27,7 @@ def example(name, line):
 
 
 def outline(tree):
-    """The tree with bare words."""
+    """Return the tree in square brackets, without tags and functions."""
     texts = {word: word.word for word in tree.words()}
     for phrase in tree.root.phrases():
         texts[phrase] = f"[{phrase.label} {' '.join(texts[child] for child in phrase.children)}]"
@@ -222,7 +222,9 @@ def test_mistakes_in_a_chain_are_named(names, message):
 
 
 def test_each_of_very_many_commas_finds_its_phrase():
-    words = [Node("$," if at % 3 == 1 else "NN", word="a", position=at) for at in range(4998)]
-    phrases = [Node("NP", [words[at], words[at + 2]]) for at in range(0, len(words), 3)]
+    words = [
+        Node("$," if index % 3 == 1 else "NN", word="a", position=index) for index in range(4998)
+    ]
+    phrases = [Node("NP", [words[index], words[index + 2]]) for index in range(0, len(words), 3)]
     tree = applied(Tree(Node("VROOT", phrases + words[1::3])), "attach_punctuation", "negra")
     assert {outline(Tree(phrase)) for phrase in tree.root.children} == {"[NP a a a]"}

@@ -1,20 +1,20 @@
-"""`semisrl treebank convert`, and its three steps by themselves."""
+"""The command `semisrl treebank convert`, and its steps `read`, `transform` and `write`."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...files import Pathish, check_not_read, replacing
-from ...treebank.corpus import Corpus
+from ...treebank.corpus import TreebankReader
 from ...treebank.formats.losses import Losses
-from ...treebank.formats.table import FORMATS, Source, format_for, stream
+from ...treebank.formats.registry import FORMATS, TreeSource, output_format, read_trees
 from ...treebank.scheme import AUTO, Scheme
-from ...treebank.transforms import Chain
+from ...treebank.transforms import TransformChain
 from ...treebank.transforms.crossing import resolve_crossing
 from ...treebank.tree import Tree
 
 
 def convert(
-    source: Source,
+    source: TreeSource,
     output: Pathish,
     *,
     from_format: str | None = None,
@@ -23,44 +23,93 @@ def convert(
     scheme: str = AUTO,
     encoding: str = "utf-8",
 ) -> None:
-    """Write trees in another format, a tree at a time, after the transforms in `apply`."""
-    to_format, transforms = format_for(output, to_format), Chain(apply)
+    """Transform trees and write them in another format, one tree at a time.
+
+    Args:
+        source: A file, a folder, a Tree, or a list of these.
+        output: The file to write, in UTF-8.
+        from_format: The format of the input. By default it is detected from the content.
+        to_format: The format of the output. By default it follows from the suffix of `output`.
+        apply: The transforms to apply in order, as a list of names or as names joined by commas.
+        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
+            to detect it from the labels.
+        encoding: The encoding of the input files.
+    """
+    to_format, transforms = output_format(output, to_format), TransformChain(apply)
     check_not_read(output, source)
-    corpus = Corpus(source, scheme=scheme, format=from_format, encoding=encoding)
+    corpus = TreebankReader(source, scheme=scheme, format=from_format, encoding=encoding)
     write_trees(corpus.transformed(transforms), Path(output), to_format, corpus.scheme)
 
 
-def read(source: Source, *, format: str | None = None, encoding: str = "utf-8") -> Iterator[Tree]:
-    """The trees of a file or a folder, or of a list of them, one at a time."""
-    return stream(source, format, encoding)
+def read(
+    source: TreeSource, *, format: str | None = None, encoding: str = "utf-8"
+) -> Iterator[Tree]:
+    """Read trees lazily, one at a time.
+
+    Args:
+        source: A file, a folder, a Tree, or a list of these.
+        format: The format of the files. By default it is detected from the content.
+        encoding: The encoding of the input files.
+
+    Returns:
+        An iterator over the trees.
+    """
+    return read_trees(source, format, encoding)
 
 
-def transform(source: Source, apply: str | Iterable[str], *, scheme: str = AUTO) -> Iterator[Tree]:
-    """Transformed copies of the trees, one at a time."""
-    transforms = Chain(apply)
-    return Corpus(source, scheme=scheme).transformed(transforms)
+def transform(
+    source: TreeSource, apply: str | Iterable[str], *, scheme: str = AUTO
+) -> Iterator[Tree]:
+    """Apply transforms to copies of trees, one tree at a time.
+
+    Args:
+        source: A file, a folder, a Tree, or a list of these.
+        apply: The transforms to apply in order, as a list of names or as names joined by commas.
+        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
+            to detect it from the labels.
+
+    Returns:
+        An iterator over the transformed trees.
+    """
+    transforms = TransformChain(apply)
+    return TreebankReader(source, scheme=scheme).transformed(transforms)
 
 
-def write(source: Source, path: Pathish, *, format: str | None = None, scheme: str = AUTO) -> None:
-    """Write trees, all or nothing, and log what the format could not hold."""
+def write(
+    source: TreeSource, path: Pathish, *, format: str | None = None, scheme: str = AUTO
+) -> None:
+    """Write trees to a file atomically, and log what the format cannot represent.
+
+    Args:
+        source: A file, a folder, a Tree, or a list of these.
+        path: The file to write, in UTF-8.
+        format: The format to write. By default it follows from the suffix of `path`.
+        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
+            to detect it from the labels. Its head rules resolve crossing branches if the format
+            cannot represent them.
+    """
     convert(source, path, to_format=format, scheme=scheme)
 
 
 def write_trees(trees: Iterable[Tree], path: Path, format: str, scheme: Scheme) -> None:
+    """Write trees atomically, first resolving crossing branches if the format requires it."""
     losses, entry = Losses(format), FORMATS[format]
     assert entry.lines is not None
     if not entry.may_cross:
-        trees = (_uncrossed(tree, scheme, losses) for tree in trees)
+        trees = (_resolve_for_writing(tree, scheme, losses) for tree in trees)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in entry.lines(trees, losses))
     losses.report()
 
 
-def _uncrossed(tree: Tree, scheme: Scheme, losses: Losses) -> Tree:
+def _resolve_for_writing(tree: Tree, scheme: Scheme, losses: Losses) -> Tree:
+    """Resolve a tree's crossing branches in place, and record the change in `losses`."""
     if tree.crosses():
         if tree.crosses(scheme.is_content):
-            losses.add("crossing branches, which resolve_crossing has resolved", tree)
+            losses.add_loss("crossing branches, which resolve_crossing has resolved", tree)
         else:
-            losses.changed("loose punctuation was attached", tree)
+            losses.add_change(
+                "punctuation under the root was moved into the phrase around it", tree
+            )
         resolve_crossing(tree, scheme)
     return tree

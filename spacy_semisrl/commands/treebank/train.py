@@ -1,4 +1,4 @@
-"""`semisrl treebank train`."""
+"""The command `semisrl treebank train`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,19 +6,19 @@ from pathlib import Path
 from ...diagnostics import logger
 from ...errors import SemisrlError
 from ...files import Pathish, check_not_read, keep_other_files, replacing
-from ...treebank.benepar.settings import is_model, settings_of
-from ...treebank.corpus import Corpus
-from ...treebank.formats.table import Source
-from ...treebank.parsing import check_workers, checkpoint_of, for_training
+from ...treebank.benepar.settings import is_model, make_settings
+from ...treebank.corpus import TreebankReader
+from ...treebank.formats.registry import TreeSource
+from ...treebank.parsing import check_workers, checkpoint_path, training_trees
 from ...treebank.scheme import AUTO
-from ...treebank.transforms import Chain
+from ...treebank.transforms import TransformChain
 
 
 def train(
-    source: Source,
+    source: TreeSource,
     output: Pathish,
     *,
-    dev: Source | None = None,
+    dev: TreeSource | None = None,
     input: str | None = None,
     encoder: Pathish | None = None,
     minutes: float | None = None,
@@ -30,34 +30,56 @@ def train(
     encoding: str = "utf-8",
     workers: int | None = None,
 ) -> None:
-    """Train a benepar model, or go on with the training of the one that is to lie in `output`."""
-    settings, transforms = settings_of(input, encoder, minutes, steps, seed, gpu_id), Chain(apply)
+    """Train a benepar model and save it, resuming from the checkpoint of an earlier run if any.
+
+    Args:
+        source: The training trees: a file, a folder, a Tree or a list of these.
+        output: The folder for the model. The checkpoint is the file ``OUTPUT.checkpoint``.
+        dev: The trees for early stopping. By default, some training trees are held out.
+        input: What benepar reads: "tags", "characters" or "encoder". By default "characters", or
+            "encoder" if one is named.
+        encoder: The name or folder of a pretrained Hugging Face encoder.
+        minutes: The time limit of training. By default 15, unless `steps` is given.
+        steps: The maximum number of training batches.
+        seed: The random seed of training.
+        gpu_id: The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.
+        apply: The transforms to apply in order, as a list of names or as names joined by commas.
+            Grammar annotations, such as `markovize`, are refused.
+        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
+            to detect it from the labels.
+        encoding: The encoding of the input files.
+        workers: The number of threads. By default, all cores are used.
+    """
+    settings, transforms = (
+        make_settings(input, encoder, minutes, steps, seed, gpu_id),
+        TransformChain(apply),
+    )
     if names := transforms.split()[1].names:
-        raise SemisrlError(f"{names[0]} only serves a grammar, and would stay in the model's trees")
+        raise SemisrlError(f"{names[0]} is a grammar annotation, which a saved model cannot undo")
     check_workers(workers)
     check_not_read(output, source, dev)
-    folder, checkpoint = Path(output), checkpoint_of(output)
+    folder, checkpoint = Path(output), checkpoint_path(output)
     if folder.exists() and not (
         is_model(folder) or (folder.is_dir() and not any(folder.iterdir()))
     ):
-        raise SemisrlError(f"{output}: exists and is no benepar model, so it is not replaced")
-    corpus = Corpus(source, scheme=scheme, encoding=encoding)
-    held_out = Corpus(dev, scheme=corpus.scheme.name, encoding=encoding) if dev else None
+        raise SemisrlError(f"{output}: exists and is not a benepar model, so it is not replaced")
+    corpus = TreebankReader(source, scheme=scheme, encoding=encoding)
+    held_out = TreebankReader(dev, scheme=corpus.scheme.name, encoding=encoding) if dev else None
 
     from ...treebank.benepar import folder as storage
     from ...treebank.benepar import training
 
     model = training.train(
-        list(for_training(corpus, transforms)),
+        list(training_trees(corpus, transforms)),
         settings,
         corpus.scheme,
-        dev=list(for_training(held_out, transforms)) if held_out else (),
+        dev=list(training_trees(held_out, transforms)) if held_out else (),
         checkpoint=checkpoint,
         workers=workers,
     )
     with replacing(folder) as scratch:
         storage.save(model, scratch)
-        keep_other_files(folder, scratch, storage.OWN_FILES)
+        keep_other_files(folder, scratch, storage.MODEL_FILES)
     logger.info(f"Saved the model to {output}")
     if checkpoint.exists():
-        logger.info(f"A larger budget goes on from {checkpoint}; delete that if you need none.")
+        logger.info(f"To train further, rerun with a larger budget; otherwise delete {checkpoint}")

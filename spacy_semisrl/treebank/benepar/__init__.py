@@ -1,1 +1,4 @@
-"""benepar (Kitaev and Klein 2018). Only `settings`, `labels` and `chart` do without the extra."""
+"""Training and running benepar (Kitaev and Klein 2018).
+
+Only `settings`, `labels` and `chart` can be imported without the extra `benepar`.
+"""

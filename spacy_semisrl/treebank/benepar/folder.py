@@ -1,4 +1,4 @@
-"""Models on disk, laid out as benepar's published ones are (see docs/benepar.md)."""
+"""Saving and loading models in the layout of benepar's published ones (see docs/benepar.md)."""
 
 import json
 from pathlib import Path
@@ -9,41 +9,50 @@ from benepar.integrations.downloader import locate_model
 
 from ...errors import SemisrlError, check_version
 from ...files import Pathish, write_json
-from .labels import labels_named
-from .network import built
-from .parser import Benepar, device_of
+from .labels import from_label_vocab
+from .network import build_network
+from .parser import Benepar, choose_device
 from .settings import WEIGHTS_FILE, is_model
 
 VERSION = 1
 
-# What torch raises of a file that is not whole
-DAMAGE = OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError, UnpicklingError
+# The errors that torch raises for a truncated or corrupt file.
+DAMAGED_FILE_ERRORS = (
+    OSError,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    RuntimeError,
+    UnpicklingError,
+)
 
 _CONFIG_FILE = "config.json"
-# With those that some encoder's tokenizer has
-OWN_FILES = (
+# Every file that saving a model may write, including those of the encoder's tokenizer.
+MODEL_FILES = (
     *(_CONFIG_FILE, WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json", "added_tokens.json"),
     *("special_tokens_map.json", "vocab.txt", "vocab.json", "merges.txt", "spiece.model"),
 )
 
 
 def save(model: Benepar, folder: Path) -> None:
+    """Write a model's config, weights and any tokenizer to a folder."""
     network = model.network
     folder.mkdir(parents=True, exist_ok=True)
-    # benepar reads its settings through transformers, which wants the name of some model.
+    # benepar reads its settings through transformers, which requires some model type.
     config = {"model_type": "bert"}
     if network.pretrained_model is not None:
         config = json.loads(network.pretrained_model.config.to_json_string())
         network.retokenizer.tokenizer.save_pretrained(folder)
-    own = {"labels": model.labels, "reads_tags": model.reads_tags, "root": model.root}
-    added = {"benepar": network.config, "semisrl": {"version": VERSION, **own}}
+    metadata = {"labels": model.labels, "reads_tags": model.reads_tags, "root": model.root}
+    added = {"benepar": network.config, "semisrl": {"version": VERSION, **metadata}}
     write_json(folder / _CONFIG_FILE, config | added)
-    weights = {name: its.cpu() for name, its in network.state_dict().items()}
+    weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
     torch.save(weights, folder / WEIGHTS_FILE)
 
 
 def load(name: Pathish, gpu_id: int | None = None) -> Benepar:
-    """A folder, or the name of a model that `benepar.download` has fetched."""
+    """Load a model from a folder, or by the name of one that `benepar.download` has fetched."""
     try:
         folder = Path(locate_model(str(name)))
     except LookupError:
@@ -57,21 +66,22 @@ def load(name: Pathish, gpu_id: int | None = None) -> Benepar:
         model = _read(folder)
     except SemisrlError:
         raise
-    except DAMAGE as error:
+    except DAMAGED_FILE_ERRORS as error:
         raise SemisrlError(f"{folder}: the benepar model is damaged: {error!r}") from None
-    model.network.to(device_of(gpu_id))
+    model.network.to(choose_device(gpu_id))
     return model
 
 
 def _read(folder: Path) -> Benepar:
+    """Read a model onto the CPU. A published model has no "semisrl" block in its config."""
     config = json.loads((folder / _CONFIG_FILE).read_bytes())
-    published = {"labels": labels_named(config["benepar"]["label_vocab"]), "root": "TOP"}
-    own = config.get("semisrl") or {"version": VERSION, "reads_tags": False, **published}
-    check_version(str(folder), own["version"], VERSION)
-    network = built(config["benepar"], str(folder))
+    published = {"labels": from_label_vocab(config["benepar"]["label_vocab"]), "root": "TOP"}
+    metadata = config.get("semisrl") or {"version": VERSION, "reads_tags": False, **published}
+    check_version(str(folder), metadata["version"], VERSION)
+    network = build_network(config["benepar"], str(folder))
     weights = torch.load(folder / WEIGHTS_FILE, map_location="cpu", weights_only=True)
-    # Older releases of transformers stored tables that newer ones work out.
+    # Not strict: older releases of transformers stored buffers that newer ones compute.
     if missing := network.load_state_dict(weights, strict=False).missing_keys:
         raise KeyError(missing[0])
-    labels = [tuple(map(tuple, label)) for label in own["labels"]]
-    return Benepar(network, labels, own["reads_tags"], own["root"])
+    labels = [tuple(map(tuple, label)) for label in metadata["labels"]]
+    return Benepar(network, labels, metadata["reads_tags"], metadata["root"])

@@ -1,4 +1,4 @@
-"""Making a `ChartParser`, and scoring spans with its layers."""
+"""Building benepar's `ChartParser` network, and scoring spans with its layers."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -17,60 +17,72 @@ from transformers.utils import logging
 from ...errors import SemisrlError
 from .settings import CHARACTERS, ENCODER, TAGS, Settings
 
-# Far smaller than the published models, for minutes on a CPU. Chosen on dev data.
-_SHAPE = {
+# Far smaller than the published models, so as to train in minutes on a CPU. Tuned on dev data.
+_HPARAMS = {
     **{"use_encoder": True, "num_layers": 4, "d_model": 256, "num_heads": 4, "d_kv": 64},
     **{"d_ff": 512, "d_char_emb": 32, "d_label_hidden": 128, "d_tag_hidden": 128},
     **{"encoder_max_len": 512, "tag_loss_scale": 1.0, "char_lstm_input_dropout": 0.0},
     **{"morpho_emb_dropout": 0.0, "attention_dropout": 0.0},
     **{"relu_dropout": 0.1, "residual_dropout": 0.1},
 }
-_SHAPE_OF: dict[str, dict[str, Any]] = {
+_HPARAMS_BY_INPUT: dict[str, dict[str, Any]] = {
     TAGS: {"d_model": 128, "d_ff": 256},
     CHARACTERS: {},
     ENCODER: {"use_encoder": False, "d_model": 512, "d_label_hidden": 256},
 }
-_FOCUS = 1.5
+_LOCAL_ATTENTION_WEIGHT = 1.5
 
-# The threads of torch do not survive a fork, and a child that waits for them never ends.
+# torch's threads do not survive a fork, and a child process that waits for them hangs.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-class Sentence(NamedTuple):
-    """What the network reads: words or tags, and whether a space follows each."""
+class ParserInput(NamedTuple):
+    """One sentence as the network reads it: words or tags, and whether a space follows each."""
 
     words: Sequence[str]
     spaces: Sequence[bool]
 
 
 def patch_benepar() -> None:
-    """Give tokenizers the one method that benepar needs and transformers 5 lacks."""
+    """Make stock benepar able to load models with a pretrained encoder on transformers 5.
+
+    This adds `build_inputs_with_special_tokens`, which benepar calls and transformers 5 removed, to
+    all tokenizers. It does nothing if the method exists.
+    """
     if not hasattr(PreTrainedTokenizerBase, "build_inputs_with_special_tokens"):
         PreTrainedTokenizerBase.build_inputs_with_special_tokens = _with_special_tokens
 
 
 def _with_special_tokens(tokenizer: Any, token_ids: list[int]) -> list[int]:
+    """Surround token ids with the special tokens that the tokenizer puts around a text."""
     example = tokenizer("a", return_special_tokens_mask=True)
-    ids, own = example["input_ids"], np.flatnonzero(np.equal(example["special_tokens_mask"], 0))
-    return [*ids[: own[0]], *token_ids, *ids[own[-1] + 1 :]]
+    ids, word_positions = (
+        example["input_ids"],
+        np.flatnonzero(np.equal(example["special_tokens_mask"], 0)),
+    )
+    return [*ids[: word_positions[0]], *token_ids, *ids[word_positions[-1] + 1 :]]
 
 
-def built(config: dict[str, Any], folder: str | None = None) -> ChartParser:
-    """With a folder, the encoder is made from its files and has no weights yet."""
+def build_network(config: dict[str, Any], folder: str | None = None) -> ChartParser:
+    """Build a network from benepar's config.
+
+    With `folder`, the encoder is built from the config there, and its weights are not loaded.
+    """
     patch_benepar()
     logging.disable_progress_bar()
     hparams = HParams(**{"force_root_constituent": True} | config["hparams"])
     return ChartParser(**config | {"hparams": hparams, "pretrained_model_path": folder}).float()
 
 
-def untrained(
+def new_network(
     settings: Settings,
     words: Iterable[str],
     tags: Iterable[str],
     labels: dict[str, int],
     has_root: bool,
 ) -> ChartParser:
+    """Build and initialise a network for training, with the given vocabularies."""
     has_encoder = settings.input == ENCODER
     hparams = {
         "use_pretrained": has_encoder,
@@ -80,67 +92,81 @@ def untrained(
         "force_root_constituent": has_root,
     }
     config = {
-        "hparams": _SHAPE | _SHAPE_OF[settings.input] | hparams,
+        "hparams": _HPARAMS | _HPARAMS_BY_INPUT[settings.input] | hparams,
         "label_vocab": labels,
         "tag_vocab": {tag: number for number, tag in enumerate(sorted(set(tags)))},
         "char_vocab": None if has_encoder else RetokenizerForCharLSTM.build_vocab([list(words)]),
     }
     try:
-        network = built(config)
+        network = build_network(config)
     except (OSError, ValueError, NotImplementedError) as error:
         raise SemisrlError(f"{settings.encoder}: the encoder does not load: {error}") from None
     with torch.no_grad():
-        # Few spans are phrases.
+        # Few spans are phrases, so start with a low score for every label.
         network.f_label[-1].bias.fill_(-np.log(len(labels)) - 1)
         if network.encoder is not None:
-            _attend_to_neighbours(network)
+            _initialize_local_attention(network)
     return network
 
 
-def _attend_to_neighbours(network: ChartParser) -> None:
-    """Start with positions as waves, and each head looking at a near word.
+def _initialize_local_attention(network: ChartParser) -> None:
+    """Initialise position embeddings as sinusoids, and each head to attend to a nearby word.
 
-    From random positions, the first minutes go into learning which words are neighbours.
+    With random position embeddings, the first minutes of training go into learning word order.
     """
-    table = network.add_timing.timing_table
-    first = network.encoder.layers[0].self_attn.w_qkv_p
-    waves, seen = table.shape[1] // 2, first.shape[-1] // 2
-    rates = 2.0 * 0.005 ** (torch.arange(waves) % seen / seen + torch.arange(waves) // seen / waves)
-    angles = torch.arange(len(table))[:, None] * rates
-    table.copy_(torch.stack([angles.cos(), angles.sin()], -1).flatten(1))
+    embeddings = network.add_timing.timing_table
+    first_weights = network.encoder.layers[0].self_attn.w_qkv_p
+    frequencies, per_head = embeddings.shape[1] // 2, first_weights.shape[-1] // 2
+    rates = 2.0 * 0.005 ** (
+        torch.arange(frequencies) % per_head / per_head
+        + torch.arange(frequencies) // per_head / frequencies
+    )
+    angles = torch.arange(len(embeddings))[:, None] * rates
+    embeddings.copy_(torch.stack([angles.cos(), angles.sin()], -1).flatten(1))
     for layer in network.encoder.layers:
         for head, offset in zip(layer.self_attn.w_qkv_p, (-1, 1, -2, 2), strict=False):
-            turns = [[[a.cos(), a.sin()], [-a.sin(), a.cos()]] for a in offset * rates[:seen]]
-            head[: 2 * seen, 0] += _FOCUS * torch.block_diag(*torch.tensor(turns))
-            head[: 2 * seen, 1] += _FOCUS * torch.eye(2 * seen)
+            rotations = [
+                [[a.cos(), a.sin()], [-a.sin(), a.cos()]] for a in offset * rates[:per_head]
+            ]
+            head[: 2 * per_head, 0] += _LOCAL_ATTENTION_WEIGHT * torch.block_diag(
+                *torch.tensor(rotations)
+            )
+            head[: 2 * per_head, 1] += _LOCAL_ATTENTION_WEIGHT * torch.eye(2 * per_head)
 
 
-def read(network: ChartParser, sentences: Sequence[Sentence]) -> Tensor:
-    """A vector for each word, and for each sentence's start and end, as `forward` makes them."""
-    lengths = torch.tensor([len(its.words) + 2 for its in sentences])
-    is_there = (torch.arange(int(lengths.max())) < lengths[:, None]).to(network.device)
-    vectors = _spelled if network.pretrained_model is None else _encoded
-    words = vectors(network, sentences) * is_there[..., None]
+def encode(network: ChartParser, sentences: Sequence[ParserInput]) -> Tensor:
+    """Return a padded batch of contextual word vectors, as `ChartParser.forward` computes them.
+
+    Each sentence also has a vector for its start and one for its end.
+    """
+    lengths = torch.tensor([len(sentence.words) + 2 for sentence in sentences])
+    mask = (torch.arange(int(lengths.max())) < lengths[:, None]).to(network.device)
+    embed = _character_vectors if network.pretrained_model is None else _transformer_vectors
+    embedded = embed(network, sentences) * mask[..., None]
     if network.encoder is None:
-        return words
-    mixed = network.encoder(network.add_timing(network.morpho_emb_dropout(words)), is_there)
-    return mixed.unflatten(-1, (-1, 2)).transpose(-1, -2).flatten(-2)
+        return embedded
+    encoded = network.encoder(network.add_timing(network.morpho_emb_dropout(embedded)), mask)
+    return encoded.unflatten(-1, (-1, 2)).transpose(-1, -2).flatten(-2)
 
 
-def _spelled(network: ChartParser, sentences: Sequence[Sentence]) -> Tensor:
-    """Each word of the batch is spelled out once, however often it occurs."""
-    different = dict.fromkeys(word for sentence in sentences for word in sentence.words)
-    row_of = {word: row for row, word in enumerate(different, 1)}
-    spelling = network.retokenizer(list(different), return_tensors="np")
-    batch = network.retokenizer.pad([spelling], return_tensors="pt")
+def _character_vectors(network: ChartParser, sentences: Sequence[ParserInput]) -> Tensor:
+    """Embed the words with the character LSTM, running it once for each distinct word."""
+    distinct_words = dict.fromkeys(word for sentence in sentences for word in sentence.words)
+    row_of = {word: row for row, word in enumerate(distinct_words, 1)}
+    characters = network.retokenizer(list(distinct_words), return_tensors="np")
+    batch = network.retokenizer.pad([characters], return_tensors="pt")
     inputs = batch["char_ids"].to(network.device), batch["valid_token_mask"].to(network.device)
     vectors = network.char_encoder(*inputs)[0]
-    rows = [torch.tensor([0, *map(row_of.get, its.words), len(row_of) + 1]) for its in sentences]
+    rows = [
+        torch.tensor([0, *map(row_of.get, sentence.words), len(row_of) + 1])
+        for sentence in sentences
+    ]
     padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
     return torch.embedding(vectors, padded.to(network.device))
 
 
-def _encoded(network: ChartParser, sentences: Sequence[Sentence]) -> Tensor:
+def _transformer_vectors(network: ChartParser, sentences: Sequence[ParserInput]) -> Tensor:
+    """Embed each word as the pretrained encoder's projected state at its last word piece."""
     pieces = [network.retokenizer(*sentence) for sentence in sentences]
     padded = network.retokenizer.pad(pieces, return_tensors="pt")
     batch = {name: column.to(network.device) for name, column in padded.items()}
@@ -151,20 +177,26 @@ def _encoded(network: ChartParser, sentences: Sequence[Sentence]) -> Tensor:
 
 
 def span_scores(network: ChartParser, vectors: Tensor, lengths: Sequence[int]) -> Tensor:
-    """A row for each span, laid out as `chart` wants, and a column for each label but none.
+    """Return the scores with a row for each span, in `chart`'s order, and a column for each label.
 
-    `forward` scores a square of spans for each sentence. This scores the half that exist, and
-    applies the first layer, which is linear, to their ends before it subtracts them.
+    benepar's empty label has no column. `ChartParser.forward` scores all (start, end) pairs. For
+    speed, this scores only those with start < end, and applies the first layer, which is linear, to
+    the fenceposts before subtracting them.
     """
-    ahead, behind = vectors.chunk(2, -1)
-    gaps = torch.cat([ahead[:, :-1], behind[:, 1:]], -1)
-    first, rest = network.f_label[0], network.f_label[1:]
-    ends = torch.nn.functional.linear(gaps, first.weight).flatten(0, 1).float()
-    bounds = np.hstack([_bounds(n) + at * gaps.shape[1] for at, n in enumerate(lengths)])
-    left, right = torch.from_numpy(bounds).to(ends.device)
-    return rest((ends + first.bias).index_select(0, right) - ends.index_select(0, left)).float()
+    forward, backward = vectors.chunk(2, -1)
+    fenceposts = torch.cat([forward[:, :-1], backward[:, 1:]], -1)
+    first_layer, later_layers = network.f_label[0], network.f_label[1:]
+    projected = torch.nn.functional.linear(fenceposts, first_layer.weight).flatten(0, 1).float()
+    bounds = np.hstack(
+        [_span_bounds(length) + index * fenceposts.shape[1] for index, length in enumerate(lengths)]
+    )
+    left, right = torch.from_numpy(bounds).to(projected.device)
+    return later_layers(
+        (projected + first_layer.bias).index_select(0, right) - projected.index_select(0, left)
+    ).float()
 
 
 @lru_cache(128)
-def _bounds(length: int) -> Any:
+def _span_bounds(length: int) -> Any:
+    """Return the starts and the ends of all spans of a sentence, as two rows."""
     return np.stack(np.triu_indices(length + 1, 1))

@@ -17,22 +17,26 @@ from ...errors import SemisrlError
 from ..parses import Parse, bare
 from ..tree import VIRTUAL_ROOT, Node, Tree
 from .chart import best_spans, marginals
-from .labels import Label, Labelled, nodes_of
-from .network import Sentence, read, span_scores
+from .labels import LabelledSpan, SpanLabel, nodes_of
+from .network import ParserInput, encode, span_scores
 
-_MOST_WORDS = 510
-_LONGEST_WORD = 50
-# Words are counted by themselves, and may be cut a little otherwise in their sentence.
-_SPARE_PIECES = 0.9
-_SENTENCES_AT_ONCE = 1_000
-_WORDS_AT_ONCE = 1_000
-_SPANS_AT_ONCE = 30_000
+_MAX_WORDS = 510
+_MAX_WORD_LENGTH = 50
+# Word pieces are counted word by word. The count in context may differ, so leave a margin.
+_USABLE_PIECE_SHARE = 0.9
+_SENTENCES_PER_CHUNK = 1_000
+_WORDS_PER_BATCH = 1_000
+_SPANS_PER_BATCH = 30_000
 
 
-class Analysis(NamedTuple):
-    """`tags` is empty if the model gives none. A sentence that is too long has several `parts`."""
+class SpanParse(NamedTuple):
+    """The predicted spans and tags of one sentence.
 
-    spans: list[Labelled]
+    `tags` is empty if the model has no tagger. `parts` is the number of parts that the sentence was
+    split into to fit the model.
+    """
+
+    spans: list[LabelledSpan]
     tags: list[str]
     logprob: float
     parts: int = 1
@@ -40,129 +44,149 @@ class Analysis(NamedTuple):
 
 @dataclass
 class Benepar:
-    """`root` is the label of the training trees' virtual root, if they had one."""
+    """A benepar network with its span labels, as a parser.
+
+    `reads_tags` says that its input is tags instead of words. `root` is the label of the training
+    trees' virtual root, or None if they had none.
+    """
 
     network: ChartParser
-    labels: list[Label]
+    labels: list[SpanLabel]
     reads_tags: bool
     root: str | None
     workers: int | None = None
-    _sizes: dict[str, int] = field(default_factory=dict, repr=False)
+    _piece_counts: dict[str, int] = field(default_factory=dict, repr=False)
 
     @property
     def has_root(self) -> bool:
-        """Whether one phrase always covers the sentence."""
+        """Whether every parse has one phrase over the whole sentence."""
         return bool(self.network.decoder.force_root_constituent)
 
     def parse(self, trees: Sequence[Tree]) -> Iterator[Parse]:
-        """The best parse of each tree's words or tags, in order. The words keep their tags."""
+        """Yield the best parse of each tree's words or tags, in order. Words keep their tags."""
         diagnostics = Diagnostics()
-        for batch in minibatch(trees, _SENTENCES_AT_ONCE):
-            analyses = self.analyse([sentence_of(tree, self.reads_tags) for tree in batch])
-            for tree, analysis in zip(batch, analyses, strict=True):
-                if analysis.parts > 1:
+        for batch in minibatch(trees, _SENTENCES_PER_CHUNK):
+            predictions = self.predict([input_from_tree(tree, self.reads_tags) for tree in batch])
+            for tree, prediction in zip(batch, predictions, strict=True):
+                if prediction.parts > 1:
                     diagnostics.add(
                         "Parsed in parts, as they are too long for the model", tree.origin
                     )
-                tops = nodes_of(list(map(bare, tree.words())), analysis.spans)
+                tops = nodes_of(list(map(bare, tree.words())), prediction.spans)
                 if self.root is None and len(tops) == 1:
-                    yield Parse(replace(tree, root=tops[0]), analysis.logprob)
+                    yield Parse(replace(tree, root=tops[0]), prediction.logprob)
                 else:
                     root = Node(VIRTUAL_ROOT if self.root is None else self.root, tops)
-                    yield Parse(replace(tree, root=root), analysis.logprob)
+                    yield Parse(replace(tree, root=root), prediction.logprob)
         diagnostics.report()
 
-    def analyse(self, sentences: Sequence[Sentence]) -> list[Analysis]:
-        """Each must have a word."""
-        parts = [self.parts_of(sentence) for sentence in sentences]
-        waiting = [part for own in parts for part in own]
-        found: dict[int, Analysis] = {}
-        with torch.no_grad(), threads(self.workers):
+    def predict(self, sentences: Sequence[ParserInput]) -> list[SpanParse]:
+        """Return the best spans and tags of each sentence. No sentence may be empty."""
+        parts = [self.split_to_fit(sentence) for sentence in sentences]
+        all_parts = [part for sentence_parts in parts for part in sentence_parts]
+        by_index: dict[int, SpanParse] = {}
+        with torch.no_grad(), torch_threads(self.workers):
             self.network.eval()
-            for batch in _batches([len(part.words) for part in waiting]):
-                found |= dict(zip(batch, self._best([waiting[at] for at in batch]), strict=True))
-        analyses = (found[at] for at in range(len(waiting)))
-        return [_joined([(part, next(analyses)) for part in own]) for own in parts]
+            for batch in _batches([len(part.words) for part in all_parts]):
+                by_index |= dict(
+                    zip(batch, self._decode([all_parts[index] for index in batch]), strict=True)
+                )
+        predictions = (by_index[index] for index in range(len(all_parts)))
+        return [
+            _join_parts([(part, next(predictions)) for part in sentence_parts])
+            for sentence_parts in parts
+        ]
 
-    def parts_of(self, sentence: Sentence) -> list[Sentence]:
-        """The sentence in parts that the network can read, which end at punctuation if they can."""
-        words = [word[:_LONGEST_WORD] for word in sentence.words]
-        sizes = self._sizes_of(words)
-        # The tokenizer drops some characters, and benepar wants a piece of every word.
-        words = [word if size else "?" for word, size in zip(words, sizes, strict=True)]
-        reach = np.cumsum([0, *(size or 1 for size in sizes)])
+    def split_to_fit(self, sentence: ParserInput) -> list[ParserInput]:
+        """Split a sentence into parts that fit the model, at punctuation if possible."""
+        words = [word[:_MAX_WORD_LENGTH] for word in sentence.words]
+        piece_counts = self._count_pieces(words)
+        # The tokenizer drops some characters, but benepar needs at least one piece for each word.
+        words = [word if count else "?" for word, count in zip(words, piece_counts, strict=True)]
+        offsets = np.cumsum([0, *(count or 1 for count in piece_counts)])
         parts, start = [], 0
         while start < len(words):
-            end = int(reach.searchsorted(reach[start] + self._most_pieces, "right")) - 1
-            end = max(start + 1, min(end, start + self._most_words))
+            end = int(offsets.searchsorted(offsets[start] + self._max_pieces, "right")) - 1
+            end = max(start + 1, min(end, start + self._max_words))
             if end < len(words):
-                late = range(end, (start + end) // 2, -1)
-                end = next((at for at in late if not any(map(str.isalnum, words[at - 1]))), end)
-            parts.append(Sentence(words[start:end], sentence.spaces[start:end]))
+                second_half = range(end, (start + end) // 2, -1)
+                end = next(
+                    (cut for cut in second_half if not any(map(str.isalnum, words[cut - 1]))), end
+                )
+            parts.append(ParserInput(words[start:end], sentence.spaces[start:end]))
             start = end
         return parts
 
-    def _sizes_of(self, words: list[str]) -> list[int]:
-        """How many of the encoder's pieces each word takes."""
+    def _count_pieces(self, words: list[str]) -> list[int]:
+        """Return the number of word pieces of each word, which is 1 if there is no encoder."""
         if self.network.pretrained_model is None:
             return [1] * len(words)
-        if len(self._sizes) > 100_000:
-            self._sizes.clear()
-        if new := list(set(words).difference(self._sizes)):
+        if len(self._piece_counts) > 100_000:
+            self._piece_counts.clear()
+        if new_words := list(set(words).difference(self._piece_counts)):
             # A space before a word may change its pieces.
-            bare, spaced = (
-                self.network.retokenizer.tokenizer(its, add_special_tokens=False)["input_ids"]
-                for its in (new, [f" {word}" for word in new])
+            unspaced, spaced = (
+                self.network.retokenizer.tokenizer(texts, add_special_tokens=False)["input_ids"]
+                for texts in (new_words, [f" {word}" for word in new_words])
             )
-            for word, one, other in zip(new, bare, spaced, strict=True):
-                self._sizes[word] = len(one) and max(len(one), len(other))
-        return [self._sizes[word] for word in words]
+            for word, unspaced_ids, spaced_ids in zip(new_words, unspaced, spaced, strict=True):
+                self._piece_counts[word] = len(unspaced_ids) and max(
+                    len(unspaced_ids), len(spaced_ids)
+                )
+        return [self._piece_counts[word] for word in words]
 
     @cached_property
-    def _most_words(self) -> int:
+    def _max_words(self) -> int:
+        """The longest input in words that the position embeddings allow."""
         positions = self.network.add_timing
-        return min(_MOST_WORDS, len(positions.timing_table) - 2) if positions else _MOST_WORDS
+        return min(_MAX_WORDS, len(positions.timing_table) - 2) if positions else _MAX_WORDS
 
     @cached_property
-    def _most_pieces(self) -> int:
+    def _max_pieces(self) -> int:
+        """The longest input in word pieces that is passed to the pretrained encoder."""
         if self.network.pretrained_model is None:
-            return _MOST_WORDS
-        most = self.network.retokenizer.tokenizer.model_max_length
-        positions = getattr(self.network.pretrained_model.config, "max_position_embeddings", most)
-        return int(_SPARE_PIECES * min(most, positions, 4 * _MOST_WORDS)) - 2
+            return _MAX_WORDS
+        limit = self.network.retokenizer.tokenizer.model_max_length
+        positions = getattr(self.network.pretrained_model.config, "max_position_embeddings", limit)
+        return int(_USABLE_PIECE_SHARE * min(limit, positions, 4 * _MAX_WORDS)) - 2
 
-    def _best(self, sentences: list[Sentence]) -> Iterator[Analysis]:
+    def _decode(self, sentences: list[ParserInput]) -> Iterator[SpanParse]:
+        """Run the network on one batch, and yield each sentence's best tree."""
         lengths = [len(sentence.words) for sentence in sentences]
-        vectors = read(self.network, sentences)
+        vectors = encode(self.network, sentences)
         scores = span_scores(self.network, vectors, lengths)
-        best, labels = (column.cpu().numpy() for column in scores.max(-1))
-        sums = scores.logsumexp(-1).double().cpu().numpy()
-        totals = marginals(sums, np.array(lengths), self.has_root)[1]
+        best_scores, labels = (column.cpu().numpy() for column in scores.max(-1))
+        span_totals = scores.logsumexp(-1).double().cpu().numpy()
+        log_partitions = marginals(span_totals, np.array(lengths), self.has_root)[1]
         tagger, first = self.network.f_tag, 0
         tags = tagger(vectors).argmax(-1).tolist() if tagger else [[] for _ in sentences]
-        for length, total, own_tags in zip(lengths, totals.tolist(), tags, strict=True):
-            own = slice(first, first := first + length * (length + 1) // 2)
-            found = best_spans(best[own].astype(np.float64), length, self.has_root)
-            chosen = map(self.labels.__getitem__, labels[own][found[:, 2]].tolist())
-            yield Analysis(
-                list(map(Labelled, found[:, 0].tolist(), found[:, 1].tolist(), chosen)),
-                [self.network.tag_from_index[tag] for tag in own_tags[1 : length + 1]],
-                min(0.0, float(best[own][found[:, 2]].sum(dtype=np.float64)) - total),
+        for length, log_partition, tag_ids in zip(
+            lengths, log_partitions.tolist(), tags, strict=True
+        ):
+            rows = slice(first, first := first + length * (length + 1) // 2)
+            spans = best_spans(best_scores[rows].astype(np.float64), length, self.has_root)
+            chosen = map(self.labels.__getitem__, labels[rows][spans[:, 2]].tolist())
+            tree_score = float(best_scores[rows][spans[:, 2]].sum(dtype=np.float64))
+            yield SpanParse(
+                list(map(LabelledSpan, spans[:, 0].tolist(), spans[:, 1].tolist(), chosen)),
+                [self.network.tag_from_index[tag] for tag in tag_ids[1 : length + 1]],
+                min(0.0, tree_score - log_partition),
             )
 
 
-def sentence_of(tree: Tree, reads_tags: bool) -> Sentence:
+def input_from_tree(tree: Tree, reads_tags: bool) -> ParserInput:
+    """Return the network's input for a tree: its words, or its tags if `reads_tags`."""
     words = [word.label if reads_tags else str(word.word) for word in tree.words()]
-    return sentence_from(words, guess_space_after(words), reads_tags)
+    return input_from_words(words, guess_space_after(words), reads_tags)
 
 
-def sentence_from(words: list[str], spaces: list[bool], are_tags: bool) -> Sentence:
-    """Quotes, dashes and brackets are spelled in the one way that benepar's models know."""
-    return Sentence(words if are_tags else ptb_unescape(words), spaces)
+def input_from_words(words: list[str], spaces: list[bool], are_tags: bool) -> ParserInput:
+    """Return the network's input, with quotes, dashes and brackets normalised as benepar does."""
+    return ParserInput(words if are_tags else ptb_unescape(words), spaces)
 
 
-def device_of(gpu_id: int | None) -> torch.device:
-    """For None, the first GPU if there is one."""
+def choose_device(gpu_id: int | None) -> torch.device:
+    """Return the device for a GPU id: the CPU for -1, and for None the first GPU, if any."""
     count = torch.cuda.device_count()
     if gpu_id is not None and gpu_id >= count:
         raise SemisrlError(f"--gpu-id is {gpu_id}, but torch finds {count or 'no'} GPUs")
@@ -171,20 +195,21 @@ def device_of(gpu_id: int | None) -> torch.device:
 
 
 @contextmanager
-def threads(count: int | None) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count or before)
+def torch_threads(count: int | None) -> Iterator[None]:
+    """Set the number of torch's threads within a block. None leaves it unchanged."""
+    previous = torch.get_num_threads()
+    torch.set_num_threads(count or previous)
     try:
         yield
     finally:
-        torch.set_num_threads(before)
+        torch.set_num_threads(previous)
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
     batch: list[int] = []
     for at in sorted(range(len(lengths)), key=lengths.__getitem__):
         words = (len(batch) + 1) * lengths[at]
-        if batch and (words > _WORDS_AT_ONCE or words * lengths[at] > 2 * _SPANS_AT_ONCE):
+        if batch and (words > _WORDS_PER_BATCH or words * lengths[at] > 2 * _SPANS_PER_BATCH):
             yield batch
             batch = []
         batch.append(at)
@@ -192,11 +217,15 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
         yield batch
 
 
-def _joined(parts: list[tuple[Sentence, Analysis]]) -> Analysis:
-    spans, tags, logprob, at = [], [], 0.0, 0
-    for part, analysis in parts:
-        spans += [Labelled(at + start, at + end, label) for start, end, label in analysis.spans]
-        tags += analysis.tags
-        logprob += analysis.logprob
-        at += len(part.words)
-    return Analysis(spans, tags, logprob, len(parts))
+def _join_parts(parts: list[tuple[ParserInput, SpanParse]]) -> SpanParse:
+    """Join the predictions for the parts of a sentence into one."""
+    spans, tags, logprob, offset = [], [], 0.0, 0
+    for part, prediction in parts:
+        spans += [
+            LabelledSpan(offset + start, offset + end, label)
+            for start, end, label in prediction.spans
+        ]
+        tags += prediction.tags
+        logprob += prediction.logprob
+        offset += len(part.words)
+    return SpanParse(spans, tags, logprob, len(parts))

@@ -1,4 +1,4 @@
-"""What a user says of training benepar, and whether it is installed."""
+"""The settings for training benepar, and checks that do not need it to be installed."""
 
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -11,12 +11,12 @@ from ...errors import SemisrlError, check_choice
 TAGS, CHARACTERS, ENCODER = INPUTS = ("tags", "characters", "encoder")
 WEIGHTS_FILE = "benepar_model.bin"
 
-_MINUTES = 15.0
+_DEFAULT_MINUTES = 15.0
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Training ends when either of `minutes` and `steps` is used up, or no longer helps."""
+    """Validated training settings. `minutes` and `steps` are the budget, and inf means no limit."""
 
     input: str
     encoder: str
@@ -26,14 +26,15 @@ class Settings:
     gpu_id: int | None
 
 
-def settings_of(
+def make_settings(
     input: str | None = None,
     encoder: object = None,
     minutes: float | None = None,
-    steps: int | None = None,
+    steps: float | None = None,
     seed: int = 0,
     gpu_id: int | None = None,
 ) -> Settings:
+    """Validate the user's training options and fill in the defaults."""
     input = input or (ENCODER if encoder else CHARACTERS)
     check_choice("the input", input, INPUTS)
     if encoder and input != ENCODER:
@@ -46,11 +47,12 @@ def settings_of(
     check_installed()
     name = str(encoder or DEFAULT_ENCODER) if input == ENCODER else ""
     return Settings(
-        input, name, minutes or (inf if steps else _MINUTES), steps or inf, seed, gpu_id
+        input, name, minutes or (inf if steps else _DEFAULT_MINUTES), steps or inf, seed, gpu_id
     )
 
 
 def check_installed() -> None:
+    """Raise an error that gives the install command if benepar is missing."""
     if not find_spec("benepar"):
         raise SemisrlError(
             "benepar is not installed: pip install 'spacy-semisrl[benepar]', or in its checkout "
@@ -59,4 +61,5 @@ def check_installed() -> None:
 
 
 def is_model(path: object) -> bool:
+    """Return whether `path` is the folder of a benepar model."""
     return isinstance(path, str | Path) and Path(path, WEIGHTS_FILE).is_file()

@@ -1,1 +1,1 @@
-"""Treebank files: a module for each format, and one table of them."""
+"""Reading and writing treebank files: a module for each format, and a registry of the formats."""

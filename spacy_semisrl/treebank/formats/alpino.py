@@ -1,4 +1,4 @@
-"""Alpino's XML (van der Beek et al. 2002), in which co-indexed nodes become secondary edges."""
+"""Reading Alpino XML (van der Beek et al. 2002). Co-indexed nodes become secondary edges."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,29 +6,33 @@ from pathlib import Path
 from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, located
 from ..tree import Node, Tree, check_size
-from .elements import Element, elements, other_attributes, required
-from .labels import value_of
+from .elements import Element, iter_elements, other_attributes, required_attribute
+from .labels import value_or_empty
 
-_STRUCTURAL = ("id", "begin", "end", "index", "rel", "cat", "word", "lemma", "postag")
+_KNOWN_ATTRIBUTES = ("id", "begin", "end", "index", "rel", "cat", "word", "lemma", "postag")
 
 
 def read(path: Path, encoding: str) -> Iterator[Tree]:
+    """Yield a tree for each <alpino_ds> element of a file."""
     diagnostics = Diagnostics()
-    for number, element in enumerate(elements(path, encoding, "alpino_ds")):
+    for number, element in enumerate(iter_elements(path, encoding, "alpino_ds")):
         origin = f"{path}:{element.sourceline}"
         if len(tops := element.findall("{*}node")) != 1:
             raise SemisrlError(f"{origin}: <alpino_ds> must hold one <node>")
-        tree = Tree(_root(tops[0], path, diagnostics), origin=origin)
+        tree = Tree(_read_root(tops[0], path, diagnostics), origin=origin)
         sentence = element.find("{*}sentence")
-        given = element.get("id") if sentence is None else sentence.get("sentid", element.get("id"))
-        tree.id = given or (f"{path.stem}-{number + 1}" if number else path.stem)
+        sentence_id = (
+            element.get("id") if sentence is None else sentence.get("sentid", element.get("id"))
+        )
+        tree.id = sentence_id or (f"{path.stem}-{number + 1}" if number else path.stem)
         if comments := [comment.text or "" for comment in element.iter("{*}comment")]:
             tree.attributes["comments"] = "\n".join(comments)
         yield tree
     diagnostics.report()
 
 
-def _root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
+def _read_root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
+    """Build the nodes below the top <node> element, and return the root."""
     all_elements = list(top.iter("{*}node"))
     with located(f"{path}:{top.sourceline}"):
         check_size(len(all_elements))
@@ -36,7 +40,7 @@ def _root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
     for element in reversed(all_elements):
         children = [nodes[child] for child in element if child in nodes]
         if children or element.get("word") is not None:
-            nodes[element] = _node(element, children, path)
+            nodes[element] = _read_node(element, children, path)
     if top not in nodes:
         raise SemisrlError(f"{path}:{top.sourceline}: the tree has no words")
 
@@ -46,29 +50,30 @@ def _root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
             continue
         index, parent = element.get("index"), nodes.get(element.getparent())
         if index and index in indexed and parent:
-            indexed[index].secondary += ((value_of(element.get("rel")), parent),)
+            indexed[index].secondary += ((value_or_empty(element.get("rel")), parent),)
         elif parent:
-            place = f"{path}:{element.sourceline}"
-            diagnostics.add("Wordless nodes skipped, as no other node has their index", place)
+            origin = f"{path}:{element.sourceline}"
+            diagnostics.add("Wordless nodes skipped, as no other node has their index", origin)
     return nodes[top]
 
 
-def _node(element: Element, children: list[Node], path: Path) -> Node:
-    function = value_of(element.get("rel"))
+def _read_node(element: Element, children: list[Node], path: Path) -> Node:
+    """Build a phrase from a <node> element if it has children, and otherwise a word."""
+    function = value_or_empty(element.get("rel"))
     if children:
-        node = Node(required(element, "cat", path), children, function)
-        node.attributes = other_attributes(element, *_STRUCTURAL) or None
+        node = Node(required_attribute(element, "cat", path), children, function)
+        node.attributes = other_attributes(element, *_KNOWN_ATTRIBUTES) or None
         return node
-    begin = required(element, "begin", path)
+    begin = required_attribute(element, "begin", path)
     if not (begin.isdecimal() and len(begin) < 10):
         raise SemisrlError(f"{path}:{element.sourceline}: begin must be a word's position")
-    tag = "pt" if element.get("pt") else "pos"
+    tag_attribute = "pt" if element.get("pt") else "pos"
     return Node(
-        required(element, tag, path),
+        required_attribute(element, tag_attribute, path),
         function=function,
         word=element.get("word"),
         position=int(begin),
         lemma=element.get("lemma") or element.get("root", ""),
         morph=element.get("postag", ""),
-        attributes=other_attributes(element, tag, *_STRUCTURAL) or None,
+        attributes=other_attributes(element, tag_attribute, *_KNOWN_ATTRIBUTES) or None,
     )

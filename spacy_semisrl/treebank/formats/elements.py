@@ -11,18 +11,25 @@ from ...errors import SemisrlError
 Element = Any
 
 
-def elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
-    """The elements of these names, in any namespace. Each is gone once the next is asked for."""
-    # A file declares its own encoding, so the default does not overrule it.
-    declared = None if encoding == "utf-8" else encoding.replace("latin-1", "latin1")
+def iter_elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
+    """Yield the elements with these names, in any namespace.
+
+    To save memory, each element is cleared when the next one is requested.
+    """
+    # The default encoding must not override the one that the XML file declares.
+    forced_encoding = None if encoding == "utf-8" else encoding.replace("latin-1", "latin1")
     with path.open("rb") as file:
         try:
             tags = [f"{{*}}{name}" for name in names]
-            found = etree.iterparse(file, tag=tags, encoding=declared, resolve_entities=False)
-            for _, element in found:
+            events = etree.iterparse(
+                file, tag=tags, encoding=forced_encoding, resolve_entities=False
+            )
+            for _, element in events:
                 dtd = element.getroottree().docinfo.internalDTD
                 if dtd is not None and dtd.entities():
-                    raise SemisrlError(f"{path}: the file declares entities, which are not read")
+                    raise SemisrlError(
+                        f"{path}: the file declares entities, which are not supported"
+                    )
                 yield element
                 element.clear()
                 while element.getprevious() is not None and element.getparent() is not None:
@@ -31,15 +38,19 @@ def elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
             hint = "; name its encoding with --encoding" * ("encoding" in error.msg.lower())
             raise SemisrlError(f"{path}:{error.lineno}: broken XML ({error.msg}){hint}") from None
         except LookupError:
-            raise SemisrlError(f"--encoding is {encoding!r}, which XML does not know") from None
+            raise SemisrlError(
+                f"--encoding is {encoding!r}, which the XML parser does not know"
+            ) from None
 
 
-def required(element: Element, name: str, path: Path) -> str:
+def required_attribute(element: Element, name: str, path: Path) -> str:
+    """Return the value of an attribute, or raise with file and line if it is missing or empty."""
     if not (value := element.get(name)):
-        kind = etree.QName(element).localname
-        raise SemisrlError(f"{path}:{element.sourceline}: <{kind}> lacks its {name}")
+        tag = etree.QName(element).localname
+        raise SemisrlError(f"{path}:{element.sourceline}: <{tag}> lacks the attribute {name}")
     return str(value)
 
 
 def other_attributes(element: Element, *known: str) -> dict[str, str]:
+    """Return the attributes of an element, except those named in `known`."""
     return {name: value for name, value in element.items() if name not in known}

@@ -1,4 +1,4 @@
-"""NEGRA's export format (Brants 1997). Version 4 has a column for lemmas, and 3 has none."""
+"""Reading and writing NEGRA's export format (Brants 1997). Version 4 adds a lemma column to 3."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,8 @@ from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError, located
 from ...files import read_lines
 from ..tree import Node, Tree, check_size
-from .labels import NOTHING, split_mark, value_of
-from .linking import linked
+from .labels import NO_VALUE, split_mark, value_or_empty
+from .linking import find_root
 from .losses import Losses
 
 NAME = "export"
@@ -20,14 +20,17 @@ _FIELD = re.compile(r"\S+", re.ASCII)
 # Where tabs separate the columns, a word may hold a space.
 _CELL = re.compile(r"\S+(?: \S+)*", re.ASCII)
 _NUMBER = re.compile(r"\d{1,9}", re.ASCII)
-_OF_SENTENCE = ("editor", "date", "origin")
+_BOS_FIELDS = ("editor", "date", "origin")
 
 
 @dataclass
-class _Row:
-    """A word or a phrase, which only the whole sentence tells apart: #500 may be a word."""
+class _ExportRow:
+    """One line of a sentence: a word or a phrase.
 
-    place: str
+    Which of the two is known only at the end of the sentence, since "#500" may also be a word.
+    """
+
+    origin: str
     node: Node
     parent: int
     secondary: list[tuple[str, int]]
@@ -35,19 +38,22 @@ class _Row:
 
 
 @dataclass
-class _Sentence:
+class _ExportSentence:
+    """A sentence that is being read: its tree, still without nodes, and its rows so far."""
+
     tree: Tree
     version: int | None
-    rows: list[_Row] = field(default_factory=list)
+    rows: list[_ExportRow] = field(default_factory=list)
 
 
 def read(path: Path, encoding: str) -> Iterator[Tree]:
+    """Yield the trees of a file in export format, version 3 or 4."""
     version = None
     tables: list[str] = []
     comments: list[str] = []
     header = sentence = None
     table_start = ""
-    for place, line in read_lines(path, encoding):
+    for origin, line in read_lines(path, encoding):
         if not (fields := _FIELD.findall(line)):
             continue
         key = fields[0]
@@ -55,13 +61,15 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
             if key == "#BOS":
                 break
             tables.append(line.rstrip())
-            table_start, header = "" if key == "#EOT" else table_start or place, None
+            table_start, header = "" if key == "#EOT" else table_start or origin, None
             continue
-        # Without #FORMAT the first word decides, or a lost column would make a lemma the tag.
+        # Without #FORMAT, a sentence's first word sets the version for its other words.
+        # Otherwise a row with a missing column would silently have its lemma read as its tag.
         is_numbered = key[0] == "#" and key[1:].isdecimal()
-        wanted: int | None = sentence.version if sentence and not is_numbered else version
+        expected_version: int | None = sentence.version if sentence and not is_numbered else version
         if sentence and (
-            row := _row(line, _CELL, wanted, place) or _row(line, _FIELD, wanted, place)
+            row := _parse_row(line, _CELL, expected_version, origin)
+            or _parse_row(line, _FIELD, expected_version, origin)
         ):
             sentence.rows.append(row)
             if not is_numbered:
@@ -72,27 +80,27 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
             comments.append(line.strip()[2:].strip())
         elif sentence and key == "#EOS":
             if fields[1:2] not in ([], [sentence.tree.id]):
-                raise SemisrlError(f"{place}: #EOS {fields[1]} ends #BOS {sentence.tree.id}")
+                raise SemisrlError(f"{origin}: #EOS {fields[1]} ends #BOS {sentence.tree.id}")
             if comments:
                 sentence.tree.attributes["comments"] = "\n".join(comments)
-            yield _finished(sentence)
+            yield _build_tree(sentence)
             sentence, comments = None, []
         elif sentence and key == "#BOS":
             break
         elif sentence:
-            columns = {3: "5", 4: "6", None: "5 or 6"}[wanted]
+            columns = {3: "5", 4: "6", None: "5 or 6"}[expected_version]
             raise SemisrlError(
-                f"{place}: a row needs {columns} columns, the last a parent's number, and then a "
+                f"{origin}: a row needs {columns} columns, the last a parent's number, and then a "
                 f"function and a number for each secondary edge: {quote(line.strip())}"
             )
         elif key == "#FORMAT" and fields[1:2] in (["3"], ["4"]):
             version = int(fields[1])
         elif key == "#BOS" and len(fields) > 1:
             header = header or ((NAME, "\n".join(tables)) if tables else None)
-            sentence = _Sentence(_begun(line, place, header), version)
+            sentence = _ExportSentence(_start_tree(line, origin, header), version)
         else:
             raise SemisrlError(
-                f"{place}: expected #BOS and an id, #BOT, or #FORMAT 3 or 4: {quote(line.strip())}"
+                f"{origin}: expected #BOS and an id, #BOT, or #FORMAT 3 or 4: {quote(line.strip())}"
             )
     if table_start:
         raise SemisrlError(f"{table_start}: the table that starts here has no #EOT")
@@ -104,27 +112,31 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
     diagnostics.report()
 
 
-def _begun(line: str, place: str, header: tuple[str, str] | None) -> Tree:
+def _start_tree(line: str, origin: str, header: tuple[str, str] | None) -> Tree:
+    """Return a tree without nodes that has the id and attributes of a #BOS line."""
     before, _, comment = line.partition("%%")
     _, *values = _FIELD.findall(before)
-    attributes = dict(zip(_OF_SENTENCE, values[1:], strict=False))
+    attributes = dict(zip(_BOS_FIELDS, values[1:], strict=False))
     if comment.strip():
         attributes["comment"] = comment.strip()
-    return Tree(Node(""), "".join(values[:1]), attributes, place, header)
+    return Tree(Node(""), "".join(values[:1]), attributes, origin, header)
 
 
-def _row(line: str, column: re.Pattern[str], version: int | None, place: str) -> _Row | None:
+def _parse_row(
+    line: str, column: re.Pattern[str], version: int | None, origin: str
+) -> _ExportRow | None:
+    """Parse a line as a word or phrase, or return None if it is not a row of this version."""
     fields, comment = column.findall(line), ""
     if "%%" in line:
         # The word and its lemma may begin with %% too.
-        for at, found in enumerate(column.finditer(line)):
-            if at > 4 and found[0].startswith("%%"):
-                fields, comment = fields[:at], line[found.start() + 2 :].strip()
+        for index, match in enumerate(column.finditer(line)):
+            if index > 4 and match[0].startswith("%%"):
+                fields, comment = fields[:index], line[match.start() + 2 :].strip()
                 break
     has_lemma = len(fields) % 2 == 0
     if len(fields) < 5 or version not in (None, 3 + has_lemma):
         return None
-    # The line of a sentence has five fields too, and a comment may end in a number.
+    # A #BOS line has five fields too, and a comment line may end in a number: neither is a row.
     if fields[0] == "#BOS" and fields[2].isdecimal() and fields[3].isdecimal():
         return None
     if fields[0].startswith("%%") and (" " in fields[0] or f"{fields[0]}\t" not in line):
@@ -133,15 +145,16 @@ def _row(line: str, column: re.Pattern[str], version: int | None, place: str) ->
     if " " in "".join([tag, morph, *edges]) or not all(map(_NUMBER.fullmatch, edges[1::2])):
         return None
     (function, parent), *secondary = zip(
-        map(value_of, edges[::2]), map(int, edges[1::2]), strict=True
+        map(value_or_empty, edges[::2]), map(int, edges[1::2]), strict=True
     )
-    node = Node(tag, function=function, word=fields[0], morph=value_of(morph))
-    node.lemma = value_of(fields[1]) if has_lemma else ""
+    node = Node(tag, function=function, word=fields[0], morph=value_or_empty(morph))
+    node.lemma = value_or_empty(fields[1]) if has_lemma else ""
     node.attributes = {"comment": comment} if comment else None
-    return _Row(place, node, parent, secondary, 3 + has_lemma)
+    return _ExportRow(origin, node, parent, secondary, 3 + has_lemma)
 
 
-def _finished(sentence: _Sentence) -> Tree:
+def _build_tree(sentence: _ExportSentence) -> Tree:
+    """Link the rows of a sentence by their parent numbers, and return the tree."""
     rows = sentence.rows
     parents = {f"#{number}" for row in rows for _, number in [("", row.parent), *row.secondary]}
     parents.discard("#0")
@@ -152,24 +165,25 @@ def _finished(sentence: _Sentence) -> Tree:
             phrases[int(name[1:])] = row.node
             row.node.word = None
             row.node.label, row.node.mark = split_mark(row.node.label)
-    words = 0
-    for at, row in enumerate(rows):
+    word_count = 0
+    for index, row in enumerate(rows):
         if word := row.node.word:
-            if at > words and word[0] == "#" and word[1:].isdecimal():
-                raise SemisrlError(f"{row.place}: the phrase {word} has no words, or comes twice")
-            row.node.position, words = words, words + 1
+            if index > word_count and word[0] == "#" and word[1:].isdecimal():
+                raise SemisrlError(f"{row.origin}: the phrase {word} has no words, or comes twice")
+            row.node.position, word_count = word_count, word_count + 1
         for number in [row.parent] * bool(row.parent) + [number for _, number in row.secondary]:
             if number not in phrases:
-                raise SemisrlError(f"{row.place}: the sentence has no phrase #{number}")
+                raise SemisrlError(f"{row.origin}: the sentence has no phrase #{number}")
         if row.parent:
             phrases[row.parent].children.append(row.node)
         row.node.secondary = tuple((label, phrases[number]) for label, number in row.secondary)
     with located(sentence.tree.origin):
-        sentence.tree.root = linked([row.node for row in rows])
+        sentence.tree.root = find_root([row.node for row in rows])
     return sentence.tree
 
 
 def lines(trees: Iterable[Tree], losses: Losses, *, version: int) -> Iterator[str]:
+    """Yield the lines of an export file, and record in `losses` what it cannot represent."""
     yield f"#FORMAT {version}"
     header = None
     for number, tree in enumerate(trees):
@@ -177,30 +191,35 @@ def lines(trees: Iterable[Tree], losses: Losses, *, version: int) -> Iterator[st
             header = tree.header
             yield header[1]
         if tree.header != header:
-            losses.drop(tree, "header")
+            losses.add_dropped(tree, "header")
         if version == 3:
-            losses.drop(tree, "lemmas")
+            losses.add_dropped(tree, "lemmas")
         yield from _sentence_lines(tree, losses, version)
 
 
 def _sentence_lines(tree: Tree, losses: Losses, version: int) -> Iterator[str]:
+    """Yield the lines of one sentence, from its comments and #BOS to its #EOS."""
     # TIGER-XML calls sentence 12 s12.
-    wanted = re.sub(r"^s(?=\d+$)", "", tree.id) if _FIELD.fullmatch(tree.id) else ""
-    name = losses.unique_id("" if "%%" in wanted else wanted, "", tree)
-    own = tree.attributes
-    given = [key for key in _OF_SENTENCE if _NUMBER.fullmatch(own.get(key, "").lstrip("-"))]
-    losses.drop_attributes(tree, tree, but=(*given, "comment", "comments"))
-    if "comments" in own:
-        yield from (f"%% {comment}" for comment in own["comments"].splitlines())
-    details = [own[key] if key in given else "0" for key in _OF_SENTENCE if given]
-    yield " ".join(["#BOS", name, *details, *_comment(own)])
+    preferred_id = re.sub(r"^s(?=\d+$)", "", tree.id) if _FIELD.fullmatch(tree.id) else ""
+    sentence_id = losses.unique_id("" if "%%" in preferred_id else preferred_id, "", tree)
+    attributes = tree.attributes
+    numeric_fields = [
+        key for key in _BOS_FIELDS if _NUMBER.fullmatch(attributes.get(key, "").lstrip("-"))
+    ]
+    losses.add_dropped_attributes(tree, tree, keep=(*numeric_fields, "comment", "comments"))
+    if "comments" in attributes:
+        yield from (f"%% {comment}" for comment in attributes["comments"].splitlines())
+    details = [
+        attributes[key] if key in numeric_fields else "0" for key in _BOS_FIELDS if numeric_fields
+    ]
+    yield " ".join(["#BOS", sentence_id, *details, *_comment_column(attributes)])
 
     # A phrase must have a higher number than its children.
     phrases = [node for top in tree.parentless for node in top.phrases()]
     numbers = {node: number for number, node in enumerate(phrases, FIRST_PHRASE)}
     parents = {child: numbers[phrase] for phrase in phrases for child in phrase.children}
     nodes = [*tree.words(), *phrases]
-    losses.drop_attributes(tree, *nodes, but=("comment",))
+    losses.add_dropped_attributes(tree, *nodes, keep=("comment",))
     for node in nodes:
         columns = [node.word or f"#{numbers[node]}", *[node.lemma] * (version == 4)]
         columns += [node.label + node.mark, node.morph, node.function, str(parents.get(node, 0))]
@@ -208,11 +227,12 @@ def _sentence_lines(tree: Tree, losses: Losses, version: int) -> Iterator[str]:
             if parent in numbers:
                 columns += [function, str(numbers[parent])]
             else:
-                losses.add("a secondary edge to what is no phrase", tree)
-        cells = [losses.unspaced(column, tree) or NOTHING for column in columns]
-        yield "\t".join([*cells, *_comment(node.attributes or {})])
-    yield f"#EOS {name}"
+                losses.add_loss("a secondary edge to what is no phrase", tree)
+        cells = [losses.replace_spaces(column, tree) or NO_VALUE for column in columns]
+        yield "\t".join([*cells, *_comment_column(node.attributes or {})])
+    yield f"#EOS {sentence_id}"
 
 
-def _comment(attributes: dict[str, str]) -> list[str]:
+def _comment_column(attributes: dict[str, str]) -> list[str]:
+    """Return the trailing %% comment of a line as a list of one column, or of none."""
     return ["%% " + " ".join(attributes["comment"].splitlines())] if "comment" in attributes else []

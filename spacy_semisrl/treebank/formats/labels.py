@@ -1,41 +1,48 @@
-"""Labels as files spell them: NP-SBJ-2, NP=2, NX=ORG:ON, VAFIN-HD, $-LRB-."""
+"""Splitting and joining labels as files spell them: NP-SBJ-2, NP=2, NX=ORG:ON, $-LRB-."""
 
 import re
 from functools import lru_cache
 
 from ..scheme import hyphenated_categories
 
-NOTHING = "--"
+NO_VALUE = "--"
+# The notations for functions: NP-SBJ, NP:SBJ, and a colon even without a function, as in S:--.
 HYPHEN, COLON, ALWAYS_COLON = "-", ":", ":--"
 
-# The label, the function and the mark.
-Parts = tuple[str, str, str]
+# The category or tag, the function, and the mark (see `Node`).
+LabelParts = tuple[str, str, str]
 
 _MARK = re.compile(r"(?<=[^-=])(?:-\d+|=\w+)+$")
 _INNER_INDEX = re.compile(r"-\d+(?=-)")
-# A label that begins with a hyphen, or has one around a bracket, is not cut there.
+# The hyphens in labels such as -NONE- and $-LRB- do not start a function.
 _CATEGORY = re.compile(r"-[^-]+-|\$-[LR]RB-|.[^-]*")
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-"}
-_CACHED = 2**16
+_CACHE_SIZE = 2**16
 
 
-def value_of(column: str | None) -> str:
-    return "" if column is None or column == NOTHING else column
+def value_or_empty(column: str | None) -> str:
+    """Return a column's value, or "" if it is missing or the placeholder "--"."""
+    return "" if column is None or column == NO_VALUE else column
 
 
-@lru_cache(_CACHED)
+@lru_cache(_CACHE_SIZE)
 def split_mark(label: str) -> tuple[str, str]:
-    found = _MARK.search(label[-40:])
-    return (label[: -len(found[0])], found[0]) if found else (label, "")
+    """Split a trailing index or entity class, such as -2 or =ORG, from a label."""
+    match = _MARK.search(label[-40:])
+    return (label[: -len(match[0])], match[0]) if match else (label, "")
 
 
 def has_colon(label: str) -> bool:
+    """Return whether a label has an inner colon, unlike Penn's tag ":"."""
     return ":" in label[1:-1]
 
 
-@lru_cache(_CACHED)
-def split(label: str, by_colon: bool) -> Parts:
-    """The parts of a label in brackets. `by_colon` says that some label of its tree has a colon."""
+@lru_cache(_CACHE_SIZE)
+def split_label(label: str, by_colon: bool) -> LabelParts:
+    """Split a label of a bracketed file into its category, function and mark.
+
+    With `by_colon`, a colon separates the function. Otherwise a hyphen does.
+    """
     function = ""
     if by_colon and has_colon(label):
         label, _, function = label.rpartition(":")
@@ -48,32 +55,37 @@ def split(label: str, by_colon: bool) -> Parts:
             label, function = label[:end], _INNER_INDEX.sub("", label[end:])[1:]
     # Penn's tags for brackets are called -LRB- and -RRB-.
     label = label if label in _BRACKETS.values() else unescaped(label)
-    return label, unescaped(value_of(function)), mark
+    return label, unescaped(value_or_empty(function)), mark
 
 
-@lru_cache(_CACHED)
-def joined(parts: Parts, notation: str) -> str:
+@lru_cache(_CACHE_SIZE)
+def join_label(parts: LabelParts, notation: str) -> str:
+    """Join a category, function and mark into one label in the given notation."""
     label, function, mark = map(escaped, parts)
     if notation == HYPHEN:
         return f"{label}-{function}{mark}" if function else label + mark
     if function or (label and notation == ALWAYS_COLON):
-        return f"{label}{mark}:{function or NOTHING}"
+        return f"{label}{mark}:{function or NO_VALUE}"
     return label + mark
 
 
-def notation_for(labels: set[Parts], preferred: str) -> str:
-    """The first notation in which all of a tree's labels read back as they are."""
+def notation_for(labels: set[LabelParts], preferred: str) -> str:
+    """Return a notation in which all the labels read back unchanged, `preferred` if possible."""
     for notation in preferred, COLON:
-        spelled = {joined(parts, notation): parts for parts in labels}
+        spelled = {join_label(parts, notation): parts for parts in labels}
         by_colon = any(map(has_colon, spelled))
-        if len(spelled) == len(labels) and all(split(s, by_colon) == spelled[s] for s in spelled):
+        if len(spelled) == len(labels) and all(
+            split_label(s, by_colon) == spelled[s] for s in spelled
+        ):
             return notation
     return ALWAYS_COLON
 
 
 def escaped(text: str) -> str:
+    """Replace round brackets by -LRB- and -RRB-."""
     return text.replace("(", _BRACKETS["("]).replace(")", _BRACKETS[")"])
 
 
 def unescaped(text: str) -> str:
+    """Replace -LRB- and -RRB- by round brackets."""
     return text.replace(_BRACKETS["("], "(").replace(_BRACKETS[")"], ")")

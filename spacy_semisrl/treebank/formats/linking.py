@@ -1,11 +1,14 @@
-"""Making a tree of nodes that a file lists one by one."""
+"""Finding the root of a tree whose file lists its nodes one by one."""
 
 from ...errors import SemisrlError
 from ..tree import Node
 
 
-def linked(nodes: list[Node]) -> Node:
-    """The root over `nodes`, which have their children. Over several tops it is blank."""
+def find_root(nodes: list[Node]) -> Node:
+    """Return the root of nodes whose children are set, or raise if they do not form a tree.
+
+    Several parentless nodes are put under a new root with the label "".
+    """
     children: set[Node] = set()
     for child in (child for node in nodes for child in node.children):
         if child in children:
@@ -13,5 +16,5 @@ def linked(nodes: list[Node]) -> Node:
         children.add(child)
     parentless = [node for node in nodes if node not in children]
     if sum(len(node.walk()) for node in parentless) < len(nodes):
-        raise SemisrlError("the phrases form a circle, in which one is its own ancestor")
+        raise SemisrlError("the phrases form a cycle: one of them is its own ancestor")
     return parentless[0] if len(parentless) == 1 else Node("", parentless)

@@ -1,4 +1,4 @@
-"""Saying what a format cannot hold."""
+"""Reporting the information that is lost when trees are written in a format."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from ...diagnostics import Diagnostics, quote
 from ..tree import Node, Tree
 
 _SPACE = re.compile(r"\s", re.ASCII)
-_IN_NODE: dict[str, Callable[[Node], object]] = {
+_NODE_VALUES: dict[str, Callable[[Node], object]] = {
     "lemmas": lambda node: node.lemma,
     "morphology": lambda node: node.morph,
     "secondary edges": lambda node: node.secondary,
@@ -15,51 +15,61 @@ _IN_NODE: dict[str, Callable[[Node], object]] = {
 
 
 class Losses:
-    """Each kind of loss is counted in trees, and reported once."""
+    """Collects what a writer drops or changes, and reports each kind once with its count."""
 
     def __init__(self, format: str) -> None:
         self._format = format
-        self._notes = Diagnostics(shown=1)
+        self._diagnostics = Diagnostics(shown=1)
         self._ids: set[str] = set()
 
-    def add(self, what: str, tree: Tree, detail: str = "") -> None:
-        self._notes.add(f"Dropped, as {self._format} cannot hold it: {what}", tree.origin, detail)
+    def add_loss(self, what: str, tree: Tree, detail: str = "") -> None:
+        """Record that something in a tree was dropped."""
+        self._diagnostics.add(
+            f"Dropped, as {self._format} cannot hold it: {what}", tree.origin, detail
+        )
 
-    def changed(self, how: str, tree: Tree, detail: str = "") -> None:
-        self._notes.add(f"Changed for {self._format}: {how}", tree.origin, detail)
+    def add_change(self, how: str, tree: Tree, detail: str = "") -> None:
+        """Record that something in a tree was changed to fit the format."""
+        self._diagnostics.add(f"Changed for {self._format}: {how}", tree.origin, detail)
 
-    def drop(self, tree: Tree, *kinds: str) -> None:
+    def add_dropped(self, tree: Tree, *kinds: str) -> None:
+        """Record a loss for each of these kinds of information that the tree has."""
         nodes = tree.root.walk()
         for kind in kinds:
             if kind == "attributes":
-                self.drop_attributes(tree, tree, *nodes)
-            elif kind in _IN_NODE:
-                if any(map(_IN_NODE[kind], nodes)):
-                    self.add(kind, tree)
+                self.add_dropped_attributes(tree, tree, *nodes)
+            elif kind in _NODE_VALUES:
+                if any(map(_NODE_VALUES[kind], nodes)):
+                    self.add_loss(kind, tree)
             elif {"ids": tree.id, "header": tree.header}[kind]:
-                self.add(kind, tree)
+                self.add_loss(kind, tree)
 
-    def drop_attributes(self, tree: Tree, *owners: Tree | Node, but: tuple[str, ...] = ()) -> None:
-        names = {name for owner in owners for name in owner.attributes or () if name not in but}
+    def add_dropped_attributes(
+        self, tree: Tree, *owners: Tree | Node, keep: tuple[str, ...] = ()
+    ) -> None:
+        """Record a loss if the trees or nodes in `owners` have attributes not listed in `keep`."""
+        names = {name for owner in owners for name in owner.attributes or () if name not in keep}
         if names:
-            self.add("comments or other attributes", tree, ", ".join(sorted(names)))
+            self.add_loss("comments or other attributes", tree, ", ".join(sorted(names)))
 
-    def unspaced(self, text: str, tree: Tree) -> str:
+    def replace_spaces(self, text: str, tree: Tree) -> str:
+        """Return the text with _ for each whitespace character, and record any change."""
         if not _SPACE.search(text):
             return text
-        self.changed("a space became _", tree, quote(text))
+        self.add_change("a space became _", tree, quote(text))
         return _SPACE.sub("_", text)
 
-    def unique_id(self, wanted: str, prefix: str, tree: Tree) -> str:
-        """The wanted id, or a running number if there is none or an earlier tree has it."""
+    def unique_id(self, preferred: str, prefix: str, tree: Tree) -> str:
+        """Return the preferred id, or a generated one if it is empty or already used."""
         number = len(self._ids) + 1
-        chosen = wanted
+        chosen = preferred
         while not chosen or chosen in self._ids:
             chosen, number = f"{prefix}{number}", 2 * number + 1
-        if tree.id and chosen != wanted:
-            self.changed("an id that is taken or not allowed was replaced", tree, quote(tree.id))
+        if tree.id and chosen != preferred:
+            self.add_change("an id that is taken or not allowed was replaced", tree, quote(tree.id))
         self._ids.add(chosen)
         return chosen
 
     def report(self) -> None:
-        self._notes.report()
+        """Log all that was recorded."""
+        self._diagnostics.report()

@@ -1,4 +1,4 @@
-"""TIGER-XML (König, Lezius and Voormann 2003)."""
+"""Reading and writing TIGER-XML (König, Lezius and Voormann 2003)."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,9 +9,9 @@ from lxml import etree
 from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, located
 from ..tree import Node, Tree, check_size
-from .elements import Element, elements, other_attributes, required
-from .labels import NOTHING, split_mark, value_of
-from .linking import linked
+from .elements import Element, iter_elements, other_attributes, required_attribute
+from .labels import NO_VALUE, split_mark, value_or_empty
+from .linking import find_root
 from .losses import Losses
 
 NAME = "tiger"
@@ -20,8 +20,9 @@ _XML_NAME = re.compile(r"[^\W\d][\w.-]*")
 
 
 def read(path: Path, encoding: str) -> Iterator[Tree]:
+    """Yield a tree for each <s> element of a file."""
     header, diagnostics = None, Diagnostics(shown=1)
-    for element in elements(path, encoding, "head", "s"):
+    for element in iter_elements(path, encoding, "head", "s"):
         if etree.QName(element).localname == "head":
             header = NAME, etree.tostring(element, encoding="unicode", with_tail=False)
             continue
@@ -30,45 +31,54 @@ def read(path: Path, encoding: str) -> Iterator[Tree]:
             raise SemisrlError(f"{origin}: <s> must hold one <graph>")
         for kind in sorted({etree.QName(child).localname for child in element.iterfind("*")}):
             if kind != "graph":
-                diagnostics.add(f"Sentences whose <{kind}> was skipped, as it is no syntax", origin)
-        nodes = _nodes(element, path, origin)
+                diagnostics.add(
+                    f"Sentences whose <{kind}> was skipped, as only <graph> is read", origin
+                )
+        nodes = _read_nodes(element, path, origin)
         with located(origin):
-            root = linked(nodes)
+            root = find_root(nodes)
         yield Tree(root, element.get("id", ""), other_attributes(element, "id"), origin, header)
     diagnostics.report()
 
 
-def _nodes(sentence: Element, path: Path, origin: str) -> list[Node]:
+def _read_nodes(sentence: Element, path: Path, origin: str) -> list[Node]:
+    """Return the words and phrases of an <s> element, linked by their edges."""
     words, phrases = list(sentence.iter("{*}t")), list(sentence.iter("{*}nt"))
     with located(origin):
         check_size(len(words) + len(phrases), len(words))
     nodes: dict[str, Node] = {}
     for position, element in enumerate(words + phrases):
         if position < len(words):
-            word, tag = required(element, "word", path), required(element, "pos", path)
+            word, tag = (
+                required_attribute(element, "word", path),
+                required_attribute(element, "pos", path),
+            )
             node = Node(tag, word=word, position=position)
         else:
-            label, mark = split_mark(required(element, "cat", path))
+            label, mark = split_mark(required_attribute(element, "cat", path))
             node = Node(label, mark=mark)
-        node.lemma, node.morph = value_of(element.get("lemma")), value_of(element.get("morph"))
+        node.lemma, node.morph = (
+            value_or_empty(element.get("lemma")),
+            value_or_empty(element.get("morph")),
+        )
         known = ("word", "pos") if node.is_word else ("cat",)
         node.attributes = other_attributes(element, "id", "lemma", "morph", *known) or None
-        if nodes.setdefault(required(element, "id", path), node) is not node:
+        if nodes.setdefault(required_attribute(element, "id", path), node) is not node:
             raise SemisrlError(f"{path}:{element.sourceline}: an earlier node has this id")
 
     for element, node in zip(words + phrases, nodes.values(), strict=True):
         for edge in element.iterchildren("{*}edge", "{*}secedge"):
-            other = nodes.get(required(edge, "idref", path))
+            other = nodes.get(required_attribute(edge, "idref", path))
             if other is None:
                 raise SemisrlError(
                     f"{path}:{edge.sourceline}: the sentence has no node {edge.get('idref')}"
                 )
-            function = value_of(edge.get("label"))
+            function = value_or_empty(edge.get("label"))
             if not edge.tag.endswith("secedge"):
                 node.children.append(other)
                 other.function = function
             elif other.is_word and not node.is_word:
-                # A word is no parent, so this file points its secondary edges downwards.
+                # A word cannot be a parent, so this file's secondary edges go from parent to child.
                 other.secondary += ((function, node),)
             else:
                 node.secondary += ((function, other),)
@@ -76,68 +86,80 @@ def _nodes(sentence: Element, path: Path, origin: str) -> list[Node]:
 
 
 def lines(trees: Iterable[Tree], losses: Losses) -> Iterator[str]:
+    """Yield the lines of a TIGER-XML file, and record in `losses` what it cannot represent."""
     yield '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n<corpus id="corpus">'
-    header, is_begun = None, False
+    header, is_body_open = None, False
     for tree in trees:
-        if not is_begun:
+        if not is_body_open:
             if tree.header and tree.header[0] == NAME:
                 header = tree.header
                 yield header[1]
             yield "<body>"
-            is_begun = True
+            is_body_open = True
         if tree.header != header:
-            losses.drop(tree, "header")
+            losses.add_dropped(tree, "header")
         try:
-            sentence = _sentence(tree, losses)
+            sentence = _sentence_element(tree, losses)
         except ValueError as error:
             raise SemisrlError(f"{tree.origin}: XML cannot hold this tree ({error})") from None
         yield etree.tostring(sentence, encoding="unicode", pretty_print=True).rstrip()
-    yield "</body>\n</corpus>" if is_begun else "<body/>\n</corpus>"
+    yield "</body>\n</corpus>" if is_body_open else "<body/>\n</corpus>"
 
 
-def _sentence(tree: Tree, losses: Losses) -> Element:
-    wanted = f"s{tree.id}" if tree.id[:1].isdecimal() else tree.id
-    name = losses.unique_id(wanted if _XML_NAME.fullmatch(wanted) else "", "s", tree)
+def _sentence_element(tree: Tree, losses: Losses) -> Element:
+    """Build the <s> element of a tree."""
+    preferred_id = f"s{tree.id}" if tree.id[:1].isdecimal() else tree.id
+    sentence_id = losses.unique_id(
+        preferred_id if _XML_NAME.fullmatch(preferred_id) else "", "s", tree
+    )
     tops, words = tree.parentless, tree.words()
     if any(top.function for top in tops):
-        losses.add("the function of a node with no parent", tree)
+        losses.add_loss("the function of a node with no parent", tree)
     phrases = [node for top in tops for node in top.phrases()]
-    ids = {node: f"{name}_{number}" for number, node in enumerate(words, 1)}
-    ids |= {node: f"{name}_{n}" for n, node in enumerate(phrases, max(500, len(words) + 1))}
+    ids = {node: f"{sentence_id}_{number}" for number, node in enumerate(words, 1)}
+    ids |= {node: f"{sentence_id}_{n}" for n, node in enumerate(phrases, max(500, len(words) + 1))}
 
-    sentence = etree.Element("s", _beside({"id": name}, tree.attributes, tree, losses))
+    sentence = etree.Element(
+        "s", _merge_attributes({"id": sentence_id}, tree.attributes, tree, losses)
+    )
     graph = etree.SubElement(sentence, "graph", root=ids[max(tops, key=lambda n: len(n.walk()))])
     for group, tag, nodes in ("terminals", "t", words), ("nonterminals", "nt", phrases):
-        holder = etree.SubElement(graph, group)
+        group_element = etree.SubElement(graph, group)
         for node in nodes:
-            features = _beside({"id": ids[node]} | _features(node), node.attributes, tree, losses)
-            element = etree.SubElement(holder, tag, features)
+            attributes = _merge_attributes(
+                {"id": ids[node]} | _node_attributes(node), node.attributes, tree, losses
+            )
+            element = etree.SubElement(group_element, tag, attributes)
             edges = [("edge", child.function, child) for child in node.children]
             edges += [("secedge", *edge) for edge in node.secondary if edge[1] in ids]
             for kind, function, other in edges:
-                etree.SubElement(element, kind, label=function or NOTHING, idref=ids[other])
+                etree.SubElement(element, kind, label=function or NO_VALUE, idref=ids[other])
     return sentence
 
 
-def _beside(
-    own: dict[str, str], further: dict[str, str] | None, tree: Tree, losses: Losses
+def _merge_attributes(
+    standard: dict[str, str], extra: dict[str, str] | None, tree: Tree, losses: Losses
 ) -> dict[str, str]:
-    """A further attribute must not replace the format's own, as Alpino's `pos` would the tag."""
-    further, features = further or {}, dict(own)
-    for given, value in further.items():
-        name = given
-        while name in features or (name != given and name in further):
+    """Add extra attributes to TIGER-XML's standard ones, renaming those whose name is taken.
+
+    Alpino's `pos`, for example, becomes `other_pos`, so that it does not replace the tag.
+    """
+    extra, merged = extra or {}, dict(standard)
+    for original_name, value in extra.items():
+        name = original_name
+        while name in merged or (name != original_name and name in extra):
             name = f"other_{name}"
-        if name != given:
-            losses.changed(f"the attribute {given} became {name}", tree)
-        features[name] = value
-    return features
+        if name != original_name:
+            losses.add_change(f"the attribute {original_name} became {name}", tree)
+        merged[name] = value
+    return merged
 
 
-def _features(node: Node) -> dict[str, str]:
+def _node_attributes(node: Node) -> dict[str, str]:
+    """Return the standard attributes of a <t> or <nt> element, except its id."""
     label = node.label + node.mark
     if node.word is not None:
-        lemma, morph = node.lemma or NOTHING, node.morph or NOTHING
+        lemma, morph = node.lemma or NO_VALUE, node.morph or NO_VALUE
         return {"word": node.word, "lemma": lemma, "pos": label, "morph": morph}
-    features = {"cat": label, "lemma": node.lemma, "morph": node.morph}
-    return {name: value for name, value in features.items() if value}
+    attributes = {"cat": label, "lemma": node.lemma, "morph": node.morph}
+    return {name: value for name, value in attributes.items() if value}

@@ -1,1 +1,1 @@
-"""An exact treebank PCFG over tags."""
+"""An unsmoothed treebank PCFG over part-of-speech tags, with exact Viterbi parsing."""

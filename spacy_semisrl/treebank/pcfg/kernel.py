@@ -1,11 +1,14 @@
-"""Viterbi parsing over a trie of right-hand sides, compiled.
+"""Viterbi chart parsing over a trie of the rules' right-hand sides, compiled with Numba.
 
-The chart is filled a row at a time, from the last word to the first, so all that starts further
-right is known: a prefix of a rule is extended only by phrases that are really there, and to all
-their ends at once. Prefixes live only as long as their row. Phrases are dropped where the tag
-before or after them rules them out in every derivation, so no parse is lost.
+A state is a node of the trie, that is, a prefix of a right-hand side. An item is a state with its
+best log-probability over a span. A row of the chart holds all spans with the same start.
 
-Loops stand in for slices throughout, as those take Numba seconds each to compile.
+Rows are filled from the last word to the first, so every phrase that starts further right is
+already known. An item is therefore extended only by phrases that are in the chart, for all their
+end positions at once. Items are kept only while their row is filled. A phrase is skipped if no
+derivation allows it next to the preceding or following tag, which never loses a parse.
+
+The code uses loops instead of slices, since Numba takes seconds to compile each slice operation.
 """
 
 from typing import Any, NamedTuple
@@ -15,12 +18,12 @@ from numba import njit
 from numpy.typing import NDArray
 
 NONE = -1
-# What a state may do next, given the next tag
+# Lookahead flags: given the next tag, a state may complete a rule, or read a tag or a phrase.
 ENDS, TAKES_TAG, TAKES_PHRASE = np.uint8(1), np.uint8(2), np.uint8(4)
-_IMPOSSIBLE, _BARRED = -np.inf, np.inf
+_IMPOSSIBLE, _FILTERED_OUT = -np.inf, np.inf
 # An unsigned index is not checked for being negative, which lets loops be vectorised.
-_at = np.uint64
-# A plain number is a type of its own to Numba, and has each function compiled once more for it.
+_unsigned = np.uint64
+# Numba gives a literal 0 its own type, and would compile each function a second time for it.
 _ZERO: Any = np.int64(0)
 _Indices = NDArray[np.uint32]
 _Flags = NDArray[np.uint8]
@@ -29,19 +32,23 @@ _Scores = NDArray[np.float64]
 
 
 class Tables(NamedTuple):
-    """Symbols below `phrases` are phrases, and 0 starts. `…_starts` index the arrays after them."""
+    """A grammar as flat arrays.
+
+    Symbol ids below `phrases` are phrases, and 0 is the start symbol. Each `*_starts` array holds
+    offsets, as in a CSR matrix: the entries of i lie from `starts[i]` to `starts[i + 1]`.
+    """
 
     phrases: int
-    # The symbols of each tag
+    # The range of symbol ids of each tag
     tag_starts: _Ints
     # The state that a symbol leads to as a first child, or 0
-    opening: _Indices
-    # The edges from each state, by symbol: those on phrases come first
+    initial_states: _Indices
+    # The trie's edges from each state, sorted by symbol, so that phrases come before tags
     edge_starts: _Ints
     tag_edge_starts: _Ints
     edge_symbols: _Indices
     edge_targets: _Indices
-    # The rules whose right-hand side each state is
+    # The rules that each state completes: left-hand side, log-probability and state
     ending_starts: _Ints
     ending_parents: _Indices
     ending_scores: _Scores
@@ -49,15 +56,19 @@ class Tables(NamedTuple):
     # The edge that leads to each state
     state_sources: _Ints
     state_symbols: _Ints
-    # By tag, with a last row for the edge of the sentence
+    # Filters, with a row for each neighbouring tag and a last row for the sentence boundary
     may_precede: NDArray[np.bool_]
     may_follow: NDArray[np.bool_]
     may_precede_state: NDArray[np.bool_]
-    prospects: _Flags
+    lookahead: _Flags
 
 
 class _Chart(NamedTuple):
-    """For a start and a phrase: its first and last end, and where its cells lie, less the end."""
+    """The index of the chart, by start position and phrase symbol.
+
+    `first` and `last` are the phrase's lowest and highest end position, or 0 if it has none. Its
+    score and rule for an end position are in the cell `offsets[start, phrase] + end`.
+    """
 
     first: _Ints
     last: _Ints
@@ -65,35 +76,39 @@ class _Chart(NamedTuple):
 
 
 class _Items(NamedTuple):
-    """The states that reach from the row's start to one end."""
+    """The items over one span, as parallel arrays of states and log-probabilities."""
 
     states: _Indices
     scores: _Scores
 
 
 class _Work(NamedTuple):
-    """What a row needs while it is filled."""
+    """Buffers that are allocated once and reused for every row of the chart."""
 
     prefixes: _Scores
     slots: _Ints
     slot_states: _Indices
-    here: _Items
-    ahead: _Items
+    current: _Items
+    upcoming: _Items
     chosen: _Indices
     best: _Scores
     best_rules: _Indices
     improved: _Indices
-    is_waiting: NDArray[np.bool_]
+    is_on_agenda: NDArray[np.bool_]
 
 
 @njit(cache=True, nogil=True)
 def parse_all(
     tables: Tables, tags: _Ints, starts: _Ints, longest: int
 ) -> tuple[_Scores, list[list[tuple[int, int]]]]:
-    """Each sentence's log-probability, and its nodes in preorder: symbol, number of children."""
+    """Parse a batch of sentences, given as concatenated tag ids and the offset of each sentence.
+
+    Return each sentence's log-probability and best derivation. A derivation lists its nodes in
+    preorder as (symbol, number of children), and is empty if there is no parse.
+    """
     states, phrases = len(tables.state_sources) + 1, tables.phrases
     work = _Work(
-        # Memory is taken only as this is written to.
+        # This is large, but the system commits its memory only as it is written to.
         np.empty(states * longest),
         np.full(states, NONE, np.int32),
         np.empty(states, np.uint32),
@@ -130,6 +145,7 @@ def parse_all(
 
 @njit(cache=True, nogil=True)
 def _grown(cells: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
+    """Return a larger array, with room for `needed` cells, that starts with the used ones."""
     grown = np.empty(needed + needed // 2, cells.dtype)
     for cell in range(used):
         grown[cell] = cells[cell]
@@ -147,30 +163,38 @@ def _fill_row(
     used: int,
     work: _Work,
 ) -> int:
-    """Add the phrases that begin at `start`, and return how many cells are then in use.
+    """Add the phrases that begin at `start` to the chart, and return the number of cells in use.
 
-    A state that ends in a phrase has a slot, with a score for each end. One that ends in a word is
-    reached in only one way, and goes straight into the list of the next end.
+    A state whose last symbol is a phrase gets a slot, which holds a score for each end position. A
+    state whose last symbol is a tag can be reached in only one way, so it goes straight into the
+    items of the next end position.
     """
     length, width = len(tags), len(tags) - start
-    before = tags[start - 1] if start else NONE
-    may_start, may_open = tables.may_precede[before], tables.may_precede_state[before]
-    here, ahead, best, opening = work.here, work.ahead, work.best, tables.opening
+    previous_tag = tags[start - 1] if start else NONE
+    may_start, may_open = tables.may_precede[previous_tag], tables.may_precede_state[previous_tag]
+    current, upcoming, best, initial_states = (
+        work.current,
+        work.upcoming,
+        work.best,
+        tables.initial_states,
+    )
     slot_count = ahead_count = _ZERO
     for symbol in range(tables.tag_starts[tags[start]], tables.tag_starts[tags[start] + 1]):
-        if opening[symbol]:
-            ahead_count = _append(ahead, ahead_count, opening[symbol], 0.0, np.True_)
+        if initial_states[symbol]:
+            ahead_count = _append(upcoming, ahead_count, initial_states[symbol], 0.0, np.True_)
 
     for end in range(start + 1, length + 1):
-        after = tags[end] if end < length else NONE
-        may_end, prospects = tables.may_follow[after], tables.prospects[after]
-        here, ahead, count = ahead, here, ahead_count
-        count = _gather(work, slot_count, width, end - start - 1, prospects, here, count)
+        next_tag = tags[end] if end < length else NONE
+        may_end, lookahead = tables.may_follow[next_tag], tables.lookahead[next_tag]
+        current, upcoming, count = upcoming, current, ahead_count
+        count = _collect_items(work, slot_count, width, end - start - 1, lookahead, current, count)
         for phrase in range(tables.phrases):
-            best[phrase] = _IMPOSSIBLE if may_start[phrase] & may_end[phrase] else _BARRED
-        _complete(tables, work, here, _choose(here, count, prospects, ENDS, work.chosen))
+            best[phrase] = _IMPOSSIBLE if may_start[phrase] & may_end[phrase] else _FILTERED_OUT
+        _complete(
+            tables, work, current, _select_items(current, count, lookahead, ENDS, work.chosen)
+        )
         for phrase in range(tables.phrases):
-            if not _IMPOSSIBLE < best[phrase] < _BARRED:
+            if not _IMPOSSIBLE < best[phrase] < _FILTERED_OUT:
                 continue
             if not chart.last[start, phrase]:
                 chart.first[start, phrase], chart.offsets[start, phrase] = end, used - end
@@ -180,15 +204,17 @@ def _fill_row(
             chart.last[start, phrase] = end
             cell = chart.offsets[start, phrase] + end
             scores[cell], rules[cell] = best[phrase], work.best_rules[phrase]
-            count = _append(here, count, opening[phrase], best[phrase], opening[phrase] > 0)
+            count = _append(
+                current, count, initial_states[phrase], best[phrase], initial_states[phrase] > 0
+            )
         if end < length:
-            chosen = _choose(here, count, prospects, TAKES_TAG, work.chosen)
-            ahead_count = _take_tag(tables, work, here, chosen, after, ahead)
-            chosen = _choose(here, count, prospects, TAKES_PHRASE, work.chosen)
-            slot_count = _take_phrases(
+            chosen = _select_items(current, count, lookahead, TAKES_TAG, work.chosen)
+            ahead_count = _scan_tag(tables, work, current, chosen, next_tag, upcoming)
+            chosen = _select_items(current, count, lookahead, TAKES_PHRASE, work.chosen)
+            slot_count = _extend_by_phrases(
                 tables,
                 work,
-                here,
+                current,
                 chosen,
                 chart,
                 scores,
@@ -203,77 +229,85 @@ def _fill_row(
 
 @njit(cache=True, nogil=True)
 def _append(items: _Items, count: int, state: int, score: float, is_wanted: Any) -> int:
-    # Written in any case: a branch here would be mispredicted half of the time.
-    items.states[_at(count)], items.scores[_at(count)] = state, score
+    """Append an item if `is_wanted`, and return the new number of items."""
+    # Always write, since a branch here would be mispredicted half of the time.
+    items.states[_unsigned(count)], items.scores[_unsigned(count)] = state, score
     return count + is_wanted
 
 
 @njit(cache=True, nogil=True)
-def _gather(
-    work: _Work, slots: int, width: int, column: int, prospects: _Flags, items: _Items, count: int
+def _collect_items(
+    work: _Work, slots: int, width: int, column: int, lookahead: _Flags, items: _Items, count: int
 ) -> int:
-    """List the states of the slots that reach this column and can go on."""
+    """Append the slots' items that end in this column and can continue; return the new count."""
     for slot in range(slots):
-        score, state = work.prefixes[_at(slot * width + column)], work.slot_states[_at(slot)]
-        is_alive = (score > _IMPOSSIBLE) & (prospects[state] > 0)
+        score, state = (
+            work.prefixes[_unsigned(slot * width + column)],
+            work.slot_states[_unsigned(slot)],
+        )
+        is_alive = (score > _IMPOSSIBLE) & (lookahead[state] > 0)
         count = _append(items, count, state, score, is_alive)
     return count
 
 
 @njit(cache=True, nogil=True)
-def _choose(
-    items: _Items, count: int, prospects: _Flags, wanted: np.uint8, chosen: _Indices
+def _select_items(
+    items: _Items, count: int, lookahead: _Flags, flag: np.uint8, chosen: _Indices
 ) -> int:
-    """List the places of the items that have this prospect."""
-    found = 0
-    for place in range(count):
-        chosen[_at(found)] = place
-        found += prospects[items.states[_at(place)]] & wanted > 0
-    return found
+    """Write the indices of the items with a lookahead flag to `chosen`, and return their number."""
+    chosen_count = 0
+    for index in range(count):
+        chosen[_unsigned(chosen_count)] = index
+        chosen_count += lookahead[items.states[_unsigned(index)]] & flag > 0
+    return chosen_count
 
 
 @njit(cache=True, nogil=True)
 def _complete(tables: Tables, work: _Work, items: _Items, chosen: int) -> None:
-    """Finish the rules, and then the unary ones above them until none improves a phrase."""
-    best, improved, is_waiting = work.best, work.improved, work.is_waiting
-    waiting = 0
-    while chosen or waiting:
+    """Complete the rules of the chosen items, then apply unary rules until no score improves."""
+    best, improved, is_on_agenda = work.best, work.improved, work.is_on_agenda
+    agenda_size = 0
+    while chosen or agenda_size:
         if chosen:
             chosen -= 1
-            place = work.chosen[_at(chosen)]
-            state, score = items.states[place], items.scores[place]
+            index = work.chosen[_unsigned(chosen)]
+            state, score = items.states[index], items.scores[index]
         else:
-            waiting -= 1
-            is_waiting[improved[waiting]] = False
-            state, score = tables.opening[improved[waiting]], best[improved[waiting]]
-        for rule in range(tables.ending_starts[state], tables.ending_starts[_at(state + 1)]):
+            agenda_size -= 1
+            is_on_agenda[improved[agenda_size]] = False
+            state, score = tables.initial_states[improved[agenda_size]], best[improved[agenda_size]]
+        for rule in range(tables.ending_starts[state], tables.ending_starts[_unsigned(state + 1)]):
             parent, total = (
-                tables.ending_parents[_at(rule)],
-                score + tables.ending_scores[_at(rule)],
+                tables.ending_parents[_unsigned(rule)],
+                score + tables.ending_scores[_unsigned(rule)],
             )
             if total > best[parent]:
                 best[parent], work.best_rules[parent] = total, rule
-                if not is_waiting[parent]:
-                    is_waiting[parent], improved[waiting] = True, parent
-                    waiting += 1
+                if not is_on_agenda[parent]:
+                    is_on_agenda[parent], improved[agenda_size] = True, parent
+                    agenda_size += 1
 
 
 @njit(cache=True, nogil=True)
-def _take_tag(
-    tables: Tables, work: _Work, items: _Items, chosen: int, tag: int, ahead: _Items
+def _scan_tag(
+    tables: Tables, work: _Work, items: _Items, chosen: int, tag: int, upcoming: _Items
 ) -> int:
+    """Extend the chosen items by the next tag, and return the number of new items."""
     low, high = tables.tag_starts[tag], tables.tag_starts[tag + 1]
     count = _ZERO
     for number in range(chosen):
         state, score = items.states[work.chosen[number]], items.scores[work.chosen[number]]
-        for edge in range(tables.tag_edge_starts[state], tables.edge_starts[_at(state + 1)]):
-            symbol, target = tables.edge_symbols[_at(edge)], tables.edge_targets[_at(edge)]
-            count = _append(ahead, count, target, score, (symbol >= low) & (symbol < high))
+        for edge in range(tables.tag_edge_starts[state], tables.edge_starts[_unsigned(state + 1)]):
+            symbol, target = (
+                tables.edge_symbols[_unsigned(edge)],
+                tables.edge_targets[_unsigned(edge)],
+            )
+            count = _append(upcoming, count, target, score, (symbol >= low) & (symbol < high))
     return count
 
 
 @njit(cache=True, nogil=True)
-def _take_phrases(
+def _extend_by_phrases(
     tables: Tables,
     work: _Work,
     items: _Items,
@@ -281,28 +315,34 @@ def _take_phrases(
     chart: _Chart,
     scores: _Scores,
     may_open: NDArray[np.bool_],
-    place: tuple[int, int, int],
+    positions: tuple[int, int, int],
     slot_count: int,
 ) -> int:
-    """Extend the items by the phrases that start at their end, and return the number of slots."""
-    start, end, length = place
+    """Extend the chosen items by each phrase that starts at their end; return the slot count."""
+    start, end, length = positions
     prefixes, slots, width = work.prefixes, work.slots, length - start
     firsts, lasts, offsets = chart.first[end], chart.last[end], chart.offsets[end]
     for number in range(chosen):
         state, score = items.states[work.chosen[number]], items.scores[work.chosen[number]]
         for edge in range(tables.edge_starts[state], tables.tag_edge_starts[state]):
-            phrase, target = tables.edge_symbols[_at(edge)], tables.edge_targets[_at(edge)]
+            phrase, target = (
+                tables.edge_symbols[_unsigned(edge)],
+                tables.edge_targets[_unsigned(edge)],
+            )
             if not (lasts[phrase] and may_open[target]):
                 continue
             if slots[target] == NONE:
                 slots[target], work.slot_states[slot_count] = slot_count, target
                 slot_count += 1
                 for cell in range(slot_count * width - length + end, slot_count * width):
-                    prefixes[_at(cell)] = _IMPOSSIBLE
+                    prefixes[_unsigned(cell)] = _IMPOSSIBLE
             into, source = slots[target] * width - start - 1, offsets[phrase]
-            for to in range(firsts[phrase], lasts[phrase] + 1):
-                total, held = score + scores[_at(source + to)], prefixes[_at(into + to)]
-                prefixes[_at(into + to)] = total if total > held else held
+            for phrase_end in range(firsts[phrase], lasts[phrase] + 1):
+                total, previous = (
+                    score + scores[_unsigned(source + phrase_end)],
+                    prefixes[_unsigned(into + phrase_end)],
+                )
+                prefixes[_unsigned(into + phrase_end)] = total if total > previous else previous
     return slot_count
 
 
@@ -310,24 +350,27 @@ def _take_phrases(
 def _derivation(
     tables: Tables, tags: _Ints, chart: _Chart, scores: _Scores, rules: _Ints
 ) -> list[tuple[int, int]]:
-    """The chart holds only each phrase's rule, so the bounds of its children are found again."""
+    """Return the nodes of the best derivation in preorder, as (symbol, number of children).
+
+    The chart stores only each phrase's best rule, so the split points are computed again here.
+    """
     nodes = []
-    waiting = [(0, 0, len(tags))]
-    while waiting:
-        symbol, start, end = waiting.pop()
+    stack = [(0, 0, len(tags))]
+    while stack:
+        symbol, start, end = stack.pop()
         if symbol >= tables.phrases:
             nodes.append((symbol, 0))
             continue
         state = tables.ending_states[rules[chart.offsets[start, symbol] + end]]
-        backwards: list[Any] = []
+        reversed_children: list[Any] = []
         while state:
-            backwards.append(np.int64(tables.state_symbols[state]))
+            reversed_children.append(np.int64(tables.state_symbols[state]))
             state = tables.state_sources[state]
-        nodes.append((symbol, len(backwards)))
-        reached = np.full((len(backwards) + 1, end + 1), _IMPOSSIBLE)
-        splits = np.zeros((len(backwards) + 1, end + 1), np.int64)
+        nodes.append((symbol, len(reversed_children)))
+        reached = np.full((len(reversed_children) + 1, end + 1), _IMPOSSIBLE)
+        splits = np.zeros((len(reversed_children) + 1, end + 1), np.int64)
         reached[0, start] = 0.0
-        for done, child in enumerate(backwards[::-1]):
+        for done, child in enumerate(reversed_children[::-1]):
             for split in range(start, end):
                 if reached[done, split] == _IMPOSSIBLE:
                     continue
@@ -336,14 +379,16 @@ def _derivation(
                         reached[done + 1, split + 1] = reached[done, split]
                         splits[done + 1, split + 1] = split
                 elif chart.last[split, child]:
-                    for to in range(
+                    for child_end in range(
                         chart.first[split, child], min(chart.last[split, child], end) + 1
                     ):
-                        total = reached[done, split] + scores[chart.offsets[split, child] + to]
-                        if total > reached[done + 1, to]:
-                            reached[done + 1, to], splits[done + 1, to] = total, split
-        for left, child in enumerate(backwards):
-            split = splits[len(backwards) - left, end]
-            waiting.append((child, split, end))
+                        total = (
+                            reached[done, split] + scores[chart.offsets[split, child] + child_end]
+                        )
+                        if total > reached[done + 1, child_end]:
+                            reached[done + 1, child_end], splits[done + 1, child_end] = total, split
+        for left, child in enumerate(reversed_children):
+            split = splits[len(reversed_children) - left, end]
+            stack.append((child, split, end))
             end = split
     return nodes

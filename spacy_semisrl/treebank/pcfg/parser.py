@@ -1,4 +1,4 @@
-"""Parsing trees' tags with a grammar, on several cores."""
+"""Parsing tag sequences with a treebank PCFG, in several threads."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,47 +9,60 @@ from itertools import chain
 import numpy as np
 
 from ...diagnostics import Diagnostics
-from ..parses import Parse, bare, failed
+from ..parses import Parse, bare, failed_parse
 from ..tree import Node, Tree
 from .grammar import Grammar
 from .kernel import parse_all
 
 MAX_WORDS = 500
-_BATCH = 16
+_SENTENCES_PER_BATCH = 16
 
 
 class PCFG:
+    """A parser whose grammar is read off the given trees. By default it uses all cores."""
+
     def __init__(self, trees: Iterable[Tree], *, workers: int | None = None) -> None:
         self.grammar = Grammar(trees)
-        self._workers = workers or _cores()
+        self._workers = workers or _available_cores()
 
     def parse(self, trees: Sequence[Tree]) -> Iterator[Parse]:
-        """The best parse of each tree's tags, in order. Nothing else of the trees is looked at."""
+        """Yield the most probable parse of each tree's tag sequence, in order."""
         diagnostics = Diagnostics()
-        sentences = [self._tags(tree, diagnostics) for tree in trees]
+        sentences = [self._tag_ids(tree, diagnostics) for tree in trees]
         diagnostics.report()
-        batches = [sentences[at : at + _BATCH] for at in range(0, len(sentences), _BATCH)]
+        batches = [
+            sentences[start : start + _SENTENCES_PER_BATCH]
+            for start in range(0, len(sentences), _SENTENCES_PER_BATCH)
+        ]
         pool = ThreadPoolExecutor(self._workers)
         try:
-            derived = chain.from_iterable(pool.map(self._derive, batches))
+            derived = chain.from_iterable(pool.map(self._parse_batch, batches))
             for tree, (logprob, derivation) in zip(trees, derived, strict=True):
-                yield Parse(self._tree(tree, derivation), logprob) if derivation else failed(tree)
+                yield (
+                    Parse(self._build_tree(tree, derivation), logprob)
+                    if derivation
+                    else failed_parse(tree)
+                )
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _tags(self, tree: Tree, diagnostics: Diagnostics) -> list[int]:
+    def _tag_ids(self, tree: Tree, diagnostics: Diagnostics) -> list[int]:
+        """Return the ids of a tree's tags, or [] with a diagnostic if it cannot be parsed."""
         tags = [word.label for word in tree.words()]
         if len(tags) > MAX_WORDS:
             diagnostics.add(f"Not parsed, as they have more than {MAX_WORDS} words", tree.origin)
         elif unknown := set(tags).difference(self.grammar.tags):
             diagnostics.add(
-                "Not parsed, as training lacks a tag", tree.origin, " ".join(sorted(unknown))
+                "Not parsed, as they have a tag that is unseen in training",
+                tree.origin,
+                " ".join(sorted(unknown)),
             )
         else:
             return [self.grammar.tags[tag] for tag in tags]
         return []
 
-    def _derive(self, sentences: list[list[int]]) -> list[tuple[float, list[tuple[int, int]]]]:
+    def _parse_batch(self, sentences: list[list[int]]) -> list[tuple[float, list[tuple[int, int]]]]:
+        """Return the log-probability and best derivation of each sequence of tag ids."""
         tags = np.fromiter(chain.from_iterable(sentences), np.int32)
         starts = np.cumsum([0, *map(len, sentences)], dtype=np.int32)
         logprobs, derivations = parse_all(
@@ -57,18 +70,19 @@ class PCFG:
         )
         return list(zip(logprobs.tolist(), derivations, strict=True))
 
-    def _tree(self, source: Tree, derivation: list[tuple[int, int]]) -> Tree:
+    def _build_tree(self, source: Tree, derivation: list[tuple[int, int]]) -> Tree:
+        """Build the tree of a derivation over the words of `source`."""
         words = source.words()
-        built: list[Node] = []
+        stack: list[Node] = []
         for number, children in reversed(derivation[1:]):
             label, function, is_tag = self.grammar.symbols[number]
             if is_tag:
-                built.append(bare(words.pop(), function))
+                stack.append(bare(words.pop(), function))
             else:
-                built[-children:] = [Node(label, built[: -children - 1 : -1], function)]
-        return replace(source, root=built[0])
+                stack[-children:] = [Node(label, stack[: -children - 1 : -1], function)]
+        return replace(source, root=stack[0])
 
 
-def _cores() -> int:
-    # The cores that this process may use, where the system can tell.
+def _available_cores() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,6 +1,6 @@
-"""Changes to trees, by name. Importing this package registers those that are built in."""
+"""Named tree transforms. Importing this package registers the built-in ones."""
 
 from . import annotation, crossing, fields, shape
-from .registry import Chain, register_transform
+from .registry import TransformChain, register_transform
 
-__all__ = ["Chain", "annotation", "crossing", "fields", "register_transform", "shape"]
+__all__ = ["TransformChain", "annotation", "crossing", "fields", "register_transform", "shape"]

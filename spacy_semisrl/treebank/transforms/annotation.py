@@ -1,4 +1,4 @@
-"""Context for the grammar: parent annotation and markovisation (Klein and Manning 2003)."""
+"""Grammar annotations: parent annotation and markovisation (Klein and Manning 2003)."""
 
 from ...errors import SemisrlError
 from ..scheme import PARENT, PARTIAL, Scheme
@@ -8,41 +8,42 @@ from .registry import register_transform
 
 @register_transform("annotate_parents", undo="remove_annotation")
 def annotate_parents(tree: Tree, scheme: Scheme, ancestors: int = 1) -> None:
-    """An NP below an S becomes NP^S."""
-    above: dict[Node, list[str]] = {tree.root: []}
+    """Append the categories of its nearest ancestors to each phrase: NP under S becomes NP^S."""
+    ancestor_labels: dict[Node, list[str]] = {tree.root: []}
     for phrase in reversed(tree.root.phrases()):
         if phrase.label.startswith(PARTIAL):
             raise SemisrlError("annotate parents before markovize, not after it")
         category = phrase.label.partition(PARENT)[0]
-        phrase.label = PARENT.join([category, *above[phrase]])
+        phrase.label = PARENT.join([category, *ancestor_labels[phrase]])
         for child in phrase.children:
-            above[child] = [category, *above[phrase]][:ancestors]
+            ancestor_labels[child] = [category, *ancestor_labels[phrase]][:ancestors]
 
 
 @register_transform("markovize", undo="remove_annotation")
 def markovize(tree: Tree, scheme: Scheme, siblings: int = 1) -> None:
-    """A phrase becomes a chain of binary ones, each of which remembers only the last siblings."""
+    """Binarise each phrase, labelling each new node with its nearest left `siblings`."""
     for phrase in tree.root.phrases():
         children = phrase.children
         if len(children) <= 2:
             continue
-        names = list(map(_name, children))
+        names = list(map(_symbol_name, children))
         rest = children[-1]
-        for at in range(len(children) - 2, 0, -1):
-            remembered = ",".join(names[max(0, at - siblings) : at])
-            rest = Node(f"{PARTIAL}{_name(phrase)}|{remembered}", [children[at], rest])
+        for index in range(len(children) - 2, 0, -1):
+            history = ",".join(names[max(0, index - siblings) : index])
+            rest = Node(f"{PARTIAL}{_symbol_name(phrase)}|{history}", [children[index], rest])
         phrase.children = [children[0], rest]
-    # A phrase of very many children makes a chain past the limit of depth.
+    # Binarising a phrase with very many children can exceed the depth limit.
     if len(tree.root.walk()) > MAX_DEPTH:
         check_tree(tree)
 
 
-def _name(node: Node) -> str:
+def _symbol_name(node: Node) -> str:
     return f"{node.label}/{node.function}" if node.function else node.label
 
 
 @register_transform("remove_annotation")
 def remove_annotation(tree: Tree, scheme: Scheme) -> None:
+    """Undo `annotate_parents` and `markovize`."""
     tree.dissolve(lambda phrase: phrase.label.startswith(PARTIAL))
     for phrase in tree.root.phrases():
         phrase.label = phrase.label.partition(PARENT)[0]

@@ -1,4 +1,4 @@
-"""Finding the clauses of a NEGRA-style tree, and the units that each one's fields are made of."""
+"""Finding the clauses of a NEGRA-style tree and the topological fields of each."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -6,40 +6,43 @@ from typing import NamedTuple
 
 from ..scheme import Scheme, Topology
 from ..tree import Node, Tree
-from .topology import Kind, Unit, cut
+from .topology import ClauseUnit, UnitKind, split_into_fields
 
 
-class Field(NamedTuple):
-    """`nodes` are words, and whole clauses that are embedded."""
+class TopologicalField(NamedTuple):
+    """A topological field. `nodes` are its words and its embedded clauses, in order."""
 
     label: str
     nodes: list[Node]
 
 
-def fields_of_clauses(tree: Tree, scheme: Scheme) -> list[tuple[Node, list[Field]]]:
-    """Each phrase that has fields, with those, from the bottom up."""
+def fields_of_clauses(tree: Tree, scheme: Scheme) -> list[tuple[Node, list[TopologicalField]]]:
+    """Return each phrase that has topological fields, with its fields, from the bottom up."""
     assert scheme.topology is not None
-    return _Sentence(tree, scheme, scheme.topology).fields()
+    return _ClauseAnalyzer(tree, scheme, scheme.topology).fields()
 
 
-class _Sentence:
+class _ClauseAnalyzer:
+    """Finds the clauses of one tree, and divides each into topological fields."""
+
     def __init__(self, tree: Tree, scheme: Scheme, labels: Topology) -> None:
         self.tree, self.scheme, self.labels = tree, scheme, labels
         self.words = tree.words()
         self.phrases = tree.root.phrases()
         self.parents = {child: phrase for phrase in self.phrases for child in phrase.children}
-        # Each node's first and last word, punctuation aside.
+        # The positions of each node's first and last word, ignoring punctuation.
         self.extents = {w: (w.position, w.position) for w in self.words if scheme.is_content(w)}
         self.verbs: dict[Node, list[Node]] = {}
         self.clauses: set[Node] = set()
         for phrase in self.phrases:
             if inner := [self.extents[child] for child in phrase.children if child in self.extents]:
                 self.extents[phrase] = inner[0][0], inner[-1][1]
-                self.verbs[phrase] = list(self._own_verbs(phrase))
+                self.verbs[phrase] = list(self._governed_verbs(phrase))
                 if self._is_clause(phrase):
                     self.clauses.add(phrase)
 
-    def _own_verbs(self, phrase: Node) -> Iterator[Node]:
+    def _governed_verbs(self, phrase: Node) -> Iterator[Node]:
+        """Yield the verbs directly in a phrase or in its verb phrases, but not in its clauses."""
         labels = self.labels
         for child in phrase.children:
             if child.is_word:
@@ -49,6 +52,7 @@ class _Sentence:
                 yield from self.verbs.get(child, ())
 
     def _is_clause(self, phrase: Node) -> bool:
+        """Return whether a phrase is a clause. Its descendants must be classified already."""
         labels, parent, verbs = self.labels, self.parents.get(phrase), self.verbs[phrase]
         if phrase.label in labels.clause_coordinations:
             return not self.clauses.isdisjoint(phrase.children)
@@ -58,10 +62,12 @@ class _Sentence:
                 self.parents[phrase].children
             )
         if phrase.label in labels.clauses:
-            # With only a participle and nothing above it, it is a fragment, as in a title.
+            # A top-level S with only a participle is a fragment, such as a headline.
             is_top = parent is None or (parent is self.tree.root and self.tree.has_virtual_root)
-            marks = labels.finite | labels.infinitive_markers | labels.complementizers
-            return not is_top or any(node.label in marks for node in verbs + phrase.children)
+            clause_markers = labels.finite | labels.infinitive_markers | labels.complementizers
+            return not is_top or any(
+                node.label in clause_markers for node in verbs + phrase.children
+            )
         if phrase.label not in labels.verb_phrases or not verbs:
             return False
         start, end = self.extents[phrase]
@@ -69,41 +75,53 @@ class _Sentence:
             return True
         if not any(verb.label in labels.infinitive_markers for verb in verbs):
             return False
-        # An infinitive is a clause of its own unless it shares the brackets of the verb above it.
+        # An infinitive is a clause of its own unless it is in the governing verb's clause bracket.
         if parent is None or parent.label not in labels.clauses | labels.verb_phrases:
             return True
-        before = self.words[start - 1] if start else None
-        if before is not None and before.label in labels.infinitive_markers:
+        previous_word = self.words[start - 1] if start else None
+        if previous_word is not None and previous_word.label in labels.infinitive_markers:
             return False
         if end - start < 2 and len(verbs) == end - start + 1:
             return False
         closing = labels.nonfinite | labels.particles
-        return before is None or self.scheme.is_punctuation(before) or before.label in closing
+        return (
+            previous_word is None
+            or self.scheme.is_punctuation(previous_word)
+            or previous_word.label in closing
+        )
 
     def _is_conjunct(self, clause: Node) -> bool:
+        """Return whether a clause is a child of a coordination of clauses."""
         parent = self.parents.get(clause)
         return parent is not None and parent.label in self.labels.clause_coordinations
 
-    def fields(self) -> list[tuple[Node, list[Field]]]:
-        found = []
+    def fields(self) -> list[tuple[Node, list[TopologicalField]]]:
+        """Return each phrase that has fields, with its fields, from the bottom up."""
+        phrase_fields = []
         is_verb_last: dict[Node | None, bool] = {}
         for phrase in self.phrases:
             parent = self.parents.get(phrase)
             is_top = parent is None and self.tree.has_virtual_root
             if phrase.label in self.labels.clause_coordinations or is_top:
-                found.append((phrase, list(self._coordinators(phrase))))
+                phrase_fields.append((phrase, list(self._coordinators(phrase))))
             elif phrase in self.clauses:
                 units = list(self._units(phrase))
-                runs = cut(units, self._is_conjunct(phrase) and is_verb_last.get(parent, False))
-                is_verb_last[parent] = all(label != "LK" for label, _, _ in runs)
-                found.append((phrase, [self._field(units, *run) for run in runs]))
-        return [(phrase, fields) for phrase, fields in found if fields]
+                spans = split_into_fields(
+                    units, self._is_conjunct(phrase) and is_verb_last.get(parent, False)
+                )
+                is_verb_last[parent] = all(label != "LK" for label, _, _ in spans)
+                phrase_fields.append((phrase, [self._field(units, *span) for span in spans]))
+        return [(phrase, fields) for phrase, fields in phrase_fields if fields]
 
-    def _field(self, units: list[Unit], label: str, start: int, end: int) -> Field:
-        nodes = [node for unit in units[start:end] for node in (*unit.after, unit.node)]
-        return Field(label, nodes[len(units[start].after) :])
+    def _field(self, units: list[ClauseUnit], label: str, start: int, end: int) -> TopologicalField:
+        """Build a field from a range of units, including the punctuation between them."""
+        nodes = [
+            node for unit in units[start:end] for node in (*unit.punctuation_before, unit.node)
+        ]
+        return TopologicalField(label, nodes[len(units[start].punctuation_before) :])
 
-    def _coordinators(self, phrase: Node) -> Iterator[Field]:
+    def _coordinators(self, phrase: Node) -> Iterator[TopologicalField]:
+        """Yield a KOORD field for each coordinator in a phrase that directly precedes a clause."""
         content = [child for child in phrase.children if child in self.extents]
         for child, following in pairwise(content):
             if (
@@ -111,41 +129,47 @@ class _Sentence:
                 and child.label in self.scheme.coordinators
                 and following in self.clauses
             ):
-                yield Field("KOORD", [child])
+                yield TopologicalField("KOORD", [child])
 
-    def _units(self, clause: Node) -> Iterator[Unit]:
-        """Its words and embedded clauses in order, each with the constituent that it is part of."""
+    def _units(self, clause: Node) -> Iterator[ClauseUnit]:
+        """Yield a unit for each word and each embedded clause of a clause, in order."""
         punctuation: list[Node] = []
-        waiting: list[tuple[Node, Node | None]] = [(child, None) for child in clause.children[::-1]]
-        while waiting:
-            node, constituent = waiting.pop()
+        stack: list[tuple[Node, Node | None]] = [(child, None) for child in clause.children[::-1]]
+        while stack:
+            node, constituent = stack.pop()
             if node.is_word and node not in self.extents:
                 punctuation.append(node)
             elif node.is_word or node in self.clauses:
                 kind = self._kind(node, is_direct=constituent is None)
-                yield Unit(node, kind, constituent or node, tuple(punctuation))
+                yield ClauseUnit(node, kind, constituent or node, tuple(punctuation))
                 punctuation = []
             else:
                 if constituent is None and node.label not in self.labels.verb_phrases:
                     constituent = node
-                waiting += [(child, constituent) for child in node.children[::-1]]
+                stack += [(child, constituent) for child in node.children[::-1]]
 
-    def _kind(self, node: Node, *, is_direct: bool) -> Kind:
+    def _kind(self, node: Node, *, is_direct: bool) -> UnitKind:
+        """Classify a word or an embedded clause.
+
+        `is_direct` means that only verb phrases lie between the node and its clause.
+        """
         labels = self.labels
         if node.word is None:
-            return Kind.CLAUSE
-        anywhere = (
-            (labels.relatives, Kind.RELATIVE),
-            (labels.interrogatives, Kind.INTERROGATIVE),
-            (labels.complementizers, Kind.COMPLEMENTIZER),
+            return UnitKind.CLAUSE
+        at_any_depth = (
+            (labels.relatives, UnitKind.RELATIVE),
+            (labels.interrogatives, UnitKind.INTERROGATIVE),
+            (labels.complementizers, UnitKind.COMPLEMENTIZER),
         )
-        directly = (
-            (labels.finite, Kind.FINITE),
-            (labels.nonfinite | labels.infinitive_markers, Kind.NONFINITE),
-            (labels.particles, Kind.PARTICLE),
-            (self.scheme.coordinators, Kind.COORDINATOR),
+        only_if_direct = (
+            (labels.finite, UnitKind.FINITE),
+            (labels.nonfinite | labels.infinitive_markers, UnitKind.NONFINITE),
+            (labels.particles, UnitKind.PARTICLE),
+            (self.scheme.coordinators, UnitKind.COORDINATOR),
         )
-        for tags, kind in anywhere + directly * is_direct:
+        for tags, kind in at_any_depth + only_if_direct * is_direct:
             if node.label in tags:
                 return kind
-        return Kind.RESUMPTIVE if node.word.lower() in labels.resumptive_words else Kind.OTHER
+        return (
+            UnitKind.RESUMPTIVE if node.word.lower() in labels.resumptive_words else UnitKind.OTHER
+        )

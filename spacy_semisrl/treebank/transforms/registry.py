@@ -1,4 +1,4 @@
-"""The table of transforms, and applying several in turn."""
+"""The registry of tree transforms, and chains that apply several in order."""
 
 from collections.abc import Callable, Iterable
 from inspect import signature
@@ -12,27 +12,41 @@ Transform = Callable[..., Tree | None]
 Registered = TypeVar("Registered", bound=Transform)
 
 
-class _Entry(NamedTuple):
+class _RegisteredTransform(NamedTuple):
+    """A transform's function, and the name of its inverse if it is a grammar annotation."""
+
     function: Transform
     undo: str | None
 
 
-_TRANSFORMS: dict[str, _Entry] = {}
+_TRANSFORMS: dict[str, _RegisteredTransform] = {}
 
 
 def register_transform(name: str, *, undo: str | None = None) -> Callable[[Registered], Registered]:
-    """Name a function of a tree and a scheme, which changes the tree or returns another.
+    """Register a tree transform, so that `--apply` and configs can name it.
 
-    A third parameter gets the number in ``name:2``. `undo` is for a transform that only serves the
-    grammar: it names the one that takes it back, which is applied before parses are scored.
+    Use this as a decorator on a function that takes a Tree and a Scheme, and either changes the
+    tree in place or returns a new one. If the function has a third parameter, it receives the
+    number in ``name:2``.
+
+    Args:
+        name: The transform's name, without commas, colons or spaces. It must not be the name of a
+            built-in transform.
+        undo: The name of the inverse transform, if this one only annotates the grammar, as
+            `markovize` does. The inverse is applied to the parses before they are scored.
+
+    Returns:
+        A decorator that registers the function and returns it unchanged.
     """
     if not name or set(name) & set(",: "):
-        raise SemisrlError(f"{name!r} is no name for a transform: it has a comma, colon or space")
+        raise SemisrlError(
+            f"a transform's name must not be empty or have a comma, colon or space: {name!r}"
+        )
 
     def register(function: Registered) -> Registered:
         if name in _TRANSFORMS and _is_built_in(_TRANSFORMS[name].function):
             raise SemisrlError(f"a transform called {name!r} is built in; choose another name")
-        _TRANSFORMS[name] = _Entry(function, undo)
+        _TRANSFORMS[name] = _RegisteredTransform(function, undo)
         return function
 
     return register
@@ -42,16 +56,16 @@ def _is_built_in(function: Transform) -> bool:
     return getattr(function, "__module__", "").startswith(f"{__package__}.")
 
 
-class Chain:
-    """Transforms in order, from a list of names or from names joined by commas."""
+class TransformChain:
+    """A sequence of transforms, given as a list of names or as names joined by commas."""
 
     def __init__(self, names: str | Iterable[str] = ()) -> None:
         listed = ",".join([names] if isinstance(names, str) else names).split(",")
         self.names = [name.strip() for name in listed if name.strip()]
-        self._steps = [_step(name) for name in self.names]
+        self._steps = [_parse_step(name) for name in self.names]
 
     def __call__(self, tree: Tree, scheme: Scheme) -> Tree:
-        """The transformed tree. The one that is given is used up."""
+        """Apply the transforms in order and return the result. `tree` may be changed in place."""
         for name, (entry, numbers) in zip(self.names, self._steps, strict=True):
             with located(f"{tree.origin}: {name}"):
                 if _is_built_in(entry.function):
@@ -65,23 +79,27 @@ class Chain:
                 tree.tidy()
         return tree
 
-    def split(self) -> tuple["Chain", "Chain", "Chain"]:
-        """Those that change the annotation, those that serve the grammar, and what undoes these."""
+    def split(self) -> tuple["TransformChain", "TransformChain", "TransformChain"]:
+        """Split the chain into scheme changes, grammar annotations and the annotations' inverses.
+
+        A grammar annotation, such as `markovize`, is a transform that was registered with `undo`.
+        """
         undos = [entry.undo for entry, _ in self._steps]
         named = list(zip(self.names, undos, strict=True))
         return (
-            Chain(name for name, undo in named if not undo),
-            Chain(name for name, undo in named if undo),
-            Chain(dict.fromkeys(filter(None, reversed(undos)))),
+            TransformChain(name for name, undo in named if not undo),
+            TransformChain(name for name, undo in named if undo),
+            TransformChain(dict.fromkeys(filter(None, reversed(undos)))),
         )
 
 
-def _step(spelled: str) -> tuple[_Entry, list[int]]:
-    name, colon, number = spelled.partition(":")
+def _parse_step(step: str) -> tuple[_RegisteredTransform, list[int]]:
+    """Look up a step such as "markovize:2", and return the transform and its arguments."""
+    name, colon, number = step.partition(":")
     check_choice("a transform", name, sorted(_TRANSFORMS))
     entry = _TRANSFORMS[name]
     if colon and len(signature(entry.function).parameters) < 3:
         raise SemisrlError(f"the transform {name} takes no number, and is given {number!r}")
     if colon and not (number.isdecimal() and len(number) < 4):
-        raise SemisrlError(f"{spelled}: a whole number from 0 to 999 must follow the colon")
+        raise SemisrlError(f"{step}: a whole number from 0 to 999 must follow the colon")
     return entry, [int(number)] if colon else []

@@ -1,4 +1,4 @@
-"""Removing nodes and functions: the variants of TüBa-D/Z in section 5 of Kübler (2005)."""
+"""Transforms that remove nodes or functions, as for TüBa-D/Z in section 5 of Kübler (2005)."""
 
 from ...errors import SemisrlError
 from ..scheme import Scheme
@@ -8,25 +8,26 @@ from .registry import register_transform
 
 @register_transform("drop_functions")
 def drop_functions(tree: Tree, scheme: Scheme) -> None:
+    """Remove the grammatical function of every node."""
     for node in tree.root.walk():
         node.function = ""
 
 
 @register_transform("remove_empty")
 def remove_empty(tree: Tree, scheme: Scheme) -> None:
-    """Empty elements go, with the phrases that hold nothing else and the indices that link them."""
+    """Remove empty elements, the phrases that contain nothing else, and co-indexation."""
     nodes = tree.root.walk()
     for node in nodes:
         if node.mark and node.mark.lstrip("-=")[:1].isdecimal():
             node.mark = ""
-    gone = {node for node in nodes if node.label == EMPTY_TAG and node.word is not None}
-    if not gone:
+    removed = {node for node in nodes if node.label == EMPTY_TAG and node.word is not None}
+    if not removed:
         return
     for phrase in tree.root.phrases():
-        phrase.children = [child for child in phrase.children if child not in gone]
+        phrase.children = [child for child in phrase.children if child not in removed]
         if not phrase.children:
-            gone.add(phrase)
-    if tree.root in gone:
+            removed.add(phrase)
+    if tree.root in removed:
         raise SemisrlError("the tree has only empty elements")
     for position, word in enumerate(tree.words()):
         word.position = position
@@ -35,50 +36,54 @@ def remove_empty(tree: Tree, scheme: Scheme) -> None:
 
 @register_transform("remove_unary")
 def remove_unary(tree: Tree, scheme: Scheme) -> None:
-    """A phrase of one child gives way to it. Of such a chain's functions, the highest stays."""
-    heirs: dict[Node, Node] = {}
+    """Replace each unary phrase by its child, which gets the highest function of the chain."""
+    replacements: dict[Node, Node] = {}
     for phrase in tree.root.phrases():
-        phrase.children = [heirs.get(child, child) for child in phrase.children]
+        phrase.children = [replacements.get(child, child) for child in phrase.children]
         if len(phrase.children) == 1 and not (phrase is tree.root and tree.has_virtual_root):
-            heir = heirs[phrase] = phrase.children[0]
-            # A head is the head of the phrase that goes, unless that phrase is only its field.
-            is_lost = heir.function in scheme.head_functions and phrase.label not in scheme.fields
-            if is_lost or phrase.function not in scheme.no_functions:
-                heir.function = phrase.function
-            heir.secondary += phrase.secondary
-    tree.root = heirs.get(tree.root, tree.root)
+            replacement = replacements[phrase] = phrase.children[0]
+            # A head function refers to the removed phrase and is dropped, unless that is a field.
+            loses_head_function = (
+                replacement.function in scheme.head_functions and phrase.label not in scheme.fields
+            )
+            if loses_head_function or phrase.function not in scheme.no_functions:
+                replacement.function = phrase.function
+            replacement.secondary += phrase.secondary
+    tree.root = replacements.get(tree.root, tree.root)
     tree.tidy()
 
 
 @register_transform("flatten")
 def flatten(tree: Tree, scheme: Scheme) -> None:
-    """Phrases lose their inner structure by the scheme's rules. Coordinations stay whole."""
+    """Remove inner phrases according to the scheme's [[flatten]] rules. Coordinations are kept."""
     if not scheme.flattenings:
         raise SemisrlError(f"the scheme {scheme.name} has no [[flatten]] rules")
     for phrase in tree.phrases():
-        while (at := _absorbable(phrase, scheme)) is not None:
-            phrase.children[at : at + 1] = phrase.children[at].children
+        while (index := _child_to_flatten(phrase, scheme)) is not None:
+            phrase.children[index : index + 1] = phrase.children[index].children
     tree.tidy()
 
 
-def _absorbable(phrase: Node, scheme: Scheme) -> int | None:
+def _child_to_flatten(phrase: Node, scheme: Scheme) -> int | None:
+    """Return the index of the next child that a flattening rule removes, or None."""
     for rule in scheme.flattenings:
         if phrase.label not in rule.phrases:
             continue
         if any(child.label in rule.until and child.is_word for child in phrase.children):
             continue
-        for at, child in enumerate(phrase.children):
+        for index, child in enumerate(phrase.children):
             if child.label in rule.absorb and child.children:
                 if scheme.is_coordination(phrase):
                     return None
                 if not scheme.is_coordination(child):
-                    return at
+                    return index
                 if rule.until:
-                    # The coordination is the kernel, and what follows it only modifies it.
+                    # The coordination is the head, so later children are modifiers and are kept.
                     break
     return None
 
 
 @register_transform("remove_fields")
 def remove_fields(tree: Tree, scheme: Scheme) -> None:
+    """Replace each topological field by its children."""
     tree.dissolve(lambda phrase: phrase.label in scheme.fields)

@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given
 
 from spacy_semisrl.treebank import Node, transform
-from spacy_semisrl.treebank.benepar.chart import best_spans, marginals, place
-from spacy_semisrl.treebank.benepar.labels import names_of, nodes_of, spans_of, stand_ins
+from spacy_semisrl.treebank.benepar.chart import best_spans, marginals, span_index
+from spacy_semisrl.treebank.benepar.labels import backoff_labels, nodes_of, spans_of, to_label_vocab
 from spacy_semisrl.treebank.parses import bare
 
 from trees import random_trees, shown
 
 
 def all_trees(length, has_root):
-    """Each set of spans that do not cross, as a row of flags."""
+    """Yield each set of non-crossing spans, as a tuple with a 0 or 1 for each span."""
     spans = [(start, end) for start in range(length) for end in range(start + 1, length + 1)]
-    assert [place(*span, length) for span in spans] == list(range(len(spans)))
+    assert [span_index(*span, length) for span in spans] == list(range(len(spans)))
     for flags in product((0, 1), repeat=len(spans)):
         chosen = [span for span, flag in zip(spans, flags, strict=True) if flag]
         crosses = any(a < c < b < d for a, b in chosen for c, d in chosen)
@@ -25,7 +25,7 @@ def all_trees(length, has_root):
 
 @pytest.mark.parametrize("has_root", [False, True])
 @pytest.mark.parametrize("length", [1, 2, 3, 4])
-def test_sums_shares_and_the_best_tree_are_those_of_listing_all_trees(length, has_root):
+def test_partition_marginals_and_best_tree_agree_with_enumerating_all_trees(length, has_root):
     trees = np.array(list(all_trees(length, has_root)))
     for scores in np.random.default_rng(length).normal(0, 2, (20, trees.shape[1])):
         weights = np.exp(trees @ scores)
@@ -37,8 +37,8 @@ def test_sums_shares_and_the_best_tree_are_those_of_listing_all_trees(length, ha
 
 
 def test_large_scores_do_not_overflow():
-    shares, totals = marginals(np.full(100 * 101 // 2, 500.0), np.array([100]), True)
-    assert shares.sum() == pytest.approx(199) and np.isfinite(totals).all()
+    probabilities, log_partitions = marginals(np.full(100 * 101 // 2, 500.0), np.array([100]), True)
+    assert probabilities.sum() == pytest.approx(199) and np.isfinite(log_partitions).all()
 
 
 @given(random_trees())
@@ -52,8 +52,12 @@ def test_a_tree_comes_back_from_its_spans_with_its_chains_and_functions(tree):
     assert shown(again) == shown(tree)
 
 
-def test_labels_get_different_names_and_rare_ones_a_stand_in():
+def test_labels_get_different_names_and_rare_ones_back_off():
     chain = (("S", "TPC"), ("VP", ""), ("", "HD"))
-    names = names_of([chain, (("A", "B"),), (("A-B", ""),)])
+    names = to_label_vocab([chain, (("A", "B"),), (("A-B", ""),)])
     assert names == {"": 0, "S-TPC::VP::-HD": 1, "A-B": 2, "A-B'": 3}
-    assert list(stand_ins(chain))[2:] == [(("S", "TPC"),), (("S", ""), ("VP", "")), (("S", ""),)]
+    assert list(backoff_labels(chain))[2:] == [
+        (("S", "TPC"),),
+        (("S", ""), ("VP", "")),
+        (("S", ""),),
+    ]

@@ -15,7 +15,7 @@ from transformers import AutoModel, AutoTokenizer, RobertaConfig, T5Config
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.treebank import compare, parse, patch_benepar, read, score, train
 from spacy_semisrl.treebank.benepar import folder, network, settings, training
-from spacy_semisrl.treebank.benepar.parser import sentence_from
+from spacy_semisrl.treebank.benepar.parser import input_from_words
 
 from support import run
 from trees import ENGLISH, TREES, shown, tree_of, trees_of
@@ -34,11 +34,12 @@ def weights(path):
     return torch.load(path / "benepar_model.bin")
 
 
-def are_equal(ours, theirs):
-    return all(torch.equal(ours[name], theirs[name]) for name in ours)
+def are_equal(first, second):
+    return all(torch.equal(first[name], second[name]) for name in first)
 
 
 def stock_parses(path, trees):
+    """Return the parses that the benepar package itself gives with a model."""
     patch_benepar()
     sentences = [
         benepar.InputSentence(
@@ -46,14 +47,14 @@ def stock_parses(path, trees):
         )
         for tree in trees
     ]
-    found = benepar.Parser(str(path), language_code="en").parse_sents(sentences)
-    return [shown(tree_of(tree.pformat(margin=10**6))) for tree in found]
+    parsed = benepar.Parser(str(path), language_code="en").parse_sents(sentences)
+    return [shown(tree_of(tree.pformat(margin=10**6))) for tree in parsed]
 
 
 def test_it_learns_its_trees_with_their_functions(benepar_model):
     parses = parse(benepar_model, ENGLISH)
-    assert [shown(found.tree) for found in parses] == list(map(shown, read(ENGLISH)))
-    assert all(-2 < found.logprob < 0 for found in parses)
+    assert [shown(result.tree) for result in parses] == list(map(shown, read(ENGLISH)))
+    assert all(-2 < result.logprob < 0 for result in parses)
 
 
 @pytest.mark.parametrize("name", ["benepar_model", "encoder_model"])
@@ -61,9 +62,9 @@ def test_stock_benepar_loads_it_and_gives_the_same_trees(name, request):
     path = request.getfixturevalue(name)
     new = trees_of("(TOP (S (DT A) (NN bank) (VBD sold) (PRP it) (IN to) (NNP Ann) (. .)))")
     trees = [*read(ENGLISH), *new]
-    ours = [found.tree for found in parse(path, trees)]
-    assert stock_parses(path, trees) == list(map(shown, ours))
-    assert score(trees, ours)["f1"] > 60
+    parsed = [result.tree for result in parse(path, trees)]
+    assert stock_parses(path, trees) == list(map(shown, parsed))
+    assert score(trees, parsed)["f1"] > 60
 
 
 def test_stock_benepar_needs_nothing_of_ours_for_a_model_without_an_encoder(benepar_model):
@@ -79,26 +80,26 @@ def test_from_tags_it_sees_no_word_and_learns_the_functions_of_words(tmp_path):
     options = {"parser": "benepar", "input": "tags", "steps": 100, "workers": 1}
     parses = parse(GERMAN, [*renamed, *read(GERMAN)], tmp_path / "out.mrg", dev=GERMAN, **options)
     blind, seeing = parses[: len(renamed)], parses[len(renamed) :]
-    assert [its.logprob for its in blind] == pytest.approx(
-        [its.logprob for its in seeing], abs=1e-3
+    assert [result.logprob for result in blind] == pytest.approx(
+        [result.logprob for result in seeing], abs=1e-3
     )
-    scores = score(GERMAN, [its.tree for its in seeing], apply="resolve_crossing")
+    scores = score(GERMAN, [result.tree for result in seeing], apply="resolve_crossing")
     assert scores["with_functions"]["f1"] > 95
     assert [word.function for word in seeing[0].tree.words()][:2] == ["NK", "NK"]
     assert [path.name for path in tmp_path.iterdir()] == ["out.mrg"]
 
 
-def test_a_seed_decides_all_and_a_stopped_run_goes_on_to_the_same_weights(
+def test_training_is_reproducible_and_a_resumed_run_gives_the_same_weights(
     tmp_path, monkeypatch, caplog
 ):
     caplog.set_level(logging.INFO, "spacy_semisrl")
-    monkeypatch.setattr(training, "_STEPS_PER_CHECK", (4, 4))
+    monkeypatch.setattr(training, "_EVAL_INTERVAL_RANGE", (4, 4))
     options = {"input": "tags", "steps": 10, "dev": ENGLISH, "workers": 1}
     train(ENGLISH, tmp_path / "whole", **options)
     train(ENGLISH, tmp_path / "other", seed=1, **options)
     assert not are_equal(weights(tmp_path / "whole"), weights(tmp_path / "other"))
 
-    step = training._Training._step
+    step = training._Trainer._step
 
     def interrupted(self, batch):
         if self.progress.steps == 6:
@@ -106,18 +107,18 @@ def test_a_seed_decides_all_and_a_stopped_run_goes_on_to_the_same_weights(
         step(self, batch)
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(training._Training, "_step", interrupted)
+        patched.setattr(training._Trainer, "_step", interrupted)
         train(ENGLISH, tmp_path / "stopped", **options)
     assert not (tmp_path / "stopped").exists()
     train(ENGLISH, tmp_path / "stopped", **options)
-    assert "Going on from step 4" in caplog.text
+    assert "Resuming from step 4" in caplog.text
     assert are_equal(weights(tmp_path / "whole"), weights(tmp_path / "stopped"))
 
     train(ENGLISH, tmp_path / "longer", **options | {"steps": 7})
     with pytest.raises(SemisrlError, match="is at step 7; delete it to train less"):
         train(ENGLISH, tmp_path / "longer", **options | {"steps": 5})
     train(ENGLISH, tmp_path / "longer", **options)
-    assert "Going on from step 7" in caplog.text
+    assert "Resuming from step 7" in caplog.text
     assert are_equal(weights(tmp_path / "whole"), weights(tmp_path / "longer"))
 
     (tmp_path / "whole" / "link").symlink_to("nowhere")
@@ -136,7 +137,7 @@ def test_a_seed_decides_all_and_a_stopped_run_goes_on_to_the_same_weights(
 )
 def test_it_stops_by_the_clock_or_by_the_dev_trees(tmp_path, monkeypatch, caplog, minutes, reason):
     caplog.set_level(logging.INFO, "spacy_semisrl")
-    monkeypatch.setattr(training, "_STEPS_PER_CHECK", (2, 2))
+    monkeypatch.setattr(training, "_EVAL_INTERVAL_RANGE", (2, 2))
     unlearnable = trees_of("(TOP (NEVER (NN a) (NN b)))")
     train(ENGLISH, tmp_path / "model", dev=unlearnable, input="tags", minutes=minutes, workers=1)
     assert f"Stopped after {1 if minutes else 12} step" in caplog.text and reason in caplog.text
@@ -148,9 +149,9 @@ def test_odd_words_and_sentences_past_the_limit_are_parsed(name, request, caplog
     path = request.getfixturevalue(name)
     odd = tree_of(f"(S (X \u200b) (NN {'x-' * 5000}) (X \xad) (NN 😀) (X \u200b))")
     long = tree_of(f"(S {'(PRP It) (VBD sold) (NNS tables) (, ,)' * 135})")
-    for tree, found in zip([odd, long], parse(path, [odd, long]), strict=True):
-        assert [its.word for its in found.tree.words()] == [its.word for its in tree.words()]
-        assert found.tree.phrases() and not found.is_failed
+    for tree, result in zip([odd, long], parse(path, [odd, long]), strict=True):
+        assert [word.word for word in result.tree.words()] == [word.word for word in tree.words()]
+        assert result.tree.phrases() and not result.is_failed
     assert "Parsed in parts, as they are too long for the model (1)" in caplog.text
 
 
@@ -161,24 +162,26 @@ def test_pieces_are_counted_with_the_space_before_a_word(tmp_path):
     config = RobertaConfig(vocab_size=len(tokenizer), max_position_embeddings=514, **sizes)
     AutoModel.from_config(config).save_pretrained(tmp_path / "tiny")
     long = tree_of(f"(S {'(X и)' * 300})")
-    (found,) = parse(ENGLISH, long, parser="benepar", encoder=tmp_path / "tiny", steps=1, workers=1)
-    assert len(found.tree.words()) == 300
+    (result,) = parse(
+        ENGLISH, long, parser="benepar", encoder=tmp_path / "tiny", steps=1, workers=1
+    )
+    assert len(result.tree.words()) == 300
 
 
 def test_a_folder_like_a_published_one_gives_the_scores_of_stock_benepar(tmp_path):
-    """As benepar_en3: T5 under benepar's layers, with nothing of ours and a table that is gone."""
+    """Imitate benepar_en3: a T5 encoder, no "semisrl" block, and an obsolete stored buffer."""
     AutoTokenizer.from_pretrained("google-t5/t5-small").save_pretrained(tmp_path)
     config = T5Config(d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2)
     config.save_pretrained(tmp_path)
     kind = {"use_pretrained": True, "use_chars_lstm": False, "predict_tags": True}
     config.benepar = {
-        "hparams": network._SHAPE | kind | {"pretrained_model": "t5-small", "num_layers": 1},
+        "hparams": network._HPARAMS | kind | {"pretrained_model": "t5-small", "num_layers": 1},
         "label_vocab": {"": 0, "NP": 1, "S::VP": 2, "S": 3},
         "tag_vocab": {"UNK": 0, "NN": 1},
         "char_vocab": None,
     }
     torch.manual_seed(0)
-    state = network.built(config.benepar, str(tmp_path)).state_dict()
+    state = network.build_network(config.benepar, str(tmp_path)).state_dict()
     config.save_pretrained(tmp_path)
     torch.save(state, tmp_path / "benepar_model.bin")
     trees = list(read(ENGLISH))
@@ -190,12 +193,12 @@ def test_a_folder_like_a_published_one_gives_the_scores_of_stock_benepar(tmp_pat
     torch.save(
         state | {"pretrained_model.position_ids": torch.ones(1)}, tmp_path / "benepar_model.bin"
     )
-    assert [shown(found.tree) for found in parse(tmp_path, trees)] == stock
+    assert [shown(result.tree) for result in parse(tmp_path, trees)] == stock
     model = folder.load(tmp_path).network.eval()
-    ours = network.span_scores(
-        model, network.read(model, [sentence_from(words, [True] * 3, False)]), [3]
+    scores = network.span_scores(
+        model, network.encode(model, [input_from_words(words, [True] * 3, False)]), [3]
     )
-    assert ours.detach().numpy() == pytest.approx(
+    assert scores.detach().numpy() == pytest.approx(
         square[(*torch.triu_indices(3, 3),)][:, 1:], abs=1e-4
     )
 
@@ -223,10 +226,10 @@ def test_a_folder_that_is_no_model_or_damaged_or_newer_is_named(benepar_model, t
         (["--input", "words"], "one of: tags, characters, encoder"),
         (["--input", "tags", "--encoder", "x"], "an encoder is named"),
         (["--minutes", "0"], "above 0"),
-        (["--apply", "markovize"], "only serves a grammar"),
+        (["--apply", "markovize"], "is a grammar annotation"),
         (["--gpu-id", "99"], "torch finds"),
         (["--encoder", TREES], "the encoder does not load"),
-        (["-o", TREES], "no benepar model, so it is not replaced"),
+        (["-o", TREES], "not a benepar model, so it is not replaced"),
     ],
 )
 def test_bad_options_are_refused(tmp_path, options, message):
