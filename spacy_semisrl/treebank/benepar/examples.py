@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from spacy.training.batchers import minibatch_by_words
 from torch import Tensor
 
 from ...diagnostics import Diagnostics
@@ -21,6 +22,8 @@ from .settings import TAGS, Settings
 
 WORDS_PER_STEP = 400
 
+# spaCy's batcher stops before the sentence that would pass its limit, so leave room for one.
+_BATCH_LIMIT = WORDS_PER_STEP + 30
 _MAX_WORDS = 200
 _NO_TAG = -100
 
@@ -84,18 +87,15 @@ def training_batches(examples: Sequence[ParserExample], seed: int) -> Iterator[l
     The batches depend only on the seed and the sentence lengths, so all variants of a treebank are
     trained on the same ones.
     """
+
+    def length(example: ParserExample) -> int:
+        return len(example.tags)
+
     for epoch in count():
         rng = random.Random(f"{seed} {epoch}")
-        epoch_batches: list[list[ParserExample]] = [[]]
-        words = 0
-        for example in sorted(
-            examples, key=lambda example: len(example.tags) * rng.uniform(1, 1.2)
-        ):
-            if words >= WORDS_PER_STEP:
-                epoch_batches.append([])
-                words = 0
-            epoch_batches[-1].append(example)
-            words += len(example.tags)
+        # The noise in the lengths gives each epoch different batches.
+        ordered = sorted(examples, key=lambda example: length(example) * rng.uniform(1, 1.2))
+        epoch_batches = list(minibatch_by_words(ordered, _BATCH_LIMIT, get_length=length))
         rng.shuffle(epoch_batches)
         yield from epoch_batches
 

@@ -1,6 +1,6 @@
 """Parsing with a benepar model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from benepar.parse_chart import ChartParser
 from benepar.ptb_unescape import guess_space_after, ptb_unescape
+from spacy.training.batchers import minibatch_by_padded_size
 from spacy.util import minibatch
 
 from ...diagnostics import Diagnostics
@@ -87,10 +88,9 @@ class Benepar:
         by_index: dict[int, SpanParse] = {}
         with torch.no_grad(), torch_threads(self.workers):
             self.network.eval()
-            for batch in _batches([len(part.words) for part in all_parts]):
-                by_index |= dict(
-                    zip(batch, self._decode([all_parts[index] for index in batch]), strict=True)
-                )
+            for batch in _batches(all_parts):
+                indices, inputs = zip(*batch, strict=True)
+                by_index.update(zip(indices, self._decode(inputs), strict=True))
         predictions = (by_index[index] for index in range(len(all_parts)))
         return [
             _join_parts([(part, next(predictions)) for part in sentence_parts])
@@ -150,7 +150,7 @@ class Benepar:
         positions = getattr(self.network.pretrained_model.config, "max_position_embeddings", limit)
         return int(_USABLE_PIECE_SHARE * min(limit, positions, 4 * _MAX_WORDS)) - 2
 
-    def _decode(self, sentences: list[ParserInput]) -> Iterator[SpanParse]:
+    def _decode(self, sentences: Sequence[ParserInput]) -> Iterator[SpanParse]:
         """Run the network on one batch, and yield each sentence's best tree."""
         lengths = [len(sentence.words) for sentence in sentences]
         vectors = encode(self.network, sentences)
@@ -205,16 +205,17 @@ def torch_threads(count: int | None) -> Iterator[None]:
         torch.set_num_threads(previous)
 
 
-def _batches(lengths: list[int]) -> Iterator[list[int]]:
-    batch: list[int] = []
-    for at in sorted(range(len(lengths)), key=lengths.__getitem__):
-        words = (len(batch) + 1) * lengths[at]
-        if batch and (words > _WORDS_PER_BATCH or words * lengths[at] > 2 * _SPANS_PER_BATCH):
-            yield batch
-            batch = []
-        batch.append(at)
-    if batch:
-        yield batch
+def _batches(sentences: list[ParserInput]) -> Iterable[list[tuple[int, ParserInput]]]:
+    """Batch sentences of similar length, each with its index, to bound the memory needed."""
+
+    def size(item: tuple[int, ParserInput]) -> float:
+        """Return a sentence's words, or more if its spans would fill a batch sooner."""
+        words = len(item[1].words)
+        return max(words, words**2 / 2 * _WORDS_PER_BATCH / _SPANS_PER_BATCH)
+
+    return minibatch_by_padded_size(
+        enumerate(sentences), _WORDS_PER_BATCH, buffer=len(sentences), get_length=size
+    )
 
 
 def _join_parts(parts: list[tuple[ParserInput, SpanParse]]) -> SpanParse:
