@@ -66,8 +66,10 @@ def _problems(error: ValidationError) -> Iterator[str]:
             yield f"the setting {name!r} is missing"
         elif problem["type"] == "extra_forbidden":
             yield f"there is no setting {name!r}"
+        elif isinstance(problem["input"], dict):
+            yield f"{name}: {reason}" if name else reason
         else:
-            yield f"{name} has {problem['input']!r}, but {reason}" if name else reason
+            yield f"{name} has {problem['input']!r}, but {reason}"
 
 
 def read_protocol(path: Path, kinds: Mapping[str, type[ConfigBlock]]) -> tuple[ConfigBlock, Paths]:
