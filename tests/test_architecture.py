@@ -7,19 +7,11 @@ from graphlib import TopologicalSorter
 from support import ROOT
 
 PACKAGE = ROOT / "spacy_semisrl"
-# A folder imports only those before it. The modules at the top of the package come first.
+# Each imports only those before it. "" stands for the other modules at the top of the package.
 LAYERS = [
-    *("", "treebank", "formats", "syntax", "evaluation", "events", "corpus", "projection"),
-    *(
-        "labeling",
-        "training",
-        "suggestion",
-        "pipeline",
-        "reports",
-        "experiments",
-        "commands",
-        "cli",
-    ),
+    *("", "treebank", "constituents", "formats", "syntax", "evaluation", "events", "corpus"),
+    *("projection", "labeling", "training", "suggestion", "pipeline", "reports", "experiments"),
+    *("commands", "cli"),
 ]
 # These only name the public functions, or start the program.
 FACADES = {("__init__",), ("__main__",), ("treebank", "__init__")}
@@ -38,7 +30,7 @@ def imported_by(module, nodes):
 
 
 def layer_of(module):
-    return LAYERS.index(module[0] if len(module) > 1 else "")
+    return LAYERS.index(module[0] if len(module) > 1 or module[0] in LAYERS else "")
 
 
 def test_imports_run_one_way_even_inside_functions():

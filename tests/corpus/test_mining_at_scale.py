@@ -37,7 +37,7 @@ def small():
 def text(tmp_path, monkeypatch, caplog):
     for module, name in (
         *((shards, "_SMALLEST"), (shards, "_USUAL")),
-        *((text_format, "_PART"), (raw_text, "_LEAST_CACHED")),
+        *((text_format, "_PART"), (raw_text, "_MIN_CACHED_CHARACTERS")),
     ):
         monkeypatch.setattr(module, name, 500)
     monkeypatch.setenv("SEMISRL_CACHE", str(tmp_path / "cache"))

@@ -68,19 +68,13 @@ def compare(
 
         role_task = Task(load(base), *task)
     neural = NeuralRuns(None if output is None else Path(output, "runs"), workers and 1)
-<<<<<<< HEAD
     with deduplicated_logging():
-        comparisons = (Comparison(treebank, workers, neural, roles) for treebank in treebanks)
-        compared = [(its.figures(parallel), its.example()) for its in comparisons]
-=======
-    with each_said_once():
         comparisons = (
             VariantComparison(treebank, workers, neural, role_task) for treebank in treebanks
         )
         compared = [
             (comparison.figures(parallel), comparison.example()) for comparison in comparisons
         ]
->>>>>>> helper-a
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if output is not None:
         write_json(Path(output, "results.json"), results)

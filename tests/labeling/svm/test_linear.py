@@ -7,7 +7,7 @@ from spacy_semisrl.labeling.svm.linear import FeatureTemplates, SVMWeights, fit_
 
 
 def test_a_table_of_svms_scores_as_liblinear_does():
-    rows = np.random.default_rng(0).assignment(list("abcd"), (300, 2))
+    rows = np.random.default_rng(0).choice(list("abcd"), (300, 2))
     features = FeatureTemplates(["", "x", "y", "x y"], ["x", "y"]).keys(hashed(rows.tolist(), 2))
     tasks = {"same": rows[:, 0] == rows[:, 1], "a": rows[:, 0] == "a"}
     sample_weight = np.ones(len(rows), "f")
