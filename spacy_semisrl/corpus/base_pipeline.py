@@ -28,8 +28,9 @@ FRAME_FACTORIES = ("role_projector", "frame_identifier", "role_labeler")
 
 _CHARACTERS_AT_ONCE = 50_000
 _RECORDS_AT_ONCE = 1000
-# These change neither tokens nor trees, so parsing can stop before them.
-_NOT_NEEDED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
+_FIND_ENTITIES = ("ner", "beam_ner", "entity_ruler")
+# These change neither tokens, trees nor entities, so parsing can stop before them.
+_NOT_NEEDED = ("entity_linker", "textcat", "textcat_multilabel", "spancat")
 
 
 def load(pipeline: Pathish | Language) -> Language:
@@ -116,6 +117,7 @@ class BasePipeline:
             nlp, [name for name in names[:first] if name not in self._constituent_parsers]
         )
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
+        self._entity_components = _entity_components(nlp, self.names)
         parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
         self.labels = {
             label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
@@ -138,9 +140,12 @@ class BasePipeline:
         """Yield each record with its parsed Doc.
 
         A tree that a record brings is used if the parser could have made it, or if there is none.
+        It is given entities if it lacks them.
         """
         for batch in batches(records):
             brought = [self._brought(record) for record in batch]
+            lacking = [doc for doc in brought if doc and not doc.has_annotation("ENT_IOB")]
+            run(self.nlp, self._entity_components if lacking else (), lacking)
             pairs = list(zip(batch, brought, strict=True))
             parts = [self._tokenized(record) if doc is None else [] for record, doc in pairs]
             parsed = iter(run(self.nlp, self.names, list(chain.from_iterable(parts))))
@@ -192,6 +197,16 @@ def _needed(nlp: Language, names: list[str]) -> list[str]:
     while names and nlp.get_pipe_meta(names[-1]).factory in _NOT_NEEDED:
         names.pop()
     return names
+
+
+def _entity_components(nlp: Language, names: list[str]) -> list[str]:
+    """Return the components that find entities, with any embedding that they listen to."""
+    wanted = {name for name in names if nlp.get_pipe_meta(name).factory in _FIND_ENTITIES}
+    return [
+        name
+        for name in names
+        if name in wanted or wanted & set(getattr(nlp.get_pipe(name), "listening_components", ()))
+    ]
 
 
 def _joined(docs: list[Doc]) -> Doc:

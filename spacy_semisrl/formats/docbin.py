@@ -38,7 +38,9 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     diagnostics = Diagnostics()
     for number, doc in enumerate(docs, 1):
         origin = f"{path}, document {number}"
-        if doc.ents or doc.cats or doc.spans.keys() - {SPANS_KEY, *keys_holding(doc, "frame")}:
+        loses_entities = doc.ents and not doc.has_annotation("DEP")
+        other_spans = doc.spans.keys() - {SPANS_KEY, *keys_holding(doc, "frame")}
+        if loses_entities or doc.cats or other_spans:
             diagnostics.add(
                 "Documents whose entities, categories or other spans are not read", origin
             )

@@ -19,23 +19,32 @@ _STRING_COLUMNS = {
     "morphs": "MORPH",
     "deps": "DEP",
 }
-_COLUMNS = (*_STRING_COLUMNS, "spaces", "heads")
+_COLUMNS = (*_STRING_COLUMNS, "spaces", "heads", "ents")
+# The value of ENT_IOB for "B"
+_BEGINS_ENTITY = 3
 # srsly's own functions search all installed packages for hooks, which takes a tenth of the time of
 # parsing a sentence. One packer searches once, and a hook for pairs turns the search off.
 _PACKER = msgpack.Packer(use_bin_type=True)
 
 
 def tree_of(doc: Doc) -> dict[str, list[Any]]:
-    """Return a Doc's tokens and parse, as a dict with a list for each attribute."""
+    """Return a Doc's tokens, parse and entities, as a dict with a list for each attribute."""
     strings = doc.vocab.strings
     array: Any = doc.to_array(list(_STRING_COLUMNS.values()))
     # Interned, or the trees of a corpus take many times the memory of its text.
     text_of = {key: sys.intern(strings[key]) for key in set(array.ravel().tolist())}
     columns = ([text_of[key] for key in column] for column in array.T.tolist())
-    return dict(zip(_STRING_COLUMNS, columns, strict=True)) | {
-        "spaces": doc.to_array("SPACY").astype(bool).tolist(),
-        "heads": [token.head.i for token in doc],
-    }
+    tree: dict[str, list[Any]] = dict(zip(_STRING_COLUMNS, columns, strict=True))
+    tree["spaces"] = doc.to_array("SPACY").astype(bool).tolist()
+    tree["heads"] = [token.head.i for token in doc]
+    if len(doc) and doc.has_annotation("ENT_IOB"):
+        tree["ents"] = [
+            sys.intern(f"{'B' if iob == _BEGINS_ENTITY else 'I'}-{strings[label]}")
+            if label
+            else "O"
+            for iob, label in doc.to_array(["ENT_IOB", "ENT_TYPE"]).tolist()
+        ]
+    return tree
 
 
 def packed_tree(doc: Doc) -> bytes:

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..errors import SemisrlError
 from .scheme import DependencyScheme
 
-_STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG")
+_STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG", "ENT_TYPE", "SHAPE")
 _WORD_CLASSES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv"}
 
 
@@ -38,7 +38,7 @@ class DependencyTree:
     """A Doc's parse as lists that are indexed by token.
 
     `forms` and `lemmas` are in lower case, and `types` has the scheme's type of each label.
-    `children` leaves out punctuation and whitespace.
+    `entities` has each token's entity type, or "". `children` leaves out punctuation and whitespace.
     """
 
     def __init__(self, doc: Doc, scheme: DependencyScheme) -> None:
@@ -50,7 +50,7 @@ class DependencyTree:
         columns = array[:, 1:].T.tolist()
         # Interned strings take less memory over a corpus, and are compared by address.
         text_of = {key: intern(strings[key]) for key in set().union(*columns)}
-        self.labels, lemmas, self.forms, self.pos, self.tags = (
+        self.labels, lemmas, self.forms, self.pos, self.tags, self.entities, self.shapes = (
             [text_of[key] for key in column] for column in columns
         )
         self.lemmas: list[str] = [
