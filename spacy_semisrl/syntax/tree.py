@@ -38,7 +38,7 @@ class DependencyTree:
     """A Doc's parse as lists that are indexed by token.
 
     `forms` and `lemmas` are in lower case, and `types` has the scheme's type of each label.
-    `entities` has each token's entity type, or "". `children` leaves out punctuation and whitespace.
+    `entities` has entity types, or "". `children` leaves out punctuation and whitespace.
     """
 
     def __init__(self, doc: Doc, scheme: DependencyScheme) -> None:
