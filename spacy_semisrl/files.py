@@ -18,6 +18,10 @@ from .errors import SemisrlError
 
 Pathish = str | PathLike[str]
 
+# Files with no suffix that describe a corpus, and are no part of it
+_ABOUT_CORPUS = {"authors", "changelog", "citation", "contents", "copying", "copyright"}
+_ABOUT_CORPUS |= {"licence", "license", "makefile", "manifest", "notice", "readme"}
+
 
 def existing(name: Pathish, hint: str = "") -> Path:
     """Return `name` as a Path. If it does not exist, raise an error that ends with `hint`."""
@@ -31,24 +35,40 @@ def existing(name: Pathish, hint: str = "") -> Path:
     return path
 
 
-def files_in(folder: Path, suffixes: Collection[str], also: Collection[str] = ()) -> list[Path]:
+def files_in(
+    folder: Path, suffixes: Collection[str], also: Collection[str] = (), *, default: str = ""
+) -> list[Path]:
     """Return the files with these suffixes at any depth, sorted, and warn about the others.
 
     Hidden files are ignored. `also` has further suffixes, which the error for a folder with no such
-    file does not list.
+    file does not list. A file with no suffix counts as having `default`, unless it is a README or
+    the like, or lies beside files with another of `suffixes`.
     """
     diagnostics, endings = Diagnostics(), (*suffixes, *also)
+    visible = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
+    ]
+    others = {*suffixes} - {default}
+    mixed = {path.parent for path in visible if suffix_of(path) in others}
     files = []
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
-            if path.name.lower().endswith(endings):
-                files.append(path)
-            elif path.suffix != ".conf":  # brat's configuration files lie among its documents.
-                diagnostics.add("Files skipped for their unknown format", str(path))
+    for path in visible:
+        name = path.name.lower()
+        is_bare = not suffix_of(path) and name not in _ABOUT_CORPUS and path.parent not in mixed
+        if name.endswith(endings) or (is_bare and default in suffixes):
+            files.append(path)
+        elif path.suffix != ".conf":  # brat's configuration files lie among its documents.
+            diagnostics.add("Files skipped for their unknown format", str(path))
     if not files:
         raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
     diagnostics.report()
     return files
+
+
+def suffix_of(path: Path) -> str:
+    """Return a file's suffix in lower case, ignoring a final .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def check_not_read(output: Pathish, *sources: object) -> None:

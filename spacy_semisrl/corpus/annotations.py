@@ -30,6 +30,7 @@ def parse_annotations(
             annotated.append(record)
         else:
             diagnostics.add("Records skipped, as they have no frame to learn from", record.origin)
+    base.language.together(annotated)
     parsed = list(base.parse(track(annotated, "Parsing the annotations")))
     for record, doc in parsed:
         record.details = {}  # The Doc has the tree now.

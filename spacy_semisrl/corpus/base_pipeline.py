@@ -16,17 +16,22 @@ from ..defaults import DEFAULT_BASE
 from ..diagnostics import logger
 from ..errors import SemisrlError
 from ..files import Pathish
-from ..formats.passages import paragraphs
+from ..formats.passages import paragraphs, shortened
+from ..formats.tokens import extents_of
 from ..formats.trees import doc_from_tree
 from ..marks import keys_holding
 from ..progress import track
 from ..records import Record
 from ..syntax.tree import labels_in
 from .cache import digest
+from .language import LanguageCheck
+from .normalized_docs import normalized, restored
+from .truecasing import Truecaser
 
 FRAME_FACTORIES = ("role_projector", "frame_identifier", "role_labeler")
 
-_CHARACTERS_AT_ONCE = 50_000
+# A parser's memory grows with the text that it is given at once.
+CHARACTERS_AT_ONCE = 50_000
 _RECORDS_AT_ONCE = 1000
 _FIND_ENTITIES = ("ner", "beam_ner", "entity_ruler")
 # These change neither tokens, trees nor entities, so parsing can stop before them.
@@ -100,10 +105,12 @@ class BasePipeline:
         names: The components that parsing runs.
         rest: The components that labeling runs afterwards.
         labels: The dependency labels of its parser. They are empty if it has none.
+        language: Warns once about text in another language.
     """
 
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
+        self.language = LanguageCheck(nlp)
         self._has_warned = False
         # `spacy train` disables the frozen components while it initializes the others.
         frozen = nlp.config["training"]["frozen_components"]
@@ -118,6 +125,7 @@ class BasePipeline:
         )
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
         self._entity_components = _entity_components(nlp, self.names)
+        self._truecaser = Truecaser(nlp, self.names)
         parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
         self.labels = {
             label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
@@ -136,19 +144,26 @@ class BasePipeline:
             return False
         return not self.labels or (doc.has_annotation("POS") and labels_in(doc) <= self.labels)
 
-    def parse(self, records: Iterable[Record]) -> Iterator[tuple[Record, Doc]]:
+    def parse(
+        self, records: Iterable[Record], *, as_sentences: bool = False
+    ) -> Iterator[tuple[Record, Doc]]:
         """Yield each record with its parsed Doc.
 
         A tree that a record brings is used if the parser could have made it, or if there is none.
-        It is given entities if it lacks them.
+        It is given entities if it lacks them. Other text is parsed by paragraphs, which are
+        normalized where they need it. The Doc always has the record's own text.
+
+        With `as_sentences`, the records were cut from a larger text, and are not cut again: out of
+        its context, a sentence's first line would look like a headline.
         """
         for batch in batches(records):
             brought = [self._brought(record) for record in batch]
             lacking = [doc for doc in brought if doc and not doc.has_annotation("ENT_IOB")]
             run(self.nlp, self._entity_components if lacking else (), lacking)
             pairs = list(zip(batch, brought, strict=True))
-            parts = [self._tokenized(record) if doc is None else [] for record, doc in pairs]
-            parsed = iter(run(self.nlp, self.names, list(chain.from_iterable(parts))))
+            cut = (lambda record: [record.text]) if as_sentences else self._paragraphs
+            parts = [cut(record) if doc is None else [] for record, doc in pairs]
+            parsed = self._parsed(chain.from_iterable(parts))
             for (record, doc), pieces in zip(pairs, parts, strict=True):
                 whole = _joined(list(islice(parsed, len(pieces)))) if doc is None else doc
                 yield record, _checked(whole, record)
@@ -166,14 +181,29 @@ class BasePipeline:
             )
         return None
 
-    def _tokenized(self, record: Record) -> list[Doc]:
+    def check_length(self, record: Record) -> None:
+        """Raise an error if a record is longer than the pipeline's `max_length`."""
         if len(record.text) > self.nlp.max_length:
             raise SemisrlError(
                 f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
                 f"and this has {len(record.text):,}; --lines reads a text file line by line"
             )
-        # Each paragraph by itself, or the parser joins a headline to the sentence below it.
-        return [self.nlp.make_doc(paragraph) for paragraph in paragraphs(record.text)]
+
+    def _paragraphs(self, record: Record) -> list[str]:
+        """Return the parts of a record that are parsed each by itself."""
+        self.check_length(record)
+        return short_paragraphs(record)
+
+    def _parsed(self, texts: Iterable[str]) -> Iterator[Doc]:
+        """Yield the parsed Doc of each paragraph."""
+        for batch in groups(texts):
+            copies = [normalized(text, self._truecaser) for text in batch]
+            pairs = list(zip(batch, copies, strict=True))
+            docs = [self.nlp.make_doc(copy.text if copy else text) for text, copy in pairs]
+            for doc, (text, copy) in zip(run(self.nlp, self.names, docs), pairs, strict=True):
+                # The tensor is most of a Doc's memory, and nothing of ours reads it.
+                doc.tensor = doc.tensor[:0].copy()
+                yield restored(doc, copy, text) if copy and doc.has_annotation("DEP") else doc
 
 
 def run(
@@ -221,9 +251,27 @@ def _checked(doc: Doc, record: Record) -> Doc:
             f"{record.origin}: the pipeline has no parser, and the record brings no tree; "
             f"use a base pipeline with a parser, such as {DEFAULT_BASE}"
         )
-    # The tensor is most of a Doc's memory, and nothing of ours reads it.
-    doc.tensor = doc.tensor[:0].copy()
     return doc
+
+
+def short_paragraphs(record: Record) -> list[str]:
+    """Return a record's paragraphs, with those cut that are too long to be parsed at once."""
+    whole = paragraphs(record.text, extents_of(record))
+    return [part for paragraph in whole for part in shortened(paragraph, CHARACTERS_AT_ONCE)]
+
+
+def groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Group texts in order, so that a group of several has at most CHARACTERS_AT_ONCE."""
+    group: list[str] = []
+    size = 0
+    for text in texts:
+        if group and size + len(text) > CHARACTERS_AT_ONCE:
+            yield group
+            group, size = [], 0
+        group.append(text)
+        size += len(text)
+    if group:
+        yield group
 
 
 def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -233,7 +281,7 @@ def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
     for record in records:
         batch.append(record)
         size += len(record.text)
-        if size >= _CHARACTERS_AT_ONCE or len(batch) >= _RECORDS_AT_ONCE:
+        if size >= CHARACTERS_AT_ONCE or len(batch) >= _RECORDS_AT_ONCE:
             yield batch
             batch, size = [], 0
     if batch:

@@ -28,6 +28,8 @@ from .workers import Parallel
 
 # Less text than this is parsed in less time than it takes to hash the pipeline.
 _MIN_CACHED_CHARACTERS = 20_000
+# Part of the key of cached instances. It goes up when text is cut or normalized differently.
+_TEXT_RULES_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -127,10 +129,12 @@ class RawText:
             reader.caps = self._caps(reader, mining.cap)
         pipeline = cache(partial(fingerprint, base.nlp, base.names))
         settings = [scheme.data, lexicon and lexicon.to_state(), sorted(reader.caps.items())]
-        query = digest(json.dumps([*settings, bool(words), describe and astuple(describe)]))
+        method = [bool(words), describe and astuple(describe), _TEXT_RULES_VERSION]
+        query = digest(json.dumps([*settings, *method]))
 
         def jobs() -> Iterator[tuple[Any, Any]]:
             for number, shard in enumerate(shards_of(self.read())):
+                base.language.together(shard.records)
                 key = (
                     number or shard.size >= _MIN_CACHED_CHARACTERS
                 ) and f"{pipeline()} {shard.key}"
@@ -181,7 +185,7 @@ def passage_trees(
     base: BasePipeline, cut: Iterable[Record], scheme: DependencyScheme
 ) -> Iterator[DependencyTree]:
     """Parse a few passages directly, without shards or the cache."""
-    for passage, doc in base.parse(track(cut, "Reading the raw text")):
+    for passage, doc in base.parse(track(cut, "Reading the raw text"), as_sentences=True):
         with located(passage.origin):
             yield DependencyTree(with_passage(doc, passage), scheme)
 

@@ -89,7 +89,7 @@ class Passage(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.number} {self.start}"
+        return f"{self.number} {self.start} {self.end}"
 
 
 def sampling_hash(text: str) -> int:
@@ -146,8 +146,9 @@ class ShardReader:
             if not (self.caps and found) or any(rank <= self.caps.get(p, rank) for p in found)
         ]
         records = (self._to_parse(shard, passage, cached_trees) for passage, _ in wanted)
+        parsed = self.base.parse(records, as_sentences=True)
         new, kept = {}, []
-        for (passage, rank), (record, doc) in zip(wanted, self.base.parse(records), strict=True):
+        for (passage, rank), (record, doc) in zip(wanted, parsed, strict=True):
             packed = cached_trees.get(passage.name) or packed_tree(doc)
             if passage.name not in cached_trees and "tree" not in record.details:
                 new[passage.name] = packed

@@ -15,6 +15,7 @@ from spacy.pipeline import AttributeRuler, EditTreeLemmatizer, Lemmatizer
 from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
 from ..diagnostics import logger
+from ..formats.normalization import plain
 from ..syntax.lexicon import Lexicon, PredicateType
 from ..syntax.scheme import DependencyScheme
 from .base_pipeline import BasePipeline
@@ -44,7 +45,7 @@ class WordFilter:
 
     def predicates_in(self, text: str) -> set[PredicateType]:
         """Return the predicates for which the text has a form of every word."""
-        words = set(_LETTERS.findall(text.lower()))
+        words = set(_LETTERS.findall(plain(text).lower()))
         return {
             predicate
             for word in self._forms.keys() & words
@@ -144,9 +145,9 @@ def _invert_rules(pipe: Lemmatizer) -> _Inverse:
     def inverse(lemma: str, word_class: str) -> Iterator[str]:
         for pos in _POS_OF.get(word_class, ("punct",)):
             yield from irregular(pos).get(lemma, ())
-            for ending, plain in rules.get(pos, ()):
-                if lemma.endswith(plain):
-                    yield lemma[: len(lemma) - len(plain)] + ending
+            for ending, base in rules.get(pos, ()):
+                if lemma.endswith(base):
+                    yield lemma[: len(lemma) - len(base)] + ending
 
     return inverse
 

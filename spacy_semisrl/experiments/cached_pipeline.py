@@ -30,10 +30,12 @@ class CachedPipeline(BasePipeline):
         for trees in self._cache.values():
             self._trees |= trees
 
-    def parse(self, records: Iterable[Record]) -> Iterator[tuple[Record, Doc]]:
+    def parse(
+        self, records: Iterable[Record], *, as_sentences: bool = False
+    ) -> Iterator[tuple[Record, Doc]]:
         for batch in batches(records):
             recalled = list(map(self._recalled, batch))
-            docs = [doc for _, doc in super().parse(recalled)]
+            docs = [doc for _, doc in super().parse(recalled, as_sentences=as_sentences)]
             pairs = zip(recalled, docs, strict=True)
             new = {r.text: packed_tree(doc) for r, doc in pairs if "tree" not in r.details and doc}
             if new:

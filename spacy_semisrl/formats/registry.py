@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, check_choice
-from ..files import Pathish, existing, files_in, read_lines, replacing
+from ..files import Pathish, existing, files_in, read_lines, replacing, suffix_of
 from ..records import Record, check_record
 from . import csv, custom, docbin, framenet, jsonl, roles, text
 from .brat import reading as brat_reading
@@ -30,6 +30,8 @@ Source = Pathish | Iterable[Pathish | Record | Doc | Mapping[str, Any]]
 
 # How many lines at the top of a file are searched for a sign of its format
 _FIRST_LINES = 30
+# What a file with no suffix is read as
+_DEFAULT_SUFFIX = ".txt"
 
 
 def _conll(layout: str | None, *suffixes: str, by_content: bool = False) -> AnnotationFormat:
@@ -323,7 +325,7 @@ def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
     formats = _readable_suffixes(options.format)
     gzipped = [f"{suffix}.gz" for suffix, entry in formats.items() if entry.reads_gzip]
     diagnostics = Diagnostics()
-    for path in files_in(folder, formats, also=gzipped):
+    for path in files_in(folder, formats, also=gzipped, default=_DEFAULT_SUFFIX):
         entry = formats[_suffix_of(path)]
         must_match = entry.has_generic_suffix and entry.recognizes
         if must_match and _format_by_content(path, options.encoding) is not entry:
@@ -389,5 +391,5 @@ def _is_standoff_text(path: Path) -> bool:
 
 
 def _suffix_of(path: Path) -> str:
-    """Return a file's suffix in lower case, ignoring a final .gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """Return a file's suffix in lower case, ignoring a final .gz, or else the default one."""
+    return suffix_of(path) or _DEFAULT_SUFFIX

@@ -1,6 +1,5 @@
 """A record's words and sentences, for the formats and pages that show them."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -11,13 +10,8 @@ import spacy
 from spacy.language import Language
 
 from ..records import FrameAnnotation, Offsets, Record
+from .passages import sentences
 from .trees import doc_from_tree
-
-# A line break, or final punctuation that ends no initial or short title and precedes no lower case
-_SENTENCE_END = re.compile(
-    r"\s*\n\s*|(?:(?<=[^\W\d_]{2}[^\W_]{2})\.|(?<=\b[a-z]{2})\.|(?<=\b[a-z]{3})\.|(?<=[\d)])\.|[!?])"
-    r"[\"”»)]?(?P<gap> +)(?=[^\sa-z\d])|[。\uff01\uff1f]"
-)
 
 
 @cache
@@ -110,17 +104,22 @@ def pieces_of(frame: FrameAnnotation) -> list[Offsets]:
     return [*frame.target, *(span for role in frame.roles or () for span in role.spans)]
 
 
+def extents_of(record: Record) -> Iterator[Offsets]:
+    """Yield, for each frame, the offsets from the first of its pieces to the last."""
+    for pieces in map(pieces_of, record.frames):
+        yield min(pieces)[0], max(end for _, end in pieces)
+
+
 def sentences_of(record: Record) -> list[Offsets]:
-    """Return the offsets of each sentence, by the record's tree or else by punctuation."""
+    """Return the offsets of each sentence, by the record's tree or else by `sentences`."""
     if record.details.get("tree"):
         tokens = Tokens(record)
         return [
             (tokens.offsets[words[0]][0], tokens.offsets[words[-1]][1])
             for words in tokens.sentences()
         ]
-    text = record.text
-    ends = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-    return [trimmed for pair in pairwise(ends) if (trimmed := without_space(text, pair))]
+    found = sentences(record.text, extents_of(record))
+    return [(start, start + len(sentence)) for start, sentence in found]
 
 
 def joined_over(parts: list[Offsets], pieces: Iterable[Offsets]) -> list[Offsets]:

@@ -68,7 +68,8 @@ def labelled(
     keywords = {labeler.name: {"threshold": options.threshold} for labeler in labelers}
     base, spans_key = BasePipeline(nlp), writers[-1].spans_key
     for batch in batches(records):
-        docs = [doc for _, doc in base.parse(batch)]
+        # Annotations keep lines together, and what is to be predicted must not help the parser.
+        docs = [doc for _, doc in base.parse(replace(record, frames=[]) for record in batch)]
         for record, doc in zip(batch, docs, strict=True):
             with located(record.origin):
                 for writer in writers:

@@ -14,6 +14,7 @@ from spacy.language import Language
 
 from ..corpus.base_pipeline import batches, fingerprint
 from ..corpus.cache import Cache, digest
+from ..corpus.language import LanguageCheck
 from ..corpus.workers import Parallel
 from ..diagnostics import Diagnostics
 from ..files import Pathish
@@ -45,7 +46,7 @@ def labelled_in_shards(
     """Yield the labelled records in order, caching finished shards in `folder` if it is given."""
     work, diagnostics = partial(_label, nlp, options), Diagnostics()
     work([])  # This checks the pipeline, before any worker starts.
-    shards = batches(track(records, "Labeling"))
+    shards = batches(track(LanguageCheck(nlp).each(records), "Labeling"))
     first = list(islice(shards, _MIN_CACHED_SHARDS if folder else 0))
     cache = Cache(folder) if folder and len(first) == _MIN_CACHED_SHARDS else None
     query = f"{fingerprint(nlp, nlp.pipe_names)} {astuple(options)}" if cache else ""

@@ -12,7 +12,7 @@ from .tree import DependencyTree
 SPAN_STYLES = ("phrase", "mention", "head")
 RELATIVE_STYLES = ("antecedent", "both", "pronoun")
 
-_CLOSER_OF = {"(": ")", "[": "]", "“": "”", "„": "“", "«": "»", '"': '"'}
+_CLOSER_OF = {"(": ")", "[": "]", "<": ">", "“": "”", "„": "“", "«": "»", '"': '"'}
 _OPENER_OF = {closer: opener for opener, closer in _CLOSER_OF.items()}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..errors import SemisrlError
+from ..formats.normalization import plain
 from .scheme import DependencyScheme
 
 _STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG", "ENT_TYPE", "SHAPE")
@@ -29,9 +30,15 @@ def labels_in(doc: Doc) -> set[str]:
 
 
 @lru_cache(maxsize=50_000)
+def _plain_form(form: str) -> str:
+    """Return a word form without markup or invisible characters, unless that leaves nothing."""
+    return intern(plain(form).lower()) or form
+
+
+@lru_cache(maxsize=50_000)
 def _is_invisible(word: str) -> bool:
     """Return whether a token has only whitespace and unprintable characters."""
-    return not any(char.isprintable() and not char.isspace() for char in word)
+    return not any(char.isprintable() and not char.isspace() for char in plain(word))
 
 
 class DependencyTree:
@@ -53,6 +60,7 @@ class DependencyTree:
         self.labels, lemmas, self.forms, self.pos, self.tags, self.entities, self.shapes = (
             [text_of[key] for key in column] for column in columns
         )
+        self.forms = list(map(_plain_form, self.forms))
         self.lemmas: list[str] = [
             intern(lemma.lower()) or form for lemma, form in zip(lemmas, self.forms, strict=True)
         ]
