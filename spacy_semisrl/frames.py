@@ -4,8 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .errors import SemisrlError
-from .marks import VERSION, Marked, keys_holding, mark, read_runs, word_at
+from .errors import SemisrlError, check_choice
+from .marks import (
+    VERSION,
+    Marked,
+    keys_holding,
+    mark,
+    read_runs,
+    relative_offsets,
+    span_at,
+    word_at,
+)
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -13,6 +22,7 @@ if TYPE_CHECKING:
 SPANS_KEY = "frames"
 NO_FRAME = "-"
 UNNAMED = "?"
+STATUSES = ACTUAL, NEGATED, POSSIBLE = "actual", "negated", "possible"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +34,15 @@ class Role:
         spans: The filler's pieces. A discontinuous one has several, and a null instantiation none.
         score: The model's confidence, or None for a role that was annotated.
         head: The filler's head word, if it is known.
+        referent: What the filler stands for, if it is a pronoun or a phrase such as "the company"
+            and that is known.
     """
 
     name: str
     spans: tuple["Span", ...]
     score: float | None = None
     head: "Token | None" = None
+    referent: "Span | None" = None
 
     @property
     def span(self) -> "Span | None":
@@ -58,6 +71,9 @@ class Frame:
         seed: For a projected frame, the id of its seed, or else the seed's file and line.
         roles_known: Whether the roles have been annotated or predicted. If false, empty `roles`
             means that they are unknown, not that there are none.
+        status: Whether the text presents the event as "actual", "negated" or "possible". None until
+            a component or an annotation says which.
+        cue: The words that make it negated or possible, such as "denied", or None.
     """
 
     name: str
@@ -67,6 +83,8 @@ class Frame:
     lemma: str | None = None
     seed: str | None = None
     roles_known: bool = True
+    status: str | None = None
+    cue: "Span | None" = None
 
     @property
     def awaits_roles(self) -> bool:
@@ -132,12 +150,16 @@ def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
         for pieces in (frame.targets, *(r.spans for r in frame.roles))
     ):
         raise SemisrlError(f"the frame {frame.name!r} needs tuples of Spans, like (doc[1:2],)")
+    if frame.status is not None:
+        check_choice("the status", frame.status, STATUSES)
     opening = mark(
         f"frame.v{VERSION}",
         score=_rounded(frame.score),
         lemma=frame.lemma,
         seed=frame.seed,
         roles=None if frame.roles_known or frame.roles else "unknown",
+        status=frame.status,
+        cue=relative_offsets(frame.cue, frame.targets[0]),
     )
     for number, piece in enumerate(frame.targets):
         yield piece, frame.name, "target" if number else opening
@@ -146,7 +168,9 @@ def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
             yield frame.targets[0], role.name, "null"
             continue
         head = None if role.head is None else role.head.idx - role.spans[0].start_char
-        yield role.spans[0], role.name, mark("role", score=_rounded(role.score), head=head)
+        referent = relative_offsets(role.referent, role.spans[0])
+        first = mark("role", score=_rounded(role.score), head=head, referent=referent)
+        yield role.spans[0], role.name, first
         for piece in role.spans[1:]:
             yield piece, role.name, "piece"
 
@@ -172,6 +196,8 @@ def _read_frame(run: list[Marked]) -> Frame:
         lemma=fields.get("lemma"),
         seed=fields.get("seed"),
         roles_known="roles" not in fields,
+        status=fields.get("status"),
+        cue=span_at(opening, fields.get("cue")),
     )
 
 
@@ -182,7 +208,8 @@ def _read_role(pieces: list[Marked]) -> Role:
         return Role(first.label_, ())
     head = word_at(first, int(fields["head"])) if "head" in fields else None
     score = float(fields["score"]) if "score" in fields else None
-    return Role(first.label_, tuple(span for span, _, _ in pieces), score, head)
+    spans = tuple(span for span, _, _ in pieces)
+    return Role(first.label_, spans, score, head, span_at(first, fields.get("referent")))
 
 
 def _rounded(score: float | None) -> float | None:

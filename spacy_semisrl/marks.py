@@ -94,6 +94,21 @@ def word_at(span: "Span", distance: int) -> "Token":
     return word[0] if word else span.root
 
 
+def relative_offsets(span: "Span | None", anchor: "Span") -> str | None:
+    """Return a span's offsets from the start of `anchor` as a field's value, such as "-7_-4"."""
+    if span is None:
+        return None
+    return f"{span.start_char - anchor.start_char}_{span.end_char - anchor.start_char}"
+
+
+def span_at(anchor: "Span", offsets: str | None) -> "Span | None":
+    """Return the span that `relative_offsets` encoded, or None if it is not in the Doc."""
+    if offsets is None:
+        return None
+    start, end = (anchor.start_char + int(distance) for distance in offsets.split("_"))
+    return anchor.doc.char_span(start, end, alignment_mode="expand") if start >= 0 else None
+
+
 def _run_around(doc: "Doc", key: str, opener: str, at: int) -> list[tuple[int, int, int, int]]:
     """Return what `_stored` does, but only for the run that covers the character offset `at`.
 

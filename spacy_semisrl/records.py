@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
-from .errors import SemisrlError
-from .frames import NO_FRAME, UNNAMED
+from .errors import SemisrlError, check_choice
+from .frames import NO_FRAME, STATUSES, UNNAMED
 
 Offsets = tuple[int, int]
 
@@ -22,6 +22,7 @@ class RoleAnnotation:
         head: The offsets of the filler's head word, if it is known.
         score: The model's confidence, for a predicted role.
         keys: The user's own JSON keys, which are passed through.
+        referent: The offsets of what a pronoun or "the company" stands for, if that is known.
     """
 
     role: str
@@ -29,6 +30,7 @@ class RoleAnnotation:
     head: Offsets | None = None
     score: float | None = None
     keys: dict[str, Any] = field(default_factory=dict)
+    referent: Offsets | None = None
 
 
 @dataclass(slots=True)
@@ -53,6 +55,27 @@ class FrameAnnotation:
     keys: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     origin: str = field(default="", compare=False, repr=False)
+
+    @property
+    def status(self) -> str | None:
+        """Return whether the event is "actual", "negated" or "possible".
+
+        Returns:
+            The status in `details`, or else one of these three under the user's own key "status",
+            or else None.
+        """
+        own = self.keys.get("status")
+        return self.details.get("status") or (own if own in STATUSES else None)
+
+    @property
+    def cue(self) -> Offsets | None:
+        """Return the words that make the event negated or possible.
+
+        Returns:
+            Their offsets in `details`, or None.
+        """
+        cue = self.details.get("cue")
+        return (cue[0], cue[1]) if cue else None
 
     @property
     def is_unchecked(self) -> bool:
@@ -122,16 +145,30 @@ def target_characters(text: str, frame: FrameAnnotation) -> frozenset[int]:
 
 
 def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
-    """Return a copy of a frame with `distance` added to all its offsets."""
+    """Return a copy of a frame with `distance` added to all its offsets.
+
+    A cue or a referent that would then lie before the text is dropped.
+    """
 
     def moved(offsets: Offsets) -> Offsets:
         return offsets[0] + distance, offsets[1] + distance
 
+    def if_inside(offsets: Offsets | None) -> Offsets | None:
+        return moved(offsets) if offsets and offsets[0] + distance >= 0 else None
+
     roles = frame.roles and [
-        replace(role, spans=list(map(moved, role.spans)), head=role.head and moved(role.head))
+        replace(
+            role,
+            spans=list(map(moved, role.spans)),
+            head=role.head and moved(role.head),
+            referent=if_inside(role.referent),
+        )
         for role in frame.roles
     ]
-    return replace(frame, target=list(map(moved, frame.target)), roles=roles)
+    details = {name: value for name, value in frame.details.items() if name != "cue"}
+    if cue := if_inside(frame.cue):
+        details["cue"] = list(cue)
+    return replace(frame, target=list(map(moved, frame.target)), roles=roles, details=details)
 
 
 def seed_name(record: Record, frame: FrameAnnotation) -> str:
@@ -190,11 +227,17 @@ def _check_frame(frame: FrameAnnotation, text: str) -> None:
     if not frame.target:
         raise SemisrlError(f"{frame.origin}: the frame {frame.frame!r} has no target")
     check_offsets("the target", frame.target)
+    if frame.status is not None:
+        check_choice(f"{frame.origin}: the status", frame.status, STATUSES)
+    if frame.cue:
+        check_offsets("the cue", [frame.cue])
     for role in frame.roles or ():
         role.role = checked_name("role", role.role)
         check_offsets(f"the role {role.role!r}", role.spans)
         if role.head:
             check_offsets(f"the head of {role.role!r}", [role.head])
+        if role.referent:
+            check_offsets(f"the referent of {role.role!r}", [role.referent])
 
 
 def sentence_key(text: str) -> str:

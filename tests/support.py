@@ -11,10 +11,14 @@ from lxml import html
 from spacy.tokens import Doc
 from typer.testing import CliRunner
 
+from spacy_semisrl import Frame, Role
 from spacy_semisrl.cli.app import app
 from spacy_semisrl.diagnostics import Diagnostics
+from spacy_semisrl.events.annotation import with_status_and_referents
 from spacy_semisrl.formats.docbin import with_tree
 from spacy_semisrl.formats.roles import format_record, parse_line
+from spacy_semisrl.syntax.scheme import choose_scheme
+from spacy_semisrl.syntax.tree import DependencyTree
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "deals"
@@ -125,3 +129,11 @@ def conllu_docs(path, vocab):
             deps=[row[7] for row in rows],
         )
         yield rows, doc
+
+
+def annotated_at_star(nlp, text, scheme="english"):
+    """A frame with its status, whose target and only role are the word after the * in a text."""
+    doc, at = nlp(text.replace("*", "")), text.index("*")
+    word = (doc.char_span(at, at + 1, alignment_mode="expand"),)
+    tree = DependencyTree(doc, choose_scheme(scheme, (), "") if isinstance(scheme, str) else scheme)
+    return with_status_and_referents(tree, [Frame("Event", word, (Role("Self", word),))])[0]

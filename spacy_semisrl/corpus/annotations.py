@@ -1,6 +1,7 @@
 """Parsing annotated records, and turning them into a training set."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from spacy.tokens import Doc
 
@@ -61,7 +62,7 @@ def training_set_under(scheme: DependencyScheme, parsed: ParsedRecords) -> Train
         if record.complete:
             training_set.complete.append(tree)
         for annotation in record.frames:
-            frame = frame_on(doc, annotation)
+            frame = replace(frame_on(doc, annotation), status=annotation.status)
             training_set.examples.append(
                 TrainingExample(tree, frame, annotation.origin, seed_name(record, annotation))
             )

@@ -112,6 +112,7 @@ def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
             tuple(map(span_at, role.spans)),
             role.score,
             span_at(role.head)[0] if role.head and role.spans else None,
+            span_at(role.referent) if role.referent and role.spans else None,
         )
         for role in annotation.roles or ()
     ]
@@ -124,6 +125,8 @@ def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
         lemma=annotation.lemma or None,
         seed=str(seed) if seed else None,
         roles_known=annotation.roles is not None,
+        status=annotation.details.get("status"),
+        cue=span_at(annotation.cue) if annotation.cue else None,
     )
 
 
@@ -139,10 +142,16 @@ def annotation_of(frame: Frame) -> FrameAnnotation:
             offsets(role.spans),
             None if role.head is None else (role.head.idx, role.head.idx + len(role.head)),
             None if role.score is None or not role.spans else round(role.score, 3),
+            referent=offsets([role.referent])[0] if role.referent else None,
         )
         for role in frame.roles
     ]
-    details = {"score": None if frame.score is None else round(frame.score, 3), "seed": frame.seed}
+    details = {
+        "score": None if frame.score is None else round(frame.score, 3),
+        "seed": frame.seed,
+        "status": frame.status,
+        "cue": [frame.cue.start_char, frame.cue.end_char] if frame.cue else None,
+    }
     return FrameAnnotation(
         None if frame.name == NO_FRAME else frame.name,
         offsets(frame.targets),

@@ -84,6 +84,12 @@ def _frame_from_json(data: object) -> FrameAnnotation:
     if roles and len(roles) == len(scores):
         for role, score in zip(roles, scores, strict=True):
             role.score = score if isinstance(score, int | float) else None
+    referents = _take(details, "role_referents", list) or []
+    if roles and len(roles) == len(referents):
+        for role, referent in zip(roles, referents, strict=True):
+            role.referent = None if referent is None else _offsets(referent, "role_referents")
+    if details.get("cue") is not None:
+        details["cue"] = list(_offsets(details["cue"], "cue"))
     return FrameAnnotation(name, target, roles, _take(keys, "lemma", str), keys, details)
 
 
@@ -109,11 +115,13 @@ def frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
         data["roles"] = list(map(_role_to_json, frame.roles))
         if any(role.score is not None for role in frame.roles):
             details["role_scores"] = [role.score for role in frame.roles]
+        if any(role.referent for role in frame.roles):
+            details["role_referents"] = [r.referent and list(r.referent) for r in frame.roles]
     return data | frame.keys | ({"semisrl": details} if details else {})
 
 
 def _role_to_json(role: RoleAnnotation) -> dict[str, Any]:
-    """Return a role as a JSON object. Its score is stored with the frame."""
+    """Return a role as a JSON object. Its score and its referent are stored with the frame."""
     head = {"head": list(role.head)} if role.head else {}
     return {"role": role.role, "spans": list(map(list, role.spans)), **head, **role.keys}
 

@@ -11,6 +11,8 @@ from spacy.vocab import Vocab
 from ..corpus.base_pipeline import BasePipeline
 from ..diagnostics import Diagnostics, logger
 from ..errors import SemisrlError
+from ..events.annotation import with_status_and_referents
+from ..events.status_model import StatusModel, fit_status_model
 from ..frames import Frame, set_frames, stored_frames
 from ..labeling.models import Annotator
 from ..labeling.prediction import check_threshold
@@ -58,6 +60,7 @@ class FrameWriter(Component):
         self.threshold = threshold
         self.scorer = scorer
         self.annotator: Annotator | None = None
+        self.status_model: StatusModel | None = None
         # Not stored. Calibration leaves these sentences out of the dev data.
         self.training_sentences: set[str] = set()
 
@@ -113,6 +116,7 @@ class FrameWriter(Component):
         """Replace the annotator with one that has learned from a training set."""
         self.annotator = self.trainer.fit(self.vocab, training_set, diagnostics)
         self.scheme = training_set.scheme
+        self.status_model = fit_status_model(training_set, self.vocab.lang or "")
         self.training_sentences = training_set.all_sentence_keys()
         lexicon = self.annotator.lexicon
         if lexicon.predicates and "LEMMA" not in lexicon.needs:
@@ -147,7 +151,10 @@ class FrameWriter(Component):
             if frames or annotator.lexicon.may_occur_in(doc, scheme):
                 given[DependencyTree(doc, scheme)] = frames
         predicted = annotator.annotate(given, threshold or self.threshold)
-        by_doc = {tree.doc: frames for tree, frames in predicted.items()}
+        by_doc = {
+            tree.doc: with_status_and_referents(tree, frames, self.status_model)
+            for tree, frames in predicted.items()
+        }
         return [sorted(by_doc.get(doc, ()), key=lambda f: f.targets[0].start) for doc in docs]
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[Frame]]) -> None:
@@ -165,9 +172,13 @@ class FrameWriter(Component):
         return [] if self.overwrite else stored_frames(doc, self.spans_key)
 
     def _to_state(self) -> dict[str, Any]:
-        return super()._to_state() | {"annotator": self.annotator and self.annotator.to_state()}
+        return super()._to_state() | {
+            "annotator": self.annotator and self.annotator.to_state(),
+            "status_model": self.status_model and self.status_model.to_state(),
+        }
 
     def _from_state(self, state: dict[str, Any]) -> None:
         super()._from_state(state)
         stored = (migrated(state) if state["version"] < 5 else state)["annotator"]
         self.annotator = self.trainer.load(self.vocab, stored) if stored else None
+        self.status_model = state.get("status_model") and StatusModel(**state["status_model"])

@@ -219,13 +219,20 @@ class Lexicon:
             if tree.scheme.joins_particles
             else tuple(tree.lemmas[word] for word in particle_words)
         )
-        if found != predicate.particles:
+        if found != predicate.particles and not self._keeps_sense(tree, predicate, found):
             # Parsers confuse particles and adverbs, so "up" may be labelled as either.
             leaves = (word for word in tree.children[head] if not tree.children[word])
             particle_words = [word for word in leaves if tree.lemmas[word] in predicate.particles]
             if not particle_words or len(particle_words) != len(predicate.particles):
                 return None
         return tuple(sorted(target if predicate in self.bare else {*target, *particle_words}))
+
+    def _keeps_sense(
+        self, tree: DependencyTree, predicate: PredicateType, found: tuple[str, ...]
+    ) -> bool:
+        """Return whether a plain verb means the same with these particles, as "sell off" does."""
+        same_sense = tree.scheme.event_words(tree.doc.lang_).same_sense
+        return not predicate.particles and " ".join([str(predicate), *found]) in same_sense
 
 
 def _continuations(tree: DependencyTree, target: list[int], last: int, step: int) -> Iterator[int]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import SemisrlError, check_choice, check_version
 from ..files import read_toml
+from .event_words import KEYS_OF_TABLES, EventWords
 
 AUTO = "auto"
 BUILT_IN = ("english", "ud", "tiger")
@@ -73,6 +74,13 @@ class DependencyScheme:
         self.joins_particles = rest.pop("joins_particles", False)
         if not isinstance(self.joins_particles, bool):
             raise SemisrlError(f"{name}: 'joins_particles' must be true or false")
+        self._word_tables: dict[str, dict[str, frozenset[str]]] = {}
+        for title, keys in KEYS_OF_TABLES.items():
+            table = dict(required(title, dict, f"[{title}] to be a table")) if title in rest else {}
+            for key in table:
+                check_choice(f"{name}: a key of [{title}]", key, keys)
+            self._word_tables[title] = {key: listed(key, table) for key in list(table)}
+        self._event_words: dict[str, EventWords] = {}
         if rest:
             raise SemisrlError(f"{name}: a scheme has no such keys as: {', '.join(rest)}")
 
@@ -81,6 +89,23 @@ class DependencyScheme:
         if not label:
             return "other"
         return self._types.get(label) or self._types.get(label.partition(":")[0])
+
+    def event_words(self, language: str) -> EventWords:
+        """Return the words for status, referents and phrasal verbs.
+
+        A list that the scheme lacks is taken from the built-in scheme for the language, whatever
+        its labels are. So English has its words under `ud`, and in a scheme that was stored before
+        there were any.
+        """
+        if language not in self._event_words:
+            languages = self.languages if language in ("", "xx") else {language}
+            schemes = [s for s in map(_built_in, BUILT_IN) if s.languages & languages]
+            tables: dict[str, dict[str, frozenset[str]]] = {title: {} for title in KEYS_OF_TABLES}
+            for scheme in (*schemes, self):
+                for title, table in scheme._word_tables.items():
+                    tables[title] |= table
+            self._event_words[language] = EventWords.of(tables)
+        return self._event_words[language]
 
     def unknown(self, labels: Collection[str]) -> list[str]:
         """Return the labels that have no type in this scheme, sorted."""

@@ -1,6 +1,7 @@
 """What every component that writes frames must do."""
 
 import pickle
+from dataclasses import replace
 
 import pytest
 import spacy
@@ -96,7 +97,7 @@ def test_frames_that_are_there_are_kept(nlp, factory, overwrite, first):
     assert everything(doc) == before
     once = everything(component(doc))
     assert [frame.name for frame in doc._.frames] == [first, "Acquisition"]
-    assert overwrite or once[0][0] == before[0][0]
+    assert overwrite or once[0][0] == replace(before[0][0], details={"status": "actual"})
     assert everything(component(doc)) == once
 
 
