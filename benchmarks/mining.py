@@ -1,16 +1,15 @@
 """`expand` on millions of words: against parsing all, from the cache, in two workers, and by size.
 
-    python benchmarks/mining.py TEXT.txt FOLDER [filter] [scale]
+    python benchmarks/mining.py TEXT.txt FOLDER [filter] [scale] [lines]
 
 It needs FrameNet in SEMISRL_DATA, for 5 seeds of each of 100 random verbs. FOLDER keeps them.
+The part `lines` reads the text with --lines, and uses the example's seeds.
 """
 
 import os
 import random
 import shutil
-import subprocess
 import sys
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,11 +26,12 @@ from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.projection.mining import Profiler
 from spacy_semisrl.projection.settings import ProjectionSettings
 
-from workload import FRAMENET, LEMMAS, SEEDS_EACH
+from workload import EXAMPLE, FRAMENET, LEMMAS, SEEDS_EACH, usage_of
 
 
 class Run(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
     lines: list[str]
 
@@ -57,17 +57,9 @@ def expand(name: str, text: Path, folder: Path, *options: str, is_cold: bool = T
     if is_cold:
         shutil.rmtree(folder / "cache", ignore_errors=True)
     command = [sys.executable, "-m", "spacy_semisrl", "expand", folder / "seeds.jsonl", *options]
-    output, start = folder / f"{text.stem}.out.jsonl", time.perf_counter()
-    process = subprocess.Popen([*command, "--text", text, "-o", output], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    lines = output.read_text("utf-8").split("\n")[:-1]
-    run = Run(time.perf_counter() - start, usage.ru_maxrss / 1024, lines)
-    print(
-        f"{name}: {run.seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of processor time, "
-        f"{run.megabytes:.0f} MB, {len(lines):,} sentences"
-    )
-    return run
+    output = folder / f"{text.stem}.out.jsonl"
+    usage = usage_of(name, [*command, "--text", text, "-o", output])
+    return Run(*usage, output.read_text("utf-8").split("\n")[:-1])
 
 
 def halves_at_once(text: Path, folder: Path) -> float:
@@ -128,11 +120,23 @@ def by_scale(text: Path, folder: Path) -> None:
     )
 
 
+def by_lines(text: Path, folder: Path) -> None:
+    """With few predicates there is little to parse, so the cache has the least to gain."""
+    folder = folder / "example"
+    spacy_semisrl.write(EXAMPLE / "seeds.roles", folder / "seeds.jsonl")
+    shutil.rmtree(os.environ["SEMISRL_CACHE"], ignore_errors=True)
+    first, second = (
+        expand(name, text, folder, "--lines", is_cold=False) for name in ("first", "from the cache")
+    )
+    assert first.lines == second.lines
+    print(f"the cache is {first.processor_seconds / second.processor_seconds:.1f} times as fast")
+
+
 def main(text: str, folder: str, *parts: str) -> None:
     os.environ["SEMISRL_CACHE"] = str(Path(folder, "cache"))
-    if not Path(folder, "seeds.jsonl").exists():
+    if parts != ("lines",) and not Path(folder, "seeds.jsonl").exists():
         write_seeds(Path(folder, "seeds.jsonl"))
-    for name, measure in ("scale", by_scale), ("filter", against_parsing_all):
+    for name, measure in ("scale", by_scale), ("filter", against_parsing_all), ("lines", by_lines):
         if name in parts or not parts:
             measure(Path(text), Path(folder))
 

@@ -2,11 +2,13 @@
 
 import os
 import random
+import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import spacy_semisrl
 from spacy_semisrl import Record
@@ -39,6 +41,27 @@ def seeds() -> list[Record]:
 
 def sentences(count: int) -> list[str]:
     return [record.text for record in random.Random(0).sample(annotated(), count)]
+
+
+class Usage(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+
+
+def usage_of(name: str, command: Sequence[str | Path]) -> Usage:
+    """Run a command, and print its time and the peak memory of its largest process."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    assert status == 0, command
+    usage = Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+    print(
+        f"{name}: {usage.seconds:.1f} s, {usage.processor_seconds:.1f} s of processor time, "
+        f"{usage.megabytes:.0f} MB",
+        flush=True,
+    )
+    return usage
 
 
 def best_seconds(works: Sequence[Callable[[], object]], rounds: int = 5) -> list[float]:

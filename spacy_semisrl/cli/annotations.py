@@ -38,6 +38,14 @@ def label(
             rich_help_panel=options.MODEL_PANEL,
         ),
     ] = None,
+    filter: Annotated[
+        bool,
+        Option(
+            "--filter",
+            help="Parse only the sentences that may hold a frame, and cache their parses.",
+            rich_help_panel=options.SCALE_PANEL,
+        ),
+    ] = False,
     gpu_id: options.GpuId = -1,
     to: Annotated[
         str | None,
@@ -75,7 +83,7 @@ def label(
         else:
             written = printed_format(name, _READABLE)
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
-        settings = LabelingOptions(given, threshold, written.uses_trees)
+        settings = LabelingOptions.for_output(written, given, threshold, filter)
         parallel = Parallel(workers, scheduler)
         with resumable(output) as folder:
             records = label_lazily(pipeline, source, settings, reading, gpu_id, parallel, folder)

@@ -3,7 +3,7 @@
 from spacy.language import Language
 
 from ..corpus.annotations import parse_annotations, training_set_of
-from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.base_pipeline import BasePipeline, collection_paused, load
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
 from ..defaults import DEFAULT_BASE, NEIGHBOURS
@@ -81,7 +81,8 @@ def expand(
     try:
         given = parse_annotations(parser, stream(seeds, options), diagnostics)
         training_set = training_set_of(given, parser, str(scheme))
-        parsed = expansion(parser, training_set, raw, diagnostics, projection)
+        with collection_paused():
+            parsed = expansion(parser, training_set, raw, diagnostics, projection)
     finally:
         diagnostics.report()
     if output is not None:

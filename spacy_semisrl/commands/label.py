@@ -12,6 +12,7 @@ from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
+from ..labeling.filtered import labelled_with_filter
 from ..labeling.prediction import LabelingOptions
 from ..labeling.shards import labelled_in_shards, resumable
 from ..records import Record
@@ -24,6 +25,7 @@ def label(
     *,
     given: str | None = None,
     threshold: float | None = None,
+    filter: bool = False,
     gpu_id: int = -1,
     encoding: str = "utf-8",
     lines: bool = False,
@@ -40,6 +42,8 @@ def label(
         output: A file to write the records to.
         given: What to keep of the input's frames: "targets", "frames", or None for nothing.
         threshold: The lowest probability of a role, for this call only.
+        filter: Whether to parse only the sentences that have a word of the pipeline's predicates,
+            and to keep their parses in the disk cache.
         gpu_id: The GPU to use, or -1 for the CPU.
         encoding: The encoding of text files.
         lines: Whether each line of a text file is a record.
@@ -51,14 +55,12 @@ def label(
     Returns:
         A record for each one read, in order, with the pipeline's frames.
     """
-    keeps_trees = output is not None and format_for(output).uses_trees
+    written = None if output is None else format_for(output)
     if output is not None:
         check_not_read(output, source)
     options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
-    labeling, parallel = (
-        LabelingOptions(given, threshold, keeps_trees),
-        Parallel(workers, scheduler),
-    )
+    labeling = LabelingOptions.for_output(written, given, threshold, filter)
+    parallel = Parallel(workers, scheduler)
     with resumable(output) as folder:
         records = list(label_lazily(pipeline, source, labeling, options, gpu_id, parallel, folder))
         if output is not None:
@@ -82,4 +84,7 @@ def label_lazily(
     use_gpu(gpu_id)
     nlp = load(pipeline)
     with deduplicated_logging():
-        yield from labelled_in_shards(nlp, records, labeling, parallel, folder)
+        if labeling.filters:
+            yield from labelled_with_filter(nlp, records, labeling, parallel)
+        else:
+            yield from labelled_in_shards(nlp, records, labeling, parallel, folder)

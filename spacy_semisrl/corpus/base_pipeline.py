@@ -165,7 +165,7 @@ class BasePipeline:
             parts = [cut(record) if doc is None else [] for record, doc in pairs]
             parsed = self._parsed(chain.from_iterable(parts))
             for (record, doc), pieces in zip(pairs, parts, strict=True):
-                whole = _joined(list(islice(parsed, len(pieces)))) if doc is None else doc
+                whole = joined(list(islice(parsed, len(pieces)))) if doc is None else doc
                 yield record, _checked(whole, record)
 
     def _brought(self, record: Record) -> Doc | None:
@@ -181,22 +181,25 @@ class BasePipeline:
             )
         return None
 
-    def check_length(self, record: Record) -> None:
-        """Raise an error if a record is longer than the pipeline's `max_length`."""
-        if len(record.text) > self.nlp.max_length:
-            raise SemisrlError(
-                f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
-                f"and this has {len(record.text):,}; --lines reads a text file line by line"
-            )
+    def parse_in_parts(self, record: Record) -> Iterator[Doc]:
+        """Yield Docs that spell a record's text, each of at most CHARACTERS_AT_ONCE."""
+        for group in _groups(self._paragraphs(record)):
+            yield _checked(joined(list(self._parsed(group))), record)
 
     def _paragraphs(self, record: Record) -> list[str]:
         """Return the parts of a record that are parsed each by itself."""
-        self.check_length(record)
-        return short_paragraphs(record)
+        if len(record.text) > self.nlp.max_length:
+            raise SemisrlError(
+                f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
+                f"and this has {len(record.text):,}; --lines reads a text file line by line, "
+                "and `label --filter` takes any length"
+            )
+        whole = paragraphs(record.text, extents_of(record))
+        return [part for paragraph in whole for part in shortened(paragraph, CHARACTERS_AT_ONCE)]
 
     def _parsed(self, texts: Iterable[str]) -> Iterator[Doc]:
         """Yield the parsed Doc of each paragraph."""
-        for batch in groups(texts):
+        for batch in _groups(texts):
             copies = [normalized(text, self._truecaser) for text in batch]
             pairs = list(zip(batch, copies, strict=True))
             docs = [self.nlp.make_doc(copy.text if copy else text) for text, copy in pairs]
@@ -239,7 +242,8 @@ def _entity_components(nlp: Language, names: list[str]) -> list[str]:
     ]
 
 
-def _joined(docs: list[Doc]) -> Doc:
+def joined(docs: list[Doc]) -> Doc:
+    """Return one Doc of several, with nothing between their texts."""
     if len(docs) == 1:
         return docs[0]
     return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor", "user_data"])  # type: ignore[call-arg]
@@ -254,13 +258,7 @@ def _checked(doc: Doc, record: Record) -> Doc:
     return doc
 
 
-def short_paragraphs(record: Record) -> list[str]:
-    """Return a record's paragraphs, with those cut that are too long to be parsed at once."""
-    whole = paragraphs(record.text, extents_of(record))
-    return [part for paragraph in whole for part in shortened(paragraph, CHARACTERS_AT_ONCE)]
-
-
-def groups(texts: Iterable[str]) -> Iterator[list[str]]:
+def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
     """Group texts in order, so that a group of several has at most CHARACTERS_AT_ONCE."""
     group: list[str] = []
     size = 0

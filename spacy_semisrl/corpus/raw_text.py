@@ -22,13 +22,13 @@ from ..syntax.tree import DependencyTree
 from .base_pipeline import BasePipeline, fingerprint
 from .cache import Cache, default_folder, digest
 from .sentences import with_passage
-from .shards import Describe, Shard, ShardReader, shards_of
+from .shards import Describe, PackedTrees, Shard, ShardReader, shards_of
 from .word_filter import word_filter
 from .workers import Parallel
 
 # Less text than this is parsed in less time than it takes to hash the pipeline.
 _MIN_CACHED_CHARACTERS = 20_000
-# Part of the key of cached instances. It goes up when text is cut or normalized differently.
+# Part of each key in the cache. It goes up when text is cut or normalized differently.
 _TEXT_RULES_VERSION = 2
 
 
@@ -122,43 +122,17 @@ class RawText:
         describe: Any,
     ) -> Iterator[tuple[Record, bytes, list[Any]]]:
         """Yield each wanted passage with its packed tree and its instances."""
-        mining, disk_cache = self._mining, Cache(default_folder())
+        mining = self._mining
         words = word_filter(base, scheme, lexicon) if lexicon and not mining.parse_all else None
         reader = ShardReader(base, scheme, lexicon, words, {}, describe)
         if mining.cap:
             reader.caps = self._caps(reader, mining.cap)
-        pipeline = cache(partial(fingerprint, base.nlp, base.names))
         settings = [scheme.data, lexicon and lexicon.to_state(), sorted(reader.caps.items())]
-        method = [bool(words), describe and astuple(describe), _TEXT_RULES_VERSION]
-        query = digest(json.dumps([*settings, *method]))
-
-        def jobs() -> Iterator[tuple[Any, Any]]:
-            for number, shard in enumerate(shards_of(self.read())):
-                base.language.together(shard.records)
-                key = (
-                    number or shard.size >= _MIN_CACHED_CHARACTERS
-                ) and f"{pipeline()} {shard.key}"
-                results = disk_cache.get(f"{key} {query}") if key else None
-                cached_trees = (disk_cache.get(key) if key and results is None else None) or {}
-                yield (
-                    (shard, key, cached_trees, results),
-                    (shard, cached_trees) if results is None else None,
-                )
-
-        parsed = 0
-        done = track(mining.parallel.map(reader, jobs()), "Reading shards of the raw text")
-        for (shard, key, cached_trees, results), result in done:
-            if result:
-                new, results = result
-                parsed += len(new)
-                if key and new:
-                    disk_cache.put(key, cached_trees | new)
-                if key:
-                    disk_cache.put(f"{key} {query}", results)
+        query = digest(json.dumps([*settings, bool(words), describe and astuple(describe)]))
+        for shard, results in processed_shards(base, self.read(), reader, mining.parallel, query):
             yield from (
                 (shard.passage(*place), tree, instances) for *place, tree, instances in results
             )
-        logger.info(f"Parsed {counted(parsed, 'new sentence')} of the raw text")
 
     def _caps(self, reader: ShardReader, most: int) -> dict[PredicateType, int]:
         """Return, for each predicate over the cap, the highest sampling hash that is still kept."""
@@ -179,6 +153,53 @@ class RawText:
                         heap, -sampling_hash
                     )
         return {predicate: -heap[0] for predicate, heap in heaps.items() if len(heap) == most}
+
+
+def processed_shards(
+    base: BasePipeline,
+    records: Iterable[Record],
+    work: Callable[[tuple[Shard, PackedTrees]], tuple[PackedTrees, Any]],
+    parallel: Parallel,
+    query: str | None = None,
+) -> Iterator[tuple[Shard, Any]]:
+    """Yield each shard of the records with its results, and keep its trees in the disk cache.
+
+    Args:
+        base: The pipeline that `work` parses with.
+        records: The raw text.
+        work: Takes a shard and its cached trees, and returns its new trees and its results.
+        parallel: The workers.
+        query: A hash of all else that the results depend on, if they are to be cached too.
+    """
+    disk_cache, pipeline = (
+        Cache(default_folder()),
+        cache(partial(fingerprint, base.nlp, base.names)),
+    )
+
+    def jobs() -> Iterator[tuple[Any, Any]]:
+        for number, shard in enumerate(shards_of(records)):
+            base.language.together(shard.parts)
+            is_cached = number or shard.size >= _MIN_CACHED_CHARACTERS
+            key = f"{pipeline()} {_TEXT_RULES_VERSION} {shard.key}" if is_cached else None
+            results = disk_cache.get(f"{key} {query}") if key and query else None
+            cached_trees = (disk_cache.get(key) if key and results is None else None) or {}
+            yield (
+                (shard, key, cached_trees, results),
+                (shard, cached_trees) if results is None else None,
+            )
+
+    parsed = 0
+    done = track(parallel.map(work, jobs()), "Reading shards of the raw text")
+    for (shard, key, cached_trees, results), result in done:
+        if result:
+            new, results = result
+            parsed += len(new)
+            if key and new:
+                disk_cache.put(key, cached_trees | new)
+            if key and query:
+                disk_cache.put(f"{key} {query}", results)
+        yield shard, results
+    logger.info(f"Parsed {counted(parsed, 'new sentence')} of the raw text")
 
 
 def passage_trees(

@@ -3,17 +3,26 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.base_pipeline import FRAME_FACTORIES, BasePipeline, batches, run
+from ..corpus.base_pipeline import (
+    CHARACTERS_AT_ONCE,
+    FRAME_FACTORIES,
+    BasePipeline,
+    batches,
+    joined,
+    run,
+)
 from ..diagnostics import Diagnostics, quote
 from ..errors import SemisrlError, check_choice, located
+from ..formats.capabilities import AnnotationFormat
 from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..frames import UNNAMED, Frame, set_frames, stored_frames
-from ..records import FrameAnnotation, Record
+from ..records import FrameAnnotation, Record, shifted
 
 GIVEN = ("targets", "frames")
 
@@ -26,16 +35,36 @@ class LabelingOptions:
         given: What is kept of the input's frames: "targets", "frames", or None for nothing.
         threshold: The lowest probability of a role, or None for the pipeline's own.
         keeps_trees: Whether the records that are returned hold their parses.
+        filters: Whether to parse only the sentences that may hold a frame.
     """
 
     given: str | None = None
     threshold: float | None = None
     keeps_trees: bool = False
+    filters: bool = False
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)
         if self.given is not None:
             check_choice("--given", self.given, GIVEN)
+        if self.given and self.filters:
+            raise SemisrlError("--filter looks for new targets, so it does not go with --given")
+
+    @classmethod
+    def for_output(
+        cls,
+        written: AnnotationFormat | None,
+        given: str | None,
+        threshold: float | None,
+        filters: bool,
+    ) -> "LabelingOptions":
+        """Return the options for records that are to be written in a format, or in none."""
+        if filters and written and written.needs_trees:
+            raise SemisrlError(
+                "this output format has a tree for every sentence, and --filter parses only some; "
+                "leave it out, or write another format"
+            )
+        return cls(given, threshold, bool(written and written.uses_trees), filters)
 
 
 def check_threshold(threshold: float | None) -> None:
@@ -54,45 +83,99 @@ def labelled(
     nlp: Language, records: Iterable[Record], options: LabelingOptions, diagnostics: Diagnostics
 ) -> Iterator[Record]:
     """Yield each record with the pipeline's frames in place of all but those that are given."""
-    writers, given = frame_writers(nlp), options.given
-    if not writers:
-        raise SemisrlError(
-            f"the pipeline has no component that writes frames (it has: "
-            f"{', '.join(nlp.pipe_names) or 'none'}); make one with `semisrl train`"
-        )
-    if given and any(writer.overwrite for writer in writers):
-        raise SemisrlError("--given needs a pipeline whose components have overwrite = false")
-    labelers = frame_writers(nlp, "role_labeler")
-    if options.threshold is not None and not labelers:
-        raise SemisrlError("--threshold needs a pipeline with a role_labeler")
-    keywords = {labeler.name: {"threshold": options.threshold} for labeler in labelers}
-    base, spans_key = BasePipeline(nlp), writers[-1].spans_key
-    for batch in batches(records):
-        # Annotations keep lines together, and what is to be predicted must not help the parser.
-        docs = [doc for _, doc in base.parse(replace(record, frames=[]) for record in batch)]
-        for record, doc in zip(batch, docs, strict=True):
-            with located(record.origin):
-                for writer in writers:
+    return RecordLabeler(nlp, options).label(records, diagnostics)
+
+
+class RecordLabeler:
+    """A pipeline that has been checked against the options of one call of `label`.
+
+    Attributes:
+        base: The components that parse.
+        writers: The components that write frames.
+    """
+
+    def __init__(self, nlp: Language, options: LabelingOptions) -> None:
+        self.writers = frame_writers(nlp)
+        if not self.writers:
+            raise SemisrlError(
+                f"the pipeline has no component that writes frames (it has: "
+                f"{', '.join(nlp.pipe_names) or 'none'}); make one with `semisrl train`"
+            )
+        if options.given and any(writer.overwrite for writer in self.writers):
+            raise SemisrlError("--given needs a pipeline whose components have overwrite = false")
+        labelers = frame_writers(nlp, "role_labeler")
+        if options.threshold is not None and not labelers:
+            raise SemisrlError("--threshold needs a pipeline with a role_labeler")
+        self.base = BasePipeline(nlp)
+        self._options = options
+        self._keywords = {labeler.name: {"threshold": options.threshold} for labeler in labelers}
+        self._spans_key = self.writers[-1].spans_key
+
+    def label(self, records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[Record]:
+        """Yield the labelled records in order, working on CHARACTERS_AT_ONCE or so at a time."""
+        for is_long, group in groupby(records, self._is_long):
+            if is_long:
+                yield from map(self._label_in_parts, group)
+            else:
+                for batch in batches(group):
+                    yield from self._label_batch(batch, diagnostics)
+
+    def frames_in(self, docs: list[Doc], origins: Iterable[str]) -> list[list[Frame]]:
+        """Run the components after the parser, and return the frames of each Doc."""
+        for doc, origin in zip(docs, origins, strict=True):
+            with located(origin):
+                for writer in self.writers:
                     writer.check(doc)
+        done = run(self.base.nlp, self.base.rest, docs, self._keywords)
+        return [stored_frames(doc, self._spans_key) for doc in done]
+
+    def _is_long(self, record: Record) -> bool:
+        """Return whether a record is to be labelled in parts."""
+        is_raw = not self._options.given and "tree" not in record.details
+        return is_raw and len(record.text) > CHARACTERS_AT_ONCE
+
+    def _label_batch(self, batch: list[Record], diagnostics: Diagnostics) -> Iterator[Record]:
+        given = self._options.given
+        # Annotations keep lines together, and what is to be predicted must not help the parser.
+        docs = [doc for _, doc in self.base.parse(replace(record, frames=[]) for record in batch)]
+        for record, doc in zip(batch, docs, strict=True):
             if given:
                 original = (frame_on(doc, _given_part(frame, given)) for frame in record.frames)
-                set_frames(doc, original, spans_key)
-        for record, doc in zip(batch, run(nlp, base.rest, docs, keywords), strict=True):
-            found = stored_frames(doc, spans_key)
+                set_frames(doc, original, self._spans_key)
+        frames_of = self.frames_in(docs, (record.origin for record in batch))
+        for record, doc, found in zip(batch, docs, frames_of, strict=True):
             frames = (
                 _at_given_targets(record, doc, found, given, diagnostics)
                 if given
                 else map(annotation_of, found)
             )
-            if options.keeps_trees and not record.details.keys() & {"tree", "conll"}:
+            if self._keeps_tree(record):
                 record = with_tree(record, doc)
-            source = {} if "id" in record.keys else {"source": {"id": record.origin, "offset": 0}}
-            yield replace(
-                record,
-                frames=list(frames),
-                complete=record.complete and bool(given),
-                details=source | record.details,
-            )
+            yield with_frames(record, frames, is_complete=record.complete and bool(given))
+
+    def _label_in_parts(self, record: Record) -> Record:
+        frames: list[FrameAnnotation] = []
+        docs, offset = [], 0
+        for doc in self.base.parse_in_parts(replace(record, frames=[])):
+            (found,) = self.frames_in([doc], [record.origin])
+            frames += (shifted(annotation_of(frame), offset) for frame in found)
+            offset += len(doc.text)
+            if self._keeps_tree(record):
+                docs.append(doc)
+        return with_frames(with_tree(record, joined(docs)) if docs else record, frames)
+
+    def _keeps_tree(self, record: Record) -> bool:
+        return self._options.keeps_trees and not record.details.keys() & {"tree", "conll"}
+
+
+def with_frames(
+    record: Record, frames: Iterable[FrameAnnotation], *, is_complete: bool = False
+) -> Record:
+    """Return a record with predicted frames and, if it has no id, with its source."""
+    source = {} if "id" in record.keys else {"source": {"id": record.origin, "offset": 0}}
+    return replace(
+        record, frames=list(frames), complete=is_complete, details=source | record.details
+    )
 
 
 def _given_part(frame: FrameAnnotation, given: str) -> FrameAnnotation:

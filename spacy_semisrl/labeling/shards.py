@@ -14,14 +14,13 @@ from spacy.language import Language
 
 from ..corpus.base_pipeline import batches, fingerprint
 from ..corpus.cache import Cache, digest
-from ..corpus.language import LanguageCheck
 from ..corpus.workers import Parallel
 from ..diagnostics import Diagnostics
 from ..files import Pathish
 from ..formats import jsonl
 from ..progress import track
 from ..records import Record, check_record
-from .prediction import LabelingOptions, labelled
+from .prediction import LabelingOptions, RecordLabeler
 
 # Fewer shards are labelled again in less time than it takes to hash the pipeline.
 _MIN_CACHED_SHARDS = 5
@@ -44,9 +43,8 @@ def labelled_in_shards(
     folder: Path | None,
 ) -> Iterator[Record]:
     """Yield the labelled records in order, caching finished shards in `folder` if it is given."""
-    work, diagnostics = partial(_label, nlp, options), Diagnostics()
-    work([])  # This checks the pipeline, before any worker starts.
-    shards = batches(track(LanguageCheck(nlp).each(records), "Labeling"))
+    labeler, diagnostics = RecordLabeler(nlp, options), Diagnostics()
+    shards = batches(track(labeler.base.language.each(records), "Labeling"))
     first = list(islice(shards, _MIN_CACHED_SHARDS if folder else 0))
     cache = Cache(folder) if folder and len(first) == _MIN_CACHED_SHARDS else None
     query = f"{fingerprint(nlp, nlp.pipe_names)} {astuple(options)}" if cache else ""
@@ -58,7 +56,7 @@ def labelled_in_shards(
             done = cache.get(key) if cache else None
             yield (key, origins, done), None if done else shard
 
-    for (key, origins, done), result in parallel.map(work, jobs()):
+    for (key, origins, done), result in parallel.map(partial(_label, labeler), jobs()):
         if done:
             found = map(check_record, map(jsonl.from_json, map(json.loads, done[0]), origins))
             result = list(found), done[1]
@@ -69,9 +67,9 @@ def labelled_in_shards(
     diagnostics.report()
 
 
-def _label(nlp: Language, options: LabelingOptions, shard: list[Record]) -> Any:
+def _label(labeler: RecordLabeler, shard: list[Record]) -> Any:
     diagnostics = Diagnostics()
-    return list(labelled(nlp, shard, options, diagnostics)), diagnostics.to_state()
+    return list(labeler.label(shard, diagnostics)), diagnostics.to_state()
 
 
 def _line(record: Record) -> str:

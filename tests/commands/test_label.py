@@ -1,8 +1,10 @@
 import pytest
 
-from spacy_semisrl import Record, SemisrlError, evaluate, label
+from spacy_semisrl import Record, SemisrlError, evaluate, label, read
+from spacy_semisrl.corpus import base_pipeline
+from spacy_semisrl.labeling import prediction
 
-from support import EXAMPLE, marked, records
+from support import EXAMPLE, marked, records, run
 
 
 def test_new_sentences_are_labelled_well(deals):
@@ -71,3 +73,49 @@ def test_records_name_their_file_and_the_output_is_never_read(deals, tmp_path):
     for source in (tmp_path, tmp_path / "out.jsonl"):
         with pytest.raises(SemisrlError, match="among the inputs"):
             label(deals, source, tmp_path / "out.jsonl")
+
+
+def test_a_long_record_is_labelled_in_parts_with_the_same_result(deals, monkeypatch, tmp_path):
+    text = [Record("\n\n".join(record.text for record in read(EXAMPLE / "test.roles")))]
+    whole = label(deals, text, tmp_path / "out.conllu")
+    sizes, frames_in = [], prediction.RecordLabeler.frames_in
+
+    def measured(self, docs, origins):
+        sizes.append(sum(len(doc.text) for doc in docs))
+        return frames_in(self, docs, origins)
+
+    monkeypatch.setattr(prediction.RecordLabeler, "frames_in", measured)
+    for module in base_pipeline, prediction:
+        monkeypatch.setattr(module, "CHARACTERS_AT_ONCE", 200)
+    (parts,) = label(deals, text, tmp_path / "out.conllu")
+    assert len(sizes) > 4 and max(sizes) <= 200
+    assert marked(parts) == marked(whole[0]) and parts.details == whole[0].details
+
+
+def test_the_filter_keeps_whole_records_and_their_offsets(trained, tmp_path):
+    text = "ACME BUYS BOLT\n  It rained. Halden sold a\n  ship. Orlan hired Ann.\n\nIt rained."
+    (tmp_path / "news").write_text(text)
+    for name, options in ("all", []), ("some", ["--filter"]):
+        run("label", trained, tmp_path / "news", "-o", tmp_path / f"{name}.jsonl", *options)
+    (whole,), (filtered,) = (read(tmp_path / f"{name}.jsonl") for name in ("all", "some"))
+    assert len(filtered.frames) == 3 and marked(filtered) == marked(whole)
+    assert filtered.text == text and filtered.details == whole.details
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"given": "targets"}, "does not go with --given"),
+        ({"output": "a.conllu"}, "every sentence"),
+    ],
+)
+def test_the_filter_refuses_what_needs_all_sentences(deals, options, message):
+    with pytest.raises(SemisrlError, match=message):
+        label(deals, [Record("Acme sold a ship.")], filter=True, **options)
+
+
+def test_the_filter_needs_a_lexicon(nlp):
+    labeler = nlp.add_pipe("role_labeler", config={"find_frames": False})
+    labeler.initialize(nlp=nlp, seeds=records("[Acme](Seller) [sold](@Sale) a ship."))
+    with pytest.raises(SemisrlError, match="finds its own targets"):
+        label(nlp, [Record("Acme sold a ship.")], filter=True)

@@ -184,6 +184,34 @@ def test_label_gives_the_same_with_workers_and_after_a_stop(deals, text, monkeyp
     assert not list(text.parent.glob("*-shards"))
 
 
+def test_label_with_the_filter_parses_less_and_only_once(deals, text, caplog, monkeypatch):
+    def filtered(**options):
+        caplog.clear()
+        found = label(deals, [Record(""), text, Record("It rained.")], filter=True, **options)
+        return found, int(re.search(r"Parsed (\d+) new", caplog.text)[1])
+
+    def roles(found):
+        return [[(f.target, [r.spans for r in f.roles]) for f in record.frames] for record in found]
+
+    monkeypatch.setattr(shards, "_LARGEST", 2000)
+    monkeypatch.setattr(deals, "max_length", 2000)
+    found, parsed = filtered()
+    assert parsed == text.read_text().count("acquired") and len(found[1].frames) > parsed / 2
+    assert found[1].text == text.read_text()
+    assert filtered() == (found, 0)
+    forget(text)
+    assert filtered(workers=2) == (found, parsed)
+    monkeypatch.setattr(deals, "max_length", 10_000)
+    assert roles(found) == roles(label(deals, [Record(""), text, Record("It rained.")]))
+
+
+def test_label_with_the_filter_shares_the_parses_of_mining(deals, text, caplog):
+    expand(records(SEEDS[3]), text=text, base=deals, lines=True)
+    caplog.clear()
+    assert any(record.frames for record in label(deals, text, lines=True, filter=True))
+    assert "Parsed 0 new" in caplog.text
+
+
 def test_a_lost_worker_gets_a_message():
     with pytest.raises(SemisrlError, match="a worker was lost"):
         list(Parallel(2).map(os._exit, [(None, 1)]))
