@@ -99,10 +99,10 @@ commands:
     outputs: ["metrics/deals.json"]
 
   - name: demo-label
-    help: "Print new sentences with their roles"
+    help: "Print the events of a news item as a table"
     script:
-      - "python -m spacy_semisrl label training/deals examples/deals/new.txt --lines --to roles"
-    deps: ["training/deals", "examples/deals/new.txt"]
+      - "python -m spacy_semisrl label training/deals examples/deals/wire.txt --to readable-table"
+    deps: ["training/deals", "examples/deals/wire.txt"]
 
   - name: demo-package
     help: "Build the wheel en_deals, with the library's beside it"

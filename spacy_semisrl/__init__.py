@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .commands.experiment import experiment
     from .commands.label import label
     from .commands.suggest import suggest
+    from .commands.table import table
     from .commands.train import train
     from .commands.view import view
     from .formats.framenet import read_frames
@@ -43,6 +44,7 @@ __all__ = [
     "register_format",
     "set_frames",
     "suggest",
+    "table",
     "train",
     "view",
     "write",
@@ -63,6 +65,7 @@ _MODULE_OF = {
     "read_frames": "formats.framenet",
     "register_format": "formats.registry",
     "suggest": "commands.suggest",
+    "table": "commands.table",
     "train": "commands.train",
     "view": "commands.view",
     "write": "formats.registry",

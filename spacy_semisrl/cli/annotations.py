@@ -15,7 +15,7 @@ from . import options
 from .console import console_on, reporting
 from .scores import print_scores
 
-_READABLE = "readable"
+_READABLE, _READABLE_TABLE = "readable", "readable-table"
 
 
 def label(
@@ -51,10 +51,11 @@ def label(
         str | None,
         Option(
             metavar="FORMAT",
-            help="A format, as for convert, or readable. By default the suffix of -o decides; "
-            "without -o, a terminal gets readable and a pipe gets jsonl.",
+            help="A format, as for convert, or readable or readable-table. By default the suffix "
+            "of -o decides; without -o, a terminal gets readable and a pipe gets jsonl.",
         ),
     ] = None,
+    merge: options.Merge = False,
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
@@ -67,12 +68,13 @@ def label(
     """Find the frames and roles in text: one record out for each record in."""
     from ..commands.label import label_lazily
     from ..corpus.workers import Parallel
+    from ..events.mentions import with_mentions_merged
     from ..files import check_not_read
     from ..formats.options import ReadOptions
     from ..formats.registry import format_for, print_records, printed_format
     from ..labeling.prediction import LabelingOptions
     from ..labeling.shards import resumable
-    from .frames import print_frames
+    from .frames import print_events, print_frames
 
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
         # A program that reads the output gets JSON Lines.
@@ -81,16 +83,20 @@ def label(
             written = format_for(output, to)
             check_not_read(output, source)
         else:
-            written = printed_format(name, _READABLE)
+            written = printed_format(name, _READABLE, _READABLE_TABLE)
         reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
         settings = LabelingOptions.for_output(written, given, threshold, filter)
         parallel = Parallel(workers, scheduler)
         with resumable(output) as folder:
             records = label_lazily(pipeline, source, settings, reading, gpu_id, parallel, folder)
+            if merge:
+                records = map(with_mentions_merged, records)
             if output is not None:
                 library.write(records, output, format=to)
             elif name == _READABLE:
                 print_frames(records, console_on(stderr=False))
+            elif name == _READABLE_TABLE:
+                print_events(records, console_on(stderr=False))
             else:
                 # This output is for a glance, so nothing is said of the scores that a format lacks.
                 print_records(records, written, sys.stdout.buffer, Diagnostics())
@@ -193,14 +199,15 @@ def convert(
         Option(
             "--from",
             metavar="FORMAT",
-            help="jsonl, roles, spacy, framenet, conll, brat, webanno, text, or one from --code.",
+            help="jsonl, roles, spacy, framenet, conll, brat, webanno, table, text, "
+            "or one from --code.",
         ),
     ] = None,
     to: Annotated[
         str | None,
         Option(
             metavar="FORMAT",
-            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno, csv, "
+            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno, csv, table, "
             "or one from --code.",
         ),
     ] = None,
@@ -229,6 +236,7 @@ def convert(
         ),
     ] = None,
     scheme: options.Scheme = "auto",
+    merge: options.Merge = False,
     encoding: options.Encoding = "utf-8",
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
@@ -247,6 +255,7 @@ def convert(
             part=part,
             spans=spans,
             scheme=scheme,
+            merge=merge,
             base=base,
             encoding=encoding,
             lines=lines,

@@ -1,12 +1,18 @@
 """Printing frames for a person to read."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from zlib import crc32
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
+from ..diagnostics import Diagnostics
+from ..formats.table.columns import OFFSETS, REFERENT
+from ..formats.table.writing import Row, RowBuilder
 from ..formats.tokens import joined_over, pieces_of, sentences_of
+from ..frames import ACTUAL
 from ..records import FrameAnnotation, Offsets, Record
 
 _COLOURS = ("cyan", "green", "magenta", "blue", "red", "bright_cyan", "bright_green")
@@ -30,6 +36,24 @@ def print_frames(records: Iterable[Record], console: Console) -> None:
             console.print()
 
 
+def print_events(records: Iterable[Record], console: Console) -> None:
+    """Print a table for each frame, with its roles, and with referents in place of pronouns."""
+    rows_of: dict[str, list[Row]] = defaultdict(list)
+    for row in RowBuilder(Diagnostics()).rows(records):
+        rows_of[row["frame"]].append(row)
+    for frame, rows in rows_of.items():
+        roles = dict.fromkeys(name for row in rows for name in row if name + OFFSETS in row)
+        table = Table(frame, "status", "cue", *roles, box=None, pad_edge=False)
+        for column in table.columns:
+            column.overflow = "fold"
+        for row in rows:
+            fillers = (row.get(name + REFERENT) or row.get(name) for name in roles)
+            cells = row["target"], row["status"], row["cue"], *fillers
+            table.add_row(*(_printable(cell or "") for cell in cells))
+        console.print(table, soft_wrap=False)
+        console.print()
+
+
 def _sentence(record: Record, bounds: Offsets, frames: list[FrameAnnotation]) -> Text:
     """Return a sentence with all its targets and the roles of its first frame in colour."""
     text = Text(_printable(record.text[slice(*bounds)]), "" if frames else "dim")
@@ -42,7 +66,8 @@ def _sentence(record: Record, bounds: Offsets, frames: list[FrameAnnotation]) ->
 
 def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
     """Return a line for a frame's target and one for each role, with name, words and score."""
-    rows = [(f"  {frame.frame}", _TARGET, frame.target, frame.details.get("score"))]
+    status = "" if frame.status in (None, ACTUAL) else f" ({frame.status})"
+    rows = [(f"  {frame.frame}{status}", _TARGET, frame.target, frame.details.get("score"))]
     rows += [(f"    {r.role}", _colour(r.role), r.spans, r.score) for r in frame.roles or ()]
     width = max(len(name) for name, *_ in rows) + 2
     return [

@@ -115,6 +115,9 @@ Complete = Annotated[
         rich_help_panel=INPUT_PANEL,
     ),
 ]
+Merge = Annotated[
+    bool, Option("--merge", help="Merge the mentions of one event in a record into one frame.")
+]
 Cap = Annotated[
     int | None,
     Option(

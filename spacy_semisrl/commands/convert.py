@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from spacy.language import Language
 
+from ..corpus.annotations import stream_annotations
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.merging import with_names_compared
 from ..corpus.span_styles import restyled, with_trees
+from ..events.mentions import with_mentions_merged
 from ..files import Pathish
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
@@ -32,6 +34,7 @@ def convert(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    merge: bool = False,
 ) -> None:
     """Write annotations in another format.
 
@@ -49,6 +52,7 @@ def convert(
         text_key: The key of the text in JSON Lines.
         layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
+        merge: Whether the mentions of one event in a record become one frame.
     """
     output_format = format_for(output, to_format)
     check_spans(spans)
@@ -65,12 +69,15 @@ def convert(
     records = with_names_compared(stream(source, options))
     if base is not None:
         parser = BasePipeline(load(base))
+        records = with_names_compared(stream_annotations(parser, source, options))
         parsed = parser.parse(map(_without_tree, records) if parser.labels else records)
         records = (with_tree(record, doc) for record, doc in parsed)
     elif spans or output_format.needs_trees:
         records = with_trees(records)
     if spans:
         records = (restyled(record, spans, scheme) for record in records)
+    if merge:
+        records = map(with_mentions_merged, records)
     write(track(records, "Converting"), output, format=to_format)
 
 

@@ -2,7 +2,7 @@
 
 from spacy.language import Language
 
-from ..corpus.annotations import parse_annotations, training_set_of
+from ..corpus.annotations import parse_annotations, stream_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
@@ -12,7 +12,7 @@ from ..errors import SemisrlError
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
-from ..formats.registry import Source, format_for, stream, write
+from ..formats.registry import Source, format_for, write
 from ..projection.expansion import expansion
 from ..projection.settings import ProjectionSettings
 from ..records import Record
@@ -79,7 +79,7 @@ def expand(
     raw, diagnostics = RawText(text, options, mining), Diagnostics()
     parser = BasePipeline(load(base))
     try:
-        given = parse_annotations(parser, stream(seeds, options), diagnostics)
+        given = parse_annotations(parser, stream_annotations(parser, seeds, options), diagnostics)
         training_set = training_set_of(given, parser, str(scheme))
         with collection_paused():
             parsed = expansion(parser, training_set, raw, diagnostics, projection)

@@ -9,6 +9,7 @@ from ..corpus.base_pipeline import load, use_gpu
 from ..corpus.workers import Parallel
 from ..diagnostics import deduplicated_logging
 from ..errors import SemisrlError
+from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
@@ -26,6 +27,7 @@ def label(
     given: str | None = None,
     threshold: float | None = None,
     filter: bool = False,
+    merge: bool = False,
     gpu_id: int = -1,
     encoding: str = "utf-8",
     lines: bool = False,
@@ -44,6 +46,7 @@ def label(
         threshold: The lowest probability of a role, for this call only.
         filter: Whether to parse only the sentences that have a word of the pipeline's predicates,
             and to keep their parses in the disk cache.
+        merge: Whether the mentions of one event in a record become one frame.
         gpu_id: The GPU to use, or -1 for the CPU.
         encoding: The encoding of text files.
         lines: Whether each line of a text file is a record.
@@ -62,7 +65,8 @@ def label(
     labeling = LabelingOptions.for_output(written, given, threshold, filter)
     parallel = Parallel(workers, scheduler)
     with resumable(output) as folder:
-        records = list(label_lazily(pipeline, source, labeling, options, gpu_id, parallel, folder))
+        found = label_lazily(pipeline, source, labeling, options, gpu_id, parallel, folder)
+        records = list(map(with_mentions_merged, found) if merge else found)
         if output is not None:
             write(records, output)
     return records

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..corpus.annotations import parse_annotations, scheme_of, training_set_of
+from ..corpus.annotations import parse_annotations, scheme_of, stream_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.sentences import sentence_records
@@ -106,9 +106,10 @@ def suggest(
         check_not_read(output, seeds, text, background)
         if Path(output).exists() and format_for(output).read:
             _check_unedited(Path(output))
-    done = list(stream(seeds, options))
+    stream(seeds, options)  # This checks the paths, before any long work.
 
     parser, diagnostics = BasePipeline(load(base)), Diagnostics()
+    done = list(stream_annotations(parser, seeds, options))
     try:
         parsed = parse_annotations(parser, done, diagnostics)
         if parsed or new_verbs or not asked:

@@ -9,6 +9,8 @@ from ..diagnostics import Diagnostics, quote
 from ..errors import SemisrlError, located
 from ..evaluation.matching import trimmed
 from ..formats.docbin import frame_on
+from ..formats.options import ReadOptions
+from ..formats.registry import Source, stream
 from ..frames import Frame
 from ..progress import track
 from ..records import FrameAnnotation, Record, seed_name
@@ -19,6 +21,17 @@ from .base_pipeline import BasePipeline
 from .merging import merged
 
 ParsedRecords = list[tuple[Record, Doc]]
+
+
+def stream_annotations(
+    base: BasePipeline, source: Source, options: ReadOptions | None
+) -> Iterator[Record]:
+    """Like `stream`, but the parse decides where words lie that occur more than once."""
+
+    def parse(record: Record) -> Doc:
+        return next(base.parse([replace(record, frames=[])]))[1]
+
+    return stream(source, replace(options or ReadOptions(), parse=parse if base.labels else None))
 
 
 def parse_annotations(

@@ -20,7 +20,7 @@ class AnnotationFormat:
         read: Yields the records of a file. None if the format is only written.
         lines: Yields the lines of a file, without line ends. A format that has this can also be
             printed to standard output.
-        write: Writes a file atomically, for a format that has no `lines`.
+        write: Writes a file atomically, for a format whose `lines`, if any, are not enough.
         write_folder: Writes a file for each record into an empty folder.
         uses_trees: Commands that parse anyway pass their dependency trees to the writer.
         needs_trees: `convert` parses records that have no tree before it writes them.
@@ -31,6 +31,7 @@ class AnnotationFormat:
         reads_gzip: The reader also opens files that end in ``.gz``.
         is_corpus: Tells whether a folder or an archive is one corpus, which `read` takes whole.
         recognizes: Tells whether a line at the top of a file identifies the format.
+        has_title_rows: Any text may stand above the line that it recognizes.
         has_generic_suffix: Unrelated files have its suffixes too, so their content is checked.
         text_suffix: For standoff annotations, the suffix of the text file beside each file.
         title: What a message calls the format when `recognizes` rejects a file.
@@ -49,6 +50,7 @@ class AnnotationFormat:
     reads_gzip: bool = True
     is_corpus: Callable[[Path], bool] | None = None
     recognizes: Callable[[str], bool] | None = None
+    has_title_rows: bool = False
     has_generic_suffix: bool = False
     text_suffix: str | None = None
     title: str = ""

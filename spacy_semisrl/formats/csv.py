@@ -35,13 +35,13 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
         keys = [key for key, value in record.keys.items() if key != "id" and value != record.text]
         if extra_columns is None:
             extra_columns = [key for key in keys if key not in COLUMNS]
-            yield _line([*COLUMNS, *extra_columns])
+            yield csv_line([*COLUMNS, *extra_columns])
         if lost := [key for key in keys if key not in extra_columns]:
             diagnostics.add("Records with keys that have no column", record.origin, ", ".join(lost))
         for row in _rows(record, number):
-            yield _line([*row, *map(record.keys.get, extra_columns)])
+            yield csv_line([*row, *map(record.keys.get, extra_columns)])
     if extra_columns is None:
-        yield _line(COLUMNS)
+        yield csv_line(COLUMNS)
 
 
 def _rows(record: Record, number: int) -> Iterator[list[object]]:
@@ -67,11 +67,16 @@ def _rows(record: Record, number: int) -> Iterator[list[object]]:
             yield [*before, *[None] * 6, *after]
 
 
-def _line(values: Iterable[object]) -> str:
+def csv_line(values: Iterable[object], delimiter: str = ",") -> str:
     """Return one row as CSV. It ends in a carriage return, to which the caller adds a newline."""
     line = io.StringIO()
-    csv.writer(line).writerow(map(_cell, values))
+    csv.writer(line, delimiter=delimiter).writerow(map(_cell, values))
     return line.getvalue().removesuffix("\n")
+
+
+def unescaped(cell: str) -> str:
+    """Return a cell's text without the apostrophe that kept it from being a formula."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA) else cell
 
 
 def _cell(value: object) -> object:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Diagnostics
+from ..diagnostics import Diagnostics, quote
 from ..errors import SemisrlError, check_version, located
 from ..files import read_lines
 from ..frames import UNNAMED
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from .options import ReadOptions
+from .string_spans import PIECE_SEPARATOR, OccurrenceChooser, Occurrences, occurrences_of
 
 VERSION = 1
 
@@ -19,6 +20,8 @@ _KIND_NAMES = {str: "a string", list: "a list", dict: "an object", bool: "true o
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line that is not blank."""
+    diagnostics = Diagnostics()
+    chooser = OccurrenceChooser(diagnostics, options.parse)
     for origin, line in read_lines(path, options.encoding):
         if not line.strip():
             continue
@@ -30,7 +33,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
             ) from None
         except (RecursionError, ValueError):
             raise SemisrlError(f"{origin}: nested too deeply, or a number is too long") from None
-        yield from_json(data, origin, options.text_key)
+        yield from_json(data, origin, options.text_key, chooser)
+    diagnostics.report()
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
@@ -38,8 +42,13 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     return (json.dumps(to_json(record), ensure_ascii=False) for record in records)
 
 
-def from_json(data: object, origin: str, text_key: str = "text") -> Record:
-    """Build a record from a JSON object, checking its types. Unknown keys go into `keys`."""
+def from_json(
+    data: object, origin: str, text_key: str = "text", chooser: OccurrenceChooser | None = None
+) -> Record:
+    """Build a record from a JSON object, checking its types. Unknown keys go into `keys`.
+
+    With a `chooser`, strings may stand for offsets.
+    """
     with located(origin):
         keys = _object(data, "a record")
         if text_key in keys and keys[text_key] is None:
@@ -56,7 +65,11 @@ def from_json(data: object, origin: str, text_key: str = "text") -> Record:
             keys[text_key] = text
         details = dict(_take(keys, "semisrl", dict) or {})
         check_version("the record", details.pop("version", VERSION), VERSION)
-        frames = [_frame_from_json(frame) for frame in _take(keys, "frames", list) or ()]
+        listed = [_object(frame, "a frame") for frame in _take(keys, "frames", list) or ()]
+        if chooser:
+            for frame in listed:
+                _replace_strings(frame, Record(text, origin=origin), chooser)
+        frames = list(map(_frame_from_json, listed))
         return Record(text, frames, bool(_take(keys, "complete", bool)), keys, details, origin)
 
 
@@ -69,9 +82,52 @@ def to_json(record: Record) -> dict[str, Any]:
     return data
 
 
-def _frame_from_json(data: object) -> FrameAnnotation:
-    """Build a frame from a JSON object."""
-    keys = _object(data, "a frame")
+def _replace_strings(frame: dict[str, Any], record: Record, chooser: OccurrenceChooser) -> None:
+    """Put offsets in place of the strings that a frame has for its target and its roles."""
+    roles = frame.get("roles")
+    if isinstance(roles, Mapping):
+        roles = [
+            {"role": name, "spans": filler}
+            for name, fillers in roles.items()
+            for filler in (fillers if isinstance(fillers, list | tuple) else [fillers])
+            if filler not in (None, "")
+        ]
+    holders = [(frame, "target")]
+    if isinstance(roles, list | tuple):
+        frame["roles"] = [_object(role, "a role") for role in roles]
+        for role in frame["roles"]:
+            if "spans" not in role and isinstance(role.get("text"), str):
+                role["spans"] = role.pop("text")
+            holders.append((role, "spans"))
+    strings = [_string_in(holder.get(key)) for holder, key in holders]
+    if strings.count(None) == len(strings):
+        return
+    parts = []
+    for (holder, key), words in zip(holders, strings, strict=True):
+        if words is None:
+            parts.append(Occurrences("", [_pieces(holder, key)]))
+            continue
+        parts.append(occurrences_of(words, record.text, is_target=holder is frame))
+        if not parts[-1].places:
+            name = "target" if holder is frame else holder.get("role", "role")
+            raise SemisrlError(f"the {name} {quote(words)} is not in the text {quote(record.text)}")
+    if not parts[0].places[0]:
+        raise SemisrlError("a frame has no target")
+    for (holder, key), pieces in zip(
+        holders, chooser.choose(record, parts, record.origin), strict=True
+    ):
+        holder[key] = pieces
+
+
+def _string_in(value: object) -> str | None:
+    """Return a string, or a list of strings as the pieces of one, and None for any other value."""
+    if isinstance(value, list | tuple) and value and all(isinstance(v, str) for v in value):
+        return PIECE_SEPARATOR.join(value)
+    return value if isinstance(value, str) else None
+
+
+def _frame_from_json(keys: dict[str, Any]) -> FrameAnnotation:
+    """Build a frame from a JSON object, which is used up."""
     name = _take(keys, "frame", str) if "frame" in keys else UNNAMED
     target = _pieces(keys, "target")
     details = dict(_take(keys, "semisrl", dict) or {})
@@ -145,7 +201,9 @@ def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
     """Remove and return the list of offsets under a required key."""
     pieces = _take(keys, name, list)
     if pieces is None:
-        raise SemisrlError(f"{name!r} is missing: it is a list of offsets, such as [[4, 8]]")
+        raise SemisrlError(
+            f"{name!r} is missing: it is a list of offsets, such as [[4, 8]], or the words"
+        )
     if pieces and not isinstance(pieces[0], list | tuple):
         raise SemisrlError(f"{name!r} must be a list of pairs, like [[4, 8]], not {_shown(pieces)}")
     return [_offsets(piece, name) for piece in pieces]

@@ -1,8 +1,12 @@
 """The user's options for reading files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from spacy.tokens import Doc
+
 from ..diagnostics import logger
+from ..records import Record
 
 
 @dataclass
@@ -24,8 +28,9 @@ class ReadErrors:
 class ReadOptions:
     """How to read input. The first seven fields are the keywords of `read`.
 
-    The last two are for raw text: `in_parts` splits a long .txt file into several records, and
-    `skipped` collects the errors of unreadable files instead of raising them.
+    Two are for raw text: `in_parts` splits a long .txt file into several records, and
+    `skipped` collects the errors of unreadable files instead of raising them. `parse` decides
+    between the occurrences of words that an annotation gives as a string.
     """
 
     format: str | None = None
@@ -37,3 +42,4 @@ class ReadOptions:
     complete: bool = False
     in_parts: bool = False
     skipped: ReadErrors | None = None
+    parse: Callable[[Record], Doc] | None = None

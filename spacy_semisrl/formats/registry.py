@@ -23,6 +23,9 @@ from .capabilities import AnnotationFormat, Writer
 from .conll import reading as conll_reading
 from .conll import writing as conll_writing
 from .options import ReadOptions
+from .string_spans import OccurrenceChooser
+from .table import reading as table_reading
+from .table import writing as table_writing
 from .webanno import reading as webanno_reading
 from .webanno import writing as webanno_writing
 
@@ -91,6 +94,16 @@ FORMATS = {
         title="WebAnno TSV",
     ),
     "csv": AnnotationFormat((".csv",), lines=csv.lines, uses_trees=True),
+    "table": AnnotationFormat(
+        (".csv", ".tsv"),
+        table_reading.read,
+        table_writing.lines,
+        table_writing.write,
+        recognizes=table_reading.is_header,
+        has_title_rows=True,
+        has_generic_suffix=True,
+        title="tables of annotations",
+    ),
     "text": AnnotationFormat((".txt",), text.read, takes_complete=False, has_generic_suffix=True),
 }
 _BUILT_IN = frozenset(FORMATS)
@@ -263,6 +276,8 @@ def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Recor
 
 def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
     """Yield the validated records of each path, Record, Doc or dict."""
+    diagnostics = Diagnostics()
+    chooser = OccurrenceChooser(diagnostics, options.parse)
     for number, item in enumerate(items, 1):
         origin = f"record {number}"
         if isinstance(item, str | PathLike):
@@ -272,7 +287,8 @@ def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
         elif isinstance(item, Doc):
             yield check_record(docbin.with_tree(docbin.record_of(item, origin), item))
         else:
-            yield check_record(jsonl.from_json(item, origin, options.text_key))
+            yield check_record(jsonl.from_json(item, origin, options.text_key, chooser))
+    diagnostics.report()
 
 
 def _existing(name: Pathish) -> Path:
@@ -326,9 +342,12 @@ def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
     gzipped = [f"{suffix}.gz" for suffix, entry in formats.items() if entry.reads_gzip]
     diagnostics = Diagnostics()
     for path in files_in(folder, formats, also=gzipped, default=_DEFAULT_SUFFIX):
-        entry = formats[_suffix_of(path)]
+        entry = formats[suffix := _suffix_of(path)]
+        allowed = (
+            [entry] if options.format else [e for e in FORMATS.values() if suffix in e.suffixes]
+        )
         must_match = entry.has_generic_suffix and entry.recognizes
-        if must_match and _format_by_content(path, options.encoding) is not entry:
+        if must_match and _format_by_content(path, options.encoding) not in allowed:
             diagnostics.add(
                 f"Files skipped, as they are not {entry.title} in this --encoding", str(path)
             )
@@ -337,11 +356,11 @@ def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
     diagnostics.report()
 
 
-def _names_by_suffix() -> dict[str, str]:
-    """Return, for each suffix, the name of the first format in the table that has it."""
+def _names_by_suffix(*, readable: bool = False) -> dict[str, str]:
+    """Return, for each suffix, the name of the first format that has it, or that reads it."""
     names: dict[str, str] = {}
     for name, entry in FORMATS.items():
-        for suffix in entry.suffixes:
+        for suffix in entry.suffixes if entry.read or not readable else ():
             names.setdefault(suffix, name)
     return names
 
@@ -349,8 +368,7 @@ def _names_by_suffix() -> dict[str, str]:
 def _readable_suffixes(format: str | None = None) -> dict[str, AnnotationFormat]:
     """Return each readable suffix with its format: all, or those that share `format`'s reader."""
     if format is None:
-        names = _names_by_suffix().items()
-        return {suffix: FORMATS[name] for suffix, name in names if FORMATS[name].read}
+        return {suffix: FORMATS[name] for suffix, name in _names_by_suffix(readable=True).items()}
     entries = (entry for entry in FORMATS.values() if entry.read is FORMATS[format].read)
     return {suffix: entry for entry in entries for suffix in entry.suffixes}
 
@@ -364,7 +382,7 @@ def _corpus_format(path: Path, named: str | None) -> AnnotationFormat | None:
 
 def _detect_format(path: Path, encoding: str) -> AnnotationFormat | None:
     """Return a file's format by its suffix or, if that is unknown or generic, by its content."""
-    entry = FORMATS.get(_names_by_suffix().get(_suffix_of(path), ""))
+    entry = _readable_suffixes().get(_suffix_of(path))
     # A pipe is not inspected, since the lines that were read from it would be lost.
     if (entry is None or entry.has_generic_suffix) and path.is_file():
         return _format_by_content(path, encoding) or entry
@@ -372,15 +390,16 @@ def _detect_format(path: Path, encoding: str) -> AnnotationFormat | None:
 
 
 def _format_by_content(path: Path, encoding: str) -> AnnotationFormat | None:
-    """Return the format that recognizes a file's leading comments or its first other line."""
+    """Return the format that recognizes a file's leading comments, first other line or header."""
+    candidates = list(FORMATS.values())
     # An unreadable file is left to the reader, which reports the cause.
     with suppress(SemisrlError), closing(read_lines(path, encoding)) as lines:
         for _, line in islice(lines, _FIRST_LINES):
-            for entry in FORMATS.values():
+            for entry in candidates:
                 if entry.recognizes and entry.recognizes(line):
                     return entry
             if line.strip() and not line.startswith("#"):
-                break
+                candidates = [entry for entry in candidates if entry.has_title_rows]
     return None
 
 

@@ -52,6 +52,8 @@ class ReferentWords:
     speech_verbs: Words = frozenset()
     agentive: Words = frozenset()
     impersonal_verbs: Words = frozenset()
+    minor_words: Words = frozenset()
+    distinguishing: Words = frozenset()
 
 
 KEYS_OF_TABLES = {

@@ -8,6 +8,7 @@ from spacy.language import Language
 from ..corpus.annotations import (
     ParsedRecords,
     parse_annotations,
+    stream_annotations,
     training_set_of,
     training_set_under,
 )
@@ -17,7 +18,7 @@ from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
 from ..files import Pathish
 from ..formats.options import ReadOptions
-from ..formats.registry import Source, stream
+from ..formats.registry import Source
 from ..projection.settings import ProjectionSettings
 from ..syntax.examples import TrainingSet
 from ..syntax.scheme import AUTO
@@ -56,7 +57,8 @@ class TrainingSources:
 
     def read(self, base: BasePipeline, diagnostics: Diagnostics) -> TrainingSet:
         """Parse the seeds, and return them with all that the other sources add."""
-        parsed = parse_annotations(base, stream(self.seeds, self.options), diagnostics)
+        seeds = stream_annotations(base, self.seeds, self.options)
+        parsed = parse_annotations(base, seeds, diagnostics)
         return self.extend(base, training_set_of(parsed, base, self.scheme), diagnostics)
 
     def extend(

@@ -131,3 +131,14 @@ def test_convert_names_both_of_two_spellings(tmp_path):
     (tmp_path / "a.roles").write_text("[Lee](Agent) [left](@Go).\n[Bo](agent) [ran](@Go).")
     result = run("convert", tmp_path / "a.roles", "-o", tmp_path / "b.ann")
     assert "'agent' here and 'Agent' at" in result.stderr
+
+
+def test_label_prints_and_writes_the_table_of_events(trained, tmp_path):
+    text = "Norvale Corp said it may sell the mills. The company plans to sell the mills in June."
+    (tmp_path / "news.txt").write_text(text)
+    printed = run("label", trained, tmp_path / "news.txt", "--to", "readable-table").stdout
+    assert printed.split()[:5] == ["Sale", "status", "cue", "Seller", "Asset"]
+    assert "sell possible may Norvale Corp the mills" in " ".join(printed.split())
+    for merge, rows in ([], 2), (["--merge"], 1):
+        written = run("label", trained, tmp_path / "news.txt", "--to", "table", *merge).stdout
+        assert written.count("Sale,possible,") == rows

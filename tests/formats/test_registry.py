@@ -24,7 +24,8 @@ def test_a_folder_of_mixed_formats(tmp_path, caplog):
         ("a.roles", "Zoë".encode("cp1252"), "--encoding"),
         ("a.spacy", b"not a DocBin", "not a DocBin"),
         ("a.zip", b"PK", "not a whole zip"),
-        ("a.csv", b"", "unknown format"),
+        ("a.docx", b"", "unknown format"),
+        ("a.csv", b"", "needs a row with the headings"),
         ("a.xml", b"<a>\n<b>", ":2: broken XML"),
     ],
 )

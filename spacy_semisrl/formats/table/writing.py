@@ -1,0 +1,185 @@
+"""Turning records into the table's rows."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from ...diagnostics import Diagnostics
+from ...files import replacing
+from ...frames import NO_FRAME
+from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..csv import csv_line
+from ..documents import needs_review
+from ..normalization import plain
+from ..string_spans import PIECE_SEPARATOR
+from ..tokens import pieces_of, sentences_of
+from . import columns
+from .columns import FILLER_SEPARATOR, KEY_PREFIX, OFFSETS, REFERENT, ROLE_PREFIX, SCORE
+
+Row = dict[str, Any]
+
+
+def lines(
+    records: Iterable[Record], diagnostics: Diagnostics, delimiter: str = ","
+) -> Iterator[str]:
+    """Yield the header and the rows as CSV."""
+    builder = RowBuilder(diagnostics)
+    # The columns are known only after the last record, so the rows wait on disk.
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        waiting.writelines(json.dumps(row, default=str) + "\n" for row in builder.rows(records))
+        waiting.seek(0)
+        header = builder.header()
+        yield csv_line(header, delimiter)
+        for row in map(json.loads, waiting):
+            yield csv_line(map(row.get, header), delimiter)
+
+
+def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
+    """Write a file atomically, with tabs if its name ends in .tsv."""
+    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        for line in lines(records, diagnostics, delimiter):
+            file.write(line.encode(errors="backslashreplace") + b"\n")
+
+
+def complete_rows(records: Iterable[Record]) -> list[Row]:
+    """Return the rows, each with all the columns in order, and None where it has no value."""
+    builder = RowBuilder(Diagnostics())
+    rows = list(builder.rows(records))
+    empty = dict.fromkeys(builder.header())
+    return [empty | row for row in rows]
+
+
+def one_line(text: str) -> str:
+    """Return a text as a reader sees it, with one space between its words."""
+    return " ".join(plain(text).split())
+
+
+class RowBuilder:
+    """Makes rows that lack the columns of other frames' roles, and collects the columns."""
+
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self._diagnostics = diagnostics
+        self._roles: dict[str, None] = {}
+        self._keys: dict[str, None] = {}
+        self._optional: set[str] = set()
+
+    def header(self) -> list[str]:
+        """Return the columns of the rows so far. Roles stand in the order in which they came."""
+        return [
+            *columns.LEADING,
+            *self._roles,
+            *(role + REFERENT for role in self._roles),
+            *columns.TRAILING,
+            *(role + detail for detail in (SCORE, OFFSETS) for role in self._roles),
+            *(name for name in columns.OPTIONAL if name in self._optional),
+            *self._keys,
+        ]
+
+    def rows(self, records: Iterable[Record]) -> Iterator[Row]:
+        """Yield a row for each frame."""
+        for number, record in enumerate(records, 1):
+            name, offset = _source_of(record, number)
+            sentences = sentences_of(record) if record.frames else []
+            for frame in record.frames:
+                row = {"id": name} | _frame_cells(record, frame, sentences, offset)
+                self._optional.update(row.keys() & columns.OPTIONAL)
+                row |= self._role_cells(record, frame, offset)
+                yield row | self._key_cells(record, frame)
+
+    def _role_cells(self, record: Record, frame: FrameAnnotation, offset: int) -> Row:
+        fillers_of: dict[str, list[RoleAnnotation]] = defaultdict(list)
+        for role in frame.roles or ():
+            if role.spans:
+                fillers_of[role.role].append(role)
+            else:
+                self._diagnostics.add(
+                    "Null instantiations, which a table cannot hold", frame.origin
+                )
+        cells: Row = {}
+        for name, fillers in fillers_of.items():
+            heading = ROLE_PREFIX * (columns.is_reserved(name) or name in self._keys) + name
+            self._roles[heading] = None
+            cells[heading] = _joined(_words(record, role.spans) for role in fillers)
+            if any(role.referent for role in fillers):
+                meant = ([role.referent] if role.referent else role.spans for role in fillers)
+                cells[heading + REFERENT] = _joined(_words(record, pieces) for pieces in meant)
+            scores = (role.score for role in fillers if role.score is not None)
+            cells[heading + SCORE] = min(scores, default=None)
+            cells[heading + OFFSETS] = [
+                [offset + start, offset + end] for role in fillers for start, end in role.spans
+            ]
+        return cells
+
+    def _key_cells(self, record: Record, frame: FrameAnnotation) -> Row:
+        """Return the user's own keys, but for the id, the status and a copy of the text."""
+        cells = {}
+        for name, value in (record.keys | frame.keys).items():
+            is_shown = (
+                name == "id" or value == record.text or (name, value) == ("status", frame.status)
+            )
+            if not is_shown:
+                is_taken = name not in self._keys and name in self._roles
+                cells[KEY_PREFIX * (columns.is_reserved(name) or is_taken) + name] = value
+        self._keys |= dict.fromkeys(cells)
+        return cells
+
+
+def _source_of(record: Record, number: int) -> tuple[Any, int]:
+    """Return the id of the text that a record is from, and the record's offset in that text."""
+    source = record.details.get("source")
+    if "id" in record.keys or not isinstance(source, dict):
+        return record.keys.get("id", number), 0
+    offset = source.get("offset")
+    return source.get("id"), offset if isinstance(offset, int) else 0
+
+
+def _frame_cells(
+    record: Record, frame: FrameAnnotation, sentences: list[Offsets], offset: int
+) -> Row:
+    """Return the cells that every row has. The sentence is all those that hold a part of it."""
+    numbers = {
+        number
+        for start, end in pieces_of(frame)
+        for number in range(
+            bisect_right(sentences, start, key=lambda sentence: sentence[1]),
+            bisect_left(sentences, end, key=lambda sentence: sentence[0]),
+        )
+    }
+    shown = [sentences[number] for number in sorted(numbers)] or frame.target
+    optional = {"mentions": frame.details.get("mentions"), "unchecked": needs_review(frame)}
+    return {
+        "frame": frame.frame or NO_FRAME,
+        "status": frame.status,
+        "cue": frame.cue and _words(record, [frame.cue]),
+        "target": _words(record, frame.target),
+        "sentence": one_line(record.words_at(shown)),
+        "frame_score": frame.details.get("score"),
+        "target_start": offset + min(frame.target)[0],
+        "target_end": offset + max(end for _, end in frame.target),
+        "sentence_start": offset + shown[0][0],
+        "sentence_end": offset + shown[-1][1],
+    } | {name: value for name, value in optional.items() if value}
+
+
+def _words(record: Record, pieces: list[Offsets]) -> str:
+    """Return the words of some pieces, with an ellipsis where other words lie between them."""
+    parts, done = [], None
+    for start, end in sorted(pieces):
+        if done is not None:
+            parts.append(
+                f" {PIECE_SEPARATOR} "
+                if record.text[done:start].strip()
+                else record.text[done:start]
+            )
+        parts.append(record.text[start:end])
+        done = end
+    return one_line("".join(parts))
+
+
+def _joined(fillers: Iterable[str]) -> str:
+    return f" {FILLER_SEPARATOR} ".join(fillers)
