@@ -10,7 +10,7 @@ import argparse
 import os
 import shutil
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import spacy_semisrl
@@ -63,12 +63,16 @@ def loss(folder: Path) -> None:
 
 
 def findings(path: Path) -> dict[str, Counter[object]]:
-    found: dict[str, Counter[object]] = {kind: Counter() for kind in ("frames", "roles")}
+    found: dict[str, Counter[object]] = defaultdict(Counter)
     for number, record in enumerate(spacy_semisrl.read(path)):
         for frame in record.frames:
             key = (number, frame.frame, *frame.target)
             found["frames"][key] += 1
-            found["roles"].update((key, role.role, *role.spans) for role in frame.roles or ())
+            found["statuses"][key, frame.status] += 1
+            for role in frame.roles or ():
+                found["roles"][key, role.role, *role.spans] += 1
+                if role.referent:
+                    found["referents"][key, role.role, role.referent] += 1
     return found
 
 
