@@ -14,7 +14,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for the whole file, for each line, or for each part of a long file."""
     lines = read_lines(path, options.encoding)
     if options.lines:
-        yield from (Record(line.strip(), origin=origin) for origin, line in lines if line.strip())
+        yield from (_line_record(origin, line, options) for origin, line in lines if line.strip())
     elif options.in_parts:
         offset = 0
         for text in _parts(line for _, line in lines):
@@ -22,6 +22,15 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
             offset += len(text)
     else:
         yield Record("".join(line for _, line in lines), origin=str(path))
+
+
+def _line_record(origin: str, line: str, options: ReadOptions) -> Record:
+    """Return a line without the space around it, but with its offset if it is indented."""
+    record = Record(line.strip(), origin=origin)
+    if indent := len(line) - len(line.lstrip()):
+        source = {"id": origin, "offset": indent}
+        record.details = {"offset": indent} if options.in_parts else {"source": source}
+    return record
 
 
 def _parts(lines: Iterator[str]) -> Iterator[str]:

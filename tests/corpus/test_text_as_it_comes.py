@@ -102,6 +102,14 @@ def test_mining_keeps_a_wrapped_sentence_whole_and_sees_through_markup(base):
     assert words_of(found)[0][2]["Buyer"] == "Norvale Holdings"
 
 
+def test_offsets_count_the_indentation_of_a_line(deals, base, tmp_path):
+    (path := tmp_path / "a.txt").write_text("\n \tNorvale acquired a brewery.\n")
+    (labelled,) = label(deals, path, lines=True)
+    assert labelled.details["source"] == {"id": f"{path}:2", "offset": 2}
+    (mined,) = expand(records(SEEDS[3]), text=path, lines=True, base=base)
+    assert mined.details["source"] == {"id": "a.txt:2", "offset": 2}
+
+
 def test_a_role_may_run_over_a_wrapped_line(tmp_path, caplog):
     (tmp_path / "a.txt").write_text("Norvale acquired the small\nbrewery for $4 million.\n")
     (tmp_path / "a.ann").write_text(
