@@ -18,8 +18,8 @@ from ..syntax.tree import DependencyTree
 from .cues import cue_at
 from .status import Judgement, StatusRules, attachment_of
 
-_RULE_LOGIT = 2.0
-_L2 = 4.0
+_RULE_LOGIT = 2.5
+_L2 = 8.0
 # A feature's value. A word that may be a cue gets a larger one, so that its weight costs less.
 _CUE, _CONTEXT = 4.0, 1.0
 _MAX_GOVERNORS = 4
