@@ -26,7 +26,7 @@ def review(page_file, download):
 
 @needs_browser
 @pytest.mark.slow
-def test_its_commands_lead_from_raw_text_to_an_installed_pipeline(tmp_path, monkeypatch):
+def test_its_commands_lead_from_raw_text_to_a_table_of_events(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     # The package goes to a folder of its own, and not into the environment of the tests.
@@ -44,7 +44,7 @@ def test_its_commands_lead_from_raw_text_to_an_installed_pipeline(tmp_path, monk
             seeds.write_text(content)
         elif kind == "python":
             printed = subprocess.check_output([sys.executable, "-c", content], text=True)
-            assert printed == content.rpartition("# ")[2]
+            assert printed == "".join(re.findall(r"(?m)^# (.*\n)", content))
         for line in content.splitlines() if kind == "sh" else ():
             if line.startswith("semisrl"):
                 assert run(*shlex.split(line)[1:]).exit_code == 0
