@@ -6,7 +6,7 @@ They look only at subjects and names close by, and give no answer if a second ca
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from ..syntax.clauses import MAX_CLIMB, is_passive, particles, verb_chain
+from ..syntax.clauses import MAX_CLIMB, is_passive, later_conjuncts, particles, verb_chain
 from ..syntax.structure import collapse
 from .agreement import ORGANIZATION, THING, Agreement, Pronoun
 
@@ -151,7 +151,9 @@ class AntecedentRules:
         tree, window = self._tree, self._window(word)
 
         def may_be_firm(noun: int) -> bool:
-            return tree.pos[noun] == "PROPN" and self._agreement.kind(noun) in (ORGANIZATION, None)
+            if tree.pos[noun] != "PROPN":
+                return tree.pos[noun] == "NOUN" and tree.entities[noun] == "ORG"
+            return self._agreement.kind(noun) in (ORGANIZATION, None)
 
         def short_name(noun: int) -> str:
             return tree.forms[self._agreement.name_of(noun)[0]]
@@ -160,7 +162,13 @@ class AntecedentRules:
         for number, root in enumerate(self._last_roots(word)):
             subjects = [tree.child(root, "subject")] if number else self._subjects_above(word)
             for subject in (s for s in subjects if s is not None and s in window):
-                if may_be_firm(first := self.first_mention(subject)):
+                owner = tree.child(subject, "possessor")  # "Acme's board"
+                first = self.first_mention(
+                    subject if owner is None or may_be_firm(subject) else owner
+                )
+                if may_be_firm(first):
+                    if later_conjuncts(tree, first):
+                        return None
                     # In "Acme sued the company", the two differ.
                     is_clause_mate = not number and tree.types[word] != "subject"
                     if not self._speaks(word):  # "Acme bought Bolt. The company makes anvils."
@@ -219,6 +227,8 @@ class AntecedentRules:
         tree, verb = self._tree, self._verb_of(word)
         if tree.types[word] != "subject" or is_passive(tree, verb):
             return False
+        if all(child < verb or tree.types[child] == "adverbial" for child in tree.children[verb]):
+            return False  # "It sells well."
         predicates = [verb]
         if tree.pos[verb] == "AUX":  # "is willing", "is in talks"
             predicates += (collapse(tree, c).head for c in tree.children[verb] if c == verb + 1)

@@ -72,7 +72,7 @@ class CueFinder:
             return None
         if cue := self.negator(child):
             is_set_off = child < head and tree.forms[child + 1] == ","  # "Like it or not, ..."
-            return None if is_set_off else cue
+            return None if is_set_off and tree.pos[child - 1] != "AUX" else cue
         if tree.pos[child] == "ADV" and child < head:  # "no longer", "not yet"
             return first_cue(map(self.negator, tree.children[child]))
         return None
@@ -160,10 +160,13 @@ class CueFinder:
     def marker(self, word: int, phrases: Words) -> range | None:
         """Find one of `phrases` that introduces a word's clause or phrase."""
         tree = self.tree
+        # Parsers give a conjunction such as "provided" all sorts of labels.
+        takes_any_leaf = tree.word_class(word) == "v"
         return first_cue(
             self.phrase_to(child, phrases) or self._phrase_from(child, phrases)
             for child in tree.children[word]
-            if child < word and tree.types[child] == "function"
+            if child < word
+            and (tree.types[child] == "function" or (takes_any_leaf and not tree.children[child]))
         )
 
     def phrase_to(self, last: int, phrases: Words) -> range | None:

@@ -1,7 +1,7 @@
 """Finding the offsets of targets and roles that an annotation gives as strings."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -65,11 +65,11 @@ def _places(
     for flag in flags:
         first, *others = (re.compile(_pattern(piece), flag) for piece in pieces)
         places: list[Pieces] = []
-        for found in first.finditer(text):
-            place = [found.span()]
+        for found in _whole_words(first, text):
+            place = [found]
             for pattern in others:
-                if following := pattern.search(text, place[-1][1]):
-                    place.append(following.span())
+                if following := next(_whole_words(pattern, text, place[-1][1]), None):
+                    place.append(following)
             if len(place) < len(pieces):
                 break
             places.append(place)
@@ -89,15 +89,23 @@ def _pattern(words: str) -> str:
             return f"(?:{re.escape(char)}|{re.escape(decomposed)})"
         return _ALIKE.get(char) or re.escape(char)
 
-    def has_word_boundary(char: str) -> bool:
-        """Scripts without letter case include those that have no space between words."""
-        return char.isdigit() or char.lower() != char.upper()
+    return r"\s+".join("".join(map(spelled, word)) for word in normalize("NFC", words).split())
 
-    words = normalize("NFC", words.strip())
-    inner = r"\s+".join("".join(map(spelled, word)) for word in words.split())
-    word_character = r"[^\W_\u0e00-\u0eff\u3000-\u9fff]"
-    before = f"(?<!{word_character})" * has_word_boundary(words[0])
-    return before + inner + f"(?!{word_character})" * has_word_boundary(words[-1])
+
+def _whole_words(pattern: re.Pattern[str], text: str, start: int = 0) -> Iterator[Offsets]:
+    """Yield the matches from `start` on that neither begin nor end inside a word."""
+
+    def is_inside_word(at: int) -> bool:
+        # Scripts without letter case include those that have no space between words.
+        around = text[at - 1 : at + 1] if 0 < at < len(text) else " "
+        return all(char.isdigit() or char.lower() != char.upper() for char in around)
+
+    while found := pattern.search(text, start):
+        if is_inside_word(found.start()) or is_inside_word(found.end()):
+            start = found.start() + 1
+        else:
+            yield found.span()
+            start = found.end()
 
 
 class OccurrenceChooser:

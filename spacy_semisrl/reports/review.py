@@ -121,11 +121,13 @@ def _frame_data(
     untouched = frame
     if is_predicted and not frame.is_projected:
         untouched = replace(frame, details=frame.details | {"unchecked": True})
+    # The page rebuilds a reviewed frame without its details, and a seed's status must outlast that.
+    status = {"status": frame.status} if frame.status and not is_predicted else {}
     return _drawn_parts(frame) | {
         "lemma": frame.lemma,
         "score": _number(frame.details.get("score")),
         "status": "open" if is_predicted or frame.frame == "?" else "given",
-        "rest": _verbatim(frame.keys),
+        "rest": _verbatim(status | frame.keys),
         "untouched": _verbatim(jsonl.frame_to_json(untouched)),
         "seed": _seed_data(frame, text, seeds) if frame.is_projected else None,
     }

@@ -48,6 +48,9 @@ def referent(nlp, text, scheme="english"):
         ("Acme Corp bought a mill and then sold *it.", None),
         ("Tom met Bill. *He sold the car.", None),
         ("*It bought Bolt.", None),
+        ("Apple's board met on Monday. The *company sold its stake.", "Apple"),
+        ("Acme Corp and Bolt Inc met on Monday. The *company sold the mills.", None),
+        ("Acme Corp makes a phone. *It sells well.", None),
         ("Acme Corp bought the *company.", None),
         ("A spokesman said *it sold the mills.", None),
         (

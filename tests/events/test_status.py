@@ -78,6 +78,9 @@ ENGLISH = {
         The company denied it was planning to *sell the mills.
         The company denied having *sold the mills.
         Acme failed to *acquire Bolt.
+        The firm has not, so far, *hired anyone.
+        A deal to *acquire Bolt fell apart last week.
+        Reports that the bank *sold its stake are false.
         Acme failed in its attempt to *acquire Bolt.
         Acme tried and failed to *acquire Bolt.
         Acme refused to *sell the mills.
@@ -125,6 +128,7 @@ ENGLISH = {
         It said it would not sell its mills, but may *sell off a stake in Calder Rail.
         Acme is seeking to be *acquired.
         Acme will *buy Bolt.
+        Provided the bank *raises the money, the deal goes ahead.
         Acme could *buy Bolt.
         Acme is to *buy Bolt.
         Acme is going to *buy Bolt.

@@ -206,3 +206,14 @@ def test_displacy_draws_the_spans(deals):
     tidy = displacy.render(doc, style="span", options=displacy_options(doc))
     assert all(name in page for name in ("Sale", "Asset", "Buyer") for page in (plain, tidy))
     assert "score=" not in tidy
+
+
+@needs_browser
+def test_a_seed_that_is_corrected_keeps_its_status(page, tmp_path):
+    (seed,) = records("[Al](Buyer) almost [bought](@Buy) it")
+    seed.frames[0].details["status"] = "negated"
+    opened(page, tmp_path, [seed])
+    word(page, "it").click()
+    name(page, "e", "Goods")
+    (frame,) = downloaded(page, tmp_path)[0].frames
+    assert (frame.status, len(frame.roles)) == ("negated", 2)
