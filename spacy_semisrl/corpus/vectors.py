@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import repeat
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,10 @@ def model_vectors(vocab: Vocab, words: Sequence[str]) -> NDArray[np.float32]:
         vectors[rows < 0] = 0
     else:
         vectors = to_numpy(table.get_batch(words))
+    return unit_rows(vectors)
+
+
+def unit_rows(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Return the rows of a matrix at unit length. Rows of zeros stay so."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    vectors *= 1 / np.maximum(lengths, 1e-12)[:, None]
-    return vectors.astype(np.float32, copy=False)
+    return (vectors * (1 / np.maximum(lengths, 1e-12))[:, None]).astype(np.float32, copy=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -13,12 +14,27 @@ _ROUNDS = 3
 _MAX_LOGIT = 30.0
 
 
+class DenseFeatures(NamedTuple):
+    """The real-valued features of a CandidateBatch.
+
+    Attributes:
+        vectors: Word vectors.
+        words: For each row, some indexes into `vectors`, such as its head's and its target's.
+        values: For each cell, some numbers such as similarities, whose weights all labels share.
+    """
+
+    vectors: Floats
+    words: Ints
+    values: Floats
+
+
 @dataclass(frozen=True)
 class CandidateBatch:
     """Many decisions, each of which assigns some labels to some candidates.
 
     For roles, a decision is a target, its rows are spans and its labels are the frame's roles. For
-    frames it has one row, the target. A row takes at most one label, and a label at most one row.
+    frames it has one row, the target. A row takes at most one label, and a label at most one row
+    unless `repeats` allows more.
     The probability of an assignment is proportional to the exponent of the sum of its logits.
 
     Attributes:
@@ -29,11 +45,14 @@ class CandidateBatch:
         row_starts: The first row of each decision, followed by the number of rows.
         labels: The hashes of the labels' names.
         label_ranges: For each decision, the start and the end of its labels in `labels`.
-        is_forced: Whether every row must take a label.
+        is_forced: Whether just one cell of each decision is right: it has one row, or one label.
         gold: The right label of each row, counted within its decision, or NONE.
         sample_weight: How much each decision counts in training.
         targets: For roles, the target of each decision.
         spans: For roles, the pieces of each row: the first and last word of one or two.
+        repeats: For each of `labels`, the factor from 0 to 1 by which each row after the first that
+            takes it lowers the probability. None is 0 for all.
+        dense: Real-valued features.
     """
 
     task: str
@@ -47,6 +66,13 @@ class CandidateBatch:
     sample_weight: Floats | None = None
     targets: Sequence[Target] = ()
     spans: Ints | None = None
+    repeats: Floats | None = None
+    dense: DenseFeatures | None = None
+
+    @property
+    def repeat_factors(self) -> Floats:
+        """`repeats`, with zeros in place of None."""
+        return np.zeros(len(self.labels), np.float32) if self.repeats is None else self.repeats
 
     @property
     def widths(self) -> Ints:
@@ -74,13 +100,19 @@ class CandidateBatch:
     def probabilities(self, logits: Floats) -> Floats:
         """Return the marginal probability of each cell."""
         scores = logits.astype(np.float32)
-        _all_marginals(scores, self.cell_starts, self.widths, self.is_forced)
+        _all_marginals(
+            scores, self.cell_starts, self.label_ranges, self.repeat_factors, self.is_forced
+        )
         return scores
 
     def with_rows(self, kept: Mask) -> "CandidateBatch":
         """Return the same decisions over only some of the rows."""
+        dense = self.dense and DenseFeatures(
+            self.dense.vectors, self.dense.words[kept], self.dense.values[kept[self.cells()[1]]]
+        )
         return replace(
             self,
+            dense=dense,
             features=self.features[kept],
             positions=self.positions[kept],
             row_starts=np.concatenate([[0], np.cumsum(kept)])[self.row_starts],
@@ -106,15 +138,22 @@ def binary_batch(
 
 
 @njit(cache=True, nogil=True)
-def _all_marginals(scores: Floats, starts: Ints, widths: Ints, is_forced: bool) -> None:
-    for number in range(len(widths)):
-        marginals(scores[starts[number] : starts[number + 1]], widths[number], is_forced)
+def _all_marginals(
+    scores: Floats, starts: Ints, ranges: Ints, repeats: Floats, is_forced: bool
+) -> None:
+    for number in range(len(ranges)):
+        factors = repeats[ranges[number, 0] : ranges[number, 1]]
+        marginals(scores[starts[number] : starts[number + 1]], factors, is_forced)
 
 
 @njit(cache=True, nogil=True)
-def marginals(scores: Floats, width: int, is_forced: bool) -> None:
-    """Turn one decision's logits into marginal probabilities in place, by belief propagation."""
-    if len(scores) <= width:
+def marginals(scores: Floats, repeats: Floats, is_forced: bool) -> None:
+    """Turn one decision's logits into marginal probabilities in place, by belief propagation.
+
+    `repeats` has the factor of each of its labels.
+    """
+    width = len(repeats)
+    if is_forced or len(scores) <= width:
         highest = -np.inf if is_forced else 0.0
         for score in scores:
             highest = max(highest, score)
@@ -137,9 +176,28 @@ def marginals(scores: Floats, width: int, is_forced: bool) -> None:
             for cell in range(start, start + width):
                 by_row[cell] = odds[cell] / max(total - by_label[cell], 1.0)
         for label in range(width):
+            if repeats[label] > 0:
+                _repeatable(scores, odds, by_row, by_label, label, width, repeats[label])
+                continue
             total = 1.0
             for cell in range(label, len(scores), width):
                 total += by_row[cell]
             for cell in range(label, len(scores), width):
                 by_label[cell] = odds[cell] / max(total - by_row[cell], 1.0)
                 scores[cell] = by_row[cell] / total
+
+
+@njit(cache=True, nogil=True)
+def _repeatable(
+    scores: Floats, odds: Any, by_row: Any, by_label: Any, label: int, width: int, factor: float
+) -> None:
+    """Pass the messages of a label that several rows may take, and write its marginals."""
+    total = 0.0
+    for cell in range(label, len(scores), width):
+        total += np.log1p(factor * by_row[cell])
+    for cell in range(label, len(scores), width):
+        # The weight of the other rows all staying empty, as a share of their weight with this on
+        empty = np.exp(np.log1p(factor * by_row[cell]) - total)
+        message = 1 / (empty + max(1 - empty, 0.0) / factor)
+        by_label[cell] = odds[cell] * message
+        scores[cell] = by_row[cell] * message / (1 + by_row[cell] * message)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..errors import SemisrlError
@@ -9,7 +10,7 @@ from ..frames import NO_FRAME, UNNAMED, Frame
 from ..syntax.examples import target_of
 from ..syntax.lexicon import Lexicon, PredicateInstance
 from ..syntax.tree import DependencyTree
-from .models import Annotator, FrameModel, RoleModel, TrainedModel
+from .models import Annotator, ContextualEncoder, FrameModel, RoleModel, TrainedModel
 from .text import Target, TextBatch
 
 if TYPE_CHECKING:
@@ -27,12 +28,18 @@ class Labeler(Annotator):
         role_model: Finds roles. Without one, they are left unknown.
         scorers: The scorers that the models' ensembles share, by name.
         find_targets: Whether to look for targets, besides completing the given ones.
+        encoder: The frozen encoder that the models share, if they use one.
+        new_words: Whether to find targets on predicates that it was not trained on.
+        excluded: Lemmas that are never found as targets.
     """
 
     frame_model: FrameModel | None
     role_model: RoleModel | None
     scorers: Mapping[str, "Scorer"] = field(default_factory=dict)
     find_targets: bool = True
+    encoder: ContextualEncoder | None = None
+    new_words: bool = True
+    excluded: frozenset[str] = frozenset()
 
     @property
     def lexicon(self) -> Lexicon:
@@ -42,7 +49,13 @@ class Labeler(Annotator):
             raise SemisrlError(
                 "the role_labeler was trained without find_frames, so it cannot do so"
             )
-        return self.frame_model.lexicon
+        return self.frame_model.lexicon if self.new_words else self._trained_lexicon
+
+    @cached_property
+    def _trained_lexicon(self) -> Lexicon:
+        assert self.frame_model
+        lexicon = self.frame_model.lexicon
+        return Lexicon(self.frame_model.frames, lexicon.bare, lexicon.needs)
 
     @property
     def models(self) -> list[TrainedModel]:
@@ -63,7 +76,8 @@ class Labeler(Annotator):
         frames = {tree: list(given_frames) for tree, given_frames in given.items()}
         text = TextBatch(frames)
         if frames and self.frame_model:
-            candidates = self.frame_model.candidates(text) if self.find_targets else ()
+            found = (instance for tree in frames for instance in self.lexicon.find(tree))
+            candidates = (i for i in found if self.excluded.isdisjoint(_names_of(i)))
             frame_threshold = None if self.role_model else threshold
             _add_frames(self.frame_model, text, frames, candidates, frame_threshold)
         if frames and self.role_model:
@@ -75,7 +89,14 @@ class Labeler(Annotator):
             "frame_model": self.frame_model and self.frame_model.to_state(),
             "role_model": self.role_model and self.role_model.to_state(),
             "scorers": {name: scorer.to_state() for name, scorer in self.scorers.items()},
+            "encoder": self.encoder and self.encoder.to_state(),
         }
+
+
+def _names_of(instance: PredicateInstance) -> tuple[str, ...]:
+    """Return what a user may call an instance: its lemma, its whole predicate, or its form."""
+    forms = " ".join(instance.tree.forms[word] for word in instance.target)
+    return instance.predicate.lemma, str(instance.predicate), forms
 
 
 def outside_targets(
@@ -132,7 +153,7 @@ def _add_frames(
         return
     instances = [instance for instance, _ in queries]
     predicted = model.predict(text, instances, [at is not None for _, at in queries], threshold)
-    for (instance, at), (name, score) in zip(queries, predicted, strict=True):
+    for (_, at), (instance, name, score) in zip(queries, predicted, strict=True):
         tree_frames = frames[instance.tree]
         if name in (UNNAMED, NO_FRAME):
             continue

@@ -7,11 +7,28 @@ from ..frames import Frame, Role
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
 from ..syntax.tree import DependencyTree
+from .arrays import Floats, Ints
 from .text import Target, TextBatch
 
 if TYPE_CHECKING:
     from .batch import CandidateBatch
     from .ensemble import Ensemble
+
+
+class ContextualEncoder(Protocol):
+    """Gives each word a vector that depends on its sentence, and is not changed by training."""
+
+    def fit(self, text: TextBatch) -> None:
+        """Load it, and standardise its vectors over the words of the training text."""
+
+    def encode(self, text: TextBatch, words: Ints) -> Floats:
+        """Return a unit vector for each of some words, whose indexes ascend."""
+
+    def to_state(self) -> Any:
+        """Return its weights, as data that msgpack can store."""
+
+    def from_state(self, state: Any) -> None:
+        """Restore what `to_state` returned."""
 
 
 class TrainedModel(Protocol):
@@ -43,15 +60,11 @@ class FrameModel(TrainedModel, Protocol):
 
     @property
     def lexicon(self) -> Lexicon:
-        """The predicates that it was trained on."""
+        """The predicates that may be targets."""
 
     @property
     def frames(self) -> Mapping[PredicateType, Sequence[str]]:
-        """The frames that each predicate of the lexicon may evoke."""
-
-    def candidates(self, text: TextBatch) -> Iterable[PredicateInstance]:
-        """Return the words that may be targets."""
-        return (instance for tree in text.trees for instance in self.lexicon.find(tree))
+        """The frames of each predicate that it was trained on."""
 
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
@@ -65,18 +78,19 @@ class FrameModel(TrainedModel, Protocol):
         instances: Sequence[PredicateInstance],
         is_given: Sequence[bool],
         threshold: float | None = None,
-    ) -> list[tuple[str, float]]:
-        """Return the frame of each instance and its score.
+    ) -> list[tuple[PredicateInstance, str, float]]:
+        """Return each instance with its frame and its score.
 
         Args:
             text: The trees of the instances.
-            instances: What `candidates` or `look_up` returned.
+            instances: What `lexicon.find` or `look_up` returned.
             is_given: For each instance, whether it is known to evoke some frame.
             threshold: The lowest score of a target that is not given, or None for the default.
 
         Returns:
-            Pairs of a name and a score. The name is NO_FRAME for an instance that evokes none,
-            and UNNAMED for a given target that the model cannot name.
+            Each instance, whose target may have gained words, with a name and a score. The name is
+            NO_FRAME for an instance that evokes none, and UNNAMED for a given target that the
+            model cannot name.
         """
 
 

@@ -1,7 +1,7 @@
 """Restoring a Labeler from a component's state, of this format version or an earlier one."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 from ..errors import check_choice
 from .ensemble import Scorer
 from .labeler import Labeler
+from .models import ContextualEncoder
 from .svm.classifier import RoleClassifier
 
 # The module and class of each kind of model. Only the one that is stored is imported.
@@ -18,6 +19,8 @@ _KINDS = {
     "svm_roles": ("svm.roles", "SVMRoleModel"),
     "loglinear_frames": ("loglinear.frames", "LogLinearFrameModel"),
     "loglinear_roles": ("loglinear.roles", "LogLinearRoleModel"),
+    "word_frames": ("loglinear.seeds.frames", "WordFrameModel"),
+    "head_roles": ("loglinear.seeds.roles", "HeadRoleModel"),
 }
 
 
@@ -29,21 +32,31 @@ class LoadContext:
         vocab: The pipeline's vocabulary, with its word vectors.
         classifier: The component's setting of that name.
         scorers: The scorers that the component's ensembles share.
+        encoder: The component's setting `vectors`.
     """
 
     vocab: Vocab
     classifier: RoleClassifier | None
     scorers: Mapping[str, Scorer]
+    encoder: ContextualEncoder | None = None
 
 
 def load_labeler(state: dict[str, Any], context: LoadContext) -> Labeler:
     """Restore what `Labeler.to_state` returned."""
-    for name in {*state["scorers"], *context.scorers}:
-        context.scorers[name].from_state(state["scorers"][name])
+    # Preset accurate names two encoders, of which training took one.
+    scorers = {name: context.scorers[name] for name in state["scorers"]}
+    for name, scorer in scorers.items():
+        scorer.from_state(state["scorers"][name])
+    encoder = context.encoder if state.get("encoder") else None
+    if encoder:
+        encoder.from_state(state["encoder"])
+    elif state.get("encoder"):
+        raise KeyError("vectors")
+    context = replace(context, scorers=scorers, encoder=encoder)
     frame_model, role_model = (
         state[key] and _load_model(state[key], context) for key in ("frame_model", "role_model")
     )
-    return Labeler(frame_model, role_model, context.scorers)
+    return Labeler(frame_model, role_model, scorers, encoder=encoder)
 
 
 def _load_model(state: dict[str, Any], context: LoadContext) -> Any:

@@ -72,7 +72,7 @@ def quick_labeler(
     examples = (*training_set.examples, *training_set.background)
     has_roles = any(role.spans for example in examples for role in example.frame.roles)
     classifier = preset_classifier(preset) if has_roles else None
-    trainer = LabelerTrainer(classifier=classifier, spans=spans, cross_validate=False)
+    trainer = LabelerTrainer(classifier=classifier, method="svm", spans=spans, cross_validate=False)
     # What is wrong with the seeds is for `train` to report.
     return trainer.fit(vocab, training_set, Diagnostics())
 
@@ -87,7 +87,7 @@ def frames_at(
     predicted = iter(labeler.frame_model.predict(text, unnamed, [False] * len(unnamed)))
     frames: dict[DependencyTree, list[Frame]] = {tree: [] for tree in text.trees}
     for instance, name in zip(instances, names, strict=True):
-        frames[instance.tree].append(frame_at(instance, name or next(predicted)[0]))
+        frames[instance.tree].append(frame_at(instance, name or next(predicted)[1]))
     if labeler.role_model:
         add_roles(labeler.role_model, text, frames, None)
     return [frames[instance.tree].pop(0) for instance in instances]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..errors import SemisrlError
 from ..frames import NO_FRAME, Frame
@@ -63,6 +64,8 @@ class TrainingSet:
         background: The examples that were chosen from a background corpus.
         units: The lexical units that a FrameNet release defines for each frame.
         sample_weight: Returns how much an example counts.
+        word_space: A vector for each common lemma of the raw text.
+        raw_sample: The first sentences of the raw text.
     """
 
     scheme: DependencyScheme
@@ -71,6 +74,8 @@ class TrainingSet:
     background: list[TrainingExample] = field(default_factory=list)
     units: Mapping[str, Sequence[str]] = field(default_factory=dict)
     sample_weight: Callable[[TrainingExample], float] = _unit_weight
+    word_space: Mapping[str, Any] = field(default_factory=dict)
+    raw_sample: list[DependencyTree] = field(default_factory=list)
 
     def trees(self) -> list[DependencyTree]:
         """Return each tree once."""

@@ -8,7 +8,6 @@ import srsly
 import torch
 from safetensors.torch import load, save
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
-from transformers.utils import logging
 
 from ...errors import SemisrlError
 from ..arrays import Floats
@@ -33,7 +32,6 @@ def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
 
 
 def _initialize(name: str, window: int, width: int, model: EncoderModel, **_: Any) -> None:
-    logging.disable_progress_bar()
     _shim(model).network = Network.pretrained(name, window, width).to(get_torch_default_device())
 
 

@@ -1,22 +1,17 @@
 """The encoder, and a small network above it that scores candidates."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from spacy.training.batchers import minibatch_by_padded_size
-from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from ...errors import SemisrlError
 from ..arrays import Ints, hashes
 from ..batch import CandidateBatch
 from ..loglinear.features import CANDIDATE_FEATURES, TARGET_FEATURES
 from ..text import TextBatch
-from .windows import windows_of
+from .pretrained import encoder_from, load_pretrained, word_vectors
 
 # For each task: the names of its features, and those that are embedded.
 _TASKS = {
@@ -28,8 +23,6 @@ _TASKS = {
     ),
 }
 _FEATURE_ROWS, _LABEL_ROWS = 2**12, 2**14
-# Windows are batched in order of length, and a small buffer keeps the padding short.
-_PIECES_AT_ONCE, _BUFFER = 2048, 32
 _CELLS_AT_ONCE = 50_000
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -40,17 +33,12 @@ class Network(nn.Module):
     def __init__(self, description: dict[str, Any], encoder: nn.Module | None = None) -> None:
         super().__init__()
         self.description = description
-        config = AutoConfig.for_model(**json.loads(description["config"]))
-        built: Any = encoder or AutoModel.from_config(config, dtype=torch.float32)
+        built, self.tokenizer = encoder_from(description, encoder)
         # Most of a small encoder's weights, and a few annotations would only distort them.
         built.get_input_embeddings().requires_grad_(False)
         self.encoder = built
-        self.tokenizer = Tokenizer.from_str(description["tokenizer"])
-        self.tokenizer.no_truncation()
-        self.tokenizer.no_padding()
-        self._padding = config.pad_token_id or 0
         self.heads = nn.ModuleDict(
-            {task: _Head(config.hidden_size, description["width"]) for task in _TASKS}
+            {task: _Head(built.config.hidden_size, description["width"]) for task in _TASKS}
         )
         # The embeddings of features. Stored weights are found by this attribute's name.
         self.facts = nn.Embedding(_FEATURE_ROWS, description["width"])
@@ -61,22 +49,8 @@ class Network(nn.Module):
     @classmethod
     def pretrained(cls, name: str, window: int, width: int) -> "Network":
         """Load a Hugging Face encoder by name or folder, and put new heads on it."""
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-            encoder = AutoModel.from_pretrained(name, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            raise SemisrlError(f"{name}: the encoder does not load: {error}") from None
-        if encoder.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
-            raise SemisrlError(f"{name}: this must be an encoder alone, with a fast tokenizer")
-        # RoBERTa keeps two positions for padding.
-        most = getattr(encoder.config, "max_position_embeddings", window + 2) - 2
-        description = {
-            "config": encoder.config.to_json_string(use_diff=False),
-            "tokenizer": tokenizer.backend_tokenizer.to_str(),
-            "window": min(window, most),
-            "width": width,
-        }
-        return cls(description, encoder)
+        description, encoder = load_pretrained(name, window)
+        return cls(description | {"width": width}, encoder)
 
     def forward(self, text: TextBatch, batches: Sequence[CandidateBatch]) -> list[Tensor]:
         """Return the logits of each batch. A sentence of `text` is encoded at most once."""
@@ -88,29 +62,11 @@ class Network(nn.Module):
                 [np.arange(start, start + len(part)) for start, part in sentences]
             )
             rows[words] = np.arange(len(words)) + (0 if vectors is None else len(vectors))
-            new = self._encoded([part for _, part in sentences], len(words))
+            tokens = [part for _, part in sentences]
+            new = word_vectors(self.encoder, self.tokenizer, tokens, self.description["window"])
             vectors = new if vectors is None else torch.cat([vectors, new])
         encoded[1] = vectors
         return [self._scores(batch, rows, vectors) for batch in batches]
-
-    def _encoded(self, sentences: list[list[str]], count: int) -> Tensor:
-        """Return a vector for each word: the mean of its pieces."""
-        windows = windows_of(self.tokenizer, sentences, self.description["window"])
-        sums = self.facts.weight.new_zeros(count + 1, self.encoder.config.hidden_size)
-        sizes = np.zeros(count + 1, np.float32)
-        by_length = sorted(windows, key=len)
-        for batch in minibatch_by_padded_size(by_length, _PIECES_AT_ONCE, buffer=_BUFFER):
-            pieces = np.full((len(batch), max(map(len, batch))), self._padding)
-            words, mask = np.full(pieces.shape, -1), np.zeros(pieces.shape, np.int64)
-            for row, window in enumerate(batch):
-                pieces[row, : len(window)], words[row, : len(window)] = window.pieces, window.words
-                mask[row, : len(window)] = 1
-            # The first row takes the pieces that are only context.
-            positions = words.ravel() + 1
-            states = self.encoder(input_ids=self._tensor(pieces), attention_mask=self._tensor(mask))
-            sums.index_add_(0, self._tensor(positions), states.last_hidden_state.flatten(0, 1))
-            np.add.at(sizes, positions, 1)
-        return (sums / self._tensor(np.maximum(sizes, 1))[:, None])[1:]
 
     def _scores(self, batch: CandidateBatch, rows: Ints, vectors: Any) -> Tensor:
         """Return the logit of each cell. `rows` maps each word to its row of `vectors`."""

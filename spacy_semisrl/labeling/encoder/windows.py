@@ -22,7 +22,7 @@ class Window:
         return len(self.pieces)
 
 
-def windows_of(tokenizer: Any, sentences: Sequence[list[str]], size: int) -> Iterator[Window]:
+def windows_of(tokenizer: Any, sentences: Sequence[Sequence[str]], size: int) -> Iterator[Window]:
     """Yield windows of at most `size` pieces. Words are numbered through all the sentences.
 
     Neighbouring windows overlap by half, and a piece counts in the one where it has more context.
@@ -53,7 +53,7 @@ def windows_of(tokenizer: Any, sentences: Sequence[list[str]], size: int) -> Ite
         first_word += len(sentence)
 
 
-def _encode(tokenizer: Any, sentence: list[str]) -> Any:
+def _encode(tokenizer: Any, sentence: Sequence[str]) -> Any:
     """Return the pieces of a sentence, without special tokens, with overlong words cut short."""
     words = [word[:_MAX_CHARACTERS] for word in sentence]
     encoding = tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)

@@ -1,6 +1,6 @@
 """Converting between roles and candidate spans."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -67,15 +67,18 @@ class Filler(NamedTuple):
     score: float
 
 
-def best_disjoint(tree: DependencyTree, start: int, fillers: Iterable[Filler]) -> tuple[Role, ...]:
-    """Return as roles the fillers that share no name and no word with a better one.
+def best_disjoint(
+    tree: DependencyTree, start: int, fillers: Iterable[Filler], repeated: Container[str] = ()
+) -> tuple[Role, ...]:
+    """Return as roles the fillers that share no word with a better one, nor a name not `repeated`.
 
     `fillers` come best first. Their words are counted in a TextBatch, where the tree is at `start`.
     """
-    doc, roles = tree.doc, {}
+    doc, roles = tree.doc, []
+    filled: set[str] = set()
     taken: set[int] = set()
     for name, (first, last, other_first, other_last), head, score in fillers:
-        if name in roles:
+        if name in filled and name not in repeated:
             continue
         pieces = [with_paired_brackets(tree, range(first - start, last + 1 - start))]
         if other_first != NONE:
@@ -83,5 +86,6 @@ def best_disjoint(tree: DependencyTree, start: int, fillers: Iterable[Filler]) -
         if all(map(taken.isdisjoint, pieces)):
             taken.update(*pieces)
             spans = tuple([doc[piece.start : piece.stop] for piece in pieces])
-            roles[name] = first, Role(name, spans, score, doc[head - start])
-    return tuple(role for _, role in sorted(roles.values(), key=lambda pair: pair[0]))
+            roles.append((first, Role(name, spans, score, doc[head - start])))
+            filled.add(name)
+    return tuple(role for _, role in sorted(roles, key=lambda pair: pair[0]))

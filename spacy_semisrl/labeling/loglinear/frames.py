@@ -174,7 +174,7 @@ class LogLinearFrameModel(FrameModel):
         instances: Sequence[PredicateInstance],
         is_given: Sequence[bool],
         threshold: float | None = None,
-    ) -> list[tuple[str, float]]:
+    ) -> list[tuple[PredicateInstance, str, float]]:
         features, positions = self._features(text, self._targets(instances))
         p_target = np.ones(len(instances), np.float32)
         if self.detector and not all(is_given):
@@ -185,11 +185,11 @@ class LogLinearFrameModel(FrameModel):
         features[:, TARGET_FEATURES.index("frame")] = hashes([""])[0]
         batch = _frame_batch(features[kept], positions[kept], options)
         p_frame = self.classifier.probabilities(text, batch).tolist()
-        predicted = [(NO_FRAME, 1.0)] * len(instances)
+        predicted = [(instance, NO_FRAME, 1.0) for instance in instances]
         ranges = batch.label_ranges.tolist()
         for at, frames, (start, stop) in zip(kept, options, ranges, strict=True):
             p, name = max(zip(p_frame[start:stop], frames, strict=True), default=(1.0, UNNAMED))
-            predicted[at] = name, p * float(p_target[at])
+            predicted[at] = instances[at], name, p * float(p_target[at])
         return predicted
 
     def _targets(self, instances: Sequence[PredicateInstance]) -> list[Target]:

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from spacy.vocab import Vocab
 
-from ...frames import NO_FRAME, UNNAMED, Role
+from ...frames import Role
 from ...syntax.examples import TrainingExample, TrainingSet
-from ..arrays import NONE, Mask, hashes
+from ..arrays import NONE, Mask
 from ..batch import CandidateBatch, binary_batch
 from ..ensemble import Ensemble
 from ..models import RoleModel
-from ..propbank import is_numbered
 from ..stored import LoadContext
 from ..text import Target, TextBatch
 from .candidates import FIRST, LAST, NODE
@@ -21,6 +20,7 @@ from .clusters import WordClusters
 from .features import CANDIDATE_FEATURES
 from .fillers import CandidateIndex, Filler, best_disjoint, candidate_indexes
 from .generators import CandidateGenerator, ConstituentCandidates, DependencyCandidates
+from .inventory import RoleInventory
 from .scorer import (
     AdaGradSettings,
     LogLinearScorer,
@@ -55,8 +55,6 @@ _BEAM, _MIN_LOGIT = 12, -6.0
 # Fewer fillers than this may all be single words by chance.
 _MIN_FILLERS_FOR_HEADS = 30
 THRESHOLD = 0.33
-# The key of the inventory that all of PropBank's frames share.
-_ANY_FRAME = ""
 
 
 @dataclass
@@ -73,7 +71,7 @@ class LogLinearRoleModel(RoleModel):
         classifier: The role classifier.
     """
 
-    roles: Mapping[str, Sequence[str]]
+    roles: RoleInventory
     heads_only: bool
     has_running_text: bool
     clusters: WordClusters
@@ -81,17 +79,9 @@ class LogLinearRoleModel(RoleModel):
     pruner: LogLinearScorer
     classifier: Ensemble
 
-    def __post_init__(self) -> None:
-        self._names: list[str] = []
-        self._label_ranges: dict[str, tuple[int, int]] = {}
-        for frame, roles in self.roles.items():
-            self._label_ranges[frame] = len(self._names), len(self._names) + len(roles)
-            self._names += roles
-        self._labels = hashes(self._names)
-
     @property
     def inventory(self) -> Mapping[str, Sequence[str]]:
-        return self.roles
+        return self.roles.roles
 
     @property
     def spans(self) -> str:
@@ -111,15 +101,9 @@ class LogLinearRoleModel(RoleModel):
     ) -> "LogLinearRoleModel":
         """Train on the examples that have roles. `spans` is inferred from them if it is None."""
         examples = training_set.with_roles()
-        inventory: dict[str, set[str]] = {}
-        for example in examples:
-            roles = inventory.setdefault(example.frame.name, set())
-            roles.update(role.name for role in example.frame.roles if role.spans)
-        if is_numbered(inventory):
-            inventory = {_ANY_FRAME: set().union(*inventory.values())}
         classifier = LogLinearScorer(CANDIDATE_FEATURES, _SHARED, _LABELLED)
         model = cls(
-            {frame: sorted(roles) for frame, roles in sorted(inventory.items())},
+            RoleInventory.fit(examples),
             spans == "head" if spans else _are_heads(examples),
             training_set.has_running_text(),
             WordClusters.fit(vocab, training_set.trees()),
@@ -140,16 +124,11 @@ class LogLinearRoleModel(RoleModel):
         classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
         return model
 
-    def stack(self, svm: RoleModel) -> None:
-        """Add another model's roles to the candidates, and its probabilities to the ensemble."""
-        self.generator = stacked = StackedSVM(svm, self.heads_only)
-        self.classifier.add("svm", stacked)
-
     def gold_batches(
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
         examples = [*annotations.with_known_roles(), *annotations.background]
-        examples = [example for example in examples if self._knows(example.frame.name)]
+        examples = [example for example in examples if self.roles.knows(example.frame.name)]
         targets = targets_of(annotations, examples, self.has_running_text and for_training)
         batch = self._with_gold(text, self._candidates(text, targets), annotations, examples)
         return [batch.with_rows(self._survivors(text, batch))]
@@ -157,9 +136,9 @@ class LogLinearRoleModel(RoleModel):
     def predict(
         self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
     ) -> list[tuple[Role, ...] | None]:
-        known = [target for target in targets if self._knows(target.frame)]
+        known = [target for target in targets if self.roles.knows(target.frame)]
         roles = iter(self._predict(text, known, threshold or THRESHOLD) if known else ())
-        return [next(roles) if self._knows(target.frame) else None for target in targets]
+        return [next(roles) if self.roles.knows(target.frame) else None for target in targets]
 
     def _predict(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
@@ -180,9 +159,9 @@ class LogLinearRoleModel(RoleModel):
             probabilities[cells].tolist(),
             strict=True,
         ):
-            fillers[decision].append(Filler(self._names[label], *rest))
+            fillers[decision].append(Filler(self.roles.names[label], *rest))
         return [
-            best_disjoint(target.tree, text.starts[target.tree], target_fillers)
+            best_disjoint(target.tree, text.starts[target.tree], target_fillers, self.roles.repeated)
             for target, target_fillers in zip(targets, fillers, strict=True)
         ]
 
@@ -192,11 +171,6 @@ class LogLinearRoleModel(RoleModel):
         for example, index in zip(examples, self._indexes(text, batch), strict=True):
             fillers = (role for role in example.frame.roles if role.spans)
             yield from (index.has_exactly(role) for role in fillers)
-
-    def _knows(self, frame: str) -> bool:
-        return frame in self.roles or (
-            _ANY_FRAME in self.roles and frame not in (NO_FRAME, UNNAMED)
-        )
 
     def _indexes(self, text: TextBatch, batch: CandidateBatch) -> Iterator[CandidateIndex]:
         assert batch.spans is not None
@@ -210,13 +184,11 @@ class LogLinearRoleModel(RoleModel):
         table, starts, features = self.generator(
             text, words, targets, positions, given, self.heads_only
         )
-        default = self._label_ranges.get(_ANY_FRAME, (0, 0))
-        ranges = np.array([self._label_ranges.get(t.frame, default) for t in targets], np.int64)
         firsts, lasts = table[:, FIRST], table[:, LAST]
         heads = words.contents[table[:, NODE]].clip(firsts, lasts)
         rows = np.stack([positions[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
-        batch = CandidateBatch("roles", features, rows, starts, self._labels, ranges.reshape(-1, 2))
-        return replace(batch, targets=targets, spans=table[:, :NODE].copy())
+        batch = CandidateBatch("roles", features, rows, starts, self.roles.labels, self.roles.ranges(targets))
+        return replace(batch, targets=targets, spans=table[:, :NODE].copy(), repeats=self.roles.repeats)
 
     def _pruned_candidates(self, text: TextBatch, targets: Sequence[Target]) -> CandidateBatch:
         batch = self._candidates(text, targets)
@@ -232,14 +204,15 @@ class LogLinearRoleModel(RoleModel):
         """Return the batch with the gold role of each candidate, and its sample weights."""
         gold, kept = np.full(len(batch.features), NONE), np.ones(len(batch.features), np.bool_)
         for example, index in zip(examples, self._indexes(text, batch), strict=True):
-            names = self.roles.get(example.frame.name) or self.roles.get(_ANY_FRAME, ())
+            names = self.roles.of(example.frame.name)
             filled = set()
             for role in example.frame.roles:
                 row = index.row_of(role)
                 if row is not None and role.name in names and gold[row] == NONE:
-                    # A role has one filler here, so a second is neither a positive nor a negative.
+                    # The second filler of a role that has one is neither positive nor negative.
                     gold[row], kept[row] = names.index(role.name), role.name not in filled
-                    filled.add(role.name)
+                    if role.name not in self.roles.repeated:
+                        filled.add(role.name)
         weights = weights_of(annotations, examples)
         return replace(batch, gold=gold, sample_weight=weights).with_rows(kept)
 
@@ -256,7 +229,8 @@ class LogLinearRoleModel(RoleModel):
     def to_state(self) -> dict[str, Any]:
         return {
             "kind": "loglinear_roles",
-            "inventory": self.roles,
+            "inventory": self.roles.roles,
+            "repeated": self.roles.repeated,
             "spans": self.spans,
             "has_running_text": self.has_running_text,
             "clusters": self.clusters.centres,
@@ -275,7 +249,7 @@ class LogLinearRoleModel(RoleModel):
         elif state.get("svm"):
             generator = members["svm"] = StackedSVM.from_state(state["svm"], context, heads_only)
         return cls(
-            state["inventory"],
+            RoleInventory(state["inventory"], state.get("repeated", {})),
             heads_only,
             state["has_running_text"],
             WordClusters(context.vocab, state["clusters"]),

@@ -13,6 +13,7 @@ from ..arrays import Floats, Hashes, Ints, hashes
 from ..batch import CandidateBatch, marginals
 from ..ensemble import Ensemble, Predictor
 from ..text import TextBatch
+from .dense import NO_DENSE, DenseArrays, DenseWeights, add_dense_scores, dense_step
 
 _PARTS = 4
 _MIN_BITS, _MAX_BITS = 12, 24
@@ -29,6 +30,8 @@ class AdaGradSettings(NamedTuple):
     rate: float
     damping: float
     dropout: float
+    # The learning rate of word vectors, as a multiple of `rate`
+    vector_rate: float = 0.0
 
 
 class _Templates(NamedTuple):
@@ -44,7 +47,8 @@ class LogLinearScorer:
 
     A template names the features that it conjoins, as in "frame slot". The `shared` ones have one
     weight for all labels, and the `labelled` ones a weight for each. Templates that differ only in
-    a final number, such as near0 and near1, share their weights.
+    a final number, such as near0 and near1, share their weights. A batch's dense features have
+    the weights `dense`.
     """
 
     def __init__(
@@ -53,7 +57,9 @@ class LogLinearScorer:
         shared: Sequence[str],
         labelled: Sequence[str],
         weights: NDArray[Any] | None = None,
+        dense: Mapping[str, Any] | None = None,
     ) -> None:
+        self.dense = DenseWeights(**dense) if dense else None
         self.shared, self.labelled = list(shared), list(labelled)
         names = [*shared, *labelled]
         columns = np.full((len(names), _PARTS), -1)
@@ -64,9 +70,17 @@ class LogLinearScorer:
         self.weights = np.zeros(2, np.float32) if weights is None else weights.astype(np.float32)
 
     def train(
-        self, batch: CandidateBatch, order: Ints, schedule: AdaGradSettings, description: str
+        self,
+        batch: CandidateBatch,
+        order: Ints,
+        schedule: AdaGradSettings,
+        description: str,
+        priors: Sequence[float] = (),
     ) -> None:
-        """Fit the weights. Each epoch shuffles the decisions of `order`, which may repeat some."""
+        """Fit the weights. Each epoch shuffles the decisions of `order`, which may repeat some.
+
+        The weights of the batch's dense values start from `priors`, and all others from 0.
+        """
         assert batch.gold is not None and batch.sample_weight is not None
         count = int((batch.gold >= 0).sum() + 1) * len(self._templates.salts)
         bits = min(max(count.bit_length() + 2, _MIN_BITS), _MAX_BITS)
@@ -76,30 +90,27 @@ class LogLinearScorer:
         generator = np.random.default_rng(0)
         order = np.concatenate([generator.permutation(order) for _ in range(schedule.epochs)])
         arrays = batch.features, batch.row_starts, batch.labels, batch.label_ranges
+        self.dense = DenseWeights.initial(batch, priors) if batch.dense else None
+        dense = self.dense.arrays(batch, schedule.damping) if self.dense else NO_DENSE
+        supervision = batch.gold, batch.sample_weight, batch.repeat_factors, batch.is_forced
+        rates = schedule.rate, schedule.vector_rate, schedule.dropout
         for start in track(range(0, len(order), _AT_ONCE), description):
             some = order[start : start + _AT_ONCE]
-            supervision = batch.gold, batch.sample_weight, batch.is_forced
-            _learn(
-                table,
-                self._templates,
-                arrays,
-                supervision,
-                some,
-                schedule.rate,
-                schedule.dropout,
-                start,
-            )
+            _learn(table, self._templates, arrays, dense, supervision, some, rates, start)
         # Rounded as they will be stored, so that saving changes no score.
         self.weights = table[:, 0].astype(np.float16).astype(np.float32)
 
     def predict(self, text: TextBatch, batch: CandidateBatch) -> Floats:
         """Return the logit of each cell."""
         arrays = batch.features, batch.row_starts, batch.labels, batch.label_ranges
-        return _scores(self.weights.reshape(-1, 1), self._templates, arrays, batch.cell_starts)
+        dense = self.dense.arrays(batch) if self.dense else NO_DENSE
+        table = self.weights.reshape(-1, 1)
+        return _scores(table, self._templates, arrays, dense, batch.cell_starts)
 
     def to_state(self) -> dict[str, Any]:
         weights = self.weights.astype(np.float16)
-        return {"shared": self.shared, "labelled": self.labelled, "weights": weights}
+        state = {"shared": self.shared, "labelled": self.labelled, "weights": weights}
+        return state | {"dense": self.dense and vars(self.dense)}
 
 
 def loglinear_ensemble(task: str, scorer: LogLinearScorer) -> Ensemble:
@@ -167,13 +178,18 @@ def _score(
 
 
 @njit(cache=True, nogil=True)
-def _scores(table: Floats, templates: _Templates, arrays: _Arrays, starts: Ints) -> Floats:
+def _scores(
+    table: Floats, templates: _Templates, arrays: _Arrays, dense: DenseArrays, starts: Ints
+) -> Floats:
     features, row_starts, labels, ranges = arrays
     scores = np.empty(starts[-1], np.float32)
     for number in range(len(ranges)):
         keys = _keys(templates, features, row_starts[number], row_starts[number + 1])
         options = labels[ranges[number, 0] : ranges[number, 1]]
         _score(table, keys, templates.shared, options, 1.0, scores[starts[number] :])
+        if len(dense.words):
+            cells = scores[starts[number] : starts[number + 1]]
+            add_dense_scores(dense, number, row_starts[number], ranges[number], 1.0, cells)
     return scores
 
 
@@ -182,15 +198,16 @@ def _learn(
     table: Floats,
     templates: _Templates,
     arrays: _Arrays,
-    supervision: tuple[Ints, Floats, bool],
+    dense: DenseArrays,
+    supervision: tuple[Ints, Floats, Floats, bool],
     order: Ints,
-    rate: float,
-    dropout: float,
+    rates: tuple[float, float, float],
     seed: int,
 ) -> None:
     """Make an AdaGrad update for each decision of `order`."""
     features, row_starts, labels, ranges = arrays
-    gold, weights, is_forced = supervision
+    gold, weights, repeats, is_forced = supervision
+    rate, vector_rate, dropout = rates
     noise = np.uint64(seed + 1)
     for number in order:
         start = row_starts[number]
@@ -203,18 +220,25 @@ def _learn(
         options = labels[ranges[number, 0] : ranges[number, 1]]
         errors = np.empty(len(keys) * len(options), np.float32)
         _score(table, keys, templates.shared, options, 1 / (1 - dropout), errors)
-        marginals(errors, len(options), is_forced)
+        scale = 0.0
+        if len(dense.words):
+            noise = noise * _SPREAD + np.uint64(1)
+            scale = ((noise >> np.uint64(48)) >= dropout * 65536) / (1 - dropout)
+            add_dense_scores(dense, number, start, ranges[number], scale, errors)
+        marginals(errors, repeats[ranges[number, 0] : ranges[number, 1]], is_forced)
         for row in range(len(keys)):
             total = 0.0
             for at in range(len(options)):
-                error = (errors[row * len(options) + at] - (gold[start + row] == at)) * weights[
-                    number
-                ]
+                cell = row * len(options) + at
+                errors[cell] = error = (errors[cell] - (gold[start + row] == at)) * weights[number]
                 total += error
                 if abs(error) > _NEGLIGIBLE:
                     _step(table, keys[row, templates.shared :], options[at], error, rate)
             if abs(total) > _NEGLIGIBLE:
                 _step(table, keys[row, : templates.shared], np.uint32(0), total, rate)
+        if len(dense.words):
+            step = rate * vector_rate if scale else 0.0
+            dense_step(dense, number, start, ranges[number], errors, rate, step)
 
 
 @njit(cache=True, nogil=True)

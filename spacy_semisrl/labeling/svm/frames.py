@@ -59,7 +59,7 @@ class SVMFrameModel(FrameModel):
         cls, vocab: Vocab, training_set: TrainingSet, *, C: float, inherited: bool
     ) -> "SVMFrameModel":
         """Train on the examples, and on the background's other predicates for their frames."""
-        evoking, others = _from_background(training_set)
+        evoking, others = from_background(training_set)
         lexicon = Lexicon.of([*training_set.examples, *evoking])
         examples: dict[PredicateType, list[tuple[PredicateInstance, str, float]]] = {}
         for example in (*training_set.examples, *evoking):
@@ -111,7 +111,7 @@ class SVMFrameModel(FrameModel):
         instances: Sequence[PredicateInstance],
         is_given: Sequence[bool],
         threshold: float | None = None,
-    ) -> list[tuple[str, float]]:
+    ) -> list[tuple[PredicateInstance, str, float]]:
         options = [
             [frame for frame in self.frames[instance.predicate] if not given or frame != NO_FRAME]
             for instance, given in zip(instances, is_given, strict=True)
@@ -128,8 +128,8 @@ class SVMFrameModel(FrameModel):
                 second, best = np.argsort(margins, kind="stable")[-2:]
                 found[at] = frames[best], confidence(margins[best] - margins[second])
         return [
-            (NO_FRAME, score) if not given and score < (threshold or 0) else (name, score)
-            for (name, score), given in zip(found, is_given, strict=True)
+            (instance, NO_FRAME if not given and score < (threshold or 0) else name, score)
+            for instance, (name, score), given in zip(instances, found, is_given, strict=True)
         ]
 
     def to_state(self) -> dict[str, Any]:
@@ -157,7 +157,7 @@ class SVMFrameModel(FrameModel):
         )
 
 
-def _from_background(
+def from_background(
     training_set: TrainingSet,
 ) -> tuple[list[TrainingExample], list[PredicateInstance]]:
     """Return the background examples of the seeds' frames, and negatives for their predicates.

@@ -1,0 +1,302 @@
+"""Finding targets from few annotations, also on words that no seed has."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ....frames import NO_FRAME
+from ....syntax.clauses import particles
+from ....syntax.examples import TrainingExample, TrainingSet
+from ....syntax.lexicon import (
+    Lexicon,
+    PredicateInstance,
+    PredicateType,
+    predicate_at,
+    predicates_at,
+)
+from ....syntax.phrases import runs
+from ....syntax.tree import DependencyTree
+from ...arrays import NONE, Ints, hashes
+from ...batch import CandidateBatch, DenseFeatures
+from ...ensemble import Ensemble
+from ...models import FrameModel
+from ...propbank import is_numbered
+from ...stored import LoadContext
+from ...svm.frames import from_background
+from ...text import Target, TextBatch
+from ..features import TARGET_FEATURES, target_features
+from ..scorer import (
+    AdaGradSettings,
+    LogLinearScorer,
+    ensemble_state,
+    load_ensemble,
+    loglinear_ensemble,
+)
+from ..targets import target_arrays
+from .edges import EdgeModel, HeadedSpan
+from .embeddings import Embeddings
+from .lexicon import STEM, ExpandedLexicon, SeedPredicates, common_words
+
+_FEATURES = (*TARGET_FEATURES, "predicate", "stem")
+_SHARED = (
+    *("", "class", "tag", "label", "tag label", "class core", "before_tag", "after_tag"),
+    *("marker", "determiner", "label parent_tag", "class voice"),
+)
+_LABELLED = (
+    *("", "lemma", "predicate class", "stem", "form", "class", "label", "tag", "parent"),
+    *("governor", "subject", "object", "modifier", "marker", "marked", "before", "after"),
+    *(name for name in TARGET_FEATURES if name[:-1] == "near"),
+    *("lemma object", "lemma label", "lemma marker", "lemma modifier", "lemma after"),
+)
+_TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
+# The weights of the bias and of lexicon.SIMILARITIES before training
+_PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
+# A word is scored for this many frames: those whose seeds it resembles most.
+_MAX_FRAMES = 6
+# The weight of an unmarked instance of a seed's predicate, in a record that is not complete
+_UNMARKED_WEIGHT = 0.3
+THRESHOLD = 0.35
+
+Labelled = tuple[PredicateInstance, str, float]
+
+
+@dataclass
+class WordFrameModel(FrameModel):
+    """Chooses, for each word of an expanded lexicon, among a few frames and none.
+
+    Attributes:
+        expanded: The words that may be targets.
+        seeds: The seeds' predicates with their frames.
+        embeddings: The word vectors.
+        classifier: Scores each word for each frame.
+        edges: Chooses the edges of a target, if some seed's target is a phrase.
+    """
+
+    expanded: ExpandedLexicon
+    seeds: SeedPredicates
+    embeddings: Embeddings
+    classifier: Ensemble
+    edges: EdgeModel | None = None
+
+    @property
+    def lexicon(self) -> ExpandedLexicon:
+        return self.expanded
+
+    @cached_property
+    def frames(self) -> Mapping[PredicateType, Sequence[str]]:  # type: ignore[override]
+        frames: dict[PredicateType, list[str]] = {p: [] for p in self.expanded.seeds.predicates}
+        for frame, predicate in self.seeds.counts:
+            frames.setdefault(predicate, []).append(frame)
+        return {predicate: names or [NO_FRAME] for predicate, names in sorted(frames.items())}
+
+    @property
+    def ensembles(self) -> list[Ensemble]:
+        return [self.classifier]
+
+    @classmethod
+    def fit(cls, embeddings: Embeddings, training_set: TrainingSet) -> "WordFrameModel":
+        """Train on the seeds, and on the background's other predicates for their frames."""
+        examples = [*_marked(training_set), *from_background(training_set)[0]]
+        targets = [example for example in examples if example.frame.name != NO_FRAME]
+        counts = Counter(
+            (example.frame.name, predicate)
+            for example in targets
+            for predicate in predicates_at(example.tree, example.target, example.frame.lemma)
+        )
+        seeds, text = SeedPredicates(counts, embeddings), TextBatch(training_set.trees())
+        words = (*text.column("lemmas"), *embeddings.word_space, *common_words(embeddings.vocab))
+        with_particles = [
+            set(found) <= set(example.target)
+            for example in targets
+            if (found := particles(example.tree, example.tree.top(example.target)))
+        ]
+        expanded = ExpandedLexicon(
+            Lexicon.of(examples),
+            # A sense of PropBank belongs to one lemma.
+            () if is_numbered(seeds.frames) else seeds.expanded(words),
+            2 * sum(with_particles) >= len(with_particles),
+        )
+        scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
+        model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
+        [batch] = model.gold_batches(text, training_set, for_training=True)
+        scorer.train(batch, np.arange(len(batch.features)), _TRAINING, "Learning frames", _PRIORS)
+        model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
+        return model
+
+    def _fit_edges(self, text: TextBatch, seeds: Sequence[TrainingExample]) -> EdgeModel | None:
+        """Learn how far a target extends, unless each seed's is a word with its particles."""
+        spans, gold = [], []
+        for seed in seeds:
+            tree, start = seed.tree, text.starts[seed.tree]
+            head = tree.top(seed.target)
+            marked = tuple(token.i for piece in seed.frame.targets for token in piece)
+            piece = next(words for words in runs(tuple(sorted(marked))) if head in words)
+            plain = tuple(sorted({head, *particles(tree, head)}.intersection(marked)))
+            spans.append(_headed(text, PredicateInstance(tree, predicate_at(tree, plain), plain)))
+            gold.append((start + piece[0], start + piece[-1]))
+        if gold == [(span.first, span.last) for span in spans]:
+            return None
+        return EdgeModel.fit(self.embeddings, text, spans, gold, [1.0] * len(spans))
+
+    def gold_batches(
+        self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
+    ) -> list[CandidateBatch]:
+        labelled = list(self._labelled(annotations, for_training))
+        instances = [instance for instance, _, _ in labelled]
+        names = [name for _, name, _ in labelled]
+        batch, options = self._batch(text, instances, names if for_training else None)
+        is_gold = np.array(self.seeds.frames, object)[options] == np.array(names, object)[:, None]
+        return [
+            replace(
+                batch,
+                gold=np.where(is_gold.any(axis=1), is_gold.argmax(axis=1), NONE),
+                sample_weight=np.array([weight for _, _, weight in labelled], np.float32),
+            )
+        ]
+
+    def _labelled(self, annotations: TrainingSet, for_training: bool) -> Iterable[Labelled]:
+        """Yield instances with their frames and sample weights.
+
+        In training, the unmarked words of any record are negatives, as most words are no target.
+        """
+        evoking, others = from_background(annotations)
+        on_tree: dict[DependencyTree, list[TrainingExample]] = {t: [] for t in annotations.complete}
+        complete = set(on_tree)
+        for example in _marked(annotations):
+            on_tree.setdefault(example.tree, []).append(example)
+        for example in (*_marked(annotations), *evoking):
+            predicate = predicate_at(example.tree, example.target)
+            instance = PredicateInstance(example.tree, predicate, example.target)
+            yield instance, example.frame.name, annotations.sample_weight(example)
+        yield from ((instance, NO_FRAME, 1.0) for instance in others)
+        known, words = self.expanded.seeds.predicates, None if for_training else self.expanded.words
+        for tree, examples in on_tree.items():
+            taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
+            for instance in self.expanded.instances(tree, words):
+                if taken.isdisjoint(instance.target) and (for_training or tree in complete):
+                    is_doubtful = tree not in complete and instance.predicate in known
+                    yield instance, NO_FRAME, _UNMARKED_WEIGHT if is_doubtful else 1.0
+
+    def look_up(
+        self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
+    ) -> PredicateInstance | None:
+        """Return a target as an instance if it is a seed's predicate, or resembles one."""
+        if instance := self.expanded.seeds.look_up(tree, target, lemma):
+            return instance
+        predicate = predicate_at(tree, target)
+        is_known = predicate.lemma in self.expanded.words
+        return PredicateInstance(tree, predicate, target) if is_known else None
+
+    def predict(
+        self,
+        text: TextBatch,
+        instances: Sequence[PredicateInstance],
+        is_given: Sequence[bool],
+        threshold: float | None = None,
+    ) -> list[tuple[PredicateInstance, str, float]]:
+        batch, options = self._batch(text, instances, None)
+        table = self.classifier.probabilities(text, batch).reshape(options.shape)
+        table /= np.where(is_given, table.sum(axis=1).clip(1e-30), 1)[:, None]
+        best, scores = options[np.arange(len(table)), table.argmax(axis=1)], table.max(axis=1)
+        predicted = [(i, NO_FRAME, p) for i, p in zip(instances, scores.tolist(), strict=True)]
+        kept = np.flatnonzero(np.array(is_given, bool) | (scores >= (threshold or THRESHOLD)))
+        kept = kept[np.argsort(-scores[kept], kind="stable")].tolist()
+        taken: set[tuple[DependencyTree, int]] = set()
+        for at, instance in zip(kept, self._widened(text, [instances[at] for at in kept]), strict=True):
+            words = {(instance.tree, word) for word in instance.target}
+            if is_given[at] or taken.isdisjoint(words):
+                taken |= words
+                predicted[at] = instance, self.seeds.frames[best[at]], float(scores[at])
+        return predicted
+
+    def _widened(
+        self, text: TextBatch, instances: Sequence[PredicateInstance]
+    ) -> Sequence[PredicateInstance]:
+        """Return the instances with the words around their heads that belong to the target."""
+        if not (self.edges and instances):
+            return instances
+        edges, _ = self.edges.predict(text, [_headed(text, instance) for instance in instances])
+        widened = []
+        for instance, (first, last) in zip(instances, edges.tolist(), strict=True):
+            start = text.starts[instance.tree]
+            words = {*instance.target, *range(first - start, last + 1 - start)}
+            widened.append(instance._replace(target=tuple(sorted(words))))
+        return widened
+
+    def _batch(
+        self, text: TextBatch, instances: Sequence[PredicateInstance], gold: Sequence[str] | None
+    ) -> tuple[CandidateBatch, Ints]:
+        """Return a decision for each instance, and the indexes of its frames in `seeds.frames`."""
+        predicates = [instance.predicate for instance in instances]
+        queries = list(zip(predicates, gold or [NO_FRAME] * len(instances), strict=True))
+        row_of = {query: row for row, query in enumerate(dict.fromkeys(queries))}
+        rows = np.fromiter(map(row_of.__getitem__, queries), np.int64)
+        values = self.seeds.similarities([p for p, _ in row_of], [frame for _, frame in row_of])
+        is_own = np.array([frame for _, frame in row_of], object)[:, None] == self.seeds.frames
+        ranking = np.where(is_own, np.inf, values @ _PRIORS[1:])
+        options = np.argsort(-ranking, axis=1, kind="stable")[:, :_MAX_FRAMES]
+        values = np.take_along_axis(values, options[:, :, None], axis=1)[rows]
+        values = np.insert(values, 0, 1, axis=2).reshape(-1, len(_PRIORS))
+        options = options[rows]
+
+        heads = [Target(i.tree, (i.tree.top(i.target),)) for i in instances]
+        positions, given = target_arrays(text, heads)
+        features = np.column_stack(
+            [
+                target_features(text.words, positions, given),
+                hashes(map(str, predicates)),
+                hashes(predicate.lemma[:STEM] for predicate in predicates),
+            ]
+        )
+        decisions = np.arange(len(instances) + 1)
+        batch = CandidateBatch(
+            "targets",
+            features,
+            positions[:, [0, 0, 1, 2]],
+            decisions,
+            hashes(self.seeds.frames)[options.ravel()],
+            np.stack([decisions[:-1], decisions[1:]], axis=1) * options.shape[1],
+            dense=DenseFeatures(*self.embeddings.of_words(text, positions[:, :1]), values),
+        )
+        return batch, options
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "kind": "word_frames",
+            "lexicon": self.expanded.seeds.to_state(),
+            "words": sorted(self.expanded.words),
+            "marks_particles": self.expanded.marks_particles,
+            "seeds": [(*entry, count) for entry, count in self.seeds.counts.items()],
+            "word_space": self.embeddings.to_state(),
+            "classifier": ensemble_state(self.classifier),
+            "edges": self.edges and self.edges.to_state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "WordFrameModel":
+        embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
+        lexicon = Lexicon.from_state(state["lexicon"])
+        counts = {(frame, PredicateType.from_state(p)): n for frame, p, n in state["seeds"]}
+        return cls(
+            ExpandedLexicon(lexicon, state["words"], state["marks_particles"]),
+            SeedPredicates(Counter(counts), embeddings),
+            embeddings,
+            load_ensemble(state["classifier"], _FEATURES, context.scorers),
+            state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
+        )
+
+
+def _marked(annotations: TrainingSet) -> list[TrainingExample]:
+    """Return the examples that show what is a target. A projection has only a seed's own word."""
+    return annotations.seeds() or annotations.examples
+
+
+def _headed(text: TextBatch, instance: PredicateInstance) -> HeadedSpan:
+    """Return the piece of a target that has its head."""
+    start, head = text.starts[instance.tree], instance.tree.top(instance.target)
+    piece = next(words for words in runs(instance.target) if head in words)
+    return HeadedSpan(start + head, start + head, start + piece[0], start + piece[-1])
