@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS, SUGGESTIONS
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS, SUGGESTIONS
 from ..diagnostics import logger
 from . import options
 from .console import print_table, reporting
@@ -23,7 +23,7 @@ def train(
     dev: Annotated[
         list[Path] | None,
         Option(
-            help="Held-out annotations, to calibrate a large model's scores on.",
+            help="Held-out annotations, to calibrate the scores on.",
             rich_help_panel=options.DATA_PANEL,
         ),
     ] = None,
@@ -35,6 +35,35 @@ def train(
             rich_help_panel=options.MODEL_PANEL,
         ),
     ] = "fast",
+    method: Annotated[
+        str | None,
+        Option(
+            metavar="auto|seeds|corpus|svm",
+            help="How to learn. For fast and accurate it is auto, which tries seeds and corpus.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
+    ] = None,
+    new_words: Annotated[
+        bool,
+        Option(
+            help="Find frames also on words that no seed has.", rich_help_panel=options.MODEL_PANEL
+        ),
+    ] = True,
+    exclude: Annotated[
+        list[str] | None,
+        Option(
+            metavar="WORD",
+            help="A word on which no frame is ever found. It can be repeated.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
+    ] = None,
+    folds: Annotated[
+        int,
+        Option(
+            help="The folds of the cross-validation that estimates the quality, or 0 for none.",
+            rich_help_panel=options.MODEL_PANEL,
+        ),
+    ] = FOLDS,
     encoder: Annotated[
         str | None,
         Option(
@@ -46,7 +75,7 @@ def train(
         int | None,
         Option(
             min=1,
-            help="For accurate: the number of training batches.",
+            help="For accurate: fine-tune the encoder, on this many batches.",
             rich_help_panel=options.MODEL_PANEL,
         ),
     ] = None,
@@ -101,6 +130,10 @@ def train(
             background_size=background_size,
             dev=dev or (),
             preset=preset,
+            method=method,
+            new_words=new_words,
+            exclude=exclude or (),
+            folds=folds,
             encoder=encoder,
             steps=steps,
             teacher=teacher,

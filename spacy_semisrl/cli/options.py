@@ -69,7 +69,7 @@ Spans = Annotated[
     str | None,
     Option(
         metavar="phrase|mention|head",
-        help="How much of a phrase a role covers. By default it is inferred from the seeds.",
+        help="How much of a phrase a role covers. By default it is learned from the seeds.",
         rich_help_panel=MODEL_PANEL,
     ),
 ]

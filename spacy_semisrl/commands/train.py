@@ -1,7 +1,7 @@
 """`semisrl train`."""
 
 import re
-import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -10,13 +10,12 @@ from spacy.util import load_meta
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, NEIGHBOURS
-from ..diagnostics import Diagnostics, counted, logger
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
 from ..files import Pathish, keep_other_files, replacing
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
-from ..frames import NO_FRAME
 from ..labeling.prediction import frame_writers
 from ..pipeline.requirements import require_library
 from ..syntax.scheme import AUTO, check_scheme_name
@@ -25,6 +24,7 @@ from ..training.calibration import calibrated
 from ..training.fit import fit
 from ..training.presets import on_base, preset_config, preset_projection
 from ..training.sources import TrainingSources
+from ..training.summary import log_expected_quality, log_what_was_learned
 
 
 def train(
@@ -37,6 +37,10 @@ def train(
     background_size: int = BACKGROUND_SIZE,
     dev: Source = (),
     preset: str = "fast",
+    method: str | None = None,
+    new_words: bool = True,
+    exclude: Sequence[str] = (),
+    folds: int = FOLDS,
     encoder: Pathish | None = None,
     steps: int | None = None,
     teacher: Pathish | Language | None = None,
@@ -69,8 +73,13 @@ def train(
         background_size: The most annotations to take from the background.
         dev: Other annotations, to calibrate the scores on.
         preset: "fast", "paper" or "accurate".
+        method: "auto", "seeds", "corpus" or "svm", in place of the preset's.
+        new_words: Whether to find frames on words that no seed has.
+        exclude: Words on which no frame is ever found.
+        folds: The folds of the cross-validation that is logged at the end, or 0 for none.
         encoder: For "accurate", the name or the folder of a Hugging Face encoder.
-        steps: For "accurate", the number of batches to fine-tune the encoder on.
+        steps: For "accurate", the number of batches to fine-tune the encoder on, which the
+            method "corpus" does. It makes that the default.
         teacher: A pipeline that labels the raw text, in place of projection.
         constituents: A benepar model whose constituents are the candidates for roles.
         gpu_id: The GPU to use, or -1 for the CPU.
@@ -115,6 +124,17 @@ def train(
         config["vars"]["encoder"] = str(encoder)
     if steps is not None:
         config["training"] |= {"max_steps": steps, "max_epochs": 0}
+        method = method or "corpus"
+    if steps is not None and method not in ("auto", "corpus"):
+        raise SemisrlError(f"--steps fine-tunes the encoder, which --method {method} does not")
+    if folds < 0 or folds == 1:
+        raise SemisrlError(f"--folds is {folds}, but must be at least 2, or 0 for none")
+    exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+    for block in config["components"].values():
+        if "factory" in block:
+            block["method"] = method or block["method"]
+            if block.get("find_frames", True):
+                block |= {"new_words": new_words, "exclude": exclude}
 
     options = ReadOptions(
         encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
@@ -128,6 +148,7 @@ def train(
         text=RawText(text, options, mining) if text else None,
         projection=projection,
         teacher=teacher,
+        counts_word_space=config["components"]["role_labeler"]["method"] in ("auto", "seeds"),
         background=background_of(background, definitions, background_size, options),
         definitions=definitions,
     )
@@ -145,7 +166,8 @@ def train(
     finally:
         diagnostics.report()
     calibrated(nlp, dev, options)
-    _describe(nlp, name, inferred=spans is None)
+    _set_meta(nlp, name)
+    log_what_was_learned(nlp, training_set, inferred_spans=spans is None)
     if output is not None:
         with replacing(Path(output)) as scratch:
             nlp.to_disk(scratch)
@@ -153,6 +175,8 @@ def train(
                 keep_other_files(Path(output), scratch, load_meta(meta).get("components", ()))
     if checkpoint and frame_writers(nlp)[-1].is_trainable:
         checkpoint.unlink(missing_ok=True)
+    if folds:
+        log_expected_quality(nlp, training_set, folds)
     return nlp
 
 
@@ -168,26 +192,8 @@ def _check_replaceable(output: Path) -> None:
         raise SemisrlError(f"{output}: exists and is no spaCy pipeline, so it is not replaced")
 
 
-def _describe(nlp: Language, name: str, *, inferred: bool) -> None:
-    """Log what the pipeline has learned, and give it its own meta."""
-    components = frame_writers(nlp)
-    frame_model, role_model = (
-        components[0].annotator.frame_model,
-        components[-1].annotator.role_model,
-    )
-    frames = {frame for names in frame_model.frames.values() for frame in names} - {NO_FRAME}
-    spans = role_model.spans
-    if inferred:
-        nlp.config["vars"]["spans"] = spans
-        logger.info(f"The seeds' roles are best matched by --spans {spans}")
-    predicates = sorted(set(map(str, frame_model.frames)))
-    inventory = role_model.inventory
-    roles = {role for frame in (*frames, "") for role in inventory.get(frame, ())}
-    logger.info(
-        f"Learned {counted(len(frames), 'frame')} "
-        f"with {counted(len(roles), 'role name')}, for the predicates: "
-        + textwrap.shorten(", ".join(predicates), 300, placeholder=" …")
-    )
+def _set_meta(nlp: Language, name: str) -> None:
+    """Give the pipeline a meta of its own, in place of the base's."""
     base = nlp.meta
     nlp.meta = {
         "name": name,

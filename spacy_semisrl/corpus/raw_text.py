@@ -92,6 +92,15 @@ class RawText:
             self._has_reported = True
             unreadable.report()
 
+    def beginning(self, characters: int) -> "RawText":
+        """Return the first shards, up to about this many characters, with no cap on a lemma."""
+        records: list[Record] = []
+        for shard in shards_of(self.read(again=True)):
+            records += shard.records
+            if (characters := characters - shard.size) <= 0:
+                break
+        return RawText(records, self._options, replace(self._mining, cap=None))
+
     def trees(
         self, base: BasePipeline, scheme: DependencyScheme, lexicon: Lexicon | None
     ) -> Iterable[DependencyTree]:

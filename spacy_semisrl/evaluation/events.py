@@ -1,11 +1,14 @@
 """Scores as event extraction counts them: targets may overlap, and roles need just their words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..records import FrameAnnotation, Offsets, Record
 from .tally import Tally
+
+# The counts of each frame's targets, with the role None, and of each of its roles
+EventTallies = defaultdict[tuple[str, str | None], Tally]
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -17,19 +20,35 @@ def score_events(pairs: Iterable[tuple[Record, Record]]) -> tuple[Tally, Tally]:
     target is matched once. A role is right if its target is, and it has the name and exactly the
     words of a gold role there. A word is a run of letters and digits.
     """
-    targets, roles = Tally(), Tally()
+    tallies: EventTallies = defaultdict(Tally)
     for gold, predicted in pairs:
-        text, unmatched = gold.text, [frame for frame in gold.frames if frame.is_named]
-        targets.add(0, 0, len(unmatched))
-        roles.add(0, 0, sum(_roles(text, frame).total() for frame in unmatched))
-        for frame in (frame for frame in predicted.frames if frame.is_named):
-            fillers = _roles(text, frame)
-            matches = [g for g in unmatched if g.frame == frame.frame and _overlap(text, g, frame)]
-            match = min(matches, key=lambda g: g.target != frame.target, default=None)
-            if match:
-                unmatched.remove(match)
-            targets.add(bool(match), 1, 0)
-            roles.add((fillers & _roles(text, match)).total() if match else 0, fillers.total(), 0)
+        tally_events(gold, predicted, tallies)
+    return totals(tallies)
+
+
+def tally_events(gold: Record, predicted: Record, tallies: EventTallies) -> None:
+    """Add the counts of one record, as `score_events` takes them, to `tallies`."""
+    text, unmatched = gold.text, [frame for frame in gold.frames if frame.is_named]
+    for frame in unmatched:
+        tallies[str(frame.frame), None].add(0, 0, 1)
+        for (role, _), count in _roles(text, frame).items():
+            tallies[str(frame.frame), role].add(0, 0, count)
+    for frame in (frame for frame in predicted.frames if frame.is_named):
+        matches = [g for g in unmatched if g.frame == frame.frame and _overlap(text, g, frame)]
+        match = min(matches, key=lambda g: g.target != frame.target, default=None)
+        if match:
+            unmatched.remove(match)
+        tallies[str(frame.frame), None].add(bool(match), 1, 0)
+        right = _roles(text, match) if match else Counter()
+        for filler, count in _roles(text, frame).items():
+            tallies[str(frame.frame), filler[0]].add(min(count, right[filler]), count, 0)
+
+
+def totals(tallies: EventTallies) -> tuple[Tally, Tally]:
+    """Return the counts of all targets, and of all roles."""
+    targets, roles = Tally(), Tally()
+    for (_, role), tally in tallies.items():
+        (targets if role is None else roles).add(tally.right, tally.predicted, tally.gold)
     return targets, roles
 
 

@@ -114,6 +114,7 @@ class EventCorpus:
             seeds=[replace(record, complete=complete) for record in seeds],
             text=RawText(self.base.with_trees(raw)) if raw else None,
             projection=preset_projection(preset),
+            counts_word_space=preset != "paper",
         )
         training_set, gold = sources.read(self.base, Diagnostics()), self._parsed_test
         bare = [replace(record, frames=[]) for record in gold]

@@ -31,6 +31,7 @@ class Labeler(Annotator):
         encoder: The frozen encoder that the models share, if they use one.
         new_words: Whether to find targets on predicates that it was not trained on.
         excluded: Lemmas that are never found as targets.
+        method: The method that trained it, unless it was loaded.
     """
 
     frame_model: FrameModel | None
@@ -40,6 +41,7 @@ class Labeler(Annotator):
     encoder: ContextualEncoder | None = None
     new_words: bool = True
     excluded: frozenset[str] = frozenset()
+    method: str = ""
 
     @property
     def lexicon(self) -> Lexicon:

@@ -35,7 +35,13 @@ if not Span.has_extension("constituent"):
 
 _NEEDS_PARSE = ["token.dep", "token.head", "token.lemma", "token.pos"]
 _WRITES_FRAMES = {"spans_key": SPANS_KEY, "overwrite": False, "scheme": "auto", "inherited": True}
-_LEARNS: dict[str, Any] = {"method": "seeds", "threshold": None, "scorers": {}}
+_LEARNS: dict[str, Any] = {
+    "method": "seeds",
+    "threshold": None,
+    "scorers": {},
+    "new_words": True,
+    "exclude": [],
+}
 _SCORER = {"@scorers": "semisrl.FrameScorer.v1"}
 _ROLE_SCORES: dict[str, Any] = {"spans_frames_f": 1.0, "spans_frames_p": 0.0, "spans_frames_r": 0.0}
 
@@ -130,12 +136,21 @@ def make_frame_identifier(
     C: float,
     scorer: Any,
     scorers: dict[str, Any],
+    new_words: bool,
+    exclude: list[str],
 ) -> Any:
     """Make a component that finds and names frames. docs/python.md has the settings."""
     from ..training.trainers import LabelerTrainer
     from .frame_writer import FrameWriter
 
-    trainer = LabelerTrainer(method=method, inherited=inherited, C=C, scorers=scorers)
+    trainer = LabelerTrainer(
+        method=method,
+        inherited=inherited,
+        C=C,
+        scorers=scorers,
+        new_words=new_words,
+        exclude=exclude,
+    )
     return FrameWriter(
         nlp.vocab,
         name,
@@ -160,6 +175,7 @@ def make_frame_identifier(
         "cross_validate": True,
         "classifier": {"@misc": "semisrl.FastClassifier.v1"},
         "model": None,
+        "vectors": None,
         "syntax": "dependencies",
         "scorer": _SCORER,
     },
@@ -182,6 +198,9 @@ def make_role_labeler(
     syntax: str,
     scorer: Any,
     scorers: dict[str, Any],
+    vectors: Any,
+    new_words: bool,
+    exclude: list[str],
 ) -> Any:
     """Make a component that finds roles. docs/python.md has the settings."""
     from ..training.trainers import LabelerTrainer
@@ -197,6 +216,9 @@ def make_role_labeler(
         syntax=syntax,
         model=model,
         scorers=scorers,
+        vectors=vectors,
+        new_words=new_words,
+        exclude=exclude,
     )
     return RoleLabeler(
         nlp.vocab,
@@ -239,6 +261,7 @@ def make_corpus(
     definitions: str | None = None,
     background_size: int = BACKGROUND_SIZE,
     teacher: str | None = None,
+    word_space: bool = False,
 ) -> Any:
     """Make a reader of annotations in any format. Its settings are those of `train`."""
     from ..corpus.raw_text import RawText
@@ -255,6 +278,7 @@ def make_corpus(
         text=RawText(text) if text else None,
         projection=ProjectionSettings(k, spans, similarity, words or "model", diathesis),
         teacher=teacher,
+        counts_word_space=word_space,
         background=background_of(background, definitions, background_size),
         definitions=definitions,
     )
@@ -317,13 +341,26 @@ def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any
 @registry.architectures("semisrl.Encoder.v1")
 def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 6.0) -> Any:
     """Return a Thinc model that fine-tunes the Hugging Face encoder `name`."""
+    _require_transformers()
+    from ..labeling.encoder.model import build
+
+    return build(name, window, width, head_rate)
+
+
+@registry.misc("semisrl.FrozenEncoder.v1")
+def make_frozen_encoder(name: str, depth: float = 0.67, window: int = 256) -> Any:
+    """Return the lower layers of the Hugging Face encoder `name`, as a source of word vectors."""
+    _require_transformers()
+    from ..labeling.encoder.frozen import FrozenEncoder
+
+    return FrozenEncoder(name, depth, window)
+
+
+def _require_transformers() -> None:
     if not all(map(find_spec, ("torch", "transformers"))):
         raise SemisrlError(
             "an encoder needs torch and transformers: pip install 'spacy-semisrl[transformers]'"
         )
-    from ..labeling.encoder.model import build
-
-    return build(name, window, width, head_rate)
 
 
 @registry.batchers("semisrl.Batcher.v1")

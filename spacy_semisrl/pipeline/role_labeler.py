@@ -11,6 +11,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from ..frames import Frame, stored_frames
+from ..labeling.labeler import Labeler
 from ..training.encoder import backprop
 from ..training.references import batch_in
 from ..training.trainers import LabelerTrainer
@@ -27,16 +28,18 @@ class RoleLabeler(FrameWriter):
         super().__init__(vocab, name, trainer, **settings)
         self.find_frames = trainer.find_frames
         self.model = trainer.model
+        self._extras = ("transformers",) if trainer.model is not None or trainer.vectors else ()
 
     @property
     def is_trainable(self) -> bool:
         """Whether spaCy's training loop should call `update`."""
-        return self.model is not None
+        is_frozen = isinstance(self.annotator, Labeler) and "encoder" not in self.annotator.scorers
+        return self.model is not None and not is_frozen
 
     @property
     def semisrl_extras(self) -> tuple[str, ...]:
         """The extras of this library that a packaged pipeline needs."""
-        return ("transformers",) if self.model is not None else ()
+        return self._extras
 
     def update(
         self,
@@ -46,7 +49,7 @@ class RoleLabeler(FrameWriter):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from a batch. Without a Thinc model, this does nothing.
+        """Learn from a batch. Unless an encoder is being fine-tuned, this does nothing.
 
         Args:
             examples: Examples whose references have trees and frames.
@@ -58,7 +61,7 @@ class RoleLabeler(FrameWriter):
             The losses.
         """
         losses = {} if losses is None else losses
-        if self.model is not None and self.annotator and self.scheme:
+        if self.model is not None and self.is_trainable and self.annotator and self.scheme:
             batch = batch_in([e.reference for e in examples], self.scheme, self.spans_key)
             loss = backprop(self.model, self.annotator, batch)
             losses[self.name] = losses.get(self.name, 0.0) + loss
@@ -68,7 +71,7 @@ class RoleLabeler(FrameWriter):
 
     def finish_update(self, sgd: Optimizer) -> None:
         """Apply the accumulated gradients with the optimizer `sgd`."""
-        if self.model is not None:
+        if self.model is not None and self.is_trainable:
             self.model.finish_update(sgd)
 
     def _given_frames(self, doc: Doc) -> list[Frame]:

@@ -41,4 +41,5 @@ def fit(
             component.training_sentences = training_set.all_sentence_keys()
         else:
             component.fit(training_set, diagnostics)
-        train_encoder(config, component, training_set, checkpoint)
+        if component.is_trainable:  # The method that `fit` chose may fine-tune nothing.
+            train_encoder(config, component, training_set, checkpoint)

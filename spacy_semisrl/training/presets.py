@@ -23,7 +23,8 @@ def preset_config(preset: str) -> Config:
 
 def preset_classifier(preset: str) -> RoleClassifier:
     """Return an untrained classifier with a preset's settings."""
-    block = preset_config(preset)["components"]["role_labeler"]["classifier"]
+    settings = preset_config(preset)["components"]["role_labeler"]
+    block = settings.get("classifier", {"@misc": "semisrl.FastClassifier.v1"})
     return registry.resolve({"classifier": block})["classifier"]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from spacy.language import Language
 
@@ -24,6 +25,11 @@ from ..syntax.examples import TrainingSet
 from ..syntax.scheme import AUTO
 from .background.source import Background, definitions_of
 from .pseudo_labels import labelled_by_teacher
+from .word_space import count_word_space
+
+# This much of the raw text, some 400,000 words, is parsed in full for the word space.
+_SAMPLED_CHARACTERS = 2_500_000
+_KEPT_SENTENCES = 3_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +43,7 @@ class TrainingSources:
         text: Raw text to pseudo-label.
         projection: How the seeds' roles are projected onto it.
         teacher: A pipeline that labels it instead.
+        counts_word_space: Whether to count word vectors from it, for the method "seeds".
         background: A general corpus to learn from too.
         definitions: A FrameNet release with the frames' lexical units. By default it is the one
             among the seeds, if there is one.
@@ -48,6 +55,7 @@ class TrainingSources:
     text: RawText | None = None
     projection: ProjectionSettings = field(default_factory=ProjectionSettings)
     teacher: Pathish | Language | None = None
+    counts_word_space: bool = False
     background: Background | None = None
     definitions: Pathish | None = None
 
@@ -68,6 +76,11 @@ class TrainingSources:
         training_set.units = self._units() or training_set.units
         if self.background:
             training_set.background = self.background.examples(base, training_set, diagnostics)
+        if self.text and self.counts_word_space:
+            sample = self.text.beginning(_SAMPLED_CHARACTERS)
+            trees = iter(sample.trees(base, training_set.scheme, None))
+            training_set.raw_sample = list(islice(trees, _KEPT_SENTENCES))
+            training_set.word_space = count_word_space(chain(training_set.raw_sample, trees))
         pseudo_labelled = self.pseudo_labelled(base, training_set, diagnostics)
         training_set.examples += training_set_under(training_set.scheme, pseudo_labelled).examples
         base.add_constituents(tree.doc for tree in training_set.trees())

@@ -1,7 +1,9 @@
 """Trainers: what a component is handed to make its annotator, from a training set or from disk."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 from spacy.language import Language
@@ -13,9 +15,12 @@ from ..corpus.vectors import WordVectors
 from ..defaults import IDENTIFIER_C
 from ..diagnostics import Diagnostics, logger
 from ..errors import SemisrlError, check_choice
+from ..evaluation.events import totals
+from ..frames import NO_FRAME
 from ..labeling.ensemble import Scorer
 from ..labeling.labeler import Labeler
-from ..labeling.models import Annotator, FrameModel, RoleModel, gold_batches
+from ..labeling.loglinear.seeds.embeddings import Embeddings
+from ..labeling.models import Annotator, ContextualEncoder, FrameModel, RoleModel, gold_batches
 from ..labeling.stored import LoadContext, load_labeler
 from ..labeling.svm.classifier import RoleClassifier
 from ..labeling.svm.frames import SVMFrameModel
@@ -25,12 +30,16 @@ from ..labeling.thinc_scorer import ThincScorer
 from ..projection.settings import ProjectionSettings
 from ..syntax.examples import ENOUGH_RUNNING_TEXT, TrainingSet
 from ..syntax.phrases import check_spans
+from .cross_validation import cross_validate
 from .weights import LOGLINEAR_WEIGHTS, SVM_FRAME_WEIGHTS, SampleWeights, default_ensemble_weights
 
-METHODS = ("auto", "seeds", "corpus")
-# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, "auto" is "corpus".
-_MANY = 5_000
-_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "bias")
+METHODS = ("auto", "seeds", "corpus", "svm")
+# Between these numbers of seeds, "auto" tries "seeds" and "corpus". Outside, the winner is known.
+_FEW, _MANY = 300, 20_000
+# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, the lexical units of
+# frames that no annotation has are learned too.
+_MANY_FOR_UNITS = 5_000
+_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "bias")
 _SCHEME_SAMPLE = 200
 
 
@@ -50,7 +59,7 @@ class LabelerTrainer(Trainer):
 
     Attributes:
         find_frames: Whether to train a frame model.
-        classifier: The SVMs for roles, or None to train no role model.
+        classifier: The SVMs for roles under the method "svm", or None to train no role model.
     """
 
     find_frames: bool = True
@@ -62,7 +71,10 @@ class LabelerTrainer(Trainer):
     cross_validate: bool = True
     syntax: str = "dependencies"
     model: Model[Any, Any] | None = None
+    vectors: ContextualEncoder | None = None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)
+    new_words: bool = True
+    exclude: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_spans(self.spans)
@@ -72,104 +84,167 @@ class LabelerTrainer(Trainer):
             raise SemisrlError(f"C is {self.C}, but must be above 0")
         if taken := [name for name in self.scorers if name in _RESERVED_SCORERS]:
             raise SemisrlError(f"a scorer is called {taken[0]!r}, which is a built-in name")
-        if self.model is not None:
-            self.scorers = {"encoder": ThincScorer(self.model), **self.scorers}
-        if self.scorers or self.syntax == "constituents":
+        if self.syntax == "constituents" or (self.model is not None and self.vectors is None):
             self.method = "corpus"
         if self.spans == "mention" and self.method == "corpus":
             raise SemisrlError(
-                'an encoder, constituents or the method "corpus" learn spans as marked, or their '
-                "heads; leave out --spans mention"
+                'a fine-tuned encoder, constituents or the method "corpus" learn spans as marked, '
+                "or their heads; leave out --spans mention"
             )
 
     def fit(self, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics) -> Labeler:
-        if self.model is not None:
+        method = self._choose_method(vocab, training_set)
+        if method == "seeds" and self.vectors:
+            self.vectors.fit(TextBatch(training_set.trees()))
+        if method == "corpus" and self.model is not None:
             self.model.initialize()
-        is_corpus = self.method == "corpus" or (self.method == "auto" and _is_large(training_set))
-        labeler = Labeler(None, None, self.scorers, self.find_frames)
-        if self.classifier:
-            labeler.role_model = self._fit_roles(vocab, training_set, diagnostics, is_corpus)
-        if self.find_frames:
-            labeler.frame_model = self._fit_frames(vocab, training_set, is_corpus)
-        self._fit_ensembles(labeler, replace(training_set, sample_weight=LOGLINEAR_WEIGHTS))
-        return labeler
+        self._report_ignored(method)
+        return self._fit_by(method, vocab, training_set, diagnostics)
+
+    def fit_again(self, labeler: Labeler, vocab: Vocab, training_set: TrainingSet) -> Labeler:
+        """Train as `labeler` was on other data, leaving it as it is. No encoder is fine-tuned."""
+        copy = replace(self, classifier=deepcopy(self.classifier), scorers=deepcopy(self.scorers))
+        copy.model, copy.cross_validate = None, False
+        return copy._fit_by(labeler.method, vocab, training_set, Diagnostics())
 
     def load(self, vocab: Vocab, state: dict[str, Any]) -> Labeler:
-        labeler = load_labeler(state, LoadContext(vocab, self.classifier, self.scorers))
-        return replace(labeler, find_targets=self.find_frames)
+        context = LoadContext(vocab, self.classifier, self._scorers("corpus"), self.vectors)
+        return self._configured(load_labeler(state, context))
 
-    def _fit_frames(self, vocab: Vocab, training_set: TrainingSet, is_corpus: bool) -> FrameModel:
+    def _configured(self, labeler: Labeler) -> Labeler:
+        """Return the labeler with the settings that may change after training."""
+        excluded = frozenset(word.lower() for word in self.exclude)
+        return replace(
+            labeler, find_targets=self.find_frames, new_words=self.new_words, excluded=excluded
+        )
+
+    def _scorers(self, method: str) -> Mapping[str, Scorer]:
+        if method == "corpus" and self.model is not None:
+            return {"encoder": ThincScorer(self.model), **self.scorers}
+        return {} if method == "svm" else self.scorers
+
+    def _choose_method(self, vocab: Vocab, training_set: TrainingSet) -> str:
+        """Return "seeds", "corpus" or "svm". For "auto", the better one on held-out seeds."""
+        count = len(training_set.seeds())
+        if self.method in ("corpus", "svm"):
+            return self.method
+        if self.method == "auto" and count >= _MANY and self.spans != "mention":
+            return "corpus"
+        if self._changed_svm_settings() and not (self.vectors or self.scorers):
+            return "svm"
+        if self.method == "seeds" or count < _FEW or self.spans == "mention":
+            return "seeds"
+        # Either method gains about as much from its encoder, so they are compared without.
+        plain, f1 = replace(self, model=None, vectors=None, scorers={}), {}
+        for method in ("seeds", "corpus"):
+            fit = partial(plain._fit_by, method, vocab, diagnostics=Diagnostics())
+            scores = cross_validate(fit, training_set)
+            targets, roles = totals(scores.from_text if self.find_frames else scores.given)
+            f1[method] = (roles if self.classifier else targets).f1
+        best = max(f1, key=f1.__getitem__)
+        logger.info(
+            f"Chose the method {best} for {'roles' if self.classifier else 'frames'}: the F1 on "
+            f"held-out seeds is {f1['seeds']:.1f} for seeds, and {f1['corpus']:.1f} for corpus"
+        )
+        return best
+
+    def _fit_by(
+        self, method: str, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics
+    ) -> Labeler:
+        encoder = self.vectors if method == "seeds" else None
+        labeler = Labeler(None, None, self._scorers(method), encoder=encoder, method=method)
+        weighted = replace(training_set, sample_weight=LOGLINEAR_WEIGHTS)
+        embeddings = Embeddings(vocab, training_set.word_space, encoder)
+        if self.classifier:
+            labeler.role_model = self._fit_roles(method, embeddings, weighted, diagnostics)
+        if self.find_frames:
+            labeler.frame_model = self._fit_frames(method, embeddings, weighted)
+        _fit_ensembles(labeler, weighted)
+        return self._configured(labeler)
+
+    def _fit_frames(
+        self, method: str, embeddings: Embeddings, training_set: TrainingSet
+    ) -> FrameModel:
         # With a background, the definitions only relate its frames to each other.
         has_units = self.method == "auto" and training_set.units and not training_set.background
-        if not (is_corpus or has_units):
-            weighted = replace(training_set, sample_weight=SVM_FRAME_WEIGHTS)
-            return SVMFrameModel.fit(vocab, weighted, C=self.C, inherited=self.inherited)
-        from ..labeling.loglinear.frames import LogLinearFrameModel  # This loads Numba.
+        if method == "corpus" or has_units:
+            from ..labeling.loglinear.frames import LogLinearFrameModel  # This loads Numba.
 
-        self._report_ignored("C", "inherited")
-        units = training_set.units
-        if not _is_large(training_set):
-            frames = {example.frame.name for example in training_set.examples}
-            units = {frame: names for frame, names in units.items() if frame in frames}
-        weighted = replace(training_set, units=units, sample_weight=LOGLINEAR_WEIGHTS)
-        return LogLinearFrameModel.fit(vocab, weighted)
+            units = training_set.units
+            if not _is_large(training_set):
+                frames = {example.frame.name for example in training_set.examples}
+                units = {frame: names for frame, names in units.items() if frame in frames}
+            return LogLinearFrameModel.fit(embeddings.vocab, replace(training_set, units=units))
+        # Seeds that are all marked as no target leave only their words to learn.
+        if method == "svm" or all(e.frame.name == NO_FRAME for e in training_set.examples):
+            weighted = replace(training_set, sample_weight=SVM_FRAME_WEIGHTS)
+            return SVMFrameModel.fit(embeddings.vocab, weighted, C=self.C, inherited=self.inherited)
+        from ..labeling.loglinear.seeds.frames import WordFrameModel
+
+        return WordFrameModel.fit(embeddings, training_set)
 
     def _fit_roles(
-        self, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics, is_corpus: bool
+        self,
+        method: str,
+        embeddings: Embeddings,
+        training_set: TrainingSet,
+        diagnostics: Diagnostics,
     ) -> RoleModel:
-        # Only the SVMs can make mentions of roles that are marked as phrases.
-        if not is_corpus or self.spans == "mention":
-            return self._fit_svms(training_set, diagnostics)
+        if method == "svm":
+            assert self.classifier
+            weights = SampleWeights(projected=self.classifier.projection_weight)
+            return SVMRoleModel.fit(
+                self.classifier,
+                replace(training_set, sample_weight=weights),
+                diagnostics,
+                spans=self.spans,
+                inherited=self.inherited,
+                cross_validate=self.cross_validate,
+            )
         from ..labeling.loglinear import generators, phrases, roles  # These load Numba.
+        from ..labeling.loglinear.seeds.roles import HeadRoleModel
 
+        if method == "seeds":
+            return HeadRoleModel.fit(
+                embeddings, training_set, diagnostics, spans=self.spans, inherited=self.inherited
+            )
         generator: generators.CandidateGenerator = generators.DependencyCandidates()
         if self.syntax == "constituents":
             scheme = phrases.scheme_for(training_set.trees()[:_SCHEME_SAMPLE])
             generator = generators.ConstituentCandidates(scheme)
-        weighted = replace(training_set, sample_weight=LOGLINEAR_WEIGHTS)
-        model = roles.LogLinearRoleModel.fit(vocab, weighted, self.spans, generator)
-        is_small = not _is_large(training_set) and len(training_set.background) < _MANY
-        if self.model is not None and is_small and self.syntax == "dependencies":
-            model.stack(self._fit_svms(training_set, diagnostics))
-        else:
-            self._report_ignored("classifier", "cross_validate", "inherited")
-        return model
+        return roles.LogLinearRoleModel.fit(embeddings.vocab, training_set, self.spans, generator)
 
-    def _fit_svms(self, training_set: TrainingSet, diagnostics: Diagnostics) -> SVMRoleModel:
-        assert self.classifier
-        weights = SampleWeights(projected=self.classifier.projection_weight)
-        return SVMRoleModel.fit(
-            self.classifier,
-            replace(training_set, sample_weight=weights),
-            diagnostics,
-            spans=self.spans,
-            inherited=self.inherited,
-            cross_validate=self.cross_validate,
-        )
-
-    def _fit_ensembles(self, labeler: Labeler, training_set: TrainingSet) -> None:
-        """Train the configured scorers, add them to each ensemble, and set its default weights."""
-        if scorers := [scorer for name, scorer in self.scorers.items() if name != "encoder"]:
-            text = TextBatch(training_set.trees())
-            for _, batch in gold_batches(labeler.models, text, training_set, for_training=True):
-                for scorer in scorers:
-                    scorer.fit(text, batch)
-        for ensemble in (ensemble for model in labeler.models for ensemble in model.ensembles):
-            for name, scorer in self.scorers.items():
-                ensemble.add(name, scorer)
-            members = list(ensemble.scorers)
-            ensemble.weights, ensemble.bias = default_ensemble_weights(ensemble.task, members)
-
-    def _report_ignored(self, *settings: str) -> None:
-        """Warn about those of these settings that differ from their defaults."""
+    def _changed_svm_settings(self) -> list[str]:
+        """Return the settings of the SVMs that differ from their defaults."""
         is_changed = {
             "C": self.C != IDENTIFIER_C,
-            "inherited": not self.inherited,
-            "cross_validate": not self.cross_validate,
-            "classifier": not (self.classifier and self.classifier.is_default),
+            "classifier": self.classifier and not self.classifier.is_default,
         }
-        if ignored := [name for name in settings if is_changed[name]]:
-            logger.warning(f"The log-linear models ignore these settings: {', '.join(ignored)}")
+        return [name for name, changed in is_changed.items() if changed]
+
+    def _report_ignored(self, method: str) -> None:
+        """Warn about the settings that differ from their defaults, but that a method lacks."""
+        ignored = ["scorers"] * bool(self.scorers)
+        if method != "svm":
+            ignored = self._changed_svm_settings() + ["cross_validate"] * (not self.cross_validate)
+            ignored += ["inherited"] * (method == "corpus" and not self.inherited)
+        if ignored:
+            logger.warning(f"The method {method} ignores these settings: {', '.join(ignored)}")
+
+
+def _fit_ensembles(labeler: Labeler, training_set: TrainingSet) -> None:
+    """Train the configured scorers, add them to each ensemble, and set its default weights."""
+    if scorers := [scorer for name, scorer in labeler.scorers.items() if name != "encoder"]:
+        text = TextBatch(training_set.trees())
+        for _, batch in gold_batches(labeler.models, text, training_set, for_training=True):
+            for scorer in scorers:
+                scorer.fit(text, batch)
+    for ensemble in (ensemble for model in labeler.models for ensemble in model.ensembles):
+        for name, scorer in labeler.scorers.items():
+            ensemble.add(name, scorer)
+        if labeler.method == "corpus":
+            members = list(ensemble.scorers)
+            ensemble.weights, ensemble.bias = default_ensemble_weights(ensemble.task, members)
 
 
 @dataclass(kw_only=True)
@@ -203,4 +278,4 @@ class ProjectorTrainer(Trainer):
 
 def _is_large(training_set: TrainingSet) -> bool:
     in_complete = training_set.count_in_complete()
-    return in_complete >= ENOUGH_RUNNING_TEXT or len(training_set.seeds()) >= _MANY
+    return in_complete >= ENOUGH_RUNNING_TEXT or len(training_set.seeds()) >= _MANY_FOR_UNITS

@@ -90,7 +90,11 @@ class FrozenEncoder(ContextualEncoder):
 
     def to_state(self) -> dict[str, Any]:
         weights = {k: tensor.cpu().contiguous() for k, tensor in self._encoder.state_dict().items()}
-        return {"description": self._description, "weights": save(weights), "moments": self._moments}
+        return {
+            "description": self._description,
+            "weights": save(weights),
+            "moments": self._moments,
+        }
 
     def from_state(self, state: dict[str, Any]) -> None:
         self._use(state["description"])

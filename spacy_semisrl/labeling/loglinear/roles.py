@@ -161,7 +161,9 @@ class LogLinearRoleModel(RoleModel):
         ):
             fillers[decision].append(Filler(self.roles.names[label], *rest))
         return [
-            best_disjoint(target.tree, text.starts[target.tree], target_fillers, self.roles.repeated)
+            best_disjoint(
+                target.tree, text.starts[target.tree], target_fillers, self.roles.repeated
+            )
             for target, target_fillers in zip(targets, fillers, strict=True)
         ]
 
@@ -187,8 +189,12 @@ class LogLinearRoleModel(RoleModel):
         firsts, lasts = table[:, FIRST], table[:, LAST]
         heads = words.contents[table[:, NODE]].clip(firsts, lasts)
         rows = np.stack([positions[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
-        batch = CandidateBatch("roles", features, rows, starts, self.roles.labels, self.roles.ranges(targets))
-        return replace(batch, targets=targets, spans=table[:, :NODE].copy(), repeats=self.roles.repeats)
+        batch = CandidateBatch(
+            "roles", features, rows, starts, self.roles.labels, self.roles.ranges(targets)
+        )
+        return replace(
+            batch, targets=targets, spans=table[:, :NODE].copy(), repeats=self.roles.repeats
+        )
 
     def _pruned_candidates(self, text: TextBatch, targets: Sequence[Target]) -> CandidateBatch:
         batch = self._candidates(text, targets)

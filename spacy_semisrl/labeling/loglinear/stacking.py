@@ -1,4 +1,7 @@
-"""Stacking: the roles that the SVMs predict, as candidates and as scores of an ensemble."""
+"""Stacking: the roles that the SVMs predict, as candidates and as scores of an ensemble.
+
+No method trains this. It serves stored pipelines of preset accurate that have it.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -206,7 +206,9 @@ class WordFrameModel(FrameModel):
         kept = np.flatnonzero(np.array(is_given, bool) | (scores >= (threshold or THRESHOLD)))
         kept = kept[np.argsort(-scores[kept], kind="stable")].tolist()
         taken: set[tuple[DependencyTree, int]] = set()
-        for at, instance in zip(kept, self._widened(text, [instances[at] for at in kept]), strict=True):
+        for at, instance in zip(
+            kept, self._widened(text, [instances[at] for at in kept]), strict=True
+        ):
             words = {(instance.tree, word) for word in instance.target}
             if is_given[at] or taken.isdisjoint(words):
                 taken |= words

@@ -63,7 +63,8 @@ class Linking(Predictor):
         for number, target in enumerate(batch.targets):
             name = _name_of(target)
             slots, roles, shares, trust = text.cached(
-                (id(self), target.frame, name), lambda t=target, n=name: self._links(t.frame, n)  # type: ignore[misc]
+                (id(self), target.frame, name),
+                lambda t=target, n=name: self._links(t.frame, n),  # type: ignore[misc]
             )
             if len(slots):
                 rows = batch.features[slice(*batch.row_starts[number : number + 2]), _SLOT]

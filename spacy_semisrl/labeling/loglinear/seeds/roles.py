@@ -1,6 +1,5 @@
 """Role labeling from few annotations: any word may head a filler, whose edges are chosen next."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -12,8 +11,8 @@ from ....frames import Role
 from ....syntax.examples import TrainingExample, TrainingSet
 from ....syntax.phrases import SpanStyle, without_punctuation, words_of
 from ....syntax.role_matching import infer_style, match_roles
-from ....syntax.structure import ArgumentNode, Structure, collapse, is_preposition
-from ...arrays import NONE, Floats, Hashes, Ints, hashes
+from ....syntax.structure import ArgumentNode, Structure, collapse
+from ...arrays import NONE, hashes
 from ...batch import CandidateBatch, DenseFeatures
 from ...ensemble import Ensemble
 from ...models import RoleModel
@@ -221,7 +220,9 @@ class HeadRoleModel(RoleModel):
             np.maximum(starts, centres - _MAX_DISTANCE),
             np.minimum(stops, centres + _MAX_DISTANCE + 1),
         )
-        is_kept = ~np.isin(words.types[heads], self.skipped_types) & (words.contents[heads] == heads)
+        is_kept = ~np.isin(words.types[heads], self.skipped_types) & (
+            words.contents[heads] == heads
+        )
         is_kept |= heads == centres[decisions]
         decisions, heads = decisions[is_kept], heads[is_kept]
         row_starts = decisions.searchsorted(np.arange(len(targets) + 1))
