@@ -1,4 +1,4 @@
-"""Linking: which role each syntactic slot of a predicate carries, as its own seeds show it."""
+"""Linking: the roles of a predicate's subject and object, as its own seeds show them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -41,13 +41,14 @@ class Linking(Predictor):
     def fit(
         cls, embeddings: Embeddings, matches: Sequence[Match], examples: Sequence[TrainingExample]
     ) -> "Linking":
-        """Count the roles of each example's arguments, which its match has."""
+        """Count the roles of each example's subject and object, which its match has."""
         counts: dict[tuple[str, str], dict[str, Counter[str]]] = {}
         for example, match in zip(examples, matches, strict=True):
             key = example.frame.name, _name_of(Target(example.tree, example.target))
             for number, role in match.roles.items():
                 slot = slot_of(match.structure, match.structure.arguments[number])
-                counts.setdefault(key, {}).setdefault(slot, Counter())[role] += 1
+                if slot in (example.tree.scheme.subject, example.tree.scheme.object):
+                    counts.setdefault(key, {}).setdefault(slot, Counter())[role] += 1
         table: dict[str, dict[str, Any]] = {}
         for (frame, predicate), slots in counts.items():
             table.setdefault(frame, {})[predicate] = [
@@ -58,7 +59,7 @@ class Linking(Predictor):
         return cls(table, embeddings)
 
     def predict(self, text: TextBatch, batch: CandidateBatch) -> Floats:
-        """Return from -1 to 1 for each cell: 0 unless its predicate's seeds gave its slot a role."""
+        """Return from -1 to 1 for each cell: 0 unless its predicate's seeds filled its slot."""
         logits, starts = np.zeros(batch.cell_starts[-1], np.float32), batch.cell_starts.tolist()
         for number, target in enumerate(batch.targets):
             name = _name_of(target)

@@ -49,7 +49,7 @@ _LABELLED = (
     *("governor label", "frame slot", "frame word", "frame marker", "frame side", "lemma slot"),
     *("lemma side voice", "lemma short_path", "slot entity"),
 )
-_TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
+_TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vector_rate=50.0)
 THRESHOLD = 0.22
 # The most words between a target and the head of its role
 _MAX_DISTANCE = 50
