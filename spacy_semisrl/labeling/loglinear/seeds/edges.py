@@ -35,6 +35,7 @@ _PRIOR = 1.5
 # An edge lies at most this far from its head, and this far beyond the head's subtree.
 _MAX_LENGTH, _BEYOND = 60, 5
 _MAX_CLIMB = 12
+X = {}
 _SIDES = hashes(["left", "right"])
 _PASSED = ("PUNCT", "VERB", "ADP", "CCONJ")
 
@@ -95,7 +96,7 @@ class EdgeModel:
         """Return, for each span, whether both its `gold` edges are among the choices."""
         decisions, edges = _choices(text, _columns(spans))
         reached = np.bincount(decisions, edges == np.ravel(gold)[decisions], 2 * len(spans))
-        return reached.reshape(-1, 2).all(axis=1).tolist()
+        return [bool(left and right) for left, right in reached.reshape(-1, 2)]
 
     def _batch(self, text: TextBatch, spans: Sequence[HeadedSpan]) -> CandidateBatch:
         """Return two decisions for each span, for its left and its right edge."""

@@ -20,7 +20,7 @@ from ....syntax.lexicon import (
 )
 from ....syntax.phrases import runs
 from ....syntax.tree import DependencyTree
-from ...arrays import NONE, Ints, hashes
+from ...arrays import NONE, Floats, Hashes, Ints, hashes
 from ...batch import CandidateBatch, DenseFeatures
 from ...ensemble import Ensemble
 from ...models import FrameModel
@@ -28,7 +28,8 @@ from ...propbank import is_numbered
 from ...stored import LoadContext
 from ...svm.frames import from_background
 from ...text import Target, TextBatch
-from ..features import TARGET_FEATURES, target_features
+from ...word_arrays import OBJECT, PREDICATIVE, SUBJECT
+from ..features import GIVEN, TARGET_FEATURES, target_features
 from ..scorer import (
     AdaGradSettings,
     LogLinearScorer,
@@ -59,6 +60,10 @@ _PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
 _MAX_FRAMES = 6
 # The weight of an unmarked instance of a seed's predicate, in a record that is not complete
 _UNMARKED_WEIGHT = 0.3
+# Seeds with fewer unmarked verbs than this, or than half their targets, do not show what is none.
+_MIN_UNMARKED_VERBS = 15
+# The lexicon is then kept to close synonyms, and a word of it is a target unless shown otherwise.
+_BIAS_WITHOUT_NEGATIVES = 1.5
 THRESHOLD = 0.35
 
 Labelled = tuple[PredicateInstance, str, float]
@@ -87,7 +92,7 @@ class WordFrameModel(FrameModel):
         return self.expanded
 
     @cached_property
-    def frames(self) -> Mapping[PredicateType, Sequence[str]]:  # type: ignore[override]
+    def frames(self) -> Mapping[PredicateType, Sequence[str]]:  
         frames: dict[PredicateType, list[str]] = {p: [] for p in self.expanded.seeds.predicates}
         for frame, predicate in self.seeds.counts:
             frames.setdefault(predicate, []).append(frame)
@@ -114,16 +119,18 @@ class WordFrameModel(FrameModel):
             for example in targets
             if (found := particles(example.tree, example.tree.top(example.target)))
         ]
+        has_negatives = _has_negatives(training_set)
         expanded = ExpandedLexicon(
             Lexicon.of(examples),
             # A sense of PropBank belongs to one lemma.
-            () if is_numbered(seeds.frames) else seeds.expanded(words),
+            () if is_numbered(seeds.frames) else seeds.expanded(words, is_strict=not has_negatives),
             2 * sum(with_particles) >= len(with_particles),
         )
         scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
         model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
         [batch] = model.gold_batches(text, training_set, for_training=True)
         scorer.train(batch, np.arange(len(batch.features)), _TRAINING, "Learning frames", _PRIORS)
+        model.classifier.bias = 0.0 if has_negatives else _BIAS_WITHOUT_NEGATIVES
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
 
@@ -262,9 +269,25 @@ class WordFrameModel(FrameModel):
             decisions,
             hashes(self.seeds.frames)[options.ravel()],
             np.stack([decisions[:-1], decisions[1:]], axis=1) * options.shape[1],
-            dense=DenseFeatures(*self.embeddings.of_words(text, positions[:, :1]), values),
+            dense=DenseFeatures(*self._vectors(text, positions[:, 0], given), values),
         )
         return batch, options
+
+    def _vectors(self, text: TextBatch, heads: Ints, given: Hashes) -> tuple[Floats, Ints]:
+        """Return a table of vectors, with the rows of each head and of its object.
+
+        It is the object that tells "raised money" from "raised doubts". A passive's subject counts
+        as one, and a head with none gets zeros.
+        """
+        words, objects = text.words, np.full((2, text.size), NONE)
+        for row, types in zip(objects, ([OBJECT, PREDICATIVE], [SUBJECT]), strict=True):
+            dependents = np.flatnonzero(np.isin(words.types, types))
+            row[words.heads[dependents]] = words.contents[dependents]
+        own = objects[given[:, GIVEN.index("voice")], heads]
+        pairs = np.stack([heads, np.where(own == NONE, heads, own)], axis=1)
+        table, rows = self.embeddings.of_words(text, pairs)
+        rows[own == NONE, 1] = len(table)
+        return np.vstack([table, np.zeros((1, table.shape[1]), np.float32)]), rows
 
     def to_state(self) -> dict[str, Any]:
         return {
@@ -295,6 +318,19 @@ class WordFrameModel(FrameModel):
 def _marked(annotations: TrainingSet) -> list[TrainingExample]:
     """Return the examples that show what is a target. A projection has only a seed's own word."""
     return annotations.seeds() or annotations.examples
+
+
+def _has_negatives(annotations: TrainingSet) -> bool:
+    """Return whether the seeds show which verbs are no targets, as short typed sentences do not."""
+    seeds = _marked(annotations)
+    marked = {(seed.tree, word) for seed in seeds for word in seed.target}
+    unmarked = sum(
+        pos == "VERB" and (tree, word) not in marked
+        for tree in {seed.tree for seed in seeds}
+        for word, pos in enumerate(tree.pos)
+    )
+    is_complete = bool(annotations.complete) and annotations.has_running_text()
+    return is_complete or unmarked >= max(_MIN_UNMARKED_VERBS, len(seeds) / 2)
 
 
 def _headed(text: TextBatch, instance: PredicateInstance) -> HeadedSpan:

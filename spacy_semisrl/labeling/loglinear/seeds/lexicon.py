@@ -7,9 +7,8 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from spacy.attrs import IS_STOP
+from spacy.attrs import IS_STOP  # type: ignore[import-not-found]
 from spacy.util import minibatch
-from spacy.vocab import Vocab
 
 from ....syntax.clauses import particles
 from ....syntax.lexicon import (
@@ -81,8 +80,11 @@ class SeedPredicates:
             result[some, :, -1] = vectors[0] @ self._names.T
         return result
 
-    def expanded(self, words: Iterable[str]) -> list[str]:
-        """Return the seeds' head words, and those of `words` that are near enough to one."""
+    def expanded(self, words: Iterable[str], *, is_strict: bool) -> list[str]:
+        """Return the seeds' head words, and those of `words` that are near enough to one.
+
+        If it `is_strict`, only close synonyms are, however varied the seeds' words.
+        """
         vocab = self._embeddings.vocab
         heads = {(frame, p.lemma) for frame, p in self.counts if not _is_light(vocab, p.lemma)}
         if not heads:
@@ -91,10 +93,12 @@ class SeedPredicates:
         among_seeds = self._nearness(lemmas, lemmas)
         is_other = np.equal.outer(frames, frames) & ~np.eye(len(frames), dtype=bool)
         nearest = among_seeds.max(axis=1, where=is_other, initial=0)[is_other.any(axis=1)]
-        least = np.quantile(nearest, _QUANTILE) - _MARGIN if len(nearest) > 2 else _BOUNDS[1]
+        least = _BOUNDS[1]
+        if len(nearest) > 2 and not is_strict:
+            least = np.clip(np.quantile(nearest, _QUANTILE) - _MARGIN, *_BOUNDS)
         found = set(lemmas)
         for some in minibatch(sorted(set(words)), 8 * _AT_ONCE):
-            is_near = self._nearness(some, lemmas).max(axis=1) >= np.clip(least, *_BOUNDS)
+            is_near = self._nearness(some, lemmas).max(axis=1) >= least
             found.update(some[at] for at in np.flatnonzero(is_near))
         return sorted(word for word in found if not _is_light(vocab, word))
 
@@ -150,7 +154,7 @@ class ExpandedLexicon(Lexicon):
                 yield PredicateInstance(tree, predicate_at(tree, (head,)), target)
 
 
-def common_words(vocab: Vocab) -> Iterator[str]:
+def common_words(vocab: Any) -> Iterator[str]:
     """Yield the commonest words that have a vector in the pipeline, if they are in lower case."""
     keys = (key for key in islice(vocab.vectors.keys(), _VOCABULARY) if key in vocab.strings)
     words = map(vocab.strings.__getitem__, keys)
@@ -162,6 +166,6 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [name]
 
 
-def _is_light(vocab: Vocab, word: str) -> bool:
+def _is_light(vocab: Any, word: str) -> bool:
     """Return whether a word is a stop word, such as a light verb, or has no letter."""
     return vocab.lex_attr_getters[IS_STOP](word) or not any(map(str.isalpha, word))
