@@ -28,7 +28,7 @@ def labelled_with_filter(
     """Yield each record with the frames of its sentences that have a word of the lexicon."""
     labeler = RecordLabeler(nlp, options)
     base, writers = labeler.base, labeler.writers
-    lexicon = Lexicon(p for writer in writers for p in writer.trained().lexicon.predicates)
+    lexicon = Lexicon(p for writer in writers for p in writer.trained().lexicon.listed())
     if not lexicon.predicates:
         raise SemisrlError("--filter needs a pipeline that finds its own targets")
     scheme = writers[-1].scheme

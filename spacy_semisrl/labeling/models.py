@@ -24,6 +24,9 @@ class ContextualEncoder(Protocol):
     def encode(self, text: TextBatch, words: Ints) -> Floats:
         """Return a unit vector for each of some words, whose indexes ascend."""
 
+    def embed(self, words: Sequence[str]) -> Floats:
+        """Return a unit vector for each word out of context."""
+
     def to_state(self) -> Any:
         """Return its weights, as data that msgpack can store."""
 

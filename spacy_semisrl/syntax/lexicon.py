@@ -154,6 +154,10 @@ class Lexicon:
         )
         return cls(predicates, bare, state["needs"])
 
+    def listed(self) -> Iterable[PredicateType]:
+        """Return the predicates that a word filter must look for."""
+        return self.predicates
+
     def check(self, doc: Doc) -> None:
         """Raise an error if a Doc lacks a parse, or a token attribute that the lexicon needs."""
         check_parsed(doc)

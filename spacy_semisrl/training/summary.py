@@ -79,8 +79,6 @@ def _new_words(labeler: Labeler, training_set: TrainingSet) -> dict[str, Counter
     assert labeler.frame_model
     known = {predicate.lemma for predicate in labeler.frame_model.frames}
     found: dict[str, Counter[str]] = {}
-    if all(predicate.lemma in known for predicate in labeler.lexicon.predicates):
-        return found
     finder = replace(labeler, role_model=None)
     for trees in minibatch(training_set.raw_sample, _TREES_AT_ONCE):
         for tree, frames in finder.annotate(dict.fromkeys(trees, ()), None).items():

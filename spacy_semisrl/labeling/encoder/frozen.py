@@ -1,6 +1,7 @@
 """`semisrl.FrozenEncoder.v1`: the lower layers of a pretrained encoder, as word vectors."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -20,6 +21,7 @@ from .pretrained import encoder_from, load_pretrained, word_vectors
 
 # Added to each dimension's variance, as a share of their mean, since a few seeds say little of it
 _SMOOTHING = 0.1
+_MAX_CHARACTERS = 100
 
 
 class FrozenEncoder(ContextualEncoder):
@@ -52,6 +54,23 @@ class FrozenEncoder(ContextualEncoder):
         mean, deviation = self._moments
         return unit_rows((self._raw(text, words) - mean) / deviation)
 
+    def embed(self, words: Sequence[str]) -> Floats:
+        """Return the mean of the input embeddings of each word's pieces."""
+        vectors = np.zeros((len(words), self._embeddings.shape[1]), np.float32)
+        # A space marks the start of a word for tokenizers such as RoBERTa's.
+        spaced = [" " + word[:_MAX_CHARACTERS] for word in words]
+        for vector, encoding in zip(
+            vectors, self._tokenizer.encode_batch(spaced, add_special_tokens=False), strict=True
+        ):
+            vector += self._embeddings[encoding.ids].sum(axis=0)
+        return unit_rows(vectors)
+
+    @cached_property
+    def _embeddings(self) -> Floats:
+        """The standardised input embeddings."""
+        table = self._encoder.get_input_embeddings().weight.detach().cpu().numpy()
+        return unit_rows((table - table.mean(axis=0)) / table.std(axis=0).clip(1e-6))
+
     def _raw(self, text: TextBatch, words: Ints) -> Floats:
         """Return the vectors of some words in ascending order, encoding each new sentence."""
         tree_starts = np.array(list(text.starts.values()))
@@ -79,6 +98,7 @@ class FrozenEncoder(ContextualEncoder):
 
     def _use(self, description: dict[str, Any], encoder: Any = None) -> None:
         self._description = description
+        vars(self).pop("_embeddings", None)
         built, self._tokenizer = encoder_from(description, encoder)
         self._encoder = built.to(get_torch_default_device()).eval()
 

@@ -35,7 +35,6 @@ _PRIOR = 1.5
 # An edge lies at most this far from its head, and this far beyond the head's subtree.
 _MAX_LENGTH, _BEYOND = 60, 5
 _MAX_CLIMB = 12
-X = {}
 _SIDES = hashes(["left", "right"])
 _PASSED = ("PUNCT", "VERB", "ADP", "CCONJ")
 

@@ -28,15 +28,23 @@ class Embeddings:
     Attributes:
         vocab: Has the pipeline's vectors, if there are any.
         word_space: A unit vector for each common lemma of the raw text.
-        encoder: Gives vectors to words in their context, in place of the pipeline's.
+        encoder: Gives vectors to words, in their context or alone, in place of the pipeline's.
     """
 
     vocab: Vocab
     word_space: Mapping[str, Floats]
     encoder: ContextualEncoder | None
 
+    @property
+    def is_pruned(self) -> bool:
+        """Whether most words borrow their general vector from another word."""
+        table = self.vocab.vectors
+        return not self.encoder and table.n_keys > 2 * table.shape[0]
+
     def of_lemmas(self, lemmas: Sequence[str]) -> tuple[Floats, Floats]:
-        """Return the lemmas' vectors in the pipeline and in the word space; zeros if unknown."""
+        """Return the lemmas' general vectors and those of the word space; zeros if unknown."""
+        if self.encoder:
+            return self.encoder.embed(lemmas), self._in_word_space(lemmas)
         vectors, (mean, scale) = model_vectors(self.vocab, lemmas), self._moments
         standardised = unit_rows((vectors - mean) * scale) * vectors.any(axis=1, keepdims=True)
         return standardised, self._in_word_space(lemmas)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ....corpus.vectors import SIMILAR_WORDS
 from ....frames import NO_FRAME
 from ....syntax.clauses import particles
 from ....syntax.examples import TrainingExample, TrainingSet
@@ -40,7 +41,8 @@ from ..scorer import (
 from ..targets import target_arrays
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
-from .lexicon import STEM, ExpandedLexicon, SeedPredicates, common_words
+from .lexicon import STEM, ExpandedLexicon, Expansion
+from .similarity import SeedPredicates
 
 _FEATURES = (*TARGET_FEATURES, "predicate", "stem")
 _SHARED = (
@@ -54,16 +56,20 @@ _LABELLED = (
     *("lemma object", "lemma label", "lemma marker", "lemma modifier", "lemma after"),
 )
 _TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
-# The weights of the bias and of lexicon.SIMILARITIES before training
+# The weights of the bias and of similarity.SIMILARITIES before training
 _PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
 # A word is scored for this many frames: those whose seeds it resembles most.
 _MAX_FRAMES = 6
 # The weight of an unmarked instance of a seed's predicate, in a record that is not complete
 _UNMARKED_WEIGHT = 0.3
-# Seeds with fewer unmarked verbs than this, or than half their targets, do not show what is none.
-_MIN_UNMARKED_VERBS = 15
-# The lexicon is then kept to close synonyms, and a word of it is a target unless shown otherwise.
-_BIAS_WITHOUT_NEGATIVES = 1.5
+# The weight of a seed that is marked as no target
+_NEGATIVE_SEED_WEIGHT = 1.5
+# Seeds show which words are no targets if this many lie in complete records, or if they have this
+# many unmarked verbs, and one for every two targets.
+_MIN_IN_COMPLETE, _MIN_UNMARKED_VERBS = 10, 15
+# Otherwise only related words are candidates, and these count as targets unless shown not to be.
+# Their logits are raised after training, through the weights of the bias and of "predicate".
+_SEED_WORD_BONUS, _NEW_WORD_BONUS = 1.0, 2.5
 THRESHOLD = 0.35
 
 Labelled = tuple[PredicateInstance, str, float]
@@ -113,24 +119,22 @@ class WordFrameModel(FrameModel):
             for predicate in predicates_at(example.tree, example.target, example.frame.lemma)
         )
         seeds, text = SeedPredicates(counts, embeddings), TextBatch(training_set.trees())
-        words = (*text.column("lemmas"), *embeddings.word_space, *common_words(embeddings.vocab))
         with_particles = [
             set(found) <= set(example.target)
             for example in targets
             if (found := particles(example.tree, example.tree.top(example.target)))
         ]
         has_negatives = _has_negatives(training_set)
-        expanded = ExpandedLexicon(
-            Lexicon.of(examples),
-            # A sense of PropBank belongs to one lemma.
-            () if is_numbered(seeds.frames) else seeds.expanded(words, is_strict=not has_negatives),
-            2 * sum(with_particles) >= len(with_particles),
-        )
+        # A sense of PropBank belongs to one lemma.
+        words = "none" if is_numbered(seeds.frames) else "all" if has_negatives else "related"
+        expansion = Expansion(words, 2 * sum(with_particles) >= len(with_particles))
+        expanded = ExpandedLexicon(Lexicon.of(examples), expansion, embeddings)
         scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
         model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
         [batch] = model.gold_batches(text, training_set, for_training=True)
         scorer.train(batch, np.arange(len(batch.features)), _TRAINING, "Learning frames", _PRIORS)
-        model.classifier.bias = 0.0 if has_negatives else _BIAS_WITHOUT_NEGATIVES
+        if not has_negatives and scorer.dense:
+            scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, _SEED_WORD_BONUS - _NEW_WORD_BONUS
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
 
@@ -178,12 +182,13 @@ class WordFrameModel(FrameModel):
         for example in (*_marked(annotations), *evoking):
             predicate = predicate_at(example.tree, example.target)
             instance = PredicateInstance(example.tree, predicate, example.target)
-            yield instance, example.frame.name, annotations.sample_weight(example)
+            yield instance, example.frame.name, _weight_of(annotations, example)
         yield from ((instance, NO_FRAME, 1.0) for instance in others)
-        known, words = self.expanded.seeds.predicates, None if for_training else self.expanded.words
+        known = self.expanded.predicates
         for tree, examples in on_tree.items():
             taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
-            for instance in self.expanded.instances(tree, words):
+            every_word = self.expanded.instances(tree, range(len(tree)))
+            for instance in every_word if for_training else self.expanded.find(tree):
                 if taken.isdisjoint(instance.target) and (for_training or tree in complete):
                     is_doubtful = tree not in complete and instance.predicate in known
                     yield instance, NO_FRAME, _UNMARKED_WEIGHT if is_doubtful else 1.0
@@ -195,8 +200,9 @@ class WordFrameModel(FrameModel):
         if instance := self.expanded.seeds.look_up(tree, target, lemma):
             return instance
         predicate = predicate_at(tree, target)
-        is_known = predicate.lemma in self.expanded.words
-        return PredicateInstance(tree, predicate, target) if is_known else None
+        values = self.seeds.similarities([predicate], [None])[0, :, :-1]
+        is_similar = self.expanded.expansion.words != "none" and values.max() >= SIMILAR_WORDS
+        return PredicateInstance(tree, predicate, target) if is_similar else None
 
     def predict(
         self,
@@ -293,8 +299,7 @@ class WordFrameModel(FrameModel):
         return {
             "kind": "word_frames",
             "lexicon": self.expanded.seeds.to_state(),
-            "words": sorted(self.expanded.words),
-            "marks_particles": self.expanded.marks_particles,
+            "expansion": asdict(self.expanded.expansion),
             "seeds": [(*entry, count) for entry, count in self.seeds.counts.items()],
             "word_space": self.embeddings.to_state(),
             "classifier": ensemble_state(self.classifier),
@@ -307,7 +312,7 @@ class WordFrameModel(FrameModel):
         lexicon = Lexicon.from_state(state["lexicon"])
         counts = {(frame, PredicateType.from_state(p)): n for frame, p, n in state["seeds"]}
         return cls(
-            ExpandedLexicon(lexicon, state["words"], state["marks_particles"]),
+            ExpandedLexicon(lexicon, Expansion(**state["expansion"]), embeddings),
             SeedPredicates(Counter(counts), embeddings),
             embeddings,
             load_ensemble(state["classifier"], _FEATURES, context.scorers),
@@ -320,6 +325,11 @@ def _marked(annotations: TrainingSet) -> list[TrainingExample]:
     return annotations.seeds() or annotations.examples
 
 
+def _weight_of(annotations: TrainingSet, example: TrainingExample) -> float:
+    factor = _NEGATIVE_SEED_WEIGHT if example.frame.name == NO_FRAME else 1
+    return factor * annotations.sample_weight(example)
+
+
 def _has_negatives(annotations: TrainingSet) -> bool:
     """Return whether the seeds show which verbs are no targets, as short typed sentences do not."""
     seeds = _marked(annotations)
@@ -329,7 +339,7 @@ def _has_negatives(annotations: TrainingSet) -> bool:
         for tree in {seed.tree for seed in seeds}
         for word, pos in enumerate(tree.pos)
     )
-    is_complete = bool(annotations.complete) and annotations.has_running_text()
+    is_complete = annotations.count_in_complete() >= _MIN_IN_COMPLETE
     return is_complete or unmarked >= max(_MIN_UNMARKED_VERBS, len(seeds) / 2)
 
 
