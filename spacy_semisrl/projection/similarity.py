@@ -1,9 +1,10 @@
 """The similarity of predicate-argument structures: section 3.2 of Fürstenau and Lapata (2009)."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,11 @@ from .kernel import Packed, align_all
 
 # Words are compared in blocks of this size, so that their vectors stay in the processor's cache.
 _WORDS_AT_ONCE = 256
+# The kinds of entity that cannot stand for each other, by spaCy's types. Any other is a name.
+_NO_ENTITY, _NAME, _TIME, _AMOUNT = range(4)
+_KINDS = {"": _NO_ENTITY, "DATE": _TIME, "TIME": _TIME} | dict.fromkeys(
+    ("MONEY", "QUANTITY", "PERCENT", "CARDINAL"), _AMOUNT
+)
 
 
 @dataclass(frozen=True)
@@ -37,22 +43,29 @@ class Similarity:
 class Profile(NamedTuple):
     """What similarity compares: the voice, and each argument's lemma, relation and type.
 
-    This is the paper's Table 1.
+    This is the paper's Table 1. It has no `entities`, the kind of entity of each argument.
     """
 
     passive: bool
     lemmas: Sequence[str]
     relations: Sequence[str]
     types: Sequence[str]
+    entities: Sequence[int] = ()
 
 
 def profile_of(structure: Structure, *, diathesis: bool = False) -> Profile:
-    """Return a structure's profile. `diathesis` undoes the passive and the dative alternation."""
+    """Return a structure's profile.
+
+    `diathesis` goes beyond the paper: it undoes the passive and the dative alternation, and adds
+    the kinds of entity.
+    """
     arguments = structure.arguments
     lemmas = tuple([structure.tree.lemmas[argument.head] for argument in arguments])
     if diathesis:
         pairs = undone(structure)
-        return Profile(False, lemmas, tuple(r for r, _ in pairs), tuple(t for _, t in pairs))
+        entities = tuple([_KINDS.get(structure.tree.entities[a.head], _NAME) for a in arguments])
+        relations, types = tuple(r for r, _ in pairs), tuple(t for _, t in pairs)
+        return Profile(False, lemmas, relations, types, entities)
     return Profile(
         structure.passive,
         lemmas,
@@ -87,14 +100,15 @@ class Aligner:
         self._similarity = similarity
         self._vectors = vectors
         self._labels = _Numbering()
+        self._has_entities = any(seed.entities for seed in seeds)
         self._seeds, self._words = self._pack(seeds)
-        self._seed_vectors = np.ascontiguousarray(vectors(list(self._words)).T)
+        self._seed_vectors = np.ascontiguousarray(vectors(_lemmas(self._words)).T)
 
     def align(self, instances: Sequence[Profile]) -> Alignments:
         """Return the best alignment of every instance with every seed."""
         packed, words = self._pack(instances)
         sem = np.empty((len(words), len(self._words)), np.float32)
-        listed = list(words)
+        listed = _lemmas(words)
         for start in range(0, len(listed), _WORDS_AT_ONCE):
             block = slice(start, start + _WORDS_AT_ONCE)
             np.matmul(self._vectors(listed[block]), self._seed_vectors, out=sem[block])
@@ -104,6 +118,8 @@ class Aligner:
         for word in self._words.keys() & words.keys():
             sem[words[word], self._words[word]] = 1
         seeds, similarity = self._seeds, self._similarity
+        if self._has_entities:
+            sem -= _penalties(similarity)[np.ix_(_entities(words), _entities(self._words))]
         scores = np.empty((len(instances), len(seeds.passive)))
         partners = np.empty((len(instances), len(seeds.words)), np.int32)
         gains = np.empty(partners.shape, np.float32)
@@ -111,16 +127,22 @@ class Aligner:
         align_all(seeds, packed, sem, *weights, scores, partners, gains)
         return Alignments(scores, partners, gains, seeds.starts)
 
-    def _pack(self, profiles: Sequence[Profile]) -> tuple[Packed, dict[str, int]]:
-        """Return the profiles as arrays of ids, and the id of each of their lemmas."""
+    def _pack(self, profiles: Sequence[Profile]) -> tuple[Packed, dict[Any, int]]:
+        """Return the profiles as arrays of ids, and the id of each of their words.
+
+        A word is a lemma or, if the seeds have entities, a pair of a lemma and its kind.
+        """
         passive: list[bool] = []
         starts = [0]
-        lemmas: list[str] = []
+        lemmas: list[Any] = []
         relations: list[str] = []
         types: list[str] = []
         for profile in profiles:
             passive.append(profile.passive)
-            lemmas += profile.lemmas
+            if self._has_entities:
+                lemmas += zip_longest(profile.lemmas, profile.entities, fillvalue=_NO_ENTITY)
+            else:
+                lemmas += profile.lemmas
             relations += profile.relations
             types += profile.types
             starts.append(len(lemmas))
@@ -135,7 +157,28 @@ class Aligner:
         return packed, words
 
 
-class _Numbering(dict[str, int]):
+def _lemmas(words: Iterable[Any]) -> list[str]:
+    return [word if isinstance(word, str) else word[0] for word in words]
+
+
+def _entities(words: Iterable[Any]) -> NDArray[np.intp]:
+    return np.array([kind for _, kind in words], np.intp)
+
+
+def _penalties(similarity: Similarity) -> NDArray[np.float32]:
+    """Return what `sem` loses for each pair of kinds of entity.
+
+    A time, an amount and a name never align with each other. A time aligns with a word that is no
+    entity only in the same relation, as the recognizer may have missed one.
+    """
+    table = np.full((4, 4), abs(similarity.A) + abs(similarity.B) + 1, np.float32)
+    table[_NO_ENTITY] = table[:, _NO_ENTITY] = 0
+    table[_NO_ENTITY, _TIME] = table[_TIME, _NO_ENTITY] = similarity.A * similarity.a
+    np.fill_diagonal(table, 0)
+    return table
+
+
+class _Numbering(dict[Any, int]):
     """A dict that gives each new key the next free id."""
 
     def __missing__(self, name: str) -> int:

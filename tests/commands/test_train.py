@@ -18,7 +18,7 @@ def test_the_pipeline_keeps_the_base_and_says_what_it_needs(deals, base):
     doc, plain = deals(text), base(text)
     assert doc.to_json()["tokens"] == plain.to_json()["tokens"]
     assert doc.to_json()["ents"] == plain.to_json()["ents"] != []
-    assert (deals.meta["name"], deals.config["vars"]["spans"]) == ("deals", "phrase")
+    assert (deals.meta["name"], deals.config["vars"]["spans"]) == ("deals", None)
     assert deals.meta["requirements"] == ["spacy-semisrl>=0.1.0"]
 
 

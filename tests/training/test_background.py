@@ -43,7 +43,7 @@ def test_own_names_are_kept_and_none_is_added(small_framenet, caplog):
     assert summary(nlp("My aunt bought a bus from the school on Monday.")) == [
         ("deal", [("who", "My aunt"), ("what", "a bus"), ("source", "from the school")])
     ]
-    assert summary(nlp("The club purchased a bus.")) == []
+    assert summary(nlp("The club rented a bus. The club stole a bus.")) == []
 
 
 @pytest.mark.parametrize(

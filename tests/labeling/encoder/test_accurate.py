@@ -12,7 +12,7 @@ from spacy.cli.train import train as spacy_train
 from transformers import AutoModel, AutoTokenizer
 
 from spacy_semisrl import SemisrlError, evaluate, label, read, train
-from spacy_semisrl.labeling.encoder.network import Network
+from spacy_semisrl.labeling.encoder import network
 from spacy_semisrl.training import encoder as encoder_training
 from spacy_semisrl.training.presets import preset_config
 
@@ -53,8 +53,8 @@ def test_the_encoder_has_learned_the_seeds_by_itself(accurate, monkeypatch):
 
 
 def test_a_sentence_is_encoded_once_and_only_if_it_has_a_target(accurate, monkeypatch):
-    seen, encoded = [], Network._encoded
-    monkeypatch.setattr(Network, "_encoded", lambda n, s, c: seen.extend(s) or encoded(n, s, c))
+    seen, encode = [], network.word_vectors
+    monkeypatch.setattr(network, "word_vectors", lambda *a: seen.extend(a[2]) or encode(*a))
     doc = accurate("Acme bought a mill and sold a farm. The sky is blue. Bolt hired Ann.")
     assert len(doc._.frames) == 3 and [words[0] for words in seen] == ["Acme", "Bolt"]
 
@@ -141,6 +141,7 @@ def test_a_checkpoint_that_does_not_fit_is_not_used(encoder, tmp_path, monkeypat
 def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):
     overrides = {"paths.train": str(SEEDS), "paths.dev": str(TEST), "vars.encoder": str(encoder)}
     overrides |= {"training.max_steps": 8, "training.eval_frequency": 8}
+    overrides["components.role_labeler.method"] = "corpus"
     spacy_train(ROOT / "configs" / "accurate.cfg", tmp_path, overrides=overrides)
     performance = json.loads((tmp_path / "model-last" / "meta.json").read_text())["performance"]
     assert performance["role_labeler_loss"] > 0 and performance["spans_frames_f"] > 0.8
@@ -154,7 +155,7 @@ def test_mistakes_are_named(tmp_path, monkeypatch):
     with pytest.raises(SemisrlError, match="for --preset accurate"):
         train(seeds, steps=3)
     with pytest.raises(SemisrlError, match="leave out --spans mention"):
-        train(seeds, preset="accurate", spans="mention", base="blank:en")
+        train(seeds, preset="accurate", steps=3, spans="mention", base="blank:en")
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(SemisrlError, match=r"spacy-semisrl\[transformers\]"):
         train(seeds, preset="accurate", base="blank:en")

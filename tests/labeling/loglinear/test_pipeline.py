@@ -31,12 +31,12 @@ def add(nlp, seeds, **settings):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, small_framenet):
-    """Enough complete records for "auto" to mean "corpus". A third verb is only defined."""
+    """Over 1,000 complete records. A third verb is only defined."""
     seeds = [replace(record, complete=True) for record in records(*RUNNING)]
     seeds += [Record(f"The {thing} sold well.", complete=True) for thing in ("book", "car", "toy")]
     dev = records(*lines_of("Buying", "bought", 150, seed=1))
     folder = tmp_path_factory.mktemp("corpus") / "pipeline"
-    train(seeds, folder, definitions=small_framenet, dev=dev, base="en_core_web_md")
+    train(seeds, folder, definitions=small_framenet, dev=dev, method="corpus", folds=0)
     return folder
 
 
@@ -111,9 +111,10 @@ def test_the_ceiling_credits_each_filler_by_itself_and_with_all_its_pieces(large
     twice = records("[The farmer](Seller) [sold](@Selling) [a boat](Goods) to [old](Goods) Ann.")
     pieces = records("[The farmer](Seller) [sold](@Selling) [a boat](Goods) to old Ann.")
     pieces[0].frames[0].roles[1].spans.append((26, 29))
-    for nlp in large, deals:
+    # Under the method "seeds" any word can be a filler, but none has a second piece.
+    for nlp, expected in (large, [66.67, 50]), (deals, [100, 50]):
         ceilings = [evaluate(gold, gold, ceiling=nlp)["ceiling"] for gold in (twice, pieces)]
-        assert ceilings == [66.67, 50]
+        assert ceilings == expected
 
 
 def test_dev_makes_the_scores_match_it_and_its_training_sentences_are_left_out(nlp, caplog):
@@ -141,12 +142,12 @@ def test_settings_that_the_method_ignores_are_reported(nlp, caplog):
     classifier = {"@misc": "semisrl.PaperClassifier.v1"}
     config = {"method": "corpus", "classifier": classifier, "cross_validate": False}
     nlp.add_pipe("role_labeler", "other", config=config).initialize(nlp=nlp, seeds=seeds)
-    assert "ignore these settings: classifier, cross_validate" in caplog.text
+    assert "corpus ignores these settings: classifier, cross_validate" in caplog.text
 
 
 def test_the_ceiling_counts_the_fillers_that_a_candidate_has(large, deals):
     gold = records("[The farmer](Seller) [sold](@Selling) an [old boat to](Goods) Ann.")
-    assert [evaluate(gold, gold, ceiling=nlp)["ceiling"] for nlp in (large, deals)] == [50, 50]
+    assert [evaluate(gold, gold, ceiling=nlp)["ceiling"] for nlp in (large, deals)] == [50, 100]
 
 
 def test_an_unmarked_word_is_a_negative_only_in_a_complete_record(nlp):

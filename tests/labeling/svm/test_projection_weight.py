@@ -1,10 +1,13 @@
 import logging
 import re
+from functools import partial
 
-from spacy_semisrl import train
+from spacy_semisrl import train as train_by_any_method
 
 from release import FRAMES, lines_of, verbs_of
 from support import records, summary
+
+train = partial(train_by_any_method, method="svm", folds=0)
 
 
 def seeds_for(count):

@@ -69,7 +69,7 @@ _NEGATIVE_SEED_WEIGHT = 1.5
 _MIN_IN_COMPLETE, _MIN_UNMARKED_VERBS = 10, 15
 # Otherwise only related words are candidates, and these count as targets unless shown not to be.
 # Their logits are raised after training, through the weights of the bias and of "predicate".
-_SEED_WORD_BONUS, _NEW_WORD_BONUS = 1.0, 2.5
+_SEED_WORD_BONUS, _NEW_WORD_BONUS = 1.0, 3.0
 THRESHOLD = 0.35
 
 Labelled = tuple[PredicateInstance, str, float]
@@ -98,7 +98,7 @@ class WordFrameModel(FrameModel):
         return self.expanded
 
     @cached_property
-    def frames(self) -> Mapping[PredicateType, Sequence[str]]:  
+    def frames(self) -> Mapping[PredicateType, Sequence[str]]:
         frames: dict[PredicateType, list[str]] = {p: [] for p in self.expanded.seeds.predicates}
         for frame, predicate in self.seeds.counts:
             frames.setdefault(predicate, []).append(frame)
