@@ -36,9 +36,8 @@ from .weights import LOGLINEAR_WEIGHTS, SVM_FRAME_WEIGHTS, SampleWeights, defaul
 METHODS = ("auto", "seeds", "corpus", "svm")
 # Between these numbers of seeds, "auto" tries "seeds" and "corpus". Outside, the winner is known.
 _FEW, _MANY = 300, 20_000
-# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, the lexical units of
-# frames that no annotation has are learned too.
-_MANY_FOR_UNITS = 5_000
+# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, a training set is large.
+_LARGE = 5_000
 _RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "bias")
 _SCHEME_SAMPLE = 200
 
@@ -191,16 +190,7 @@ class LabelerTrainer(Trainer):
         diagnostics: Diagnostics,
     ) -> RoleModel:
         if method == "svm":
-            assert self.classifier
-            weights = SampleWeights(projected=self.classifier.projection_weight)
-            return SVMRoleModel.fit(
-                self.classifier,
-                replace(training_set, sample_weight=weights),
-                diagnostics,
-                spans=self.spans,
-                inherited=self.inherited,
-                cross_validate=self.cross_validate,
-            )
+            return self._fit_svms(training_set, diagnostics)
         from ..labeling.loglinear import generators, phrases, roles  # These load Numba.
         from ..labeling.loglinear.seeds.roles import HeadRoleModel
 
@@ -212,7 +202,24 @@ class LabelerTrainer(Trainer):
         if self.syntax == "constituents":
             scheme = phrases.scheme_for(training_set.trees()[:_SCHEME_SAMPLE])
             generator = generators.ConstituentCandidates(scheme)
-        return roles.LogLinearRoleModel.fit(embeddings.vocab, training_set, self.spans, generator)
+        model = roles.LogLinearRoleModel.fit(embeddings.vocab, training_set, self.spans, generator)
+        # An encoder that is fine-tuned on so little does harm unless the SVMs outweigh it.
+        is_small = not _is_large(training_set) and len(training_set.background) < _LARGE
+        if self.model is not None and is_small and self.syntax == "dependencies":
+            model.stack(self._fit_svms(training_set, diagnostics))
+        return model
+
+    def _fit_svms(self, training_set: TrainingSet, diagnostics: Diagnostics) -> SVMRoleModel:
+        assert self.classifier
+        weights = SampleWeights(projected=self.classifier.projection_weight)
+        return SVMRoleModel.fit(
+            self.classifier,
+            replace(training_set, sample_weight=weights),
+            diagnostics,
+            spans=self.spans,
+            inherited=self.inherited,
+            cross_validate=self.cross_validate,
+        )
 
     def _changed_svm_settings(self) -> list[str]:
         """Return the settings of the SVMs that differ from their defaults."""
@@ -278,4 +285,4 @@ class ProjectorTrainer(Trainer):
 
 def _is_large(training_set: TrainingSet) -> bool:
     in_complete = training_set.count_in_complete()
-    return in_complete >= ENOUGH_RUNNING_TEXT or len(training_set.seeds()) >= _MANY_FOR_UNITS
+    return in_complete >= ENOUGH_RUNNING_TEXT or len(training_set.seeds()) >= _LARGE

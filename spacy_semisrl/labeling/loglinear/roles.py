@@ -124,6 +124,11 @@ class LogLinearRoleModel(RoleModel):
         classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
         return model
 
+    def stack(self, svm: RoleModel) -> None:
+        """Add another model's roles to the candidates, and its probabilities to the ensemble."""
+        self.generator = stacked = StackedSVM(svm, self.heads_only)
+        self.classifier.add("svm", stacked)
+
     def gold_batches(
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:

@@ -1,7 +1,4 @@
-"""Stacking: the roles that the SVMs predict, as candidates and as scores of an ensemble.
-
-No method trains this. It serves stored pipelines of preset accurate that have it.
-"""
+"""Stacking: the roles that the SVMs predict, as candidates and as scores of an ensemble."""
 
 import math
 from collections.abc import Iterator, Sequence

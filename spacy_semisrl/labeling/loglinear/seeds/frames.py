@@ -41,6 +41,7 @@ from ..scorer import (
 from ..targets import target_arrays
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
+from .features import sentence_bounds
 from .lexicon import STEM, ExpandedLexicon, Expansion
 from .similarity import SeedPredicates
 
@@ -62,7 +63,7 @@ _PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
 _MAX_FRAMES = 6
 # The weight of an unmarked instance of a seed's predicate, in a record that is not complete
 _UNMARKED_WEIGHT = 0.3
-# The weight of a seed that is marked as no target
+# The weight of one that is marked as no target, or left unmarked in a complete record
 _NEGATIVE_SEED_WEIGHT = 1.5
 # Seeds show which words are no targets if this many lie in complete records, or if they have this
 # many unmarked verbs, and one for every two targets.
@@ -187,11 +188,11 @@ class WordFrameModel(FrameModel):
         known = self.expanded.predicates
         for tree, examples in on_tree.items():
             taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
+            known_weight = _NEGATIVE_SEED_WEIGHT if tree in complete else _UNMARKED_WEIGHT
             every_word = self.expanded.instances(tree, range(len(tree)))
             for instance in every_word if for_training else self.expanded.find(tree):
                 if taken.isdisjoint(instance.target) and (for_training or tree in complete):
-                    is_doubtful = tree not in complete and instance.predicate in known
-                    yield instance, NO_FRAME, _UNMARKED_WEIGHT if is_doubtful else 1.0
+                    yield instance, NO_FRAME, known_weight if instance.predicate in known else 1.0
 
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
@@ -260,6 +261,7 @@ class WordFrameModel(FrameModel):
 
         heads = [Target(i.tree, (i.tree.top(i.target),)) for i in instances]
         positions, given = target_arrays(text, heads)
+        positions[:, 3], positions[:, 4] = sentence_bounds(text, positions[:, 0])
         features = np.column_stack(
             [
                 target_features(text.words, positions, given),
