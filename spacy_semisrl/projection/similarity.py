@@ -11,16 +11,12 @@ from numpy.typing import NDArray
 
 from ..errors import SemisrlError
 from ..syntax.diathesis import undone
+from ..syntax.entities import KINDS, NO_ENTITY, TIME, entity_kind
 from ..syntax.structure import Structure
 from .kernel import Packed, align_all
 
 # Words are compared in blocks of this size, so that their vectors stay in the processor's cache.
 _WORDS_AT_ONCE = 256
-# The kinds of entity that cannot stand for each other, by spaCy's types. Any other is a name.
-_NO_ENTITY, _NAME, _TIME, _AMOUNT = range(4)
-_KINDS = {"": _NO_ENTITY, "DATE": _TIME, "TIME": _TIME} | dict.fromkeys(
-    ("MONEY", "QUANTITY", "PERCENT", "CARDINAL"), _AMOUNT
-)
 
 
 @dataclass(frozen=True)
@@ -63,7 +59,7 @@ def profile_of(structure: Structure, *, diathesis: bool = False) -> Profile:
     lemmas = tuple([structure.tree.lemmas[argument.head] for argument in arguments])
     if diathesis:
         pairs = undone(structure)
-        entities = tuple([_KINDS.get(structure.tree.entities[a.head], _NAME) for a in arguments])
+        entities = tuple([entity_kind(structure.tree.entities[a.head]) for a in arguments])
         relations, types = tuple(r for r, _ in pairs), tuple(t for _, t in pairs)
         return Profile(False, lemmas, relations, types, entities)
     return Profile(
@@ -140,7 +136,7 @@ class Aligner:
         for profile in profiles:
             passive.append(profile.passive)
             if self._has_entities:
-                lemmas += zip_longest(profile.lemmas, profile.entities, fillvalue=_NO_ENTITY)
+                lemmas += zip_longest(profile.lemmas, profile.entities, fillvalue=NO_ENTITY)
             else:
                 lemmas += profile.lemmas
             relations += profile.relations
@@ -171,9 +167,9 @@ def _penalties(similarity: Similarity) -> NDArray[np.float32]:
     A time, an amount and a name never align with each other. A time aligns with a word that is no
     entity only in the same relation, as the recognizer may have missed one.
     """
-    table = np.full((4, 4), abs(similarity.A) + abs(similarity.B) + 1, np.float32)
-    table[_NO_ENTITY] = table[:, _NO_ENTITY] = 0
-    table[_NO_ENTITY, _TIME] = table[_TIME, _NO_ENTITY] = similarity.A * similarity.a
+    table = np.full((KINDS, KINDS), abs(similarity.A) + abs(similarity.B) + 1, np.float32)
+    table[NO_ENTITY] = table[:, NO_ENTITY] = 0
+    table[NO_ENTITY, TIME] = table[TIME, NO_ENTITY] = similarity.A * similarity.a
     np.fill_diagonal(table, 0)
     return table
 

@@ -38,7 +38,7 @@ METHODS = ("auto", "seeds", "corpus", "svm")
 _FEW, _MANY = 300, 20_000
 # From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, a training set is large.
 _LARGE = 5_000
-_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "bias")
+_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "entities", "bias")
 _SCHEME_SAMPLE = 200
 
 

@@ -12,6 +12,7 @@ from spacy.cli.train import train as spacy_train
 from transformers import AutoModel, AutoTokenizer
 
 from spacy_semisrl import SemisrlError, evaluate, label, read, train
+from spacy_semisrl.labeling.encoder import frozen as frozen_encoder
 from spacy_semisrl.labeling.encoder import network
 from spacy_semisrl.training import encoder as encoder_training
 from spacy_semisrl.training.presets import preset_config
@@ -38,6 +39,35 @@ def accurate(encoder, tmp_path_factory):
     train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=60)
     shutil.rmtree(folder / "encoder")
     return spacy.load(folder / "pipeline")
+
+
+@pytest.fixture(scope="module")
+def frozen(encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("frozen")
+    shutil.copytree(encoder, folder / "encoder")
+    trained = train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder")
+    shutil.rmtree(folder / "encoder")
+    return trained, spacy.load(folder / "pipeline")
+
+
+def test_with_few_seeds_the_encoder_is_frozen_and_stored_with_the_pipeline(frozen):
+    trained, loaded = frozen
+    assert evaluate(TEST, label(loaded, TEST))["roles"]["f1"] > 85
+    assert label(loaded, TEST) == label(trained, TEST)
+    assert label(pickle.loads(pickle.dumps(loaded)), TEST) == label(trained, TEST)
+    assert not loaded.get_pipe("role_labeler").is_trainable
+    assert loaded.meta["requirements"] == ["spacy-semisrl[transformers]>=0.1.0"]
+    for doc in loaded.pipe(ODD_TEXTS):
+        check_frames(doc)
+
+
+def test_the_frozen_encoder_reads_only_sentences_with_a_candidate_and_each_once(
+    frozen, monkeypatch
+):
+    seen, encode = [], frozen_encoder.word_vectors
+    monkeypatch.setattr(frozen_encoder, "word_vectors", lambda *a: seen.extend(a[2]) or encode(*a))
+    doc = frozen[1]("Acme bought a mill and sold a farm. The sky is blue. Bolt hired Ann.")
+    assert len(doc._.frames) == 3 and [words[0] for words in seen] == ["Acme", "Bolt"]
 
 
 def test_it_labels_the_example_and_its_package_needs_the_extra(accurate):

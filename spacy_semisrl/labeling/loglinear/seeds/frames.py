@@ -55,6 +55,7 @@ _LABELLED = (
     *("governor", "subject", "object", "modifier", "marker", "marked", "before", "after"),
     *(name for name in TARGET_FEATURES if name[:-1] == "near"),
     *("lemma object", "lemma label", "lemma marker", "lemma modifier", "lemma after"),
+    *("predicate object", "predicate object voice", "stem object", "lemma marker marked"),
 )
 _TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
 # The weights of the bias and of similarity.SIMILARITIES before training
@@ -71,7 +72,7 @@ _MIN_IN_COMPLETE, _MIN_UNMARKED_VERBS = 10, 15
 # Otherwise only related words are candidates, and these count as targets unless shown not to be.
 # Their logits are raised after training, through the weights of the bias and of "predicate".
 _SEED_WORD_BONUS, _NEW_WORD_BONUS = 1.0, 3.0
-THRESHOLD = 0.35
+THRESHOLD = 0.3
 
 Labelled = tuple[PredicateInstance, str, float]
 

@@ -20,9 +20,11 @@ from .features import PAIR_FEATURES
 
 # A predicate with no seed links as the nearest one of its frame does, if that is this similar.
 _MIN_COSINE = 0.35
+# The strength of a subject's link if it goes against this share of the frame's other subjects
+_CONVERSE, _MAJORITY = 4.0, 0.85
 _SLOT = PAIR_FEATURES.index("slot")
 
-# For each frame and predicate: slots, each with a role and the share of its seeds that have that.
+# For each frame and predicate: slots, each with a role and the strength of that link.
 LinkingTable = Mapping[str, Mapping[str, Sequence[Sequence[Any]]]]
 
 
@@ -49,46 +51,61 @@ class Linking(Predictor):
                 slot = slot_of(match.structure, match.structure.arguments[number])
                 if slot in (example.tree.scheme.subject, example.tree.scheme.object):
                     counts.setdefault(key, {}).setdefault(slot, Counter())[role] += 1
+        subject = examples[0].tree.scheme.subject
+        subjects: dict[str, Counter[str]] = {}
+        for (frame, _), slots in counts.items():
+            subjects.setdefault(frame, Counter()).update(slots.get(subject, {}))
         table: dict[str, dict[str, Any]] = {}
         for (frame, predicate), slots in counts.items():
+            is_converse = _is_converse(slots.get(subject, Counter()), subjects[frame])
             table.setdefault(frame, {})[predicate] = [
-                (slot, role, count / roles.total())
+                (
+                    slot,
+                    role,
+                    count / roles.total() * (_CONVERSE if is_converse and slot == subject else 1),
+                )
                 for slot, roles in slots.items()
                 for role, count in roles.items()
             ]
         return cls(table, embeddings)
 
     def predict(self, text: TextBatch, batch: CandidateBatch) -> Floats:
-        """Return from -1 to 1 for each cell: 0 unless its predicate's seeds filled its slot."""
+        """Return a logit for each cell, which is 0 unless its predicate's seeds filled its slot."""
         logits, starts = np.zeros(batch.cell_starts[-1], np.float32), batch.cell_starts.tolist()
         for number, target in enumerate(batch.targets):
             name = _name_of(target)
-            slots, roles, shares, trust = text.cached(
+            slots, roles, strengths, trust = text.cached(
                 (id(self), target.frame, name),
                 lambda t=target, n=name: self._links(t.frame, n),  # type: ignore[misc]
             )
             if len(slots):
                 rows = batch.features[slice(*batch.row_starts[number : number + 2]), _SLOT]
                 labels = batch.labels[slice(*batch.label_ranges[number])]
-                of_row = (rows[:, None] == slots) * shares
+                of_row = (rows[:, None] == slots) * strengths
                 own = of_row @ (roles[:, None] == labels)
                 cells = own - (of_row.sum(axis=1, keepdims=True) - own)
                 logits[starts[number] : starts[number + 1]] = trust * cells.ravel()
         return logits
 
     def _links(self, frame: str, name: str) -> tuple[Any, Any, Any, float]:
-        """Return the slots, roles and shares of a predicate or the nearest, and its similarity."""
+        """Return the slots, roles and strengths of a predicate or the nearest, and its similarity."""
         known, trust = self.table.get(frame, {}), 1.0
         if known and name not in known:
             vectors, _ = self.embeddings.of_lemmas([n.split()[0] for n in (name, *known)])
             cosines = vectors[1:] @ vectors[0]
             if (trust := float(cosines.max())) >= _MIN_COSINE:
                 name = list(known)[cosines.argmax()]
-        slots, roles, shares = zip(*known[name], strict=True) if name in known else ((), (), ())
-        return hashes(slots), hashes(roles), np.array(shares), trust
+        slots, roles, strengths = zip(*known[name], strict=True) if name in known else ((), (), ())
+        return hashes(slots), hashes(roles), np.array(strengths), trust
 
     def to_state(self) -> LinkingTable:
         return self.table
+
+
+def _is_converse(own: Counter[str], in_frame: Counter[str]) -> bool:
+    """Return whether most other subjects of a frame have a role that a predicate's never has."""
+    others = in_frame - own
+    return any(count > _MAJORITY * others.total() and not own[r] for r, count in others.items())
 
 
 def _name_of(target: Target) -> str:

@@ -33,7 +33,8 @@ from ..scorer import (
 from ..targets import target_arrays, weights_of
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
-from .features import PAIR_FEATURES, pair_features, ragged_ranges, sentence_bounds
+from .entities import EntityPreferences
+from .features import PAIR_FEATURES, hashed_column, pair_features, ragged_ranges, sentence_bounds
 from .linking import Linking
 
 _SHARED = (
@@ -49,8 +50,12 @@ _LABELLED = (
     *("governor label", "frame slot", "frame word", "frame marker", "frame side", "lemma slot"),
     *("lemma side voice", "lemma short_path", "slot entity"),
 )
-_TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vector_rate=50.0)
-THRESHOLD = 0.22
+_TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vector_rate=30.0)
+# The logits before training: of any word, of a syntactic argument, and of a nominal. A few short
+# seeds have too few other words to teach that most words fill no role.
+_PRIORS = -3.5, 1.5, 1.0
+_NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
+THRESHOLD = 0.27
 # The most words between a target and the head of its role
 _MAX_DISTANCE = 50
 
@@ -129,8 +134,12 @@ class HeadRoleModel(RoleModel):
         gold_types = text.words.types[[filler.head for filler in fillers]]
         model.skipped_types = [PUNCTUATION, *{AUXILIARY, FUNCTION}.difference(gold_types.tolist())]
         batch = model._gold_batch(text, training_set, examples, fillers)
-        scorer.train(batch, np.arange(len(examples)), _TRAINING, "Learning roles")
+        scorer.train(batch, np.arange(len(examples)), _TRAINING, "Learning roles", _PRIORS)
         model.classifier.add("linking", Linking.fit(embeddings, matches, seeds or examples))
+        heads = [
+            (filler.name, filler.head) for filler in fillers if examples[filler.decision].is_seed
+        ]
+        model.classifier.add("entities", EntityPreferences.fit(text, heads))
         if spans is None:
             # A projection's edges are only the rule's.
             marked = [f for f in fillers if not examples[f.decision].is_projected] or fillers
@@ -249,9 +258,11 @@ class HeadRoleModel(RoleModel):
             targets=targets,
             repeats=self.roles.repeats,
         )
-        values = np.zeros((batch.cell_starts[-1], 0), np.float32)
+        is_argument = np.array([via not in ("", "sibling", "governor") for via in vias], np.bool_)
+        is_nominal = np.isin(hashed_column(text, "pos")[heads], hashes(_NOMINAL))
+        values = np.column_stack([np.ones(len(heads), np.float32), is_argument, is_nominal])
         vectors = self.embeddings.of_words(text, heads[:, None])
-        return replace(batch, dense=DenseFeatures(*vectors, values))
+        return replace(batch, dense=DenseFeatures(*vectors, values[batch.cells()[1]]))
 
     def _expected(self, text: TextBatch, target: Target, head: int, name: str) -> HeadedSpan:
         """Return the span that the rule `style` gives to a head."""
@@ -317,6 +328,7 @@ class HeadRoleModel(RoleModel):
             "inherited": self.inherited,
             "skipped_types": self.skipped_types,
             "linking": self.classifier.scorers["linking"].to_state(),
+            "entities": self.classifier.scorers["entities"].to_state(),
             "classifier": ensemble_state(self.classifier),
             "edges": self.edges and self.edges.to_state(),
         }
@@ -324,7 +336,11 @@ class HeadRoleModel(RoleModel):
     @classmethod
     def from_state(cls, state: dict[str, Any], context: LoadContext) -> "HeadRoleModel":
         embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
-        members = {"linking": Linking(state["linking"], embeddings), **context.scorers}
+        members = {
+            "linking": Linking(state["linking"], embeddings),
+            "entities": EntityPreferences(state["entities"]),
+            **context.scorers,
+        }
         return cls(
             RoleInventory(state["inventory"], state["repeated"]),
             embeddings,
