@@ -36,7 +36,7 @@ from .weights import LOGLINEAR_WEIGHTS, SVM_FRAME_WEIGHTS, SampleWeights, defaul
 METHODS = ("auto", "seeds", "corpus", "svm")
 # Between these numbers of seeds, "auto" tries "seeds" and "corpus". Outside, the winner is known.
 _FEW, _MANY = 300, 20_000
-# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, a training set is large.
+# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, data is large.
 _LARGE = 5_000
 _RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "entities", "bias")
 _SCHEME_SAMPLE = 200

@@ -54,7 +54,7 @@ def test_expand_takes_several_texts(tmp_path):
 def test_a_failed_command_leaves_its_earlier_output(tmp_path):
     seeds, output = tmp_path / "seeds.jsonl", tmp_path / "out"
     seeds.write_text(json.dumps(ON_TREE))
-    assert "--spans phrase" in run("train", seeds, "-o", output, "--base", "blank:lv").stderr
+    assert "Learned 1 frame" in run("train", seeds, "-o", output, "--base", "blank:lv").stderr
     before = {path: path.read_bytes() for path in output.rglob("*") if path.is_file()}
     seeds.write_text(json.dumps(ON_TREE) + "\n" + json.dumps(ON_TREE).replace("11]", "99]"))
     result = run("train", seeds, "-o", output, "--base", "blank:lv")

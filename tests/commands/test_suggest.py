@@ -88,7 +88,7 @@ def test_a_guess_is_not_trained_on(base, tmp_path, caplog, name):
     suggest(tmp_path / name, text=RAW[3:], seeds=records(*SEEDS), lemma="purchase.v", base=base)
     assert not caplog.text.count("lose")
     assert all(frame.is_unchecked for record in read(tmp_path / name) for frame in record.frames)
-    nlp = train([*records(*SEEDS), tmp_path / name])
+    nlp = train([*records(*SEEDS), tmp_path / name], new_words=False)
     assert "Unchecked suggestions skipped (1)" in caplog.text
     assert "Records skipped" not in caplog.text
     assert nlp("The club purchased a bus.")._.frames == []

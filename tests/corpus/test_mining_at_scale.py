@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -85,10 +86,17 @@ def test_the_filter_the_cache_and_workers_change_nothing(expanded, text):
 
 def test_all_commands_share_the_parses_of_one_base(expanded, text, caplog):
     assert expanded()[1] > 0
-    for command in train, suggest:
+    # The method "seeds" also parses the sentences that have no predicate, but only once.
+    for command, parses in (
+        (partial(train, method="svm"), False),
+        (suggest, False),
+        (train, True),
+        (train, False),
+    ):
         caplog.clear()
         command(seeds=records(*SEEDS[:4]), text=text, base="en_core_web_sm")
-        assert re.findall(r"Parsed (\d+) new", caplog.text) == ["0"]
+        assert any(map(int, re.findall(r"Parsed (\d+) new", caplog.text))) == parses
+        assert "Parsed" in caplog.text
 
 
 def test_other_weights_are_another_pipeline(small):

@@ -21,7 +21,7 @@ from ....syntax.lexicon import (
 )
 from ....syntax.phrases import runs
 from ....syntax.tree import DependencyTree
-from ...arrays import NONE, Floats, Hashes, Ints, hashes
+from ...arrays import NONE, Floats, Hashes, Ints, Mask, hashes
 from ...batch import CandidateBatch, DenseFeatures
 from ...ensemble import Ensemble
 from ...models import FrameModel
@@ -130,7 +130,7 @@ class WordFrameModel(FrameModel):
         # A sense of PropBank belongs to one lemma.
         words = "none" if is_numbered(seeds.frames) else "all" if has_negatives else "related"
         expansion = Expansion(words, 2 * sum(with_particles) >= len(with_particles))
-        expanded = ExpandedLexicon(Lexicon.of(examples), expansion, embeddings)
+        expanded = ExpandedLexicon(Lexicon.of(examples), seeds.predicates, expansion, embeddings)
         scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
         model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
         [batch] = model.gold_batches(text, training_set, for_training=True)
@@ -215,10 +215,11 @@ class WordFrameModel(FrameModel):
     ) -> list[tuple[PredicateInstance, str, float]]:
         batch, options = self._batch(text, instances, None)
         table = self.classifier.probabilities(text, batch).reshape(options.shape)
+        table *= self._allowed(instances, is_given, options)
         table /= np.where(is_given, table.sum(axis=1).clip(1e-30), 1)[:, None]
         best, scores = options[np.arange(len(table)), table.argmax(axis=1)], table.max(axis=1)
         predicted = [(i, NO_FRAME, p) for i, p in zip(instances, scores.tolist(), strict=True)]
-        kept = np.flatnonzero(np.array(is_given, bool) | (scores >= (threshold or THRESHOLD)))
+        kept = np.flatnonzero(np.where(is_given, scores > 0, scores >= (threshold or THRESHOLD)))
         kept = kept[np.argsort(-scores[kept], kind="stable")].tolist()
         taken: set[tuple[DependencyTree, int]] = set()
         for at, instance in zip(
@@ -229,6 +230,21 @@ class WordFrameModel(FrameModel):
                 taken |= words
                 predicted[at] = instance, self.seeds.frames[best[at]], float(scores[at])
         return predicted
+
+    def _allowed(
+        self, instances: Sequence[PredicateInstance], is_given: Sequence[bool], options: Ints
+    ) -> Mask:
+        """Return which of its options each instance may take.
+
+        A seed's predicate keeps to its own frames, unless the seeds showed enough negatives to
+        learn otherwise. One that is only marked as no target takes none.
+        """
+        allowed, is_open = np.ones(options.shape, np.bool_), self.expanded.expansion.words == "all"
+        for at, instance in enumerate(instances):
+            own = self.frames.get(instance.predicate)
+            if own and (is_given[at] or not is_open or NO_FRAME in own):
+                allowed[at] = [self.seeds.frames[option] in own for option in options[at]]
+        return allowed
 
     def _widened(
         self, text: TextBatch, instances: Sequence[PredicateInstance]
@@ -314,9 +330,10 @@ class WordFrameModel(FrameModel):
         embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
         lexicon = Lexicon.from_state(state["lexicon"])
         counts = {(frame, PredicateType.from_state(p)): n for frame, p, n in state["seeds"]}
+        seeds = SeedPredicates(Counter(counts), embeddings)
         return cls(
-            ExpandedLexicon(lexicon, Expansion(**state["expansion"]), embeddings),
-            SeedPredicates(Counter(counts), embeddings),
+            ExpandedLexicon(lexicon, seeds.predicates, Expansion(**state["expansion"]), embeddings),
+            seeds,
             embeddings,
             load_ensemble(state["classifier"], _FEATURES, context.scorers),
             state["edges"] and EdgeModel.from_state(state["edges"], embeddings),

@@ -41,15 +41,24 @@ class Expansion:
 
 
 class ExpandedLexicon(Lexicon):
-    """Finds the predicates of the lexicon `seeds`, and the words that an Expansion lets in."""
+    """Finds the predicates of the lexicon `seeds`, and the words that an Expansion lets in.
 
-    def __init__(self, seeds: Lexicon, expansion: Expansion, embeddings: Embeddings) -> None:
+    Related words are those near to the predicates `evoking`, which have some frame.
+    """
+
+    def __init__(
+        self,
+        seeds: Lexicon,
+        evoking: Iterable[PredicateType],
+        expansion: Expansion,
+        embeddings: Embeddings,
+    ) -> None:
         super().__init__(seeds.predicates, seeds.bare, seeds.needs)
         self.seeds, self.expansion, self._embeddings = seeds, expansion, embeddings
         # The verb of a phrase says little about it: "lay" is no word for "lay off".
         self._anchors = sorted(
             predicate[:2]
-            for predicate in seeds.predicates
+            for predicate in set(evoking)
             if not is_light(embeddings.vocab, predicate.lemma)
             and (predicate.word_class != "v" or str(predicate) == predicate.lemma)
         )

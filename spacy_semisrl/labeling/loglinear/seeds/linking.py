@@ -88,7 +88,7 @@ class Linking(Predictor):
         return logits
 
     def _links(self, frame: str, name: str) -> tuple[Any, Any, Any, float]:
-        """Return the slots, roles and strengths of a predicate or the nearest, and its similarity."""
+        """Return the links of a predicate or else of the nearest, and how similar that is."""
         known, trust = self.table.get(frame, {}), 1.0
         if known and name not in known:
             vectors, _ = self.embeddings.of_lemmas([n.split()[0] for n in (name, *known)])

@@ -25,6 +25,7 @@ class SeedPredicates:
 
     Attributes:
         counts: How many seeds have each pair, sorted by frame.
+        predicates: The predicate of each pair.
         frames: The names of the frames, sorted.
     """
 
@@ -34,7 +35,7 @@ class SeedPredicates:
         self._totals = Counter(predicate for _, predicate in counts.elements())
         frames, self._starts = np.unique([frame for frame, _ in self.counts], return_index=True)
         self.frames: list[str] = frames.tolist()
-        predicates = [predicate for _, predicate in self.counts]
+        self.predicates = predicates = [predicate for _, predicate in self.counts]
         self._keys = self._keys_of(predicates)
         self._vectors = embeddings.of_phrases([self._content_words(p) for p in predicates])
         self._names = embeddings.of_phrases([_name_words(frame) for frame in self.frames])[0]
