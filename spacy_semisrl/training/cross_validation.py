@@ -41,7 +41,10 @@ class HeldOutScores:
 def cross_validate(
     fit: Callable[[TrainingSet], Labeler], training_set: TrainingSet, count: int = FOLDS
 ) -> HeldOutScores:
-    """Train by `fit` on all but one of `count` folds of the records, and test on that one."""
+    """Train by `fit` on all but one of `count` folds of the records, and test on that one.
+
+    A background is left out, as it would take most of the time.
+    """
     scores = HeldOutScores()
     for rest, held_out in _folds(training_set, count):
         labeler, complete = fit(rest), set(training_set.complete)
@@ -85,6 +88,7 @@ def _folds(
         names = {seed.name for seeds in held_out.values() for seed in seeds}
         rest = replace(
             training_set,
+            background=[],
             examples=[
                 example
                 for example in training_set.examples
