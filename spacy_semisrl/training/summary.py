@@ -71,7 +71,9 @@ def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -
         return replace(labelers[0], role_model=labelers[-1].role_model)
 
     if (scores := cross_validate(fit, training_set, folds)).tested:
-        logger.info(_in_words(scores, is_tuned=components[-1].is_trainable))
+        lacking = ["background"] * bool(training_set.background)
+        lacking += ["fine-tuned encoder"] * components[-1].is_trainable
+        logger.info(_in_words(scores, lacking))
 
 
 def _new_words(labeler: Labeler, training_set: TrainingSet) -> dict[str, Counter[str]]:
@@ -88,16 +90,16 @@ def _new_words(labeler: Labeler, training_set: TrainingSet) -> dict[str, Counter
     return dict(sorted(found.items()))
 
 
-def _in_words(scores: HeldOutScores, *, is_tuned: bool) -> str:
+def _in_words(scores: HeldOutScores, lacking: list[str]) -> str:
     """Return the scores in words, with the frames and roles that are missed most."""
     targets, roles = totals(scores.from_text)
     lines = [
         f"Cross-validation on {counted(scores.tested, 'seed')} gives an F1 of {targets.f1:.0f} for "
         f"targets, and for roles {roles.f1:.0f} from raw text and {totals(scores.given)[1].f1:.0f} "
         "with frames given. Text that is less like the seeds, or mostly has no frame, scores lower."
-        + " The folds have no fine-tuned encoder."
-        * is_tuned
     ]
+    if lacking:
+        lines[0] += f" The folds were trained with no {' or '.join(lacking)}."
     frames = {frame: tally for (frame, role), tally in scores.from_text.items() if role is None}
     fillers = {f"{frame}.{role}": tally for (frame, role), tally in scores.given.items() if role}
     for kind, tallies in ("Frames", frames), ("Roles", fillers):

@@ -16,11 +16,11 @@ from ..corpus.vectors import unit_rows
 from ..labeling.arrays import Floats
 from ..syntax.tree import DependencyTree
 
-_DIMENSIONS = 100
-_MIN_COUNT = 3
+_DIMENSIONS = 64
+_MIN_COUNT = 2
 # With fewer words that occur often enough, the vectors are mostly noise.
-_MIN_WORDS = 500
-_WINDOW = 5
+_MIN_WORDS = 750
+_WINDOW = 3
 # Raising the contexts' counts to this power keeps rare ones from getting the highest weights.
 _SMOOTHING = 0.75
 

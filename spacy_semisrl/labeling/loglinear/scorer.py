@@ -21,6 +21,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 # Smaller gradients are not worth a visit to their weights.
 _NEGLIGIBLE = 2e-3
 _AT_ONCE = 20_000
+_MANY_EXAMPLES, _EPOCHS_IF_MANY = 2_000, 4
 
 
 class AdaGradSettings(NamedTuple):
@@ -32,6 +33,10 @@ class AdaGradSettings(NamedTuple):
     dropout: float
     # The learning rate of word vectors, as a multiple of `rate`
     vector_rate: float = 0.0
+
+    def for_examples(self, count: int) -> "AdaGradSettings":
+        """Return these settings, with fewer epochs for many examples, which need no more."""
+        return self._replace(epochs=_EPOCHS_IF_MANY) if count >= _MANY_EXAMPLES else self
 
 
 class _Templates(NamedTuple):

@@ -214,8 +214,8 @@ def test_it_needs_no_vectors_and_no_parser():
 def test_the_word_space_puts_words_of_like_contexts_together():
     generator, scheme = random.Random(0), choose_scheme("ud", (), "")
     vocab, trees = spacy.blank("xx").vocab, []
-    for _ in range(4000):
-        group = generator.randrange(30)
+    for _ in range(6000):
+        group = generator.randrange(45)
         noun, verb = (f"{kind}{group}x{generator.randrange(10)}" for kind in "nv")
         description = f"{noun}/{noun}/NOUN/1/nsubj {verb}/{verb}/VERB/1/root"
         trees.append(DependencyTree(tree_doc(description, vocab), scheme))

@@ -79,7 +79,8 @@ class EdgeModel:
         is_gold = batch.positions[:, 2] == np.ravel(gold)[decisions]
         weights = np.repeat(sample_weight, 2).astype(np.float32)
         batch = replace(batch, gold=np.where(is_gold, 0, NONE), sample_weight=weights)
-        model.scorer.train(batch, decisions[is_gold], _TRAINING, "Learning edges", [_PRIOR])
+        schedule = _TRAINING.for_examples(len(spans))
+        model.scorer.train(batch, decisions[is_gold], schedule, "Learning edges", [_PRIOR])
         return model
 
     def predict(self, text: TextBatch, spans: Sequence[HeadedSpan]) -> tuple[Ints, Floats]:

@@ -134,7 +134,8 @@ class WordFrameModel(FrameModel):
         scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
         model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
         [batch] = model.gold_batches(text, training_set, for_training=True)
-        scorer.train(batch, np.arange(len(batch.features)), _TRAINING, "Learning frames", _PRIORS)
+        schedule = _TRAINING.for_examples(len(targets))
+        scorer.train(batch, np.arange(len(batch.features)), schedule, "Learning frames", _PRIORS)
         if not has_negatives and scorer.dense:
             scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, _SEED_WORD_BONUS - _NEW_WORD_BONUS
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])

@@ -134,7 +134,8 @@ class HeadRoleModel(RoleModel):
         gold_types = text.words.types[[filler.head for filler in fillers]]
         model.skipped_types = [PUNCTUATION, *{AUXILIARY, FUNCTION}.difference(gold_types.tolist())]
         batch = model._gold_batch(text, training_set, examples, fillers)
-        scorer.train(batch, np.arange(len(examples)), _TRAINING, "Learning roles", _PRIORS)
+        schedule = _TRAINING.for_examples(len(examples))
+        scorer.train(batch, np.arange(len(examples)), schedule, "Learning roles", _PRIORS)
         model.classifier.add("linking", Linking.fit(embeddings, matches, seeds or examples))
         heads = [
             (filler.name, filler.head) for filler in fillers if examples[filler.decision].is_seed
