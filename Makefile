@@ -30,6 +30,7 @@ benchmark: setup
 	$(BIN)/python benchmarks/alignment.py
 	$(BIN)/python benchmarks/overhead.py
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/own_frames.py
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/pcfg.py
 	$(BIN)/python benchmarks/page.py

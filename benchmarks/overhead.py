@@ -27,13 +27,13 @@ COMPONENTS = (
 def seconds_by_component(nlp: Language, texts: list[str], batched: bool) -> Counter[str]:
     seconds: Counter[str] = Counter()
     for batch in [texts] if batched else [[text] for text in texts]:
-        start = time.perf_counter()
+        start = time.process_time()
         docs = list(map(nlp.make_doc, batch))
-        seconds["tokenizer"] += time.perf_counter() - start
+        seconds["tokenizer"] += time.process_time() - start
         for name, component in nlp.pipeline:
-            start = time.perf_counter()
+            start = time.process_time()
             docs = list(component.pipe(docs, batch_size=256) if batched else map(component, docs))
-            seconds[name] += time.perf_counter() - start
+            seconds[name] += time.process_time() - start
     return seconds
 
 

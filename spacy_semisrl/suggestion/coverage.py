@@ -14,7 +14,7 @@ from ..syntax.lexicon import PredicateInstance
 # Arguments of these types fill no role.
 EMPTY_TYPES = ("auxiliary", "conjunct")
 
-# All are tuned on the dev lemmas. The weights are about how often a slot holds a role.
+# The weights are about how often a slot holds a role. `scripts/fit_constants.py` scores others.
 _CORE_TYPES = ("subject", "object", "oblique", "complement", "predicative")
 _OTHER_WEIGHT = 0.3
 _INHERITED_WEIGHT = 0.7

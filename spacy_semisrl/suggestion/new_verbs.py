@@ -18,7 +18,8 @@ from ..syntax.structure import Structure
 from ..syntax.tree import DependencyTree
 from .coverage import EMPTY_TYPES
 
-# Relative to a weight of 1 for the cosine of the word vectors. All are tuned on the dev lemmas.
+# Relative to a weight of 1 for the cosine of the word vectors. `scripts/fit_constants.py` scores
+# other values.
 _SLOT_WEIGHT = 2
 _FILLER_WEIGHT = 8
 # A verb with this many instances has its fillers count half, since a few may agree by chance.

@@ -32,7 +32,7 @@ LOGLINEAR_WEIGHTS = SampleWeights(projected=0.1)
 SVM_FRAME_WEIGHTS = SampleWeights(projected=0.01, background=1.0)
 
 # The weights and the bias of each task's ensemble, until `--dev` fits them. The workflow
-# `framenet` prints these, for the presets fast and accurate, when it calibrates.
+# `framenet` fits these for the method "corpus", and `train --dev --verbose` prints them.
 _WITHOUT_ENCODER = {
     "targets": {"loglinear": 0.9, "bias": 0.18},
     "frames": {"loglinear": 0.75, "bias": 0.0},
