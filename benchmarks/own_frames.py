@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
+from overhead import report
 from threadpoolctl import threadpool_limits
 
 from spacy_semisrl import read, write
 from spacy_semisrl.experiments.own_frames import draw_seeds
 
-from overhead import report
 from workload import usage_of
 
 CORPUS = Path(os.environ.get("SEMISRL_DATA", "no data"), "events", "casie")
