@@ -16,6 +16,7 @@ VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
 VERSION_3 = Path(__file__).parent / "version-3"
 VERSION_4 = Path(__file__).parent / "version-4"
+VERSION_5 = Path(__file__).parent / "version-5"
 EXAMPLE = Path(__file__).parent / "example"
 
 
@@ -93,6 +94,22 @@ def test_a_pipeline_with_a_tiny_benepar_model_and_roles_on_its_constituents():
     )
     scores = {role.name: role.score for role in doc._.frames[0].roles}
     assert scores == pytest.approx({"Agent": 0.971, "Theme": 0.975}, abs=2e-3)
+
+
+def test_a_pipeline_of_each_method_with_a_word_space_and_a_tiny_frozen_encoder():
+    nlp = spacy.load(VERSION_5 / "pipeline", exclude=["tokenizer"])
+    tree = "Thieves/thieves/NOUN/1/nsubj took/take/VERB/1/root coins/coins/NOUN/1/obj"
+    doc = nlp(tree_doc(tree, nlp.vocab))
+    for key, scores in [
+        ("seeds", [0.8, 0.997, 0.986]),
+        ("frozen", [0.848, 0.999, 0.995]),
+        ("corpus", [0.715, 0.978, 0.965]),
+        ("svm", [0.889, 0.904, 0.864]),
+    ]:
+        (frame,) = get_frames(doc, key)
+        assert [frame.name, *(role.name for role in frame.roles)] == ["Taking", "Agent", "Theme"]
+        found = [frame.score, *(role.score for role in frame.roles)]
+        assert found == pytest.approx(scores, abs=2e-3)
 
 
 def test_the_sales_of_our_example_and_the_pipeline_that_they_trained():
