@@ -83,10 +83,10 @@ def train(
         teacher: A pipeline that labels the raw text, in place of projection.
         constituents: A benepar model whose constituents are the candidates for roles.
         gpu_id: The GPU to use, or -1 for the CPU.
-        spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
+        spans: The extent of a role: "phrase", "mention" or "head". By default it is learned.
         k: The number of sentences to project from each seed.
-        words: What makes words similar: "model" for the base's vectors, or a word space of the raw
-            text, weighted by "ratio" or "pmi".
+        words: What makes words similar in projection: "model" for the base's vectors, or a word
+            space of the raw text, weighted by "ratio" or "pmi".
         base: The pipeline that parses.
         scheme: The name or the file of a dependency scheme.
         name: The pipeline's name, for `spacy package`.

@@ -10,8 +10,16 @@ SeedCount = int | Literal["all"]
 class Method:
     """A way to train. Its baseline is the method that is named like its `preset`.
 
-    `text` is what is done with the raw text. The flags after it vary projection, add the
-    background, rename the seeds' frames and roles, or choose the seeds by `suggest`.
+    Attributes:
+        title: Its name in a report.
+        preset: The preset that is trained.
+        text: What is done with the raw text.
+        diathesis, inherited: The settings of projection of those names.
+        word_space: Whether projection compares words in the paper's word space.
+        tuned: Whether its A, B and a are tuned.
+        background: Whether the other lemmas' annotations are learned from too.
+        own_names: Whether the seeds' frames and roles are renamed.
+        suggested: Whether `suggest` chooses the seeds.
     """
 
     title: str
@@ -49,7 +57,7 @@ METHODS = {
 
 
 class Setting(NamedTuple):
-    """A method with its seeds for each lemma, and `k` neighbours (0 if it uses no raw text)."""
+    """A method, the number of seeds for each lemma, and of neighbours (0 without raw text)."""
 
     method: str
     seeds: SeedCount

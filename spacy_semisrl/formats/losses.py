@@ -19,8 +19,9 @@ def report_losses(
 ) -> None:
     """Add a warning that lists what the record has and the format cannot hold.
 
-    `held` names the kinds of information below, and the keys and details, that the format does
-    hold. `further` has the format's own kinds of loss, each with whether it applies.
+    `held` names what the format does hold: keys, details, and kinds of information as the warning
+    words them, such as "your own keys".
+    `further` has the format's own kinds of loss, each with whether it applies.
     """
     frames = record.frames
     roles = [role for frame in frames for role in frame.roles or ()]

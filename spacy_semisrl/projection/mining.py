@@ -60,7 +60,7 @@ class Profiler:
 
 
 def profiled_instances(described: Iterable[DescribedInstance]) -> Iterator[ProfiledInstance]:
-    """Yield the instances whose descriptions a Profiler made."""
+    """Convert each description that a Profiler made into a ProfiledInstance."""
     for predicate, (profile, is_passive, sentence, before), instance in described:
         yield ProfiledInstance(predicate, Profile(*profile), is_passive, sentence, before, instance)
 
@@ -117,7 +117,7 @@ class Miner:
                 by_predicate.setdefault(instance.predicate, []).append(instance)
             for predicate, group in by_predicate.items():
                 for batch in self.projector.batches(predicate, group):
-                    self._consider(predicate, batch)
+                    self._score_and_place(predicate, batch)
 
     def projections(self) -> Iterator[tuple[PredicateInstance, Frame]]:
         """Yield each neighbour with the frame that its seed projects onto it."""
@@ -146,7 +146,8 @@ class Miner:
             detail = f"{str(pattern.predicates[0])!r} (uses: {self._seen[seed]:,})"
             diagnostics.add(f"Seeds with no neighbour, as {reason}", origins[seed], detail)
 
-    def _consider(self, predicate: PredicateType, instances: list[ProfiledInstance]) -> None:
+    def _score_and_place(self, predicate: PredicateType, instances: list[ProfiledInstance]) -> None:
+        """Score one predicate's instances against its seeds, and keep the nearest."""
         profiles, passives = (
             [instance.profile for instance in instances],
             [instance.is_passive for instance in instances],

@@ -85,6 +85,13 @@ def _understood_subject(tree: DependencyTree, word: int) -> tuple[int, str] | No
             via, word = via or "control", parent
             if (controller := _controlling_object(tree, parent)) is not None:
                 return controller, via
+        elif _is_infinitive_of_control_noun(tree, top, parent):
+            if (owner := tree.child(parent, "possessor")) is not None:
+                return owner, via or "control"
+            verbs = (above for above in tree.ancestors(parent) if tree.word_class(above) == "v")
+            via, word = via or "control", next(verbs, parent)
+            if dependent(tree, word, "subject") == parent:
+                return None
         elif kind == "relative_clause":
             return parent, via or "relative"
         elif is_preposition(tree, parent):
@@ -98,6 +105,15 @@ def _understood_subject(tree: DependencyTree, word: int) -> tuple[int, str] | No
         if (subject := dependent(tree, word, "subject")) is not None:
             return subject, via
     return None
+
+
+def _is_infinitive_of_control_noun(tree: DependencyTree, verb: int, noun: int) -> bool:
+    """Return whether a verb is as "buy" in "an agreement to buy", whose subject is not the noun."""
+    return (
+        tree.lemmas[noun] in tree.scheme.control_nouns
+        and tree.word_class(noun) == "n"
+        and any(tree.types[c] == "auxiliary" and tree.pos[c] == "PART" for c in tree.children[verb])
+    )
 
 
 def _controlling_object(tree: DependencyTree, verb: int) -> int | None:

@@ -71,6 +71,7 @@ class DependencyScheme:
         self.passive_auxiliaries = listed("passive_auxiliaries")
         self.subject_control_verbs = listed("subject_control_verbs")
         self.support_verbs = listed("support_verbs")
+        self.control_nouns = listed("control_nouns")
         self.joins_particles = rest.pop("joins_particles", False)
         if not isinstance(self.joins_particles, bool):
             raise SemisrlError(f"{name}: 'joins_particles' must be true or false")

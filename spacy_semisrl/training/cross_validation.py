@@ -14,6 +14,7 @@ from ..labeling.labeler import Labeler
 from ..records import Record
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.tree import DependencyTree
+from .pseudo_labels import TEACHER
 
 # No further fold is trained once this many annotations are tested.
 _ENOUGH_TESTED = 400
@@ -43,7 +44,8 @@ def cross_validate(
 ) -> HeldOutScores:
     """Train by `fit` on all but one of `count` folds of the records, and test on that one.
 
-    A background is left out, as it would take most of the time.
+    A background is left out, as it would take most of the time. So are a teacher's labels, as it
+    has probably learned from the held-out seeds.
     """
     scores = HeldOutScores()
     for rest, held_out in _folds(training_set, count):
@@ -85,7 +87,7 @@ def _folds(
     trees.sort(key=lambda tree: seeds_on[tree][0].frame.name if seeds_on[tree] else "")
     for number in range(min(count, len(trees))):
         held_out = {tree: seeds_on[tree] for tree in trees[number::count]}
-        names = {seed.name for seeds in held_out.values() for seed in seeds}
+        names = {TEACHER, *(seed.name for seeds in held_out.values() for seed in seeds)}
         rest = replace(
             training_set,
             background=[],
@@ -96,8 +98,12 @@ def _folds(
             ],
             complete=[tree for tree in training_set.complete if tree not in held_out],
         )
-        if any(role.spans for seed in rest.seeds() for role in seed.frame.roles):
+        if rest.seeds() and _has_roles(rest) == _has_roles(training_set):
             yield rest, held_out
+
+
+def _has_roles(training_set: TrainingSet) -> bool:
+    return any(role.spans for seed in training_set.seeds() for role in seed.frame.roles)
 
 
 def _add(

@@ -18,7 +18,8 @@ from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
 from ..syntax.tree import DependencyTree
 
-_TEACHER = "teacher"
+# The `seed` of a frame that a teacher found
+TEACHER = "teacher"
 
 
 def labelled_by_teacher(
@@ -38,7 +39,7 @@ def labelled_by_teacher(
                 if sentence_key(instance.sentence.text) not in seed_sentences and _lies_in_sentence(
                     frame, instance
                 ):
-                    yield instance, replace(frame, seed=_TEACHER)
+                    yield instance, replace(frame, seed=TEACHER)
 
     parsed = sentence_records(frames())
     logger.info(

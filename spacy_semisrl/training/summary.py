@@ -17,6 +17,7 @@ from ..labeling.prediction import frame_writers
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import predicate_at
 from .cross_validation import HeldOutScores, cross_validate
+from .pseudo_labels import TEACHER
 
 _WEAKEST, _LISTED_WORDS = 5, 12
 _TREES_AT_ONCE = 200
@@ -59,10 +60,12 @@ def log_what_was_learned(nlp: Language, training_set: TrainingSet, *, inferred_s
 def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -> None:
     """Cross-validate the pipeline's way of training on its seeds, and log the result."""
     components = frame_writers(nlp)
-    if not _MIN_SEEDS <= len(training_set.seeds()) <= _MAX_SEEDS:
+    seeds = training_set.seeds()
+    has_roles = any(role.spans for seed in seeds for role in seed.frame.roles)
+    if not (has_roles and _MIN_SEEDS <= len(seeds) <= _MAX_SEEDS):
         logger.info(
-            f"Cross-validation needs {_MIN_SEEDS} to {_MAX_SEEDS:,} seeds, so the quality is "
-            "unknown; `semisrl evaluate` measures it on other annotations"
+            f"Cross-validation needs {_MIN_SEEDS} to {_MAX_SEEDS:,} seeds with roles, so the "
+            "quality is unknown; `semisrl evaluate` measures it on other annotations"
         )
         return
 
@@ -72,8 +75,11 @@ def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -
 
     if (scores := cross_validate(fit, training_set, folds)).tested:
         lacking = ["background"] * bool(training_set.background)
+        lacking += ["teacher"] * any(e.frame.seed == TEACHER for e in training_set.examples)
         lacking += ["fine-tuned encoder"] * components[-1].is_trainable
         logger.info(_in_words(scores, lacking))
+    else:
+        logger.info("Cross-validation needs seeds in several records, so the quality is unknown")
 
 
 def _new_words(labeler: Labeler, training_set: TrainingSet) -> dict[str, Counter[str]]:

@@ -38,7 +38,7 @@ METHODS = ("auto", "seeds", "corpus", "svm")
 _FEW, _MANY = 300, 20_000
 # From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, data is large.
 _LARGE = 5_000
-_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "entities", "bias")
+_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "preferences", "bias")
 _SCHEME_SAMPLE = 200
 
 
@@ -138,6 +138,8 @@ class LabelerTrainer(Trainer):
         for method in ("seeds", "corpus"):
             fit = partial(plain._fit_by, method, vocab, diagnostics=Diagnostics())
             scores = cross_validate(fit, training_set)
+            if not scores.tested:
+                return "seeds"
             targets, roles = totals(scores.from_text if self.find_frames else scores.given)
             f1[method] = (roles if self.classifier else targets).f1
         best = max(f1, key=f1.__getitem__)
@@ -175,7 +177,8 @@ class LabelerTrainer(Trainer):
                 units = {frame: names for frame, names in units.items() if frame in frames}
             return LogLinearFrameModel.fit(embeddings.vocab, replace(training_set, units=units))
         # Seeds that are all marked as no target leave only their words to learn.
-        if method == "svm" or all(e.frame.name == NO_FRAME for e in training_set.examples):
+        marked = training_set.seeds() or training_set.examples
+        if method == "svm" or all(example.frame.name == NO_FRAME for example in marked):
             weighted = replace(training_set, sample_weight=SVM_FRAME_WEIGHTS)
             return SVMFrameModel.fit(embeddings.vocab, weighted, C=self.C, inherited=self.inherited)
         from ..labeling.loglinear.seeds.frames import WordFrameModel

@@ -51,7 +51,7 @@ def pair_features(text: TextBatch, targets: Ints, heads: Ints, known: Hashes) ->
         node = np.where(follows, words.heads[node], node)
     node = np.where(words.contents[words.heads[node]] == node, words.heads[node], node)
     verbs = np.cumsum(hashed_column(text, "pos") == hashes(["VERB"])[0])
-    between = verbs[np.maximum(heads, targets) - 1] - verbs[np.minimum(heads, targets)]
+    between = verbs[(np.maximum(heads, targets) - 1).clip(0)] - verbs[np.minimum(heads, targets)]
     suffixes = text.cached(_SUFFIX, lambda: hashes(f[-_SUFFIX:] for f in text.column("forms")))
     columns = (
         words.tags[targets],

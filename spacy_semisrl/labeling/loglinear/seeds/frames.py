@@ -1,7 +1,7 @@
 """Finding targets from few annotations, also on words that no seed has."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -57,21 +57,27 @@ _LABELLED = (
     *("lemma object", "lemma label", "lemma marker", "lemma modifier", "lemma after"),
     *("predicate object", "predicate object voice", "stem object", "lemma marker marked"),
 )
+_OF_COMPLEMENTS = [
+    at for at, name in enumerate(_FEATURES) if name.startswith(("object", "marked", "near", "modi"))
+]
 _TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
 # The weights of the bias and of similarity.SIMILARITIES before training
 _PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
 # A word is scored for this many frames: those whose seeds it resembles most.
 _MAX_FRAMES = 6
+_OWN_FRAMES_FIRST = 100
 # The weight of an unmarked instance of a seed's predicate, in a record that is not complete
 _UNMARKED_WEIGHT = 0.3
 # The weight of one that is marked as no target, or left unmarked in a complete record
-_NEGATIVE_SEED_WEIGHT = 1.5
+_NEGATIVE_WEIGHT = 1.5
+# The same where the seeds have few negatives, and the weight of the positive that contrasts with it
+_RARE_NEGATIVE_WEIGHT = 3.0
+_CONTRAST_WEIGHT = 1.0
 # Seeds show which words are no targets if this many lie in complete records, or if they have this
 # many unmarked verbs, and one for every two targets.
 _MIN_IN_COMPLETE, _MIN_UNMARKED_VERBS = 10, 15
-# Otherwise only related words are candidates, and these count as targets unless shown not to be.
-# Their logits are raised after training, through the weights of the bias and of "predicate".
-_SEED_WORD_BONUS, _NEW_WORD_BONUS = 1.0, 3.0
+# Otherwise only related words are candidates, which says much for one. So its logit is raised.
+_NEW_WORD_BONUS = 3.0
 THRESHOLD = 0.3
 
 Labelled = tuple[PredicateInstance, str, float]
@@ -137,7 +143,8 @@ class WordFrameModel(FrameModel):
         schedule = _TRAINING.for_examples(len(targets))
         scorer.train(batch, np.arange(len(batch.features)), schedule, "Learning frames", _PRIORS)
         if not has_negatives and scorer.dense:
-            scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, _SEED_WORD_BONUS - _NEW_WORD_BONUS
+            # The first value is 1 for every word, and the second for the seeds' own.
+            scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, -_NEW_WORD_BONUS
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
 
@@ -160,9 +167,14 @@ class WordFrameModel(FrameModel):
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
         labelled = list(self._labelled(annotations, for_training))
+        contrasts = list(self._contrasts(labelled)) if for_training else []
+        first_contrast, labelled = len(labelled), labelled + contrasts
         instances = [instance for instance, _, _ in labelled]
         names = [name for _, name, _ in labelled]
         batch, options = self._batch(text, instances, names if for_training else None)
+        assert batch.dense
+        batch.features[first_contrast:, _OF_COMPLEMENTS] = 0
+        batch.dense.words[first_contrast:, 1] = len(batch.dense.vectors) - 1
         is_gold = np.array(self.seeds.frames, object)[options] == np.array(names, object)[:, None]
         return [
             replace(
@@ -171,6 +183,17 @@ class WordFrameModel(FrameModel):
                 sample_weight=np.array([weight for _, _, weight in labelled], np.float32),
             )
         ]
+
+    def _contrasts(self, labelled: Sequence[Labelled]) -> Iterator[Labelled]:
+        """Yield each negative of a seed's predicate once more as a positive, to be used bare.
+
+        Without the features of its complements, it puts the blame for "acquired a taste" on these.
+        Seeds with enough negatives need no such help.
+        """
+        for instance, name, weight in labelled if self.expanded.expansion.words != "all" else ():
+            frames = self.frames.get(instance.predicate, [NO_FRAME])
+            if name == NO_FRAME and frames[0] != NO_FRAME and weight > 1:
+                yield from ((instance, frame, _CONTRAST_WEIGHT / len(frames)) for frame in frames)
 
     def _labelled(self, annotations: TrainingSet, for_training: bool) -> Iterable[Labelled]:
         """Yield instances with their frames and sample weights.
@@ -182,15 +205,18 @@ class WordFrameModel(FrameModel):
         complete = set(on_tree)
         for example in _marked(annotations):
             on_tree.setdefault(example.tree, []).append(example)
+        is_open = self.expanded.expansion.words == "all"
+        negative_weight = _NEGATIVE_WEIGHT if is_open else _RARE_NEGATIVE_WEIGHT
         for example in (*_marked(annotations), *evoking):
             predicate = predicate_at(example.tree, example.target)
             instance = PredicateInstance(example.tree, predicate, example.target)
-            yield instance, example.frame.name, _weight_of(annotations, example)
+            factor = negative_weight if example.frame.name == NO_FRAME else 1
+            yield instance, example.frame.name, factor * annotations.sample_weight(example)
         yield from ((instance, NO_FRAME, 1.0) for instance in others)
         known = self.expanded.predicates
         for tree, examples in on_tree.items():
             taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
-            known_weight = _NEGATIVE_SEED_WEIGHT if tree in complete else _UNMARKED_WEIGHT
+            known_weight = negative_weight if tree in complete else _UNMARKED_WEIGHT
             every_word = self.expanded.instances(tree, range(len(tree)))
             for instance in every_word if for_training else self.expanded.find(tree):
                 if taken.isdisjoint(instance.target) and (for_training or tree in complete):
@@ -272,7 +298,9 @@ class WordFrameModel(FrameModel):
         values = self.seeds.similarities([p for p, _ in row_of], [frame for _, frame in row_of])
         is_own = np.array([frame for _, frame in row_of], object)[:, None] == self.seeds.frames
         ranking = np.where(is_own, np.inf, values @ _PRIORS[1:])
-        options = np.argsort(-ranking, axis=1, kind="stable")[:, :_MAX_FRAMES]
+        width = max(_MAX_FRAMES, *map(len, self.frames.values()))
+        ranking[values[:, :, 0] > 0] += _OWN_FRAMES_FIRST
+        options = np.argsort(-ranking, axis=1, kind="stable")[:, :width]
         values = np.take_along_axis(values, options[:, :, None], axis=1)[rows]
         values = np.insert(values, 0, 1, axis=2).reshape(-1, len(_PRIORS))
         options = options[rows]
@@ -344,11 +372,6 @@ class WordFrameModel(FrameModel):
 def _marked(annotations: TrainingSet) -> list[TrainingExample]:
     """Return the examples that show what is a target. A projection has only a seed's own word."""
     return annotations.seeds() or annotations.examples
-
-
-def _weight_of(annotations: TrainingSet, example: TrainingExample) -> float:
-    factor = _NEGATIVE_SEED_WEIGHT if example.frame.name == NO_FRAME else 1
-    return factor * annotations.sample_weight(example)
 
 
 def _has_negatives(annotations: TrainingSet) -> bool:

@@ -33,9 +33,9 @@ from ..scorer import (
 from ..targets import target_arrays, weights_of
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
-from .entities import EntityPreferences
 from .features import PAIR_FEATURES, hashed_column, pair_features, ragged_ranges, sentence_bounds
 from .linking import Linking
+from .preferences import NOMINAL, SelectionalPreferences
 
 _SHARED = (
     *("", "slot", "slot class", "via", "via label", "path", "path voice", "short_path", "steps"),
@@ -54,10 +54,11 @@ _TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vec
 # The logits before training: of any word, of a syntactic argument, and of a nominal. A few short
 # seeds have too few other words to teach that most words fill no role.
 _PRIORS = -3.5, 1.5, 1.0
-_NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 THRESHOLD = 0.27
 # The most words between a target and the head of its role
 _MAX_DISTANCE = 50
+# Of a role that is split in fewer of its uses, only the first piece is learned.
+_MIN_SPLIT = 0.3
 
 
 class GoldFiller(NamedTuple):
@@ -76,19 +77,23 @@ class HeadRoleModel(RoleModel):
 
     Attributes:
         roles: The role names of each frame.
+        split_roles: The roles whose several fillers are the pieces of one.
         embeddings: The word vectors.
         style: The rule for a filler's extent that fits the seeds best, or that the user chose.
         inherited: Whether the features know the arguments that a target inherits.
         skipped_types: The types of relations whose dependents head no filler.
+        has_prepositions: Whether a preposition may head a filler that lacks its object.
         classifier: Scores each word for each role.
         edges: Chooses a filler's edges. If it is None, `style` does.
     """
 
     roles: RoleInventory
+    split_roles: Sequence[str]
     embeddings: Embeddings
     style: SpanStyle
     inherited: bool
     skipped_types: Sequence[int]
+    has_prepositions: bool
     classifier: Ensemble
     edges: EdgeModel | None = None
 
@@ -121,17 +126,22 @@ class HeadRoleModel(RoleModel):
             match_roles(candidates_of(e.tree, e.target, inherited=inherited), e.frame)
             for e in seeds or examples
         ]
+        inventory, split = RoleInventory.fit(examples), _often_split(text, examples)
         scorer = LogLinearScorer(PAIR_FEATURES, _SHARED, _LABELLED)
         model = cls(
-            RoleInventory.fit(examples),
+            RoleInventory(inventory.roles, {**inventory.repeated, **split}),
+            sorted(split.keys() - inventory.repeated.keys()),
             embeddings,
             infer_style(matches, spans),
             inherited,
             [PUNCTUATION],
+            False,
             loglinear_ensemble("roles", scorer),
         )
         fillers = list(model._gold_fillers(text, examples))
-        gold_types = text.words.types[[filler.head for filler in fillers]]
+        gold_heads = [filler.head for filler in fillers]
+        gold_types = text.words.types[gold_heads]
+        model.has_prepositions = bool((text.words.contents[gold_heads] != gold_heads).any())
         model.skipped_types = [PUNCTUATION, *{AUXILIARY, FUNCTION}.difference(gold_types.tolist())]
         batch = model._gold_batch(text, training_set, examples, fillers)
         schedule = _TRAINING.for_examples(len(examples))
@@ -140,7 +150,7 @@ class HeadRoleModel(RoleModel):
         heads = [
             (filler.name, filler.head) for filler in fillers if examples[filler.decision].is_seed
         ]
-        model.classifier.add("entities", EntityPreferences.fit(text, heads))
+        model.classifier.add("preferences", SelectionalPreferences.fit(text, heads))
         if spans is None:
             # A projection's edges are only the rule's.
             marked = [f for f in fillers if not examples[f.decision].is_projected] or fillers
@@ -190,9 +200,22 @@ class HeadRoleModel(RoleModel):
             ends = self._with_pronoun(text, owners[at], heads[at], edges[at])
             fillers[decisions[at]].append(Filler(names[at], ends, heads[at], float(scores[at])))
         return [
-            best_disjoint(target.tree, text.starts[target.tree], found, self.roles.repeated)
+            self._joined(
+                best_disjoint(target.tree, text.starts[target.tree], found, self.roles.repeated)
+            )
             for target, found in zip(targets, fillers, strict=True)
         ]
+
+    def _joined(self, roles: Sequence[Role]) -> tuple[Role, ...]:
+        """Return the roles with the fillers of each of `split_roles` as the pieces of its first."""
+        joined: dict[str | int, Role] = {}
+        for number, role in enumerate(roles):
+            key = role.name if role.name in self.split_roles else number
+            if first := joined.get(key):
+                score = min(first.score or 0, role.score or 0)
+                role = replace(first, spans=first.spans + role.spans, score=score)
+            joined[key] = role
+        return tuple(joined.values())
 
     def oracle_hits(self, annotations: TrainingSet) -> Iterator[bool]:
         examples, text = annotations.with_known_roles(), TextBatch(annotations.trees())
@@ -217,7 +240,9 @@ class HeadRoleModel(RoleModel):
 
         def find() -> tuple[Structure, dict[int, ArgumentNode]]:
             structure = candidates_of(target.tree, target.words, inherited=self.inherited)
-            return structure, {argument.head: argument for argument in structure.arguments[::-1]}
+            by_head = {argument.head: argument for argument in structure.arguments[::-1]}
+            by_node = {a.node: replace(a, head=a.node) for a in by_head.values() if a.prepositions}
+            return structure, by_node | by_head
 
         return text.cached((candidates_of, target.tree, target.words), find)
 
@@ -230,9 +255,8 @@ class HeadRoleModel(RoleModel):
             np.maximum(starts, centres - _MAX_DISTANCE),
             np.minimum(stops, centres + _MAX_DISTANCE + 1),
         )
-        is_kept = ~np.isin(words.types[heads], self.skipped_types) & (
-            words.contents[heads] == heads
-        )
+        is_kept = ~np.isin(words.types[heads], self.skipped_types)
+        is_kept &= self.has_prepositions | (words.contents[heads] == heads)
         is_kept |= heads == centres[decisions]
         decisions, heads = decisions[is_kept], heads[is_kept]
         row_starts = decisions.searchsorted(np.arange(len(targets) + 1))
@@ -260,7 +284,7 @@ class HeadRoleModel(RoleModel):
             repeats=self.roles.repeats,
         )
         is_argument = np.array([via not in ("", "sibling", "governor") for via in vias], np.bool_)
-        is_nominal = np.isin(hashed_column(text, "pos")[heads], hashes(_NOMINAL))
+        is_nominal = np.isin(hashed_column(text, "pos")[heads], hashes(NOMINAL))
         values = np.column_stack([np.ones(len(heads), np.float32), is_argument, is_nominal])
         vectors = self.embeddings.of_words(text, heads[:, None])
         return replace(batch, dense=DenseFeatures(*vectors, values[batch.cells()[1]]))
@@ -293,11 +317,13 @@ class HeadRoleModel(RoleModel):
     def _gold_fillers(
         self, text: TextBatch, examples: Sequence[TrainingExample]
     ) -> Iterator[GoldFiller]:
-        """Yield the first piece of each role."""
+        """Yield the fillers of the roles that it knows."""
         for number, example in enumerate(examples):
             for role in example.frame.roles:
                 if role.spans and role.name in self.roles.of(example.frame.name):
-                    yield GoldFiller(number, role.name, *_pieces(text, example, role)[0])
+                    pieces = _fillers(text, example, role)
+                    for piece in pieces if role.name in self.split_roles else pieces[:1]:
+                        yield GoldFiller(number, role.name, *piece)
 
     def _gold_batch(
         self,
@@ -324,12 +350,14 @@ class HeadRoleModel(RoleModel):
             "kind": "head_roles",
             "inventory": self.roles.roles,
             "repeated": self.roles.repeated,
+            "split_roles": self.split_roles,
             "word_space": self.embeddings.to_state(),
             "style": self.style.to_state(),
             "inherited": self.inherited,
             "skipped_types": self.skipped_types,
+            "has_prepositions": self.has_prepositions,
             "linking": self.classifier.scorers["linking"].to_state(),
-            "entities": self.classifier.scorers["entities"].to_state(),
+            "preferences": self.classifier.scorers["preferences"].to_state(),
             "classifier": ensemble_state(self.classifier),
             "edges": self.edges and self.edges.to_state(),
         }
@@ -339,15 +367,17 @@ class HeadRoleModel(RoleModel):
         embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
         members = {
             "linking": Linking(state["linking"], embeddings),
-            "entities": EntityPreferences(state["entities"]),
+            "preferences": SelectionalPreferences(state["preferences"]),
             **context.scorers,
         }
         return cls(
             RoleInventory(state["inventory"], state["repeated"]),
+            state["split_roles"],
             embeddings,
             SpanStyle(**state["style"]),
             state["inherited"],
             state["skipped_types"],
+            state["has_prepositions"],
             load_ensemble(state["classifier"], PAIR_FEATURES, members),
             state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
         )
@@ -375,6 +405,22 @@ def _pieces(text: TextBatch, example: TrainingExample, role: Role) -> list[tuple
     return pieces
 
 
+def _fillers(text: TextBatch, example: TrainingExample, role: Role) -> list[tuple[int, int, int]]:
+    """Return the pieces of a role, but for a relative pronoun that follows its antecedent."""
+    first, *others = _pieces(text, example, role)
+    return [first, *(piece for piece in others if text.words.pronouns[piece[2]] == NONE)]
+
+
+def _often_split(text: TextBatch, examples: Sequence[TrainingExample]) -> dict[str, float]:
+    """Return the roles that often have several pieces, with the share of their uses that do."""
+    is_split: dict[str, list[bool]] = {}
+    for example in examples:
+        for role in (role for role in example.frame.roles if role.spans):
+            is_split.setdefault(role.name, []).append(len(_fillers(text, example, role)) > 1)
+    shares = {name: sum(uses) / len(uses) for name, uses in is_split.items()}
+    return {name: share for name, share in shares.items() if share >= _MIN_SPLIT}
+
+
 def _rows_of(text: TextBatch, batch: CandidateBatch, fillers: Sequence[GoldFiller]) -> list[int]:
     """Return the row that has each filler's head, or NONE."""
     decisions = np.arange(len(batch.targets)).repeat(np.diff(batch.row_starts))
@@ -391,16 +437,19 @@ def _report_unreachable(
     fillers: Sequence[GoldFiller],
     diagnostics: Diagnostics,
 ) -> None:
-    """Report the seeds' roles that lie outside their target's sentence, or far away in it."""
+    """Report the seeds' fillers that lie too far from their target, or have another's head."""
+    names: dict[tuple[int, int], str] = {}
     for filler in fillers:
         example = examples[filler.decision]
         heads = batch.positions[slice(*batch.row_starts[filler.decision :][:2]), 1]
-        if example.is_seed and (filler.last < heads[0] or filler.first > heads[-1]):
+        if filler.last < heads[0] or filler.first > heads[-1]:
+            cause = f"they lie in another sentence than their target, or {_MAX_DISTANCE} words off"
+        elif names.setdefault((filler.decision, filler.head), filler.name) != filler.name:
+            cause = "another role has their head"
+        else:
+            continue
+        if example.is_seed:
             start = text.starts[example.tree]
             words = example.tree.doc[filler.first - start : filler.last + 1 - start]
-            diagnostics.add(
-                f"Roles not learned, as they lie in another sentence than their target, "
-                f"or over {_MAX_DISTANCE} words from it",
-                example.origin,
-                f"{filler.name} {quote(words.text)}",
-            )
+            detail = f"{filler.name} {quote(words.text)}"
+            diagnostics.add(f"Roles not learned, as {cause}", example.origin, detail)
