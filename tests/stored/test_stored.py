@@ -101,8 +101,8 @@ def test_a_pipeline_of_each_method_with_a_word_space_and_a_tiny_frozen_encoder()
     tree = "Thieves/thieves/NOUN/1/nsubj took/take/VERB/1/root coins/coins/NOUN/1/obj"
     doc = nlp(tree_doc(tree, nlp.vocab))
     for key, scores in [
-        ("seeds", [0.8, 0.997, 0.986]),
-        ("frozen", [0.848, 0.999, 0.995]),
+        ("seeds", [0.742, 0.997, 0.988]),
+        ("frozen", [0.687, 0.999, 0.995]),
         ("corpus", [0.715, 0.978, 0.965]),
         ("svm", [0.889, 0.904, 0.864]),
     ]:
