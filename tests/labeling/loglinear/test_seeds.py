@@ -350,3 +350,15 @@ def test_auto_takes_the_method_that_is_better_on_held_out_seeds(nlp, monkeypatch
 def test_mistakes_are_named(settings, message):
     with pytest.raises(SemisrlError, match=message):
         train(records(*FIVE), base="blank:en", **settings)
+
+
+def test_complete_seeds_let_any_word_be_a_target_and_the_filter_says_what_it_misses(nlp, caplog):
+    verbs = "Add Mix Heat Pour Wash Shake Cool Remove Discard Rinse Cover Weigh"
+    lines = [f"[{verb}](@Step) [the sample](Thing) now." for verb in verbs.split()]
+    labeler = nlp.add_pipe("role_labeler")
+    for complete, found in (False, []), (True, ["Label"]):
+        seeds = [replace(record, complete=complete) for record in records(*lines)]
+        labeler.initialize(nlp=nlp, seeds=seeds)
+        assert targets(nlp, "Label the tube now.") == found
+        label(nlp, [Record("Label the tube now.")], filter=True)
+        assert ("--filter looks only for the seeds' words" in caplog.text) == complete

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ....diagnostics import Diagnostics, quote
+from ....diagnostics import Diagnostics
 from ....frames import Role
 from ....syntax.examples import TrainingExample, TrainingSet
 from ....syntax.phrases import SpanStyle, without_punctuation, words_of
@@ -34,6 +34,15 @@ from ..targets import target_arrays, weights_of
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
 from .features import PAIR_FEATURES, hashed_column, pair_features, ragged_ranges, sentence_bounds
+from .gold import (
+    MAX_DISTANCE,
+    GoldFiller,
+    fillers_of,
+    often_split,
+    pieces_of,
+    report_unreachable,
+    rows_of,
+)
 from .linking import Linking
 from .preferences import NOMINAL, SelectionalPreferences
 
@@ -55,20 +64,6 @@ _TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vec
 # seeds have too few other words to teach that most words fill no role.
 _PRIORS = -3.5, 1.5, 1.0
 THRESHOLD = 0.27
-# The most words between a target and the head of its role
-_MAX_DISTANCE = 50
-# Of a role that is split in fewer of its uses, only the first piece is learned.
-_MIN_SPLIT = 0.3
-
-
-class GoldFiller(NamedTuple):
-    """A piece of an annotated role, with its words counted in a TextBatch."""
-
-    decision: int
-    name: str
-    head: int
-    first: int
-    last: int
 
 
 @dataclass
@@ -126,7 +121,7 @@ class HeadRoleModel(RoleModel):
             match_roles(candidates_of(e.tree, e.target, inherited=inherited), e.frame)
             for e in seeds or examples
         ]
-        inventory, split = RoleInventory.fit(examples), _often_split(text, examples)
+        inventory, split = RoleInventory.fit(examples), often_split(text, examples)
         scorer = LogLinearScorer(PAIR_FEATURES, _SHARED, _LABELLED)
         model = cls(
             RoleInventory(inventory.roles, {**inventory.repeated, **split}),
@@ -161,7 +156,7 @@ class HeadRoleModel(RoleModel):
                 [(filler.first, filler.last) for filler in marked],
                 [training_set.sample_weight(examples[filler.decision]) for filler in marked],
             )
-        _report_unreachable(text, batch, examples, fillers, diagnostics)
+        report_unreachable(text, batch, examples, fillers, diagnostics)
         return model
 
     def gold_batches(
@@ -224,7 +219,7 @@ class HeadRoleModel(RoleModel):
         for number, (example, target) in enumerate(zip(examples, targets, strict=True)):
             candidates = batch.positions[slice(*batch.row_starts[number : number + 2]), 1]
             for role in (role for role in example.frame.roles if role.spans):
-                head, first, last = (pieces := _pieces(text, example, role))[0]
+                head, first, last = (pieces := pieces_of(text, example, role))[0]
                 span = self._expected(text, target, head, role.name)
                 is_reached = (span.first, span.last) == (first, last)
                 if self.edges:
@@ -252,8 +247,8 @@ class HeadRoleModel(RoleModel):
         centres = positions[:, 0]
         starts, stops = sentence_bounds(text, centres)
         decisions, heads = ragged_ranges(
-            np.maximum(starts, centres - _MAX_DISTANCE),
-            np.minimum(stops, centres + _MAX_DISTANCE + 1),
+            np.maximum(starts, centres - MAX_DISTANCE),
+            np.minimum(stops, centres + MAX_DISTANCE + 1),
         )
         is_kept = ~np.isin(words.types[heads], self.skipped_types)
         is_kept &= self.has_prepositions | (words.contents[heads] == heads)
@@ -321,7 +316,7 @@ class HeadRoleModel(RoleModel):
         for number, example in enumerate(examples):
             for role in example.frame.roles:
                 if role.spans and role.name in self.roles.of(example.frame.name):
-                    pieces = _fillers(text, example, role)
+                    pieces = fillers_of(text, example, role)
                     for piece in pieces if role.name in self.split_roles else pieces[:1]:
                         yield GoldFiller(number, role.name, *piece)
 
@@ -336,7 +331,7 @@ class HeadRoleModel(RoleModel):
         batch = self._candidates(text, _targets_of(examples))
         gold, kept = np.full(len(batch.features), NONE), np.ones(len(batch.features), np.bool_)
         filled = set()
-        for filler, row in zip(fillers, _rows_of(text, batch, fillers), strict=True):
+        for filler, row in zip(fillers, rows_of(text, batch, fillers), strict=True):
             if row != NONE and gold[row] == NONE:
                 gold[row] = self.roles.of(examples[filler.decision].frame.name).index(filler.name)
                 # The second filler of a role that has one is neither positive nor negative.
@@ -391,65 +386,3 @@ def _core(structure: Structure) -> str:
     """Return the types of the core arguments that a target has."""
     types = {argument.type for argument in structure.arguments if argument.via != "sibling"}
     return " ".join(sorted(types & {"subject", "object", "complement", "predicative"}))
-
-
-def _pieces(text: TextBatch, example: TrainingExample, role: Role) -> list[tuple[int, int, int]]:
-    """Return the content word, the first word and the last word of each piece of a role."""
-    tree, start, pieces = example.tree, text.starts[example.tree], []
-    for span in role.spans:
-        words = without_punctuation(tree, range(span.start, span.end))
-        head = start + tree.top(words)
-        while (content := int(text.words.contents[head])) != head and content - start in words:
-            head = content
-        pieces.append((head, start + words[0], start + words[-1]))
-    return pieces
-
-
-def _fillers(text: TextBatch, example: TrainingExample, role: Role) -> list[tuple[int, int, int]]:
-    """Return the pieces of a role, but for a relative pronoun that follows its antecedent."""
-    first, *others = _pieces(text, example, role)
-    return [first, *(piece for piece in others if text.words.pronouns[piece[2]] == NONE)]
-
-
-def _often_split(text: TextBatch, examples: Sequence[TrainingExample]) -> dict[str, float]:
-    """Return the roles that often have several pieces, with the share of their uses that do."""
-    is_split: dict[str, list[bool]] = {}
-    for example in examples:
-        for role in (role for role in example.frame.roles if role.spans):
-            is_split.setdefault(role.name, []).append(len(_fillers(text, example, role)) > 1)
-    shares = {name: sum(uses) / len(uses) for name, uses in is_split.items()}
-    return {name: share for name, share in shares.items() if share >= _MIN_SPLIT}
-
-
-def _rows_of(text: TextBatch, batch: CandidateBatch, fillers: Sequence[GoldFiller]) -> list[int]:
-    """Return the row that has each filler's head, or NONE."""
-    decisions = np.arange(len(batch.targets)).repeat(np.diff(batch.row_starts))
-    keys = decisions * text.size + batch.positions[:, 1]
-    wanted = np.array([filler.decision * text.size + filler.head for filler in fillers], np.int64)
-    rows = keys.searchsorted(wanted).clip(max=len(keys) - 1)
-    return np.where(keys[rows] == wanted, rows, NONE).tolist()
-
-
-def _report_unreachable(
-    text: TextBatch,
-    batch: CandidateBatch,
-    examples: Sequence[TrainingExample],
-    fillers: Sequence[GoldFiller],
-    diagnostics: Diagnostics,
-) -> None:
-    """Report the seeds' fillers that lie too far from their target, or have another's head."""
-    names: dict[tuple[int, int], str] = {}
-    for filler in fillers:
-        example = examples[filler.decision]
-        heads = batch.positions[slice(*batch.row_starts[filler.decision :][:2]), 1]
-        if filler.last < heads[0] or filler.first > heads[-1]:
-            cause = f"they lie in another sentence than their target, or {_MAX_DISTANCE} words off"
-        elif names.setdefault((filler.decision, filler.head), filler.name) != filler.name:
-            cause = "another role has their head"
-        else:
-            continue
-        if example.is_seed:
-            start = text.starts[example.tree]
-            words = example.tree.doc[filler.first - start : filler.last + 1 - start]
-            detail = f"{filler.name} {quote(words.text)}"
-            diagnostics.add(f"Roles not learned, as {cause}", example.origin, detail)
