@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import SemisrlError
 from ..syntax.diathesis import undone
-from ..syntax.entities import KINDS, NO_ENTITY, TIME, entity_kind
+from ..syntax.entities import AMOUNT, KINDS, NO_ENTITY, TIME, entity_kind
 from ..syntax.structure import Structure
 from .kernel import Packed, align_all
 
@@ -164,12 +164,14 @@ def _entities(words: Iterable[Any]) -> NDArray[np.intp]:
 def _penalties(similarity: Similarity) -> NDArray[np.float32]:
     """Return what `sem` loses for each pair of kinds of entity.
 
-    A time, an amount and a name never align with each other. A time aligns with a word that is no
-    entity only in the same relation, as the recognizer may have missed one.
+    A time, an amount and a name never align with each other. A time or an amount aligns with a
+    word that is no entity only in the same relation, as the recognizer may have missed one.
     """
     table = np.full((KINDS, KINDS), abs(similarity.A) + abs(similarity.B) + 1, np.float32)
     table[NO_ENTITY] = table[:, NO_ENTITY] = 0
-    table[NO_ENTITY, TIME] = table[TIME, NO_ENTITY] = similarity.A * similarity.a
+    table[NO_ENTITY, [TIME, AMOUNT]] = table[[TIME, AMOUNT], NO_ENTITY] = (
+        similarity.A * similarity.a
+    )
     np.fill_diagonal(table, 0)
     return table
 

@@ -191,6 +191,15 @@ def test_a_date_is_no_price(nlp, component):
     assert dict(summary(nlp("Bolt bought the port for $2 million."))[0][1])["Price"]
 
 
+def test_projection_gives_an_amount_no_role_of_another_preposition(nlp):
+    seeds = records("[Acme](Buyer) [bought](@Deal) [it](Asset) [from the state](Seller).")
+    nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=seeds)
+    assert summary(nlp("Bolt bought it for $9 million."))[0][1] == [
+        ("Buyer", "Bolt"),
+        ("Asset", "it"),
+    ]
+
+
 def test_a_role_of_nominals_is_left_empty_rather_than_given_to_an_adverb(deals):
     for adverb in "not", "never", "also", "quickly":
         ((_, roles),) = summary(deals(f"It said it would {adverb} sell its mills."))
