@@ -165,7 +165,8 @@ def _penalties(similarity: Similarity) -> NDArray[np.float32]:
     """Return what `sem` loses for each pair of kinds of entity.
 
     A time, an amount and a name never align with each other. A time or an amount aligns with a
-    word that is no entity only in the same relation, as the recognizer may have missed one.
+    word that is no entity only if the relations or the words are alike, as the recognizer may
+    have missed one.
     """
     table = np.full((KINDS, KINDS), abs(similarity.A) + abs(similarity.B) + 1, np.float32)
     table[NO_ENTITY] = table[:, NO_ENTITY] = 0

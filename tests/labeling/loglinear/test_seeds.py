@@ -192,7 +192,7 @@ def test_a_date_is_no_price(nlp, component):
 
 
 def test_projection_gives_an_amount_no_role_of_another_preposition(nlp):
-    seeds = records("[Acme](Buyer) [bought](@Deal) [it](Asset) [from the state](Seller).")
+    seeds = records("[Acme](Buyer) [bought](@Deal) [it](Asset) [from a utility](Seller).")
     nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=seeds)
     assert summary(nlp("Bolt bought it for $9 million."))[0][1] == [
         ("Buyer", "Bolt"),
