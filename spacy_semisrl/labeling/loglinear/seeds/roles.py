@@ -10,7 +10,7 @@ from ....diagnostics import Diagnostics
 from ....frames import Role
 from ....syntax.examples import TrainingExample, TrainingSet
 from ....syntax.phrases import SpanStyle, without_punctuation, words_of
-from ....syntax.role_matching import infer_style, match_roles
+from ....syntax.role_matching import Match, as_marked, infer_style, match_roles
 from ....syntax.structure import ArgumentNode, Structure, collapse
 from ...arrays import NONE, hashes
 from ...batch import CandidateBatch, DenseFeatures
@@ -63,7 +63,9 @@ _TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vec
 # The logits before training: of any word, of a syntactic argument, and of a nominal. A few short
 # seeds have too few other words to teach that most words fill no role.
 _PRIORS = -3.5, 1.5, 1.0
-THRESHOLD = 0.27
+# The best threshold for F1 rises with the F1, which is high where this share of the seeds' fillers
+# are just the parse's arguments.
+_THRESHOLD, _THRESHOLD_IF_ARGUMENTS, _MOSTLY_ARGUMENTS = 0.27, 0.42, 0.7
 
 
 @dataclass
@@ -78,6 +80,7 @@ class HeadRoleModel(RoleModel):
         inherited: Whether the features know the arguments that a target inherits.
         skipped_types: The types of relations whose dependents head no filler.
         has_prepositions: Whether a preposition may head a filler that lacks its object.
+        threshold: The lowest score of a role, by default.
         classifier: Scores each word for each role.
         edges: Chooses a filler's edges. If it is None, `style` does.
     """
@@ -89,6 +92,7 @@ class HeadRoleModel(RoleModel):
     inherited: bool
     skipped_types: Sequence[int]
     has_prepositions: bool
+    threshold: float
     classifier: Ensemble
     edges: EdgeModel | None = None
 
@@ -121,16 +125,18 @@ class HeadRoleModel(RoleModel):
             match_roles(candidates_of(e.tree, e.target, inherited=inherited), e.frame)
             for e in seeds or examples
         ]
+        style = infer_style(matches, spans)
         inventory, split = RoleInventory.fit(examples), often_split(text, examples)
         scorer = LogLinearScorer(PAIR_FEATURES, _SHARED, _LABELLED)
         model = cls(
             RoleInventory(inventory.roles, {**inventory.repeated, **split}),
             sorted(split.keys() - inventory.repeated.keys()),
             embeddings,
-            infer_style(matches, spans),
+            style,
             inherited,
             [PUNCTUATION],
             False,
+            _threshold_for(matches, style),
             loglinear_ensemble("roles", scorer),
         )
         fillers = list(model._gold_fillers(text, examples))
@@ -171,7 +177,7 @@ class HeadRoleModel(RoleModel):
         self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
     ) -> list[tuple[Role, ...] | None]:
         known = [target for target in targets if self.roles.knows(target.frame)]
-        roles = iter(self._predict(text, known, threshold or THRESHOLD) if known else ())
+        roles = iter(self._predict(text, known, threshold or self.threshold) if known else ())
         return [next(roles) if self.roles.knows(target.frame) else None for target in targets]
 
     def _predict(
@@ -351,6 +357,7 @@ class HeadRoleModel(RoleModel):
             "inherited": self.inherited,
             "skipped_types": self.skipped_types,
             "has_prepositions": self.has_prepositions,
+            "threshold": self.threshold,
             "linking": self.classifier.scorers["linking"].to_state(),
             "preferences": self.classifier.scorers["preferences"].to_state(),
             "classifier": ensemble_state(self.classifier),
@@ -373,9 +380,17 @@ class HeadRoleModel(RoleModel):
             state["inherited"],
             state["skipped_types"],
             state["has_prepositions"],
+            state["threshold"],
             load_ensemble(state["classifier"], PAIR_FEATURES, members),
             state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
         )
+
+
+def _threshold_for(matches: Sequence[Match], style: SpanStyle) -> float:
+    """Return the default threshold for seeds whose roles lie on their arguments as matched."""
+    exact = sum(as_marked(match, number, style) for match in matches for number in match.roles)
+    fillers = sum(len(match.roles) + len(match.missed) for match in matches)
+    return _THRESHOLD_IF_ARGUMENTS if exact >= _MOSTLY_ARGUMENTS * fillers else _THRESHOLD
 
 
 def _targets_of(examples: Sequence[TrainingExample]) -> list[Target]:
