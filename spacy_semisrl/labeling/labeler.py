@@ -78,8 +78,9 @@ class Labeler(Annotator):
         frames = {tree: list(given_frames) for tree, given_frames in given.items()}
         text = TextBatch(frames)
         if frames and self.frame_model:
-            found = (instance for tree in frames for instance in self.lexicon.find(tree))
-            candidates = (i for i in found if self.excluded.isdisjoint(_names_of(i)))
+            candidates = [instance for tree in frames for instance in self.lexicon.find(tree)]
+            if self.excluded:
+                candidates = [i for i in candidates if self.excluded.isdisjoint(_names_of(i))]
             frame_threshold = None if self.role_model else threshold
             _add_frames(self.frame_model, text, frames, candidates, frame_threshold)
         if frames and self.role_model:

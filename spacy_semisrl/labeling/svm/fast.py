@@ -25,7 +25,7 @@ _CLASSIFICATION = (
     *("first", "via", "slot class", "frame", "frame slot", "frame word", "frame preposition"),
     *("lemma slot", "frame side voice", "type kind"),
 )
-# From `python scripts/fit_constants.py FRAMENET`
+# `python scripts/fit_constants.py FRAMENET curves` fits such a curve, which varies with the draws.
 _CALIBRATION = PlattScaling(2.52, -0.56)
 
 

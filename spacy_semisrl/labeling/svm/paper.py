@@ -22,7 +22,7 @@ _IDENTIFICATION = (
     "parent_has_object",
     "target_label",
 )
-# From `python scripts/fit_constants.py FRAMENET`
+# `python scripts/fit_constants.py FRAMENET curves` fits such a curve, which varies with the draws.
 _CALIBRATION = PlattScaling(2.07, -1.25)
 
 

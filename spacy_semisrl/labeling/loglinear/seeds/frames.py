@@ -311,8 +311,8 @@ class WordFrameModel(FrameModel):
         features = np.column_stack(
             [
                 target_features(text.words, positions, given),
-                hashes(map(str, predicates)),
-                hashes(predicate.lemma[:STEM] for predicate in predicates),
+                hashes(str(predicate) for predicate, _ in row_of)[rows],
+                hashes(predicate.lemma[:STEM] for predicate, _ in row_of)[rows],
             ]
         )
         decisions = np.arange(len(instances) + 1)

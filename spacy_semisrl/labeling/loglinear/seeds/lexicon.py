@@ -81,10 +81,16 @@ class ExpandedLexicon(Lexicon):
         for head in sorted({*known, *heads}):
             if head in known:
                 yield known[head]
-            elif tree.types[head] != "punctuation":
-                others = particles(tree, head) if self.expansion.marks_particles else ()
-                target = tuple(sorted([head, *others]))
+            elif tree.types[head] == "punctuation":
+                continue
+            elif tree.children[head] and (found := particles(tree, head)):
+                target = (
+                    tuple(sorted([head, *found])) if self.expansion.marks_particles else (head,)
+                )
                 yield PredicateInstance(tree, predicate_at(tree, (head,)), target)
+            else:  # Nearly every word, so it is spared the search for a head and its particles.
+                predicate = PredicateType(tree.lemmas[head], tree.word_class(head))
+                yield PredicateInstance(tree, predicate, (head,))
 
     def listed(self) -> Iterable[PredicateType]:
         yield from self.predicates

@@ -52,18 +52,16 @@ class SeedPredicates:
         for some in minibatch(range(len(predicates)), _AT_ONCE):
             chosen = [predicates[at] for at in some]
             vectors = self._embeddings.of_lemmas([predicate.lemma for predicate in chosen])
-            table = np.stack(
-                [
-                    *(self._keys_of(chosen)[:, :, None] == self._keys[:, None]),
-                    *(own @ seeds.T for own, seeds in zip(vectors, self._vectors, strict=True)),
-                ],
-                axis=2,
-            )
+            # By kind of similarity, seed and predicate, so that the maximum runs along rows
+            table = np.empty((len(SIMILARITIES) - 1, len(self.counts), len(chosen)), np.float32)
+            table[:3] = self._keys[:, :, None] == self._keys_of(chosen)[:, None]
+            table[3:] = [seeds @ own.T for own, seeds in zip(vectors, self._vectors, strict=True)]
             for row, at in enumerate(some):
                 entry = own_frames[at] or "", predicates[at]
                 if entry in self.counts and self._totals[entry[1]] == 1:
-                    table[row, self._column_of[entry]] = 0
-            result[some, :, :-1] = np.maximum.reduceat(table, self._starts, axis=1).clip(0)
+                    table[:, self._column_of[entry], row] = 0
+            highest = [part.max(axis=1) for part in np.split(table, self._starts[1:], axis=1)]
+            result[some, :, :-1] = np.transpose(highest, (2, 0, 1)).clip(0)
             result[some, :, -1] = vectors[0] @ self._names.T
         return result
 
