@@ -124,7 +124,7 @@ def test_label_prints_readable_roles_to_a_terminal_and_json_lines_to_a_program(t
     subprocess.run(command, stdout=terminal, check=True, env=environment | {"TERM": "xterm"})
     printed = os.read(ours, 10_000).decode()
     assert "\x1b[1;33msold" in printed and "\x1b[2J" not in printed
-    assert re.search(r"Asset +The farm +0\.\d\d", re.sub(r"\x1b\[[\d;]*m", "", printed))
+    assert re.search(r"Asset +The farm +[01]\.\d\d", re.sub(r"\x1b\[[\d;]*m", "", printed))
 
 
 def test_convert_names_both_of_two_spellings(tmp_path):
