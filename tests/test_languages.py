@@ -21,12 +21,17 @@ def test_latvian_from_its_trees_alone(data, tmp_path, caplog):
     raw = tmp_path / "raw.conllu.gz"
     raw.write_bytes(gzip.compress((tmp_path / "raw.conllu").read_bytes()))
     train(tmp_path / "seeds.conll2009", tmp_path / "lv", text=raw, base="blank:lv")
-    assert "Counted a word space" in caplog.text and "--spans head" in caplog.text
+    assert "Counted a word space" in caplog.text
     assert expand(seeds, text=raw, base="blank:lv")
     assert suggest(text=raw, lemma="aiziet.v", base="blank:lv")
 
     write(rest[1::2], test := tmp_path / "test.conll2009")
     label(tmp_path / "lv", test, tmp_path / "found.conll2009", given="frames")
+    found = label(tmp_path / "lv", test, given="frames")
+    fillers = [
+        r.text[slice(*role.spans[0])] for r in found for f in r.frames for role in f.roles or ()
+    ]
+    assert fillers and not any(" " in filler for filler in fillers)
     scores = evaluate(test, tmp_path / "found.conll2009")
     assert scores["match"] == "head" and scores["roles"]["f1"] > 50
 

@@ -23,11 +23,13 @@ def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals):
     paths = ["--paths.train", seeds, "--paths.text", raw, "--paths.dev", test]
     run_spacy("train", ROOT / "configs" / "fast.cfg", "-o", tmp_path, *paths)
     best = tmp_path / "model-best"
-    predicted = label(deals, test)
+    predicted = label(train(seeds, text=raw, dev=test, folds=0), test)
     assert label(best, test) == predicted
     f1 = evaluate(test, predicted)["roles"]["f1"]
     meta = json.loads((best / "meta.json").read_text())
-    assert 100 * meta["performance"]["spans_frames_f"] == pytest.approx(f1, abs=0.01)
+    # spaCy scores a pipeline before the callback calibrates it.
+    uncalibrated = evaluate(test, label(deals, test))["roles"]["f1"]
+    assert 100 * meta["performance"]["spans_frames_f"] == pytest.approx(uncalibrated, abs=0.01)
     assert meta["requirements"] == ["spacy-semisrl>=0.1.0"]
 
     convert(test, tmp_path / "test.spacy")
