@@ -10,8 +10,8 @@ PACKAGE = ROOT / "spacy_semisrl"
 # Each imports only those before it. "" stands for the other modules at the top of the package.
 LAYERS = [
     *("", "treebank", "constituents", "formats", "syntax", "evaluation", "events", "corpus"),
-    *("projection", "labeling", "training", "suggestion", "pipeline", "reports", "experiments"),
-    *("commands", "cli"),
+    *("projection", "labeling", "training", "suggestion", "pipeline", "reports", "annotation"),
+    *("experiments", "commands", "cli"),
 ]
 # These only name the public functions, or start the program.
 FACADES = {("__init__",), ("__main__",), ("treebank", "__init__")}

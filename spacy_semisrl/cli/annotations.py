@@ -1,4 +1,4 @@
-"""The commands that make, show, score and convert annotations."""
+"""The commands that make, score and convert annotations."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..diagnostics import Diagnostics, logger
+from ..diagnostics import Diagnostics
 from ..errors import check_choice
 from . import options
 from .console import console_on, reporting
@@ -101,37 +101,6 @@ def label(
                 # This output is for a glance, so nothing is said of the scores that a format lacks.
                 print_records(records, written, sys.stdout.buffer, Diagnostics())
                 sys.stdout.buffer.flush()
-
-
-def view(
-    annotations: Annotated[list[Path], Argument(help="Files or folders, in any format.")],
-    output: Annotated[Path, Option("--output", "-o", help="The page: a .html file.")],
-    gold: Annotated[Path | None, Option(help="Gold annotations, to show the errors.")] = None,
-    seeds: Annotated[
-        list[Path] | None, Option(help="The seeds that a role_projector projected from.")
-    ] = None,
-    encoding: options.Encoding = "utf-8",
-    lines: options.Lines = False,
-    text_key: options.TextKey = "text",
-    layer: options.Layer = None,
-    complete: options.Complete = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
-) -> None:
-    """Write a page on which to read, accept, reject and correct frames and roles."""
-    with reporting(verbose=verbose, code=code):
-        library.view(
-            annotations,
-            output,
-            gold=gold,
-            seeds=seeds,
-            encoding=encoding,
-            lines=lines,
-            text_key=text_key,
-            layer=layer,
-            complete=complete,
-        )
-        logger.info(f"Wrote {output}; open it in a browser")
 
 
 def evaluate(

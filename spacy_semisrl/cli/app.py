@@ -7,7 +7,7 @@ from typer import Option
 
 import spacy_semisrl as library
 
-from . import annotations, learning, treebank
+from . import annotating, annotations, learning, treebank
 
 app = typer.Typer(
     help="Semantic roles from a few annotated sentences and raw text.",
@@ -36,7 +36,7 @@ def _main(
 
 
 for _command in (
-    *(learning.train, annotations.label, annotations.view, learning.expand, learning.suggest),
+    *(learning.train, annotations.label, annotating.view, learning.expand, annotating.suggest),
     *(annotations.evaluate, annotations.convert, learning.experiment),
 ):
     app.command()(_command)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS, SUGGESTIONS
+from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
 from ..diagnostics import logger
 from . import options
 from .console import print_table, reporting
@@ -196,72 +196,6 @@ def expand(
             spans=spans,
             words=words,
             diathesis=diathesis,
-            base=base,
-            scheme=scheme,
-            encoding=encoding,
-            lines=lines,
-            text_key=text_key,
-            layer=layer,
-            complete=complete,
-            cap=cap,
-            parse_all=parse_all,
-            workers=workers,
-            scheduler=scheduler,
-        )
-
-
-def suggest(
-    text: options.Text,
-    output: Annotated[
-        Path, Option("--output", "-o", help="A file, such as .roles, .jsonl or .ann.")
-    ],
-    seeds: Annotated[
-        list[Path] | None, Option(help="Your existing annotations. It can be repeated.")
-    ] = None,
-    lemma: Annotated[
-        list[str] | None,
-        Option(
-            metavar="sue.v[=FRAME]",
-            help="A predicate to look for; by default the seeds' own. It can be repeated.",
-        ),
-    ] = None,
-    n: Annotated[
-        int, Option("-n", min=1, help="How many sentences to suggest for each lemma.")
-    ] = SUGGESTIONS,
-    new_verbs: Annotated[
-        int, Option(min=0, help="How many new verbs to propose for each frame of the seeds.")
-    ] = 0,
-    background: options.Background = None,
-    definitions: options.Definitions = None,
-    background_size: options.BackgroundSize = BACKGROUND_SIZE,
-    spans: options.Spans = None,
-    base: options.Base = DEFAULT_BASE,
-    scheme: options.Scheme = "auto",
-    encoding: options.Encoding = "utf-8",
-    lines: options.Lines = False,
-    text_key: options.TextKey = "text",
-    layer: options.Layer = None,
-    complete: options.Complete = False,
-    cap: options.Cap = None,
-    parse_all: options.ParseAll = False,
-    workers: options.Workers = 1,
-    scheduler: options.Scheduler = None,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
-) -> None:
-    """Choose the sentences most worth annotating, and fill in an unchecked guess."""
-    with reporting(verbose=verbose, code=code):
-        library.suggest(
-            output,
-            text=text or (),
-            seeds=seeds or (),
-            lemma=lemma or (),
-            n=n,
-            new_verbs=new_verbs,
-            background=background or (),
-            definitions=definitions,
-            background_size=background_size,
-            spans=spans,
             base=base,
             scheme=scheme,
             encoding=encoding,
