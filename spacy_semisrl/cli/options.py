@@ -115,6 +115,14 @@ Complete = Annotated[
         rich_help_panel=INPUT_PANEL,
     ),
 ]
+SkipInvalid = Annotated[
+    bool,
+    Option(
+        "--skip-invalid",
+        help="Leave out each flawed record or tree, and list it, where it would stop the command.",
+        rich_help_panel=INPUT_PANEL,
+    ),
+]
 Merge = Annotated[
     bool, Option("--merge", help="Merge the mentions of one event in a record into one frame.")
 ]
