@@ -35,6 +35,7 @@ def convert(
     layer: str | None = None,
     complete: bool = False,
     merge: bool = False,
+    skip_invalid: bool = False,
 ) -> None:
     """Write annotations in another format.
 
@@ -53,6 +54,7 @@ def convert(
         layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
         merge: Whether the mentions of one event in a record become one frame.
+        skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
     """
     output_format = format_for(output, to_format)
     check_spans(spans)
@@ -65,6 +67,7 @@ def convert(
         part=part,
         layer=layer,
         complete=complete,
+        skip_invalid=skip_invalid,
     )
     records = with_names_compared(stream(source, options))
     if base is not None:

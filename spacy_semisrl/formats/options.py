@@ -26,7 +26,7 @@ class ReadErrors:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read input. The first seven fields are the keywords of `read`.
+    """How to read input. The first eight fields are the keywords of `read`.
 
     Two are for raw text: `in_parts` splits a long .txt file into several records, and
     `skipped` collects the errors of unreadable files instead of raising them. `parse` decides
@@ -40,6 +40,7 @@ class ReadOptions:
     part: str | None = None
     layer: str | None = None
     complete: bool = False
+    skip_invalid: bool = False
     in_parts: bool = False
     skipped: ReadErrors | None = None
     parse: Callable[[Record], Doc] | None = None

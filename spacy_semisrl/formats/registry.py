@@ -161,6 +161,7 @@ def read(
     part: str | None = None,
     layer: str | None = None,
     complete: bool = False,
+    skip_invalid: bool = False,
 ) -> list[Record]:
     """Read annotations or raw text in any format.
 
@@ -174,6 +175,7 @@ def read(
         part: The split to read of FrameNet or CoNLL-U, such as "train", "dev" or "test".
         layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
+        skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
 
     Returns:
         The validated records, in the order of the input.
@@ -186,6 +188,7 @@ def read(
         part=part,
         layer=layer,
         complete=complete,
+        skip_invalid=skip_invalid,
     )
     return list(stream(source, options))
 
