@@ -7,8 +7,9 @@ which a gain below 0 counts as 0 and is then left unaligned, and that is what is
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from ..compilation import compiled
 
 UNALIGNED = -1
 
@@ -27,7 +28,7 @@ class Packed(NamedTuple):
     types: NDArray[np.int64]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def align_all(
     seeds: Packed,
     instances: Packed,
@@ -94,7 +95,7 @@ def align_all(
             scores[instance, seed] = total
 
 
-@njit(cache=True)
+@compiled()
 def assign(
     gains: NDArray[np.float64], partner: NDArray[np.int32], reals: Any, integers: Any
 ) -> None:
@@ -146,7 +147,7 @@ def assign(
             partner[owner[column]] = column
 
 
-@njit(cache=True)
+@compiled()
 def _longest(starts: NDArray[np.int64]) -> int:
     """Return the largest number of arguments of any structure."""
     longest = 0
