@@ -1,7 +1,10 @@
 """The command `semisrl`: arguments in, library calls out."""
 
 from .app import app
+from .console import checked_output
 
 
 def main() -> None:
-    app(prog_name="semisrl")
+    """Run the command that the arguments name, and exit."""
+    with checked_output():
+        app(prog_name="semisrl")

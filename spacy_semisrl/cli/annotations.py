@@ -10,17 +10,30 @@ from typer import Argument, Option
 import spacy_semisrl as library
 
 from ..diagnostics import Diagnostics
-from ..errors import check_choice
+from ..errors import SemisrlError, check_choice
+from ..files import STANDARD_STREAM, check_not_read, standard_output, write_json
 from . import options
 from .console import console_on, reporting
 from .scores import print_scores
 
 _READABLE, _READABLE_TABLE = "readable", "readable-table"
 
+FromFormat = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="FORMAT",
+        help="jsonl, roles, spacy, framenet, conll, brat, webanno, table, text, "
+        "or one from --code.",
+    ),
+]
+
 
 def label(
     pipeline: Annotated[str, Argument(help="A trained pipeline: its folder, or its name.")],
-    source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder, in any format.")],
+    source: Annotated[
+        Path, Argument(metavar="INPUT", help="A file or a folder in any format, or -.")
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="A file. By default, standard output.")
     ] = None,
@@ -47,6 +60,7 @@ def label(
         ),
     ] = False,
     gpu_id: options.GpuId = -1,
+    from_format: FromFormat = None,
     to: Annotated[
         str | None,
         Option(
@@ -60,6 +74,7 @@ def label(
     lines: options.Lines = False,
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
+    skip_invalid: options.SkipInvalid = False,
     workers: options.Workers = 1,
     scheduler: options.Scheduler = None,
     code: options.Code = None,
@@ -69,22 +84,30 @@ def label(
     from ..commands.label import label_lazily
     from ..corpus.workers import Parallel
     from ..events.mentions import with_mentions_merged
-    from ..files import check_not_read
     from ..formats.options import ReadOptions
     from ..formats.registry import format_for, print_records, printed_format
     from ..labeling.prediction import LabelingOptions
     from ..labeling.shards import resumable
     from .frames import print_events, print_frames
 
+    if output == STANDARD_STREAM:
+        output = None
     with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
         # A program that reads the output gets JSON Lines.
         name = to or (_READABLE if sys.stdout.isatty() else "jsonl")
         if output is not None:
             written = format_for(output, to)
-            check_not_read(output, source)
         else:
             written = printed_format(name, _READABLE, _READABLE_TABLE)
-        reading = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
+        check_not_read(output or STANDARD_STREAM, source, pipeline)
+        reading = ReadOptions(
+            format=from_format,
+            encoding=encoding,
+            lines=lines,
+            text_key=text_key,
+            layer=layer,
+            skip_invalid=skip_invalid,
+        )
         settings = LabelingOptions.for_output(written, given, threshold, filter)
         parallel = Parallel(workers, scheduler)
         with resumable(output) as folder:
@@ -99,8 +122,8 @@ def label(
                 print_events(records, console_on(stderr=False))
             else:
                 # This output is for a glance, so nothing is said of the scores that a format lacks.
-                print_records(records, written, sys.stdout.buffer, Diagnostics())
-                sys.stdout.buffer.flush()
+                with standard_output() as file:
+                    print_records(records, written, file, Diagnostics())
 
 
 def evaluate(
@@ -133,11 +156,12 @@ def evaluate(
     verbose: options.Verbose = False,
 ) -> None:
     """Score predicted targets, frames and roles against gold ones, in per cent."""
-    from ..files import write_json
-
     with reporting(verbose=verbose, code=code):
         if per is not None:
             check_choice("--per", per, ("frame", "role"))
+        if output is not None and output.is_dir():
+            raise SemisrlError(f"{output}: the output must be a file, and this is a folder")
+        check_not_read(output, gold, predicted, against, definitions, ceiling)
         scores = library.evaluate(
             gold,
             predicted,
@@ -150,28 +174,22 @@ def evaluate(
             layer=layer,
             complete=complete,
         )
-        if output is not None:
+        if output is not None and output != STANDARD_STREAM:
             write_json(output, scores)
-    if as_json:
+    if as_json or output == STANDARD_STREAM:
         print(json.dumps(scores, indent=1))
     else:
         print_scores(scores, per, against)
 
 
 def convert(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A file or a folder.")],
+    source: Annotated[
+        Path, Argument(metavar="INPUT", help="A file, a folder, or - for standard input.")
+    ],
     output: Annotated[
         Path, Option("--output", "-o", help="A file, or a folder for brat or WebAnno.")
     ],
-    from_format: Annotated[
-        str | None,
-        Option(
-            "--from",
-            metavar="FORMAT",
-            help="jsonl, roles, spacy, framenet, conll, brat, webanno, table, text, "
-            "or one from --code.",
-        ),
-    ] = None,
+    from_format: FromFormat = None,
     to: Annotated[
         str | None,
         Option(
@@ -211,6 +229,7 @@ def convert(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    skip_invalid: options.SkipInvalid = False,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -231,4 +250,5 @@ def convert(
             text_key=text_key,
             layer=layer,
             complete=complete,
+            skip_invalid=skip_invalid,
         )

@@ -1,26 +1,53 @@
 """Messages, progress bars and tables. Only results go to standard output."""
 
+import io
 import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TimeElapsedColumn,
+)
 from rich.table import Table
+from rich.text import Text
 
 from ..diagnostics import logger
 from ..errors import SemisrlError
+from ..files import command_scope, escaped
 from ..progress import shown_on
+
+
+class _EscapingConsole(Console):
+    """Shows the control characters of every string, so that no input can steer the terminal."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(escaped(text), **options)
+
+
+class _Description(ProgressColumn):
+    """The description of a progress bar, which may hold a name of the user's."""
+
+    def render(self, task: Task) -> Text:
+        return Text(escaped(task.description))
 
 
 def console_on(*, stderr: bool) -> Console:
     """Return a Rich console on standard error or standard output."""
     # Users' text is printed literally: Rich must not read "[Lee](Agent)" as markup.
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return _EscapingConsole(
+        stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True
+    )
 
 
 class _ConsoleLogHandler(logging.Handler):
@@ -45,7 +72,7 @@ def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> 
     handler, level = _ConsoleLogHandler(console), logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
-    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
+    columns = _Description(), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     hidden = not (bars and console.is_terminal)
     progress = Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=hidden
@@ -53,17 +80,53 @@ def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> 
     try:
         if code is not None:
             _import_code(code)
-        with shown_on(progress):
+        with command_scope(code), shown_on(progress):
             yield
     except BrokenPipeError:
-        # As with `| head`. Python would flush the closed pipe once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()  # As with `| head`, the reader has all that it wants.
+        raise typer.Exit from None
     except (SemisrlError, OSError) as error:
-        console.print(f"Error: {error}", style="red")
+        _print_error(error)
         raise typer.Exit(1) from None
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+
+
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Run the program, and end it with a message if its standard output cannot be written."""
+    if sys.stdout is None:
+        # Python would print nothing, and say nothing. Each write to this fails instead.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    has_failed = False
+    try:
+        try:
+            yield
+        except SystemExit as end:
+            has_failed = bool(end.code)
+            sys.stdout.flush()
+            raise
+    except OSError as error:
+        _discard_output()
+        if not has_failed and not isinstance(error, BrokenPipeError):
+            has_failed = True
+            _print_error(OSError(error.errno, error.strerror, error.filename or "standard output"))
+        sys.exit(int(has_failed))
+
+
+def _discard_output() -> None:
+    """Keep Python from failing once more, when it flushes standard output on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _print_error(error: Exception) -> None:
+    message = str(error)
+    if isinstance(error, OSError) and error.filename and not error.filename2:
+        message = f"{error.filename}: {error.strerror}"
+    console_on(stderr=True).print(f"Error: {message}", style="red")
 
 
 def _import_code(code: Path) -> None:
@@ -73,6 +136,11 @@ def _import_code(code: Path) -> None:
     if not code.is_file() or code.suffix != ".py":
         raise SemisrlError(f"{code}: --code needs a Python file")
     import_file("python_code", code)
+
+
+def print_line(text: str = "") -> None:
+    """Print a line to standard output, with its control characters shown."""
+    console_on(stderr=False).print(text)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 1) -> None:

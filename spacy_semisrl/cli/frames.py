@@ -72,7 +72,7 @@ def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
     width = max(len(name) for name, *_ in rows) + 2
     return [
         Text.assemble(
-            (name.ljust(width), style),
+            (_printable(name).ljust(width), style),
             " … ".join(_printable(record.text[start:end]) for start, end in pieces),
             ("" if score is None else f"  {score:.2f}", "dim"),
         )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from .console import print_table
+from .console import print_line, print_table
 
 _LEVELS = ("targets", "frames", "roles")
 _SEPARATELY = {
@@ -21,7 +21,7 @@ def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) 
     if scores["given"] != "frames":
         rows |= {_SEPARATELY[level]: tally for level, tally in scores["separately"].items()}
     _print_tallies(rows)
-    print(
+    print_line(
         f"Match: {scores['match']}. Given as gold: {scores['given'] or 'nothing'}. "
         f"Predicted frames ignored, as the gold does not annotate them: {scores['ignored']:,}."
     )
@@ -40,7 +40,7 @@ def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) 
             ),
         )
     if other := scores.get("against"):
-        print(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
+        print_line(f"\nAgainst {against} (given as gold: {other['given'] or 'nothing'}):")
         print_table(
             ["", "other f1", "our gain", "p"],
             (

@@ -35,6 +35,7 @@ def expand(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    skip_invalid: bool = False,
     cap: int | None = None,
     parse_all: bool = False,
     workers: int = 1,
@@ -58,6 +59,7 @@ def expand(
         text_key: The key of the text in JSON Lines.
         layer: The layer of frames in WebAnno TSV.
         complete: Whether all targets are marked in the annotations.
+        skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
         cap: The most sentences of the raw text to parse for one lemma.
         parse_all: Whether to parse even the sentences that have no wanted word.
         workers: The number of processes.
@@ -71,9 +73,14 @@ def expand(
         raise SemisrlError("there is no raw text to project onto: give it with --text")
     if output is not None:
         format_for(output)
-        check_not_read(output, seeds, text)
+        check_not_read(output, seeds, text, base, scheme)
     options = ReadOptions(
-        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+        encoding=encoding,
+        lines=lines,
+        text_key=text_key,
+        layer=layer,
+        complete=complete,
+        skip_invalid=skip_invalid,
     )
     mining = MiningSettings(Parallel(workers, scheduler), cap, parse_all)
     raw, diagnostics = RawText(text, options, mining), Diagnostics()

@@ -14,7 +14,7 @@ from ..experiments.own_frames import OwnFrames
 from ..experiments.protocol import ConfigBlock, read_protocol
 from ..experiments.reproduction import Reproduction
 from ..experiments.wordsim import correlations, read_pairs
-from ..files import Pathish, existing, write_json
+from ..files import Pathish, check_not_read, check_output_folder, existing, write_json
 from ..formats.framenet import is_release
 from ..reports.reproduction import write_report
 
@@ -49,6 +49,9 @@ def experiment(
     """
     protocol, paths = read_protocol(Path(config), _PROTOCOLS)
     folder = None if output is None else Path(output)
+    check_output_folder(folder, base)
+    for file in (folder / "results.json", folder / "report.html") if folder else ():
+        check_not_read(file, config, wordsim or paths.wordsim)
     if isinstance(protocol, OwnFrames):
         if not (corpora := corpora or paths.corpora):
             raise SemisrlError(f"{config}: name a folder with --corpora, or under [paths]")

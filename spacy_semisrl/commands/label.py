@@ -29,10 +29,12 @@ def label(
     filter: bool = False,
     merge: bool = False,
     gpu_id: int = -1,
+    from_format: str | None = None,
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
     layer: str | None = None,
+    skip_invalid: bool = False,
     workers: int = 1,
     scheduler: str | None = None,
 ) -> list[Record]:
@@ -48,10 +50,12 @@ def label(
             and to keep their parses in the disk cache.
         merge: Whether the mentions of one event in a record become one frame.
         gpu_id: The GPU to use, or -1 for the CPU.
+        from_format: The input's format. By default its suffix or content decides.
         encoding: The encoding of text files.
         lines: Whether each line of a text file is a record.
         text_key: The key of the text in JSON Lines.
         layer: The layer of frames in WebAnno TSV.
+        skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
         workers: The number of processes.
         scheduler: The address of a Dask cluster to work on.
 
@@ -59,9 +63,15 @@ def label(
         A record for each one read, in order, with the pipeline's frames.
     """
     written = None if output is None else format_for(output)
-    if output is not None:
-        check_not_read(output, source)
-    options = ReadOptions(encoding=encoding, lines=lines, text_key=text_key, layer=layer)
+    check_not_read(output, source, pipeline)
+    options = ReadOptions(
+        format=from_format,
+        encoding=encoding,
+        lines=lines,
+        text_key=text_key,
+        layer=layer,
+        skip_invalid=skip_invalid,
+    )
     labeling = LabelingOptions.for_output(written, given, threshold, filter)
     parallel = Parallel(workers, scheduler)
     with resumable(output) as folder:

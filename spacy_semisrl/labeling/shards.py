@@ -16,7 +16,7 @@ from ..corpus.base_pipeline import batches, fingerprint
 from ..corpus.cache import Cache, digest
 from ..corpus.workers import Parallel
 from ..diagnostics import Diagnostics
-from ..files import Pathish
+from ..files import Pathish, is_stream
 from ..formats import jsonl
 from ..progress import track
 from ..records import Record, check_record
@@ -29,10 +29,11 @@ _MIN_CACHED_SHARDS = 5
 @contextmanager
 def resumable(output: Pathish | None) -> Iterator[Path | None]:
     """Yield a cache folder beside the output, and remove it once the block has succeeded."""
-    folder = None if output is None else Path(f"{Path(output).resolve()}.semisrl-shards")
-    yield folder
-    if folder:
-        shutil.rmtree(folder, ignore_errors=True)
+    if output is None or is_stream(output):
+        yield None
+        return
+    yield (folder := Path(f"{Path(output).resolve()}.semisrl-shards"))
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def labelled_in_shards(
@@ -46,7 +47,11 @@ def labelled_in_shards(
     labeler, diagnostics = RecordLabeler(nlp, options), Diagnostics()
     shards = batches(track(labeler.base.language.each(records), "Labeling"))
     first = list(islice(shards, _MIN_CACHED_SHARDS if folder else 0))
-    cache = Cache(folder) if folder and len(first) == _MIN_CACHED_SHARDS else None
+    cache = None
+    if folder and len(first) == _MIN_CACHED_SHARDS:
+        # The shards hold all that the output will, and that may be a private file.
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        cache = Cache(folder)
     query = f"{fingerprint(nlp, nlp.pipe_names)} {astuple(options)}" if cache else ""
 
     def jobs() -> Iterator[tuple[Any, list[Record] | None]]:
