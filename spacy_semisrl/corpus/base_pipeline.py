@@ -23,6 +23,7 @@ from ..marks import keys_holding
 from ..progress import track
 from ..records import Record
 from ..syntax.tree import labels_in
+from ..tokenization import tokenized
 from .cache import digest
 from .language import LanguageCheck
 from .normalized_docs import normalized, restored
@@ -199,10 +200,11 @@ class BasePipeline:
 
     def _parsed(self, texts: Iterable[str]) -> Iterator[Doc]:
         """Yield the parsed Doc of each paragraph."""
+        tokenizer = self.nlp.tokenizer
         for batch in _groups(texts):
             copies = [normalized(text, self._truecaser) for text in batch]
             pairs = list(zip(batch, copies, strict=True))
-            docs = [self.nlp.make_doc(copy.text if copy else text) for text, copy in pairs]
+            docs = [tokenized(tokenizer, copy.text if copy else text) for text, copy in pairs]
             for doc, (text, copy) in zip(run(self.nlp, self.names, docs), pairs, strict=True):
                 # The tensor is most of a Doc's memory, and nothing of ours reads it.
                 doc.tensor = doc.tensor[:0].copy()

@@ -19,6 +19,7 @@ from ..progress import track
 from ..records import Record
 from ..syntax.examples import TrainingSet
 from ..syntax.phrases import check_spans
+from ..tokenization import tokenized
 from .word_space import WEIGHTINGS, WordSpace
 
 if TYPE_CHECKING:
@@ -110,4 +111,4 @@ def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
             yield [token.lemma_.lower() or token.lower_ for token in doc if token.is_alpha]
             continue
         for _, passage in passages(record.text):
-            yield [token.lower_ for token in nlp.tokenizer(passage) if token.is_alpha]
+            yield [token.lower_ for token in tokenized(nlp.tokenizer, passage) if token.is_alpha]
