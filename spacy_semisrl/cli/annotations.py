@@ -40,8 +40,9 @@ def label(
     given: Annotated[
         str | None,
         Option(
-            metavar="targets|frames",
-            help="Keep the input's targets or frames, and predict only the rest.",
+            metavar="words|targets|frames",
+            help="Keep the input's target words, its targets with their lexical units, or its "
+            "frames, and predict only the rest.",
         ),
     ] = None,
     threshold: Annotated[

@@ -43,8 +43,8 @@ BackgroundSize = Annotated[
 Definitions = Annotated[
     Path | None,
     Option(
-        metavar="FRAMENET",
-        help="A FrameNet release that defines the frames, their lemmas and their roles.",
+        metavar="PATH",
+        help="A FrameNet release or PropBank's frame files, which define frames and roles.",
         rich_help_panel=DATA_PANEL,
     ),
 ]

@@ -18,6 +18,8 @@ def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) 
     rows = {level: scores[level] for level in _LEVELS}
     if scores["core_weighted"]:
         rows["roles, core-weighted"] = scores["core_weighted"]
+    for name, tally in scores.get("by_peers", {}).items():
+        rows[f"roles, as {name} scores"] = tally
     if scores["given"] != "frames":
         rows |= {_SEPARATELY[level]: tally for level, tally in scores["separately"].items()}
     _print_tallies(rows)

@@ -8,7 +8,6 @@ from spacy.language import Language
 from ..corpus.base_pipeline import load, use_gpu
 from ..corpus.workers import Parallel
 from ..diagnostics import deduplicated_logging
-from ..errors import SemisrlError
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
@@ -93,9 +92,7 @@ def label_lazily(
 ) -> Iterator[Record]:
     """Yield the records of `label` one at a time, caching finished shards in `folder`."""
     records = stream(source, options)
-    if gpu_id >= 0 and parallel != Parallel():
-        raise SemisrlError("--gpu-id is for one process: leave out --workers and --scheduler")
-    use_gpu(gpu_id)
+    use_gpu(gpu_id, parallel)
     nlp = load(pipeline)
     with deduplicated_logging():
         if labeling.filters:

@@ -28,6 +28,7 @@ from .cache import digest
 from .language import LanguageCheck
 from .normalized_docs import normalized, restored
 from .truecasing import Truecaser
+from .workers import Parallel
 
 FRAME_FACTORIES = ("role_projector", "frame_identifier", "role_labeler")
 
@@ -56,9 +57,14 @@ def load(pipeline: Pathish | Language) -> Language:
         raise SemisrlError(f"{pipeline}: the pipeline does not load: {error}") from None
 
 
-def use_gpu(number: int) -> None:
-    """Make spaCy use this GPU for pipelines that are loaded afterwards. Below 0, do nothing."""
+def use_gpu(number: int, parallel: Parallel | None = None) -> None:
+    """Make spaCy use this GPU for pipelines that are loaded afterwards. Below 0, do nothing.
+
+    Workers cannot share a GPU, so a `parallel` that has any is refused.
+    """
     if number >= 0:
+        if parallel not in (None, Parallel()):
+            raise SemisrlError("--gpu-id is for one process: leave out --workers and --scheduler")
         try:
             spacy.require_gpu(number)
         except ValueError as error:
@@ -98,8 +104,16 @@ def _finds_constituents(nlp: Language, name: str) -> bool:
     return nlp.get_pipe_meta(name).factory == "constituent_parser"
 
 
+def _finds_entities(nlp: Language, name: str) -> bool:
+    return nlp.get_pipe_meta(name).factory in _FIND_ENTITIES
+
+
 class BasePipeline:
     """The part of a spaCy pipeline that parses: the components before the first of ours.
+
+    Args:
+        nlp: The whole pipeline.
+        entities: Whether to run the components that find entities.
 
     Attributes:
         nlp: The whole pipeline.
@@ -109,7 +123,7 @@ class BasePipeline:
         language: Warns once about text in another language.
     """
 
-    def __init__(self, nlp: Language) -> None:
+    def __init__(self, nlp: Language, *, entities: bool = True) -> None:
         self.nlp = nlp
         self.language = LanguageCheck(nlp)
         self._has_warned = False
@@ -124,6 +138,8 @@ class BasePipeline:
         self.names = _needed(
             nlp, [name for name in names[:first] if name not in self._constituent_parsers]
         )
+        if not entities:
+            self.names = [name for name in self.names if not _finds_entities(nlp, name)]
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
         self._entity_components = _entity_components(nlp, self.names)
         self._truecaser = Truecaser(nlp, self.names)
@@ -236,7 +252,7 @@ def _needed(nlp: Language, names: list[str]) -> list[str]:
 
 def _entity_components(nlp: Language, names: list[str]) -> list[str]:
     """Return the components that find entities, with any embedding that they listen to."""
-    wanted = {name for name in names if nlp.get_pipe_meta(name).factory in _FIND_ENTITIES}
+    wanted = {name for name in names if _finds_entities(nlp, name)}
     return [
         name
         for name in names

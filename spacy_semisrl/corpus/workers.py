@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import warnings
 from collections import deque
@@ -56,7 +57,9 @@ class Parallel:
         Contexts are not sent to the workers, and an item that is None has the result None. Only a
         few pairs are read ahead, and no worker is started before there is work for it.
         """
-        if self.workers == 1 and not self.scheduler:
+        if self == Parallel() or _is_on_gpu():
+            if self != Parallel():
+                logger.warning("No workers are used, as they cannot share spaCy's GPU")
             yield from ((context, None if item is None else work(item)) for context, item in pairs)
             return
         waiting: deque[tuple[Any, Any]] = deque()
@@ -74,6 +77,13 @@ class Parallel:
     def _pool(self, work: Work) -> Any:
         """Return a context manager for the pool of workers."""
         return _cluster(work, self.scheduler) if self.scheduler else _processes(work, self.workers)
+
+
+def _is_on_gpu() -> bool:
+    """Return whether spaCy was told to use a GPU, whose state is of no use to another process."""
+    # Thinc is slow to import, and has no GPU if nothing has imported it.
+    backends = sys.modules.get("thinc.backends")
+    return backends is not None and backends.get_current_ops().device_type != "cpu"
 
 
 def _collect(context: Any, future: Any) -> tuple[Any, Any]:
@@ -133,7 +143,8 @@ def _cluster(work: Work, address: str) -> Iterator[_Pool]:
     """Connect to a Dask cluster, and send it `work`."""
     import cloudpickle
     from distributed import Client, KilledWorker
-    from distributed.client import FutureCancelledError
+    from distributed.client import ClosedClientError, FutureCancelledError
+    from distributed.comm import CommClosedError
 
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -141,20 +152,25 @@ def _cluster(work: Work, address: str) -> Iterator[_Pool]:
         raise SemisrlError(f"--scheduler {address}: {error}") from None
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        # As a task and not scattered, so that the scheduler can make it again for a lost worker.
         name = f"semisrl-{uuid4().hex}"
-        sent = client.submit(bytes, cloudpickle.dumps(work), key=name)
 
         def submit(item: Any) -> Any:
             return client.submit(_run_sent, name + "-work", sent, pickle.dumps(item), pure=False)
 
-        if not (threads := sum(client.nthreads().values())):
-            logger.warning(f"{address} has no worker yet, so this waits for one")
         try:
+            # As a task and not scattered, so that the scheduler can redo it for a lost worker.
+            sent = client.submit(bytes, cloudpickle.dumps(work), key=name)
+            if not (threads := sum(client.nthreads().values())):
+                logger.warning(f"{address} has no worker yet, so this waits for one")
             yield submit, max(threads, 2)
+        except (ClosedClientError, CommClosedError):
+            raise SemisrlError(
+                f"{address}: the connection to the scheduler was lost; "
+                "run the same command again to resume"
+            ) from None
         except (KilledWorker, FutureCancelledError) as error:
             raise SemisrlError(
-                f"{address}: {error}; run the same command again to resume"
+                f"{address}: {str(error).rstrip('.')}; run the same command again to resume"
             ) from None
 
 
