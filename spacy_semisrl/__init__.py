@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .commands.table import table
     from .commands.train import train
     from .commands.view import view
-    from .formats.framenet import read_frames
+    from .formats.definitions import read_frames
     from .formats.registry import read, register_format, write
     from .records import FrameAnnotation, Record, RoleAnnotation
     from .reports.spans import displacy_options
@@ -62,7 +62,7 @@ _MODULE_OF = {
     "experiment": "commands.experiment",
     "label": "commands.label",
     "read": "formats.registry",
-    "read_frames": "formats.framenet",
+    "read_frames": "formats.definitions",
     "register_format": "formats.registry",
     "suggest": "commands.suggest",
     "table": "commands.table",

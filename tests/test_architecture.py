@@ -9,7 +9,17 @@ from support import ROOT
 PACKAGE = ROOT / "spacy_semisrl"
 # Each imports only those before it. "" stands for the other modules at the top of the package.
 LAYERS = [
-    *("", "treebank", "constituents", "formats", "syntax", "evaluation", "events", "corpus"),
+    *(
+        "",
+        "files",
+        "treebank",
+        "constituents",
+        "formats",
+        "syntax",
+        "evaluation",
+        "events",
+        "corpus",
+    ),
     *("projection", "labeling", "training", "suggestion", "pipeline", "reports", "annotation"),
     *("experiments", "commands", "cli"),
 ]

@@ -1,5 +1,6 @@
 """`semisrl evaluate`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from spacy.language import Language
@@ -8,15 +9,16 @@ from ..corpus.base_pipeline import load
 from ..errors import SemisrlError, check_choice
 from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
+from ..evaluation.peers import conll2005_score, open_sesame_score
 from ..evaluation.scores import paired_records, score
 from ..evaluation.significance import compared
 from ..files import Pathish
+from ..formats.definitions import definitions_of
+from ..formats.frame_definition import FrameDefinition
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..labeling.propbank import is_numbered, is_numbered_role
 from ..progress import track
-from ..records import Record
-from ..training.background.source import definitions_of
 from ..training.calibration import oracle_recall
 
 
@@ -32,6 +34,7 @@ def evaluate(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    skip_invalid: bool = False,
 ) -> dict[str, Any]:
     """Score predicted targets, frames and roles against gold ones.
 
@@ -40,12 +43,13 @@ def evaluate(
         predicted: The same texts in the same order, with predicted frames.
         match: "exact" or "head". By default it is "exact", unless the gold marks head words.
         against: Other predictions, to test the difference from.
-        definitions: A FrameNet release that says which roles are core ones.
+        definitions: A FrameNet release or PropBank's frame files, which say what roles are core.
         ceiling: A pipeline whose candidates' oracle recall is to be measured.
         encoding: The encoding of text files.
         text_key: The key of the text in JSON Lines.
         layer: The layer of frames in WebAnno TSV.
         complete: Whether all targets are marked in the annotations.
+        skip_invalid: Whether to leave out and list flawed records, rather than stop at the first.
 
     Returns:
         Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
@@ -53,16 +57,27 @@ def evaluate(
     """
     if match is not None:
         check_choice("--match", match, MATCHES)
-    options = ReadOptions(encoding=encoding, text_key=text_key, layer=layer, complete=complete)
+    options = ReadOptions(
+        encoding=encoding,
+        text_key=text_key,
+        layer=layer,
+        complete=complete,
+        skip_invalid=skip_invalid,
+    )
     others = None if against is None else stream(against, options)
     truths = list(stream(gold, options))
-    is_core = _core_test(truths, definitions, gold)
-    scores = score(
-        track(paired_records(truths, stream(predicted, options)), "Reading"), match, is_core
-    )
+    defined = definitions_of(definitions, gold)
+    is_propbank = is_numbered({str(frame.frame) for record in truths for frame in record.frames})
+    is_core = _core_test(defined, is_propbank)
+    pairs = list(track(paired_records(truths, stream(predicted, options)), "Reading"))
+    scores = score(pairs, match, is_core)
     if not scores.targets.gold and not scores.targets.predicted:
         raise SemisrlError("the gold marks no target, so there is nothing to score")
-    found = scores.to_json()
+    found: dict[str, Any] = scores.to_json() | {"by_peers": {}}
+    if scores.match == "exact" and is_propbank and scores.given:
+        found["by_peers"]["CoNLL-2005"] = conll2005_score(pairs).to_json()
+    elif scores.match == "exact" and defined and not is_propbank:
+        found["by_peers"]["open-sesame"] = open_sesame_score(pairs, defined).to_json()
     if ceiling is not None:
         found["ceiling"] = oracle_recall(load(ceiling), truths)
     if others is None:
@@ -76,13 +91,13 @@ def evaluate(
     return found | {"against": theirs}
 
 
-def _core_test(truths: list[Record], release: Pathish | None, gold: Source) -> IsCore | None:
+def _core_test(frames: Mapping[str, FrameDefinition], is_propbank: bool) -> IsCore | None:
     """Return a test for core roles, if FrameNet or PropBank defines them."""
-    if frames := definitions_of(release, gold):
+    if is_propbank:
+        return lambda _, role: is_numbered_role(role)
+    if frames:
         # FrameNet's Core and Core-Unexpressed
         return lambda frame, role: (
             frame in frames and (frames[frame].roles.get(role) or "").startswith("Core")
         )
-    if is_numbered({str(frame.frame) for record in truths for frame in record.frames}):
-        return lambda _, role: is_numbered_role(role)
     return None

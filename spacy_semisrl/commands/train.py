@@ -13,7 +13,7 @@ from ..corpus.workers import Parallel
 from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
-from ..files import Pathish, keep_other_files, replacing
+from ..files import Pathish, check_output_folder, is_pipeline, keep_other_files, replacing
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..labeling.prediction import frame_writers
@@ -57,6 +57,7 @@ def train(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    skip_invalid: bool = False,
     cap: int | None = None,
     parse_all: bool = False,
     workers: int = 1,
@@ -69,7 +70,7 @@ def train(
         output: A folder to save the pipeline to.
         text: Raw text to learn from too.
         background: A general corpus with roles to learn from too, such as FrameNet.
-        definitions: A FrameNet release that defines the frames and their words.
+        definitions: A FrameNet release or PropBank's frame files: the frames and their words.
         background_size: The most annotations to take from the background.
         dev: Other annotations, to calibrate the scores on.
         preset: "fast", "paper" or "accurate".
@@ -95,6 +96,7 @@ def train(
         text_key: The key of the text in JSON Lines.
         layer: The layer of frames in WebAnno TSV.
         complete: Whether all targets are marked in the annotations.
+        skip_invalid: Whether to leave out and list flawed records, rather than stop at the first.
         cap: The most sentences of the raw text to parse for one lemma.
         parse_all: Whether to parse even the sentences that have no wanted word.
         workers: The number of processes.
@@ -111,6 +113,7 @@ def train(
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII | re.IGNORECASE):
         raise SemisrlError(f"--name is {name!r}, but must be a Python name such as deal_roles")
     if output is not None:
+        check_output_folder(output, base, teacher, constituents, encoder)
         _check_replaceable(Path(output))
     if isinstance(base, Language):
         raise SemisrlError("base must be the name or the path of a pipeline, as a config names it")
@@ -137,7 +140,12 @@ def train(
                 block |= {"new_words": new_words, "exclude": exclude}
 
     options = ReadOptions(
-        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+        encoding=encoding,
+        lines=lines,
+        text_key=text_key,
+        layer=layer,
+        complete=complete,
+        skip_invalid=skip_invalid,
     )
     stream(dev, options)  # This checks the paths, before any long work.
     mining = MiningSettings(Parallel(workers, scheduler), cap, parse_all)
@@ -187,8 +195,9 @@ def _add_constituent_parser(nlp: Language, model: Pathish) -> None:
 
 
 def _check_replaceable(output: Path) -> None:
-    is_pipeline = (output / "meta.json").is_file() and (output / "config.cfg").is_file()
-    if output.exists() and not (output.is_dir() and (is_pipeline or not any(output.iterdir()))):
+    if output.exists() and not (
+        output.is_dir() and (is_pipeline(output) or not any(output.iterdir()))
+    ):
         raise SemisrlError(f"{output}: exists and is no spaCy pipeline, so it is not replaced")
 
 

@@ -18,7 +18,7 @@ from ..corpus.vectors import WordVectors
 from ..diagnostics import Diagnostics
 from ..evaluation.scores import LEVELS, score
 from ..formats.docbin import frame_on
-from ..formats.framenet import FrameDefinition
+from ..formats.frame_definition import FrameDefinition
 from ..labeling.prediction import LabelingOptions, labelled
 from ..projection.settings import ProjectionSettings
 from ..projection.similarity import Similarity

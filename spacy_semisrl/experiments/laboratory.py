@@ -9,7 +9,8 @@ from typing import Any
 from ..corpus.cache import digest
 from ..diagnostics import logger
 from ..files import Pathish
-from ..formats.framenet import FrameDefinition, has_definitions, read_frames
+from ..formats.frame_definition import FrameDefinition
+from ..formats.framenet import has_definitions, read_frames
 from ..formats.options import ReadOptions
 from ..formats.registry import stream
 from ..projection.similarity import Similarity

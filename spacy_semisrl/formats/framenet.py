@@ -5,47 +5,28 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
-
-from lxml import etree
 
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, check_choice
 from ..progress import track
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
+from .frame_definition import FrameDefinition
 from .framenet_split import split_of
 from .options import ReadOptions
+from .xml_files import parse_xml
 
 PARTS = ("exemplars", "fulltext", "train", "train-fulltext", "dev", "test")
-MAX_FILE_BYTES = 200_000_000
 RELATIONS = ("Inheritance", "Perspective_on", "Using", "Causative_of", "Inchoative_of")
 
 _NS = "{http://framenet.icsi.berkeley.edu}"
+_SENTENCE_END = re.compile(r"(?<=\.)(?<!\.\w\.) (?=[A-Z])")
+# The definition of a lexical unit begins with the name of the dictionary that it is from.
+_SOURCE = re.compile(r"^(COD|FN)\b\W*")
 _File = Path | zipfile.Path
 _Element = Any
-
-
-@dataclass(frozen=True)
-class FrameDefinition:
-    """A frame as a FrameNet release defines it.
-
-    Attributes:
-        name: The frame's name.
-        definition: Its definition as plain text, without the examples.
-        roles: The core type of each role, such as "Core" or "Peripheral".
-        lemmas: Its lexical units, such as "buy.v".
-        related: For each frame that a relation links it to, a map from that frame's role names to
-            this one's.
-    """
-
-    name: str
-    definition: str
-    roles: dict[str, str]
-    lemmas: list[str]
-    related: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def is_release(folder: _File) -> bool:
@@ -75,19 +56,12 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
-    """Read the frame definitions of a FrameNet release.
-
-    Args:
-        path: The release's folder, or a zip file of it.
-
-    Returns:
-        Each frame by name, with its `definition`, `roles`, `lemmas` and `related` frames.
-    """
+    """Return the frames of a release, which is a folder or a zip file, by name."""
     with _opened(Path(path)) as release:
-        definitions = (_definition(_parse(file)) for file in _xml_files(release, "frame"))
+        definitions = (_definition(parse_xml(file)) for file in _xml_files(release, "frame"))
         frames = {definition.name: definition for definition in definitions}
         if (relations := release / "frRelation.xml").is_file():
-            _relate(frames, _parse(relations))
+            _relate(frames, parse_xml(relations))
         return frames
 
 
@@ -166,24 +140,9 @@ def _read_part(release: _File, part: str | None, diagnostics: Diagnostics) -> It
                     yield record
 
 
-def _parse(file: _File) -> _Element:
-    """Return the root element of an XML file. Oversized files and DOCTYPEs are refused."""
-    with file.open("rb") as stream:
-        content = stream.read(MAX_FILE_BYTES + 1)
-    if len(content) > MAX_FILE_BYTES:
-        raise SemisrlError(f"{file}: an XML file may have at most {MAX_FILE_BYTES:,} bytes")
-    try:
-        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
-    except etree.XMLSyntaxError as error:
-        raise SemisrlError(f"{file}:{error.lineno}: broken XML ({error.msg})") from None
-    if root.getroottree().docinfo.doctype:
-        raise SemisrlError(f"{file}: FrameNet's files have no DOCTYPE, and entities are not read")
-    return root
-
-
 def _read_file(file: _File, diagnostics: Diagnostics) -> Iterator[Record]:
     """Yield a record for each sentence of a full-text file, or annotated one of a lexical unit."""
-    root = _parse(file)
+    root = parse_xml(file)
     is_document = root.tag == f"{_NS}fullTextAnnotation"
     if not is_document and root.tag != f"{_NS}lexUnit":
         raise SemisrlError(f"{file}: neither a lexical unit nor a full text of FrameNet")
@@ -255,14 +214,24 @@ def _pieces(label: _Element, text: str) -> list[Offsets] | None:
 
 def _definition(root: _Element) -> FrameDefinition:
     """Build a definition from the root element of a file in frame/."""
-    # The definition is escaped markup, with examples inside it.
-    marked_up = re.sub(r"<ex>.*?</ex>", "", root.findtext(f"{_NS}definition", ""), flags=re.DOTALL)
+    roles, units = root.findall(f"{_NS}FE"), root.findall(f"{_NS}lexUnit")
     return FrameDefinition(
         root.get("name"),
-        " ".join(re.sub(r"<[^<>]*>", "", marked_up).split()),
-        {role.get("name"): role.get("coreType") for role in root.iterchildren(f"{_NS}FE")},
-        [unit.get("name") for unit in root.iterchildren(f"{_NS}lexUnit")],
+        _defined_as(root),
+        {role.get("name"): role.get("coreType") for role in roles},
+        [unit.get("name") for unit in units],
+        descriptions={
+            role.get("name"): _SENTENCE_END.split(_defined_as(role))[0] for role in roles
+        },
+        glosses={unit.get("name"): _SOURCE.sub("", _defined_as(unit)) for unit in units},
     )
+
+
+def _defined_as(element: _Element) -> str:
+    """Return the definition of a frame, a role or a lexical unit, as plain text."""
+    # It is escaped markup, with examples inside it.
+    text = re.sub(r"<ex>.*?</ex>", "", element.findtext(f"{_NS}definition", ""), flags=re.DOTALL)
+    return " ".join(re.sub(r"<[^<>]*>", "", text).split())
 
 
 def _relate(frames: dict[str, FrameDefinition], root: _Element) -> None:

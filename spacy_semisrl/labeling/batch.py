@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compilation import compiled
 from .arrays import NONE, Floats, Hashes, Ints, Mask
 from .text import Target
 
@@ -137,7 +137,7 @@ def binary_batch(
     )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _all_marginals(
     scores: Floats, starts: Ints, ranges: Ints, repeats: Floats, is_forced: bool
 ) -> None:
@@ -146,7 +146,7 @@ def _all_marginals(
         marginals(scores[starts[number] : starts[number + 1]], factors, is_forced)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def marginals(scores: Floats, repeats: Floats, is_forced: bool) -> None:
     """Turn one decision's logits into marginal probabilities in place, by belief propagation.
 
@@ -187,7 +187,7 @@ def marginals(scores: Floats, repeats: Floats, is_forced: bool) -> None:
                 scores[cell] = by_row[cell] / total
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _repeatable(
     scores: Floats, odds: Any, by_row: Any, by_label: Any, label: int, width: int, factor: float
 ) -> None:

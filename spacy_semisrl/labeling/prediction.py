@@ -24,7 +24,7 @@ from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..frames import UNNAMED, Frame, set_frames, stored_frames
 from ..records import FrameAnnotation, Record, shifted
 
-GIVEN = ("targets", "frames")
+GIVEN = ("words", "targets", "frames")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class LabelingOptions:
     """What one call of `label` asks for.
 
     Attributes:
-        given: What is kept of the input's frames: "targets", "frames", or None for nothing.
+        given: What is kept of the input's frames: the "words" of their targets, "targets" with
+            their lexical units, "frames" with their names too, or None for nothing.
         threshold: The lowest probability of a role, or None for the pipeline's own.
         keeps_trees: Whether the records that are returned hold their parses.
         filters: Whether to parse only the sentences that may hold a frame.
@@ -179,9 +180,10 @@ def with_frames(
 
 
 def _given_part(frame: FrameAnnotation, given: str) -> FrameAnnotation:
-    """Return a frame without its roles and, unless frames are given, without its name."""
+    """Return a frame without its roles and, unless they are given, its name and its lemma."""
     name = frame.frame if given == "frames" or frame.frame is None else UNNAMED
-    return FrameAnnotation(name, frame.target, lemma=frame.lemma, origin=frame.origin)
+    lemma = None if given == "words" else frame.lemma
+    return FrameAnnotation(name, frame.target, lemma=lemma, origin=frame.origin)
 
 
 def _at_given_targets(

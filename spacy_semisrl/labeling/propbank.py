@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-_SENSE = re.compile(r".+\.(\d\d|LV)")
+_SENSE = re.compile(r".+\.(\d{2,3}|LV)")
 _CORE = re.compile(r"([CR]-)?A(RG)?[0-6A]")
 
 

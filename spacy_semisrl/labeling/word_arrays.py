@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compilation import compiled
 from ..syntax.clauses import is_relative_pronoun
 from ..syntax.scheme import TYPES, DependencyScheme
 from .arrays import NONE, Hashes, Ints, Mask, hashes
@@ -83,7 +83,7 @@ def _extra(label: str, scheme: DependencyScheme) -> int:
     return ADPOSITION if label in scheme.adposition else PLAIN
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _shape(
     heads: Ints,
     types: Ints,

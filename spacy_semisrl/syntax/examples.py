@@ -1,10 +1,11 @@
 """Annotated targets on their trees: what every model learns from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import SemisrlError
+from ..formats.frame_definition import FrameDefinition
 from ..frames import NO_FRAME, Frame
 from ..records import sentence_key
 from .clauses import verb_chain
@@ -62,7 +63,7 @@ class TrainingSet:
         examples: The seeds, and what was projected from them.
         complete: The trees in which every target is marked.
         background: The examples that were chosen from a background corpus.
-        units: The lexical units that a FrameNet release defines for each frame.
+        definitions: What a FrameNet release or PropBank's frame files say of each frame.
         sample_weight: Returns how much an example counts.
         word_space: A vector for each common lemma of the raw text.
         raw_sample: The first sentences of the raw text.
@@ -72,7 +73,7 @@ class TrainingSet:
     examples: list[TrainingExample]
     complete: list[DependencyTree]
     background: list[TrainingExample] = field(default_factory=list)
-    units: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    definitions: Mapping[str, FrameDefinition] = field(default_factory=dict)
     sample_weight: Callable[[TrainingExample], float] = _unit_weight
     word_space: Mapping[str, Any] = field(default_factory=dict)
     raw_sample: list[DependencyTree] = field(default_factory=list)

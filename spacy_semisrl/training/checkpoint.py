@@ -19,7 +19,7 @@ _VERSION = 1
 
 def training_fingerprint(nlp: Language, training_set: TrainingSet) -> str:
     """Return a hash of the config and the data that a run depends on."""
-    digest = sha256(f"{nlp.config.to_str()} {training_set.units}".encode())
+    digest = sha256(f"{nlp.config.to_str()} {training_set.definitions}".encode())
     if "constituent_parser" in nlp.pipe_names:
         weights = nlp.get_pipe("constituent_parser").parser.network.f_label[0].weight  # type: ignore[attr-defined]
         digest.update(weights.detach().cpu().numpy().tobytes())

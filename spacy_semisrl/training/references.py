@@ -24,8 +24,8 @@ _ORIGINS = "semisrl.origins"
 _BACKGROUND = "semisrl.background"
 # The number of seeds in the Doc, and whether its record is complete.
 _COUNTS = "semisrl.counts"
-# The training set's lexical units and word space, on its first Doc.
-_UNITS, _WORD_SPACE = "semisrl.units", "semisrl.word_space"
+# The training set's definitions and word space, on its first Doc.
+_DEFINITIONS, _WORD_SPACE = "semisrl.definitions", "semisrl.word_space"
 
 
 def references_of(training_set: TrainingSet) -> list[Doc]:
@@ -49,7 +49,7 @@ def references_of(training_set: TrainingSet) -> list[Doc]:
         doc.user_data[_ORIGINS] = [example.origin for example in examples]
         doc.user_data[_COUNTS] = sum(example.is_seed for example in examples), tree in complete
     docs = [tree.doc for tree in examples_on]
-    docs[0].user_data[_UNITS] = training_set.units
+    docs[0].user_data[_DEFINITIONS] = training_set.definitions
     docs[0].user_data[_WORD_SPACE] = training_set.word_space
     return docs
 
@@ -83,8 +83,9 @@ def training_set_in(
     parsed = ready + parse_annotations(base, others, diagnostics)
     training_set = training_set_of(parsed, base, scheme)
     training_set.background = _background_in(references, training_set.scheme)
-    first = next((doc.user_data for doc in references if _UNITS in doc.user_data), {})
-    training_set.units, training_set.word_space = first.get(_UNITS, {}), first.get(_WORD_SPACE, {})
+    first = next((doc.user_data for doc in references if _DEFINITIONS in doc.user_data), {})
+    training_set.definitions = first.get(_DEFINITIONS, {})
+    training_set.word_space = first.get(_WORD_SPACE, {})
     return training_set
 
 

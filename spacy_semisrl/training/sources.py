@@ -1,6 +1,5 @@
 """Building a training set from seeds, raw text, a background corpus and frame definitions."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -18,12 +17,13 @@ from ..corpus.raw_text import RawText
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
 from ..files import Pathish
+from ..formats.definitions import definitions_of
 from ..formats.options import ReadOptions
 from ..formats.registry import Source
 from ..projection.settings import ProjectionSettings
 from ..syntax.examples import TrainingSet
 from ..syntax.scheme import AUTO
-from .background.source import Background, definitions_of
+from .background.source import Background
 from .pseudo_labels import labelled_by_teacher
 from .word_space import count_word_space
 
@@ -45,8 +45,8 @@ class TrainingSources:
         teacher: A pipeline that labels it instead.
         counts_word_space: Whether to count word vectors from it, for the method "seeds".
         background: A general corpus to learn from too.
-        definitions: A FrameNet release with the frames' lexical units. By default it is the one
-            among the seeds, if there is one.
+        definitions: A FrameNet release or PropBank's frame files. By default they are those among
+            the seeds, if there are any.
     """
 
     seeds: Source
@@ -73,7 +73,8 @@ class TrainingSources:
         self, base: BasePipeline, training_set: TrainingSet, diagnostics: Diagnostics
     ) -> TrainingSet:
         """Add the other sources to a training set of parsed seeds, and return it."""
-        training_set.units = self._units() or training_set.units
+        definitions = definitions_of(self.definitions, self.seeds)
+        training_set.definitions = definitions or training_set.definitions
         if self.background:
             training_set.background = self.background.examples(base, training_set, diagnostics)
         if self.text and self.counts_word_space:
@@ -97,7 +98,3 @@ class TrainingSources:
         from ..projection.expansion import expansion  # This loads Numba.
 
         return expansion(base, seeds, self.text, diagnostics, self.projection)
-
-    def _units(self) -> Mapping[str, Sequence[str]]:
-        frames = definitions_of(self.definitions, self.seeds)
-        return {name: frame.lemmas for name, frame in frames.items()}

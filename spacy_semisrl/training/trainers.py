@@ -167,15 +167,18 @@ class LabelerTrainer(Trainer):
         self, method: str, embeddings: Embeddings, training_set: TrainingSet
     ) -> FrameModel:
         # With a background, the definitions only relate its frames to each other.
-        has_units = self.method == "auto" and training_set.units and not training_set.background
-        if method == "corpus" or has_units:
+        defined = training_set.definitions
+        if method == "corpus" or (
+            self.method == "auto" and defined and not training_set.background
+        ):
             from ..labeling.loglinear.frames import LogLinearFrameModel  # This loads Numba.
 
-            units = training_set.units
             if not _is_large(training_set):
                 frames = {example.frame.name for example in training_set.examples}
-                units = {frame: names for frame, names in units.items() if frame in frames}
-            return LogLinearFrameModel.fit(embeddings.vocab, replace(training_set, units=units))
+                defined = {name: frame for name, frame in defined.items() if name in frames}
+            return LogLinearFrameModel.fit(
+                embeddings.vocab, replace(training_set, definitions=defined)
+            )
         # Seeds that are all marked as no target leave only their words to learn.
         marked = training_set.seeds() or training_set.examples
         if method == "svm" or all(example.frame.name == NO_FRAME for example in marked):

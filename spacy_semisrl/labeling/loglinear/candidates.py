@@ -7,8 +7,8 @@ verbs or control verbs is needed: the model learns which paths carry a role.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from ...compilation import compiled
 from ..arrays import NONE, Ints
 from ..word_arrays import (
     ADVERBIAL_CLAUSE,
@@ -38,7 +38,7 @@ _CHILDREN = 14
 _ZERO: Any = np.int64(0)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def find_candidates(words: WordArrays, targets: Ints, heads_only: bool) -> tuple[Ints, Ints]:
     """Return a table of candidates, and the row at which each target's candidates start.
 
@@ -73,7 +73,7 @@ def find_candidates(words: WordArrays, targets: Ints, heads_only: bool) -> tuple
     return found[: starts[-1]], starts
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -> int:
     """Write one target's candidates to `out`, and return their number."""
     count = _add(words.types, out, _ZERO, (first, last), (head, head, 0), (TARGET, NONE))
@@ -106,7 +106,7 @@ def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _first_names(words: WordArrays, out: Ints, count: int) -> int:
     """Add the first word of each compound, which heads a name in Universal Dependencies."""
     for row in range(count):
@@ -119,7 +119,7 @@ def _first_names(words: WordArrays, out: Ints, count: int) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _nearest_children(words: WordArrays, word: int) -> Ints:
     """Return a word's dependents, without the farthest if there are very many."""
     start, stop = words.child_starts[word], words.child_starts[word + 1]
@@ -131,7 +131,7 @@ def _nearest_children(words: WordArrays, word: int) -> Ints:
     return words.children[start:stop]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _below(
     words: WordArrays, out: Ints, count: int, node: int, anchor: int, level: int, depth: int
 ) -> int:
@@ -181,7 +181,7 @@ def _below(
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _around(words: WordArrays, out: Ints, count: int, head: int, first: int, last: int) -> int:
     """Add the target with its modifiers, and runs of those: the parts of a noun phrase."""
     types, right = words.types, words.rights[head]
@@ -196,7 +196,7 @@ def _around(words: WordArrays, out: Ints, count: int, head: int, first: int, las
     return _add(types, out, count, (words.lefts[head], right), (head, head, 0), (AROUND, NONE))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _beside(words: WordArrays, out: Ints, count: int, anchor: int, branch: int, level: int) -> int:
     """Add the phrase that the target's branch modifies, without that branch."""
     types, place = words.types, (anchor, anchor, level)
@@ -225,7 +225,7 @@ def _beside(words: WordArrays, out: Ints, count: int, anchor: int, branch: int, 
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add(
     types: Ints,
     out: Ints,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...compilation import compiled
 from ..arrays import Floats, Hashes, Ints
 from ..batch import CandidateBatch
 
@@ -84,7 +84,7 @@ class DenseWeights:
         )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _dot(one: Floats, other: Floats) -> np.float32:
     total = np.float32(0)
     for at in range(len(one)):
@@ -92,7 +92,7 @@ def _dot(one: Floats, other: Floats) -> np.float32:
     return total
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def add_dense_scores(
     dense: DenseArrays, decision: int, first_row: int, labels: Ints, scale: float, out: Floats
 ) -> None:
@@ -109,7 +109,7 @@ def add_dense_scores(
                 out[row * width + at] += (shared + own) * scale
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def dense_step(
     dense: DenseArrays,
     decision: int,
@@ -137,7 +137,7 @@ def dense_step(
             _vector_step(dense, first_row + row, len(dense.vector_weights) - 1, total, vector_rate)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _vector_step(dense: DenseArrays, row: int, label: int, error: float, rate: float) -> None:
     for block in range(dense.words.shape[1] if abs(error) > _NEGLIGIBLE else 0):
         dense.vector_squares[label, block] += error * error

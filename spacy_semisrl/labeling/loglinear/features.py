@@ -7,8 +7,8 @@ change.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from ...compilation import compiled
 from ..arrays import NONE, Hashes, Ints
 from ..word_arrays import (
     AGENT,
@@ -56,13 +56,13 @@ BUCKETS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6, 6, 7])
 _LONGEST_PATH = 10
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _mix(one: Any, other: Any) -> int:
     """Hash two numbers into one."""
     return ((one ^ (one >> 15)) * 0x2C1B3C6D + other + 1) & 0xFFFFFFFF
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _core(words: WordArrays, word: int) -> int:
     """Return a bit for each type of core argument that a word governs."""
     bits = 0
@@ -73,7 +73,7 @@ def _core(words: WordArrays, word: int) -> int:
     return bits
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def candidate_features(
     words: WordArrays, targets: Ints, given: Hashes, candidates: Ints, starts: Ints
 ) -> Hashes:
@@ -153,7 +153,7 @@ def candidate_features(
     return features
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def target_features(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
     """Return a row of TARGET_FEATURES for each target of `target_arrays`."""
     features = np.zeros((len(targets), _TARGET_COLUMNS), np.uint32)
@@ -220,6 +220,6 @@ def target_features(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
     return features
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _at(column: Hashes, word: int) -> np.uint32:
     return np.uint32(0) if word == NONE else column[word]

@@ -93,7 +93,7 @@ class LogLinearFrameModel(FrameModel):
         foreground = [example for example in examples if not example.is_background]
         classifier = LogLinearScorer(TARGET_FEATURES, (), _CLASSIFIER_TEMPLATES)
         model = cls(
-            FrameLexicon.fit(vocab, foreground, training_set.units),
+            FrameLexicon.fit(vocab, foreground, training_set.definitions),
             training_set.has_running_text(),
             WordClusters.fit(vocab, training_set.trees()),
             None,

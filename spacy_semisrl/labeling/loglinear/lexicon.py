@@ -10,6 +10,7 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ...corpus.vectors import SIMILAR_WORDS, model_vectors
+from ...formats.frame_definition import FrameDefinition
 from ...syntax.examples import TrainingExample
 from ...syntax.lexicon import (
     WORD_CLASSES,
@@ -45,7 +46,10 @@ class FrameLexicon(Lexicon):
 
     @classmethod
     def fit(
-        cls, vocab: Vocab, examples: Sequence[TrainingExample], defined: Mapping[str, Sequence[str]]
+        cls,
+        vocab: Vocab,
+        examples: Sequence[TrainingExample],
+        defined: Mapping[str, FrameDefinition],
     ) -> "FrameLexicon":
         """Collect the predicates of the examples, and the lexical units `defined` for frames."""
         frames: dict[PredicateType, set[str]] = {}
@@ -59,8 +63,8 @@ class FrameLexicon(Lexicon):
                     votes[predicate] += 1 if len(target) == 1 else -1
             if example.frame.lemma:
                 units.setdefault(example.frame.lemma, set()).add(example.frame.name)
-        for frame, names in defined.items():
-            for name in names:
+        for frame, definition in defined.items():
+            for name in definition.lemmas:
                 units.setdefault(name, set()).add(frame)
                 frames.setdefault(_predicate_of(name), set()).add(frame)
         return cls(

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from ...compilation import compiled
 from ...progress import track
 from ..arrays import Floats, Hashes, Ints, hashes
 from ..batch import CandidateBatch, marginals
@@ -140,7 +140,7 @@ _Arrays = tuple[Hashes, Ints, Hashes, Ints]
 _Keys = NDArray[np.uint64]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _keys(templates: _Templates, features: Hashes, start: int, stop: int) -> _Keys:
     """Return the hash of each template for the rows from `start` to `stop`."""
     keys = np.empty((stop - start, len(templates.salts)), np.uint64)
@@ -157,12 +157,12 @@ def _keys(templates: _Templates, features: Hashes, start: int, stop: int) -> _Ke
     return keys
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _slot(key: np.uint64, label: np.uint32, size: int) -> np.uint64:
     return ((key >> np.uint64(32)) + np.uint64(label)) & np.uint64(size - 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _score(
     table: Floats, keys: _Keys, shared: int, labels: Hashes, scale: float, out: Floats
 ) -> None:
@@ -182,7 +182,7 @@ def _score(
             out[row * len(labels) + at] = total * scale
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _scores(
     table: Floats, templates: _Templates, arrays: _Arrays, dense: DenseArrays, starts: Ints
 ) -> Floats:
@@ -198,7 +198,7 @@ def _scores(
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _learn(
     table: Floats,
     templates: _Templates,
@@ -246,7 +246,7 @@ def _learn(
             dense_step(dense, number, start, ranges[number], errors, rate, step)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _step(table: Floats, keys: _Keys, label: np.uint32, error: float, rate: float) -> None:
     for key in keys:
         if key:

@@ -8,7 +8,7 @@ from itertools import islice
 from spacy.vocab import Vocab
 
 from ...diagnostics import Diagnostics, counted, logger
-from ...formats.framenet import FrameDefinition
+from ...formats.frame_definition import FrameDefinition
 from ...frames import NO_FRAME
 from ...records import sentence_key
 from ...syntax.examples import TrainingExample, TrainingSet

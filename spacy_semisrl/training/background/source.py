@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
 
 from ...corpus.base_pipeline import BasePipeline
 from ...defaults import BACKGROUND_SIZE
 from ...diagnostics import Diagnostics, counted, logger
 from ...errors import SemisrlError, located
-from ...files import Pathish, existing
+from ...files import Pathish
+from ...formats.definitions import definitions_of
 from ...formats.docbin import frame_on
-from ...formats.framenet import FrameDefinition, has_definitions, read_frames
+from ...formats.frame_definition import FrameDefinition
 from ...formats.options import ReadOptions
 from ...formats.registry import Source, stream
 from ...progress import track
@@ -72,18 +71,6 @@ class Background:
         if isinstance(self.definitions, Mapping):
             return self.definitions
         return definitions_of(self.definitions, self.source)
-
-
-def definitions_of(release: Pathish | None, source: Source = ()) -> Mapping[str, FrameDefinition]:
-    """Return the frames of the release that is named, or else of one that is among `source`."""
-    if release is not None:
-        if not (found := read_frames(existing(release))):
-            raise SemisrlError(f"{release}: this release has no frame/ to define any")
-        return found
-    for item in source if isinstance(source, list | tuple) else [source]:
-        if isinstance(item, str | PathLike) and has_definitions(Path(item)):
-            return read_frames(item)
-    return {}
 
 
 def background_of(
