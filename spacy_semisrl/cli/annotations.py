@@ -23,8 +23,8 @@ FromFormat = Annotated[
     Option(
         "--from",
         metavar="FORMAT",
-        help="jsonl, roles, spacy, framenet, conll, brat, webanno, table, text, "
-        "or one from --code.",
+        help="jsonl, roles, spacy, framenet, conllu, conll, conll2009, latvian, brat, webanno, "
+        "table, text, or one from --code.",
     ),
 ]
 
@@ -153,6 +153,7 @@ def evaluate(
     text_key: options.TextKey = "text",
     layer: options.Layer = None,
     complete: options.Complete = False,
+    skip_invalid: options.SkipInvalid = False,
     code: options.Code = None,
     verbose: options.Verbose = False,
 ) -> None:
@@ -174,6 +175,7 @@ def evaluate(
             text_key=text_key,
             layer=layer,
             complete=complete,
+            skip_invalid=skip_invalid,
         )
         if output is not None and output != STANDARD_STREAM:
             write_json(output, scores)
@@ -195,8 +197,8 @@ def convert(
         str | None,
         Option(
             metavar="FORMAT",
-            help="jsonl, roles, spacy, conllu, conll2009, latvian, brat, webanno, csv, table, "
-            "or one from --code.",
+            help="jsonl, roles, spacy, conllu, conll, conll2009, latvian, brat, webanno, csv, "
+            "table, or one from --code.",
         ),
     ] = None,
     part: Annotated[

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from rich.progress import (
 )
 from rich.table import Table
 from rich.text import Text
+from typer.core import TyperGroup
 
 from ..diagnostics import logger
 from ..errors import SemisrlError
@@ -33,6 +34,18 @@ class _EscapingConsole(Console):
 
     def render_str(self, text: str, **options: Any) -> Text:
         return super().render_str(escaped(text), **options)
+
+
+class EscapingGroup(TyperGroup):
+    """Shows the control characters in errors of usage, as only the newest Typer does by itself."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:  # Its class is Click's or Typer's own, by the release.
+            if isinstance(message := getattr(error, "message", None), str):
+                error.message = escaped(message)  # type: ignore[attr-defined]
+            raise
 
 
 class _Description(ProgressColumn):
@@ -73,14 +86,12 @@ def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> 
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
     columns = _Description(), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    hidden = not (bars and console.is_terminal)
-    progress = Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=hidden
-    )
+    progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    display = shown_on(progress) if bars and console.is_terminal else nullcontext()
     try:
         if code is not None:
             _import_code(code)
-        with command_scope(code), shown_on(progress):
+        with command_scope(code), display:
             yield
     except BrokenPipeError:
         _discard_output()  # As with `| head`, the reader has all that it wants.

@@ -85,7 +85,7 @@ Scheme = Annotated[
     str,
     Option(
         metavar="NAME|FILE",
-        help="The dependency label scheme: english, ud, tiger or a .toml file.",
+        help="The dependency label scheme: english, ud, ud1, tiger or a .toml file.",
         rich_help_panel=PARSING_PANEL,
     ),
 ]

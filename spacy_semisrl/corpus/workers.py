@@ -143,7 +143,7 @@ def _cluster(work: Work, address: str) -> Iterator[_Pool]:
     """Connect to a Dask cluster, and send it `work`."""
     import cloudpickle
     from distributed import Client, KilledWorker
-    from distributed.client import ClosedClientError, FutureCancelledError
+    from distributed.client import FutureCancelledError
     from distributed.comm import CommClosedError
 
     try:
@@ -163,14 +163,17 @@ def _cluster(work: Work, address: str) -> Iterator[_Pool]:
             if not (threads := sum(client.nthreads().values())):
                 logger.warning(f"{address} has no worker yet, so this waits for one")
             yield submit, max(threads, 2)
-        except (ClosedClientError, CommClosedError):
-            raise SemisrlError(
-                f"{address}: the connection to the scheduler was lost; "
-                "run the same command again to resume"
-            ) from None
         except (KilledWorker, FutureCancelledError) as error:
             raise SemisrlError(
                 f"{address}: {str(error).rstrip('.')}; run the same command again to resume"
+            ) from None
+        except Exception as error:
+            # A closed client raises ClosedClientError or, before Dask 2025.5, a plain Exception.
+            if client.status == "running" and not isinstance(error, CommClosedError):
+                raise
+            raise SemisrlError(
+                f"{address}: the connection to the scheduler was lost; "
+                "run the same command again to resume"
             ) from None
 
 
