@@ -5,12 +5,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass, field, replace
 from functools import cache, cached_property, partial
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.vocab import Vocab
 
 from ..diagnostics import counted, logger
 from ..errors import SemisrlError, located
+from ..files import is_rereadable, is_stream
 from ..formats.options import ReadErrors, ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import doc_from_tree, unpacked_tree
@@ -83,11 +86,15 @@ class RawText:
         self._has_reported = False
 
     def read(self, *, again: bool = False) -> Iterator[Record]:
-        """Yield the records. With `again`, an iterator is kept so that it can be read twice."""
+        """Yield the records. With `again`, an iterator or a pipe is kept for a second reading."""
         if again and isinstance(self._source, Iterator):
             self._source = list(self._source)
         unreadable = ReadErrors()
-        yield from stream(self._source, replace(self._options, in_parts=True, skipped=unreadable))
+        records = stream(self._source, replace(self._options, in_parts=True, skipped=unreadable))
+        if again and _has_pipe(self._source):
+            self._source = kept = list(records)
+            records = iter(kept)
+        yield from records
         if not self._has_reported:
             self._has_reported = True
             unreadable.report()
@@ -162,6 +169,13 @@ class RawText:
                         heap, -sampling_hash
                     )
         return {predicate: -heap[0] for predicate, heap in heaps.items() if len(heap) == most}
+
+
+def _has_pipe(source: Source) -> bool:
+    """Return whether a source has a path that can be read only once."""
+    items = source if isinstance(source, list | tuple) else [source]
+    paths = (Path(item) for item in items if isinstance(item, str | PathLike))
+    return any(is_stream(path) and not is_rereadable(path) for path in paths)
 
 
 def processed_shards(

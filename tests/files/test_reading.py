@@ -1,10 +1,12 @@
 import gzip
+import io
 import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from spacy_semisrl import SemisrlError
+from spacy_semisrl.corpus.raw_text import RawText
 from spacy_semisrl.files import command_scope, files_in, read_lines, read_text, reading
 
 TEXT = "Zoë sold it.\n中文\n"
@@ -69,3 +71,9 @@ def test_a_saved_pipeline_is_not_read_as_data(tmp_path, caplog):
     assert "spaCy pipelines" in caplog.text and "a.x" in caplog.text and "a.own" not in caplog.text
     with pytest.raises(SemisrlError, match=r"this is a spaCy pipeline.*semisrl label"):
         files_in(tmp_path / "model", [".txt"])
+
+
+def test_raw_text_keeps_a_pipe_that_is_to_be_read_again(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
+    raw = RawText("-")
+    assert [record.text for record in (*raw.read(again=True), *raw.read())] == [TEXT, TEXT]
