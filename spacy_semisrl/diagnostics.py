@@ -19,11 +19,14 @@ class Diagnostics:
         self.counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
 
-    def add(self, kind: str, origin: str, detail: str = "") -> None:
-        """Record one warning. `kind` is its heading, and `origin` its file and line."""
+    def add(self, kind: str, origin: str, detail: str = "", *, shown: int = 0) -> None:
+        """Record one warning. `kind` is its heading, and `origin` its file and line.
+
+        `shown` raises the number of places that are listed for this kind.
+        """
         self.counts[kind] += 1
         places = self._places.setdefault(kind, [])
-        if len(places) < self._shown or logger.isEnabledFor(logging.DEBUG):
+        if len(places) < max(self._shown, shown) or logger.isEnabledFor(logging.DEBUG):
             places.append(f"{origin}: {detail}" if detail else origin)
 
     def to_state(self) -> list[tuple[str, int, list[str]]]:

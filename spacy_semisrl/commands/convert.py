@@ -9,7 +9,7 @@ from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.merging import with_names_compared
 from ..corpus.span_styles import restyled, with_trees
 from ..events.mentions import with_mentions_merged
-from ..files import Pathish
+from ..files import Pathish, check_not_read, converting
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
@@ -57,6 +57,7 @@ def convert(
         skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
     """
     output_format = format_for(output, to_format)
+    check_not_read(output, base, scheme)
     check_spans(spans)
     check_scheme_name(scheme := str(scheme))
     options = ReadOptions(
@@ -68,6 +69,7 @@ def convert(
         layer=layer,
         complete=complete,
         skip_invalid=skip_invalid,
+        expects_frames=True,
     )
     records = with_names_compared(stream(source, options))
     if base is not None:
@@ -81,7 +83,8 @@ def convert(
         records = (restyled(record, spans, scheme) for record in records)
     if merge:
         records = map(with_mentions_merged, records)
-    write(track(records, "Converting"), output, format=to_format)
+    with converting(source, output, encoding) as path:
+        write(track(records, "Converting"), path, format=to_format)
 
 
 def _without_tree(record: Record) -> Record:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..diagnostics import Diagnostics
+from ..files import is_stream
 from ..records import Record
 from .options import ReadOptions
 
@@ -30,11 +31,16 @@ class AnnotationFormat:
             decides that.
         reads_gzip: The reader also opens files that end in ``.gz``.
         is_corpus: Tells whether a folder or an archive is one corpus, which `read` takes whole.
-        recognizes: Tells whether a line at the top of a file identifies the format.
+        claims: Tells from the start of a file with one of its suffixes whether the file is in this
+            format, and not in another that has the suffix too.
+        recognizes: Tells whether a line at the top of a file of any name identifies the format.
+        recognizes_piped: The same, with a sign so weak that it is used only for a nameless pipe.
         has_title_rows: Any text may stand above the line that it recognizes.
         has_generic_suffix: Unrelated files have its suffixes too, so their content is checked.
-        text_suffix: For standoff annotations, the suffix of the text file beside each file.
-        title: What a message calls the format when `recognizes` rejects a file.
+        beside: For standoff annotations, the suffixes of the files that are read with each file.
+        config_endings: The endings of the labelling configs that lie beside its files.
+        holds_frames: Its files can have frames, so that a source with none is worth a warning.
+        title: What a message calls the format when a file's content does not fit it.
     """
 
     suffixes: tuple[str, ...]
@@ -49,10 +55,14 @@ class AnnotationFormat:
     takes_complete: bool = True
     reads_gzip: bool = True
     is_corpus: Callable[[Path], bool] | None = None
+    claims: Callable[[str], bool] | None = None
     recognizes: Callable[[str], bool] | None = None
+    recognizes_piped: Callable[[str], bool] | None = None
     has_title_rows: bool = False
     has_generic_suffix: bool = False
-    text_suffix: str | None = None
+    beside: tuple[str, ...] = ()
+    config_endings: tuple[str, ...] = ()
+    holds_frames: bool = True
     title: str = ""
 
     @property
@@ -61,4 +71,5 @@ class AnnotationFormat:
 
     def writes_folder_at(self, path: Path) -> bool:
         """Return whether an output of this name is a folder of files rather than one file."""
-        return self.write_folder is not None and path.suffix.lower() not in self.suffixes
+        is_file = path.suffix.lower() in self.suffixes or is_stream(path)
+        return self.write_folder is not None and not is_file

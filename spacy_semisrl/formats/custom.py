@@ -23,7 +23,8 @@ def read(name: str, reader: LineReader, path: Path, options: ReadOptions) -> Ite
         origin = f"{path}, record {number}"
         if isinstance(item, Record):
             yield replace(item, origin=item.origin or origin)
-        else:
+            continue
+        with options.skippable():
             yield jsonl.from_json(item, origin, options.text_key)
 
 

@@ -17,6 +17,7 @@ from srsly import is_json_serializable
 
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, located
+from ..files import opened
 from ..frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
 from ..marks import keys_holding
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
@@ -30,22 +31,24 @@ _RESERVED = (_USER_DATA_KEY, "frames", "complete")
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each Doc of a DocBin, with its tree if it is parsed."""
-    content = path.read_bytes()
+    with opened(path) as file:
+        content = file.read()
     try:
         docs = DocBin().from_bytes(content).get_docs(Vocab())
     except (ValueError, KeyError, TypeError, AttributeError):
         raise SemisrlError(f"{path}: not a DocBin of spaCy, or a damaged one") from None
-    diagnostics = Diagnostics()
     for number, doc in enumerate(docs, 1):
         origin = f"{path}, document {number}"
         loses_entities = doc.ents and not doc.has_annotation("DEP")
         other_spans = doc.spans.keys() - {SPANS_KEY, *keys_holding(doc, "frame")}
         if loses_entities or doc.cats or other_spans:
-            diagnostics.add(
-                "Documents whose entities, categories or other spans are not read", origin
+            options.diagnostics.add(
+                "Documents whose entities, categories or other spans are not read",
+                origin,
+                ", ".join(f"spans[{key!r}]" for key in sorted(other_spans)),
             )
-        yield with_tree(record_of(doc, origin), doc)
-    diagnostics.report()
+        with options.skippable():
+            yield with_tree(record_of(doc, origin), doc)
 
 
 def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:

@@ -1,6 +1,7 @@
 """Annotations as JSON Lines, the format that holds everything (see docs/formats.md)."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,25 +17,68 @@ from .string_spans import PIECE_SEPARATOR, OccurrenceChooser, Occurrences, occur
 VERSION = 1
 
 _KIND_NAMES = {str: "a string", list: "a list", dict: "an object", bool: "true or false"}
+_ANNOTATION_KEY = re.compile(
+    r"(frame|role|target|trigger|predicate|span|relation|annotation|event|arg|argument|element)s?"
+    r"|event_?(mentions|list|type)|frame_?elements|srl|verbs|entities",
+    re.IGNORECASE,
+)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line that is not blank."""
-    diagnostics = Diagnostics()
-    chooser = OccurrenceChooser(diagnostics, options.parse)
+    chooser = OccurrenceChooser(options.diagnostics, options.parse)
     for origin, line in read_lines(path, options.encoding):
         if not line.strip():
             continue
-        try:
-            data = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise SemisrlError(
-                f"{origin}:{error.pos + 1}: not JSON ({error.msg}); each line must be one record"
-            ) from None
-        except (RecursionError, ValueError):
-            raise SemisrlError(f"{origin}: nested too deeply, or a number is too long") from None
-        yield from_json(data, origin, options.text_key, chooser)
-    diagnostics.report()
+        with options.skippable():
+            record = from_json(parsed(line, origin), origin, options.text_key, chooser)
+            if not options.in_parts and (names := _unread_keys(record)):
+                options.diagnostics.add(
+                    "Keys that look like annotation, but are only kept as your own "
+                    "(--from names another tool's format)",
+                    origin,
+                    ", ".join(names),
+                )
+            yield record
+
+
+def is_object(line: str) -> bool:
+    """Return whether a line begins like a JSON object."""
+    return line.startswith('{"')
+
+
+def parsed(line: str, origin: str) -> Any:
+    """Return the JSON value of a line, or raise an error with its place."""
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        raise SemisrlError(
+            f"{origin}:{error.pos + 1}: not JSON ({error.msg}); each line must be one record"
+        ) from None
+    except (RecursionError, ValueError):
+        raise SemisrlError(f"{origin}: nested too deeply, or a number is too long") from None
+
+
+def _unread_keys(record: Record) -> list[str]:
+    """Return the user's keys that may hold the frames or roles which the record lacks."""
+    holders = [frame.keys for frame in record.frames if frame.roles is None]
+    found = (
+        name
+        for keys in (holders if record.frames or record.complete else [record.keys])
+        for name, value in keys.items()
+        if value and (_ANNOTATION_KEY.fullmatch(name) or _has_offsets(value))
+    )
+    return list(dict.fromkeys(found))
+
+
+def _has_offsets(value: object) -> bool:
+    """Return whether a JSON value is a list of labelled spans, as objects or as triples."""
+    match value:
+        case [[int(), int(), str()], *_]:
+            return True
+        case [dict(first), *_]:
+            return any("start" in name or "offset" in name for name in first)
+    return False
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:

@@ -1,11 +1,10 @@
-"""The table of formats, and reading and writing through it."""
+"""Reading and writing annotations in any format of the table, and adding formats to it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,99 +13,27 @@ from spacy.tokens import Doc
 
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError, check_choice
-from ..files import Pathish, existing, files_in, read_lines, replacing, suffix_of
+from ..files import Pathish, existing, is_stream, replacing
 from ..records import Record, check_record
-from . import csv, custom, docbin, framenet, jsonl, roles, text
-from .brat import reading as brat_reading
-from .brat import writing as brat_writing
-from .capabilities import AnnotationFormat, Writer
-from .conll import reading as conll_reading
-from .conll import writing as conll_writing
+from . import custom, docbin, jsonl
+from .capabilities import AnnotationFormat
+from .catalog import BUILT_IN, FORMATS
+from .detection import (
+    check_not_standoff_text,
+    corpus_format,
+    files_to_read,
+    format_of,
+    names_by_suffix,
+    standoff_files,
+)
 from .options import ReadOptions
 from .string_spans import OccurrenceChooser
-from .table import reading as table_reading
-from .table import writing as table_writing
-from .webanno import reading as webanno_reading
-from .webanno import writing as webanno_writing
 
 Source = Pathish | Iterable[Pathish | Record | Doc | Mapping[str, Any]]
 
-# How many lines at the top of a file are searched for a sign of its format
-_FIRST_LINES = 30
-# What a file with no suffix is read as
-_DEFAULT_SUFFIX = ".txt"
-
-
-def _conll(layout: str | None, *suffixes: str, by_content: bool = False) -> AnnotationFormat:
-    """Describe a CoNLL variant. All share one reader, which detects the column layout."""
-    return AnnotationFormat(
-        suffixes,
-        conll_reading.read,
-        partial(conll_writing.lines, layout),
-        uses_trees=True,
-        needs_trees=True,
-        has_parts=True,
-        recognizes=conll_reading.is_first_row if by_content else None,
-    )
-
-
-def _atomic(write: Writer, records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
-    """Run a writer on a temporary file, which replaces `path` only if the writer succeeds."""
-    with replacing(path) as scratch:
-        write(records, scratch, diagnostics)
-
-
-FORMATS = {
-    "jsonl": AnnotationFormat((".jsonl",), jsonl.read, jsonl.lines),
-    "roles": AnnotationFormat((".roles",), roles.read, roles.lines, is_edited_by_people=True),
-    "spacy": AnnotationFormat(
-        (".spacy",), docbin.read, write=partial(_atomic, docbin.write), reads_gzip=False
-    ),
-    "framenet": AnnotationFormat(
-        (".xml", ".zip"),
-        framenet.read,
-        takes_complete=False,
-        reads_gzip=False,
-        is_corpus=framenet.is_release_or_zip,
-    ),
-    "conllu": _conll("conllu", ".conllu", ".conllup"),
-    "conll": _conll(None, ".conll", ".conll09", ".conll2009", by_content=True),
-    "conll2009": _conll("conll2009"),
-    "latvian": _conll("latvian"),
-    "brat": AnnotationFormat(
-        (".ann",),
-        brat_reading.read,
-        write=brat_writing.write_document,
-        write_folder=brat_writing.write_folder,
-        is_edited_by_people=True,
-        text_suffix=".txt",
-    ),
-    "webanno": AnnotationFormat(
-        (".tsv",),
-        webanno_reading.read,
-        write=partial(_atomic, webanno_writing.write_document),
-        write_folder=webanno_writing.write_folder,
-        is_edited_by_people=True,
-        # A file that lacks the layer of frames is not complete, and only the reader sees that.
-        takes_complete=False,
-        recognizes=webanno_reading.is_header,
-        has_generic_suffix=True,
-        title="WebAnno TSV",
-    ),
-    "csv": AnnotationFormat((".csv",), lines=csv.lines, uses_trees=True),
-    "table": AnnotationFormat(
-        (".csv", ".tsv"),
-        table_reading.read,
-        table_writing.lines,
-        table_writing.write,
-        recognizes=table_reading.is_header,
-        has_title_rows=True,
-        has_generic_suffix=True,
-        title="tables of annotations",
-    ),
-    "text": AnnotationFormat((".txt",), text.read, takes_complete=False, has_generic_suffix=True),
-}
-_BUILT_IN = frozenset(FORMATS)
+# For each kind of warning
+_PLACES_SHOWN = 5
+_PIPED_FORMAT = "jsonl"
 
 
 def register_format(
@@ -130,7 +57,7 @@ def register_format(
     Raises:
         SemisrlError: If the name or a suffix is invalid, or there is neither reader nor writer.
     """
-    if name in _BUILT_IN:
+    if name in BUILT_IN:
         raise SemisrlError(f"a format called {name!r} is built in; choose another name")
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise SemisrlError(f"the format name is {name!r}, but must be one word, such as events")
@@ -189,6 +116,7 @@ def read(
         layer=layer,
         complete=complete,
         skip_invalid=skip_invalid,
+        expects_frames=True,
     )
     return list(stream(source, options))
 
@@ -243,9 +171,13 @@ def format_for(path: Pathish, format: str | None = None) -> AnnotationFormat:
     writable = {name: entry for name, entry in FORMATS.items() if entry.is_writable}
     if format is not None:
         check_choice("--to", format, writable)
-    output, name_of_suffix = Path(path), _names_by_suffix()
-    name = format or name_of_suffix.get(output.suffix.lower(), "")
+    output, name_of_suffix = Path(path), names_by_suffix()
+    default = _PIPED_FORMAT if is_stream(output) else ""
+    name = format or name_of_suffix.get(output.suffix.lower(), default)
     entry = writable.get(name)
+    check_not_standoff_text(output)
+    if entry and entry.beside and is_stream(output):
+        raise SemisrlError(f"{path}: {name} has several files, so it cannot go into a pipe")
     if entry and entry.writes_folder_at(output):
         # The folder is replaced whole, and one that is in use holds an annotator's work.
         if output.exists() and not (output.is_dir() and not any(output.iterdir())):
@@ -264,7 +196,10 @@ def format_for(path: Pathish, format: str | None = None) -> AnnotationFormat:
 
 
 def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:
-    """Return a lazy iterator of validated records. A missing path is an error at once."""
+    """Return a lazy iterator of validated records. A missing path is an error at once.
+
+    The readers' warnings are logged after the last record, summed up over all files.
+    """
     options = options or ReadOptions()
     if options.format is not None:
         readable = [name for name, entry in FORMATS.items() if entry.read]
@@ -274,24 +209,32 @@ def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Recor
     for item in items if isinstance(items, list | tuple) else ():
         if isinstance(item, str | PathLike):
             _existing(item)
+    options = replace(options, diagnostics=Diagnostics(_PLACES_SHOWN))
     return _records(items, options)
 
 
 def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
     """Yield the validated records of each path, Record, Doc or dict."""
-    diagnostics = Diagnostics()
-    chooser = OccurrenceChooser(diagnostics, options.parse)
+    chooser = OccurrenceChooser(options.diagnostics, options.parse)
     for number, item in enumerate(items, 1):
-        origin = f"record {number}"
         if isinstance(item, str | PathLike):
             yield from _read_path(_existing(item), options)
-        elif isinstance(item, Record):
-            yield check_record(item if item.origin else replace(item, origin=origin))
-        elif isinstance(item, Doc):
-            yield check_record(docbin.with_tree(docbin.record_of(item, origin), item))
-        else:
-            yield check_record(jsonl.from_json(item, origin, options.text_key, chooser))
-    diagnostics.report()
+            continue
+        # Most of these are on their way to a writer, so their errors do not name --skip-invalid.
+        with options.skippable() if options.skip_invalid else nullcontext():
+            yield check_record(_record_of(item, f"record {number}", options, chooser))
+    options.diagnostics.report()
+
+
+def _record_of(
+    item: object, origin: str, options: ReadOptions, chooser: OccurrenceChooser
+) -> Record:
+    """Return a Record, a Doc or a dict as a record that has an origin."""
+    if isinstance(item, Record):
+        return item if item.origin else replace(item, origin=origin)
+    if isinstance(item, Doc):
+        return docbin.with_tree(docbin.record_of(item, origin), item)
+    return jsonl.from_json(item, origin, options.text_key, chooser)
 
 
 def _existing(name: Pathish) -> Path:
@@ -301,117 +244,58 @@ def _existing(name: Pathish) -> Path:
 
 
 def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
-    """Yield the records of a corpus, a folder or a file.
+    """Yield the records of a corpus, a folder or a file, and warn if they lack frames.
 
     If `options.skipped` is set, a file's error is stored there instead of raised.
     """
-    corpus = _corpus_format(path, options.format)
-    if corpus and corpus.read:
-        yield from map(check_record, corpus.read(path, options))
-    elif path.is_dir():
-        yield from _read_folder(path, options)
-    elif options.skipped is None:
-        yield from _read_file(path, options)
-    else:
-        try:
-            yield from _read_file(path, options)
-            options.skipped.others += 1
-        except (SemisrlError, OSError) as error:
-            options.skipped.errors.append(error)
+    if (corpus := corpus_format(path, options.format)) and corpus.read:
+        yield from _validated(corpus.read(path, options), options)
+        return
+    is_folder, has_frames, could_have_frames = path.is_dir(), False, False
+    for file in files_to_read(path, options) if is_folder else [path]:
+        with _guard(options, is_folder):
+            entry = format_of(file, options)
+            could_have_frames |= entry.holds_frames
+            for record in _read_file(file, entry, options):
+                has_frames |= bool(record.frames)
+                yield record
+    if options.expects_frames and not has_frames:
+        unread = [] if is_folder else standoff_files(path)
+        if could_have_frames or unread:
+            hint = f"its annotations are read from {unread[0].name}" if unread else ""
+            options.diagnostics.add("Files and folders with no frame at all", str(path), hint)
 
 
-def _read_file(path: Path, options: ReadOptions) -> Iterator[Record]:
+@contextmanager
+def _guard(options: ReadOptions, is_in_folder: bool) -> Iterator[None]:
+    """Guard the reading of a file. One of raw text, or one of a folder, may be left out."""
+    if options.skipped is None:
+        with options.skippable("file") if is_in_folder else nullcontext():
+            yield
+        return
+    try:
+        yield
+        options.skipped.others += 1
+    except (SemisrlError, OSError) as error:
+        options.skipped.errors.append(error)
+
+
+def _read_file(path: Path, entry: AnnotationFormat, options: ReadOptions) -> Iterator[Record]:
     """Yield the validated records of one file, after checking that the options suit its format."""
-    entry = FORMATS[options.format] if options.format else _detect_format(path, options.encoding)
-    if entry is None or entry.read is None:
-        raise SemisrlError(
-            f"{path}: unknown format; the name must end in one of: "
-            f"{', '.join(_readable_suffixes())} (`semisrl convert --from` reads any name)"
-        )
+    assert entry.read
     if options.part is not None and not entry.has_parts:
         raise SemisrlError(
             f"{path}: --part chooses a part of a FrameNet release or of CoNLL-U only"
         )
     if not entry.reads_gzip and path.suffix.lower() == ".gz":
         raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")
-    for record in entry.read(path, options):
+    for record in _validated(entry.read(path, options), options):
         record.complete |= options.complete and entry.takes_complete
-        yield check_record(record)
+        yield record
 
 
-def _read_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
-    """Yield the records of the files under a folder: of all formats, or of the one named."""
-    formats = _readable_suffixes(options.format)
-    gzipped = [f"{suffix}.gz" for suffix, entry in formats.items() if entry.reads_gzip]
-    diagnostics = Diagnostics()
-    for path in files_in(folder, formats, also=gzipped, default=_DEFAULT_SUFFIX):
-        entry = formats[suffix := _suffix_of(path)]
-        allowed = (
-            [entry] if options.format else [e for e in FORMATS.values() if suffix in e.suffixes]
-        )
-        must_match = entry.has_generic_suffix and entry.recognizes
-        if must_match and _format_by_content(path, options.encoding) not in allowed:
-            diagnostics.add(
-                f"Files skipped, as they are not {entry.title} in this --encoding", str(path)
-            )
-        elif options.format or not _is_standoff_text(path):
-            yield from _read_path(path, options)
-    diagnostics.report()
-
-
-def _names_by_suffix(*, readable: bool = False) -> dict[str, str]:
-    """Return, for each suffix, the name of the first format that has it, or that reads it."""
-    names: dict[str, str] = {}
-    for name, entry in FORMATS.items():
-        for suffix in entry.suffixes if entry.read or not readable else ():
-            names.setdefault(suffix, name)
-    return names
-
-
-def _readable_suffixes(format: str | None = None) -> dict[str, AnnotationFormat]:
-    """Return each readable suffix with its format: all, or those that share `format`'s reader."""
-    if format is None:
-        return {suffix: FORMATS[name] for suffix, name in _names_by_suffix(readable=True).items()}
-    entries = (entry for entry in FORMATS.values() if entry.read is FORMATS[format].read)
-    return {suffix: entry for entry in entries for suffix in entry.suffixes}
-
-
-def _corpus_format(path: Path, named: str | None) -> AnnotationFormat | None:
-    """Return the format that reads this folder or archive whole, unless a user's is named."""
-    if named is not None and named not in _BUILT_IN:
-        return None
-    return next((e for e in FORMATS.values() if e.is_corpus and e.is_corpus(path)), None)
-
-
-def _detect_format(path: Path, encoding: str) -> AnnotationFormat | None:
-    """Return a file's format by its suffix or, if that is unknown or generic, by its content."""
-    entry = _readable_suffixes().get(_suffix_of(path))
-    # A pipe is not inspected, since the lines that were read from it would be lost.
-    if (entry is None or entry.has_generic_suffix) and path.is_file():
-        return _format_by_content(path, encoding) or entry
-    return entry
-
-
-def _format_by_content(path: Path, encoding: str) -> AnnotationFormat | None:
-    """Return the format that recognizes a file's leading comments, first other line or header."""
-    candidates = list(FORMATS.values())
-    # An unreadable file is left to the reader, which reports the cause.
-    with suppress(SemisrlError), closing(read_lines(path, encoding)) as lines:
-        for _, line in islice(lines, _FIRST_LINES):
-            for entry in candidates:
-                if entry.recognizes and entry.recognizes(line):
-                    return entry
-            if line.strip() and not line.startswith("#"):
-                candidates = [entry for entry in candidates if entry.has_title_rows]
-    return None
-
-
-def _is_standoff_text(path: Path) -> bool:
-    """Return whether a file is the text of an annotation file beside it, and read with that."""
-    entries = (entry for entry in FORMATS.values() if entry.text_suffix == _suffix_of(path))
-    return any(path.with_suffix(suffix).is_file() for entry in entries for suffix in entry.suffixes)
-
-
-def _suffix_of(path: Path) -> str:
-    """Return a file's suffix in lower case, ignoring a final .gz, or else the default one."""
-    return suffix_of(path) or _DEFAULT_SUFFIX
+def _validated(records: Iterable[Record], options: ReadOptions) -> Iterator[Record]:
+    """Yield the records that pass `check_record`. The others are errors, or are left out."""
+    for record in records:
+        with options.skippable():
+            yield check_record(record)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..diagnostics import Diagnostics, logger, quote
+from ..diagnostics import Diagnostics, quote
 from ..errors import SemisrlError
 from ..files import read_lines
 from ..frames import NO_FRAME, UNNAMED
@@ -36,28 +36,44 @@ class _Markup(NamedTuple):
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield the records of a file. Consecutive lines with the same text become one record."""
-    parsed = (
-        parse_line(line, origin)
-        for origin, line in read_lines(path, options.encoding)
-        if line.strip() and line.split(maxsplit=1)[0] != "#"
-    )
-    for text, group in groupby(parsed, attrgetter("text")):
+    for text, group in groupby(_parsed_lines(path, options), attrgetter("text")):
         repeats = list(group)
         frames = [frame for line in repeats for frame in line.frames]
         yield Record(text, frames, origin=repeats[0].origin)
 
 
+def _parsed_lines(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each line that is neither blank nor a comment."""
+    for origin, line in read_lines(path, options.encoding):
+        if line.strip() and line.split(maxsplit=1)[0] != "#":
+            with options.skippable("line"):
+                yield _parse_line(line, origin, options.diagnostics)
+
+
+def has_target(line: str) -> bool:
+    """Return whether a line has the markup of a target."""
+    return "](@" in line
+
+
 def parse_line(line: str, origin: str) -> Record:
+    """Parse one line into a record with at most one frame, and log any warnings."""
+    diagnostics = Diagnostics()
+    record = _parse_line(line, origin, diagnostics)
+    diagnostics.report()
+    return record
+
+
+def _parse_line(line: str, origin: str, diagnostics: Diagnostics) -> Record:
     """Parse one line into a record with at most one frame."""
     prefix = re.match(r"\s*(\?\s+)?", line)
     assert prefix
-    text, markups = _strip_markup(line.rstrip(), prefix.end(), origin)
+    text, markups = _strip_markup(line.rstrip(), prefix.end(), origin, diagnostics)
     if not markups:
         return Record(text, origin=origin)
     if line.lstrip().startswith(("#[", "?[")):
-        logger.warning(
-            f"{origin}:1: {text[0]!r} is read as part of the text; "
-            "a comment or a suggestion needs a space after it"
+        diagnostics.add(
+            "Lines whose # or ? is read as text; a comment or a suggestion needs a space after it",
+            f"{origin}:1",
         )
     frame = _frame_from(sorted(markups, key=attrgetter("column")), text, origin)
     if prefix[1]:
@@ -65,7 +81,9 @@ def parse_line(line: str, origin: str) -> Record:
     return Record(text, [frame], origin=origin)
 
 
-def _strip_markup(line: str, begin: int, origin: str) -> tuple[str, list[_Markup]]:
+def _strip_markup(
+    line: str, begin: int, origin: str, diagnostics: Diagnostics
+) -> tuple[str, list[_Markup]]:
     """Return the plain text of a line from the offset `begin`, and the markup found in it."""
     # A bracket is known to be markup only when it closes, so offsets are counted afterwards.
     parts: list[str] = []
@@ -81,9 +99,11 @@ def _strip_markup(line: str, begin: int, origin: str) -> tuple[str, list[_Markup
             elif token["close"] and opened:
                 opened.pop()
                 if detached := _DETACHED_NAME.match(line, token.end()):
-                    logger.warning(
-                        f"{place}: {quote(']' + detached[0])} is read as plain text; "
-                        "markup is [text](Name), with no space before the name"
+                    diagnostics.add(
+                        "Brackets read as plain text; "
+                        "markup is [text](Name), with no space before the name",
+                        place,
+                        quote("]" + detached[0]),
                     )
             parts.append(token[0][1:] if token["escaped"] else token[0])
             continue
@@ -95,7 +115,9 @@ def _strip_markup(line: str, begin: int, origin: str) -> tuple[str, list[_Markup
         parts[first] = ""
         closed.append((first, len(parts), token["name"].strip(), column))
     if opened and closed:
-        logger.warning(f"{origin}:{opened[0][1]}: this '[' is never closed, and is read as text")
+        diagnostics.add(
+            "Brackets read as text, as they are never closed", f"{origin}:{opened[0][1]}"
+        )
     starts = [0]
     for part in parts:
         starts.append(starts[-1] + len(part))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..files import read_lines
+from ..files import read_lines, read_text
 from ..records import Record
 from .options import ReadOptions
 
@@ -21,7 +21,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
             yield Record(text, details={"offset": offset}, origin=str(path))
             offset += len(text)
     else:
-        yield Record("".join(line for _, line in lines), origin=str(path))
+        yield Record(read_text(path, options.encoding), origin=str(path))
 
 
 def _line_record(origin: str, line: str, options: ReadOptions) -> Record:

@@ -43,7 +43,7 @@ def test_senses_roles_and_trees_are_read(tmp_path, ending):
         ("\tARG0\tARG0", "\tARG0", ":3: the sentence has 2 predicates"),
         ("3\tup", "4\tup", ":5: expected word 3"),
         ("\t0\troot", "\t_\troot", ":4: expected word 2, with its form and its head"),
-        ("\t", " ", ":3: a row needs 10 columns"),
+        ("\t", ",", ":3: a row needs 10 columns"),
     ],
 )
 def test_a_broken_row_has_its_line(tmp_path, old, new, message):

@@ -3,11 +3,12 @@
 import gzip
 import json
 import re
+from unittest.mock import patch
 
 import pytest
 
 from spacy_semisrl import Record, SemisrlError, read, register_format, write
-from spacy_semisrl.formats import registry
+from spacy_semisrl.formats.catalog import FORMATS
 
 from support import ROOT, run
 
@@ -17,8 +18,9 @@ LEFT = "Ann left.|Go|4|8\n"
 
 @pytest.fixture(autouse=True)
 def own_table(monkeypatch, tmp_path):
-    monkeypatch.setattr(registry, "FORMATS", dict(registry.FORMATS))
     monkeypatch.chdir(tmp_path)
+    with patch.dict(FORMATS):
+        yield
 
 
 @pytest.fixture

@@ -187,7 +187,9 @@ def test_every_faulty_row_is_named(saved):
     ]
     with pytest.raises(SemisrlError) as raised:
         read(saved(CLEAN + "\n".join(rows)))
-    assert [line.partition("seeds.csv:")[2][:36] for line in str(raised.value).splitlines()] == [
+    *faults, hint = str(raised.value).splitlines()
+    assert hint.startswith("--skip-invalid")
+    assert [line.partition("seeds.csv:")[2][:36] for line in faults] == [
         "5: the target 'buys' is not in the s",
         "6: the Buyer 'Bo' is not in the sent",
         "7: the status is 'maybe', but must b",

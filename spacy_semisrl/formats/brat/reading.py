@@ -1,4 +1,4 @@
-"""Reading brat: a document's events become frames."""
+"""Reading brat and BioNLP: a document's events become frames."""
 
 import re
 from bisect import bisect_left
@@ -8,17 +8,19 @@ from pathlib import Path
 
 from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
-from ...files import read_lines
+from ...files import read_lines, read_text, suffix_of
 from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..documents import sorted_and_checked, utf16_offsets
 from ..links import named_frame
 from ..options import ReadOptions
 from ..tokens import sentences_of
-from .conf import FILLER, UNCHECKED, Conf
+from .conf import FILLER, LINE_ENDS, UNCHECKED, Conf
 
-_TEXT_BOUND = re.compile(r"(\S+) (\d{1,10} \d{1,10}(?: ?; ?\d{1,10} \d{1,10})*)\s(.+)", re.ASCII)
+_TEXT_BOUND = re.compile(r"(\S+) (\d{1,10} \d{1,10}(?: ?; ?\d{1,10} \d{1,10})*)(\s.*|)", re.ASCII)
 _EVENT = re.compile(r"\S+:[^\s:]+(?: +\S+:[^\s:]+)*")
-_NOT_READ = {"R": "Relations", "*": "Relations", "N": "Normalizations"}
+_EVENT_WITHOUT_TRIGGER = re.compile(r"[^\s:]+(?: +\S+:[^\s:]+)+")
+_ID = re.compile(r"(?:[TERAMN][^\s\d]*\d\S*|#\S*|\*)\t|[TERAMN#]\d+ ")
+_NOT_READ = {"R": "Relations", "*": "Equivalences", "N": "Normalizations"}
 
 
 @dataclass
@@ -29,6 +31,11 @@ class _TextBound:
     type: str
     pieces: list[Offsets]
     words: str
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Return whether the quotation is shorter than the span, as at a line break in it."""
+        return 0 < len(self.words) < sum(end - start for start, end in self.pieces)
 
 
 @dataclass
@@ -47,45 +54,70 @@ class _AnnFile:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield one record for a .ann file and the .txt file beside it."""
-    name = path.name.removesuffix(".gz")
-    source = path.with_name(name).with_suffix(".txt")
+    with options.skippable("document"):
+        yield _document(path, [path], options)
+
+
+def read_bionlp(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield one record for a text with its .a1 file of entities and its .a2 file of events."""
+    files = [path.with_name(path.name.removesuffix(".gz")).with_suffix(s) for s in (".a1", ".a2")]
+    others = [file for file in files if file.is_file() and file.suffix != suffix_of(path)]
+    with options.skippable("document"):
+        yield _document(path, [*others, path], options)
+
+
+def _document(path: Path, files: list[Path], options: ReadOptions) -> Record:
+    """Return the record of the text beside `path`, with the annotations of all `files`."""
+    source = path.with_name(path.name.removesuffix(".gz")).with_suffix(".txt")
     if not source.is_file():
         raise SemisrlError(f"{path}: its text must lie beside it, as {source.name}")
-    diagnostics, conf = Diagnostics(shown=3), Conf.in_folder(path.parent, options.encoding)
-    lines = _parse_ann(path, options.encoding, diagnostics)
-    stored = "".join(line for _, line in read_lines(source, options.encoding, as_stored=True))
-    text = _align_offsets(stored, list(lines.spans.values()), source)
-    frames = _frames(lines, conf, diagnostics)
+    conf, lines = Conf.in_folder(path.parent, options.encoding), _AnnFile()
+    for file in files:
+        _parse_ann(file, lines, options)
+    # An entity that fills no role is not read, so its offsets do not matter.
+    used = {name for _, pairs in lines.events.values() for _, name in pairs}
+    spans = [span for name, span in lines.spans.items() if name in used]
+    text = _align_offsets(read_text(source, options.encoding, as_stored=True), spans, source)
+    frames = _frames(lines, conf, options.diagnostics)
     record = Record(text, frames, keys={"id": source.stem}, origin=str(path))
-    yield sorted_and_checked(record, sentences_of(record), diagnostics)
-    diagnostics.report()
+    return sorted_and_checked(record, sentences_of(record), options.diagnostics)
 
 
-def _parse_ann(path: Path, encoding: str, diagnostics: Diagnostics) -> _AnnFile:
-    """Parse a .ann file, and warn about its relations and normalizations, which are not read."""
-    lines = _AnnFile()
-    for place, line in read_lines(path, encoding):
+def _parse_ann(path: Path, lines: _AnnFile, options: ReadOptions) -> None:
+    """Add a file's annotations to `lines`, and warn about those that are not read."""
+    span, contents = None, dict[str, str]()
+    for place, line in read_lines(path, options.encoding):
         name, rest = [*line.strip().split(maxsplit=1), "", ""][:2]
         fields = rest.split(maxsplit=2)
+        if not name:
+            continue
+        if span and span.is_cut_off and not _ID.match(line):
+            span.words += f" {line.strip()}"
+            continue
+        span = None
         if name in lines.spans or name in lines.events:
-            raise SemisrlError(f"{place}: {name} is defined twice")
-        if name[:1] == "T" and (found := _TEXT_BOUND.fullmatch(rest)):
+            if contents.get(name) != rest:
+                raise SemisrlError(f"{place}: {name} is defined twice")
+        elif name[0] == "T" and (found := _TEXT_BOUND.fullmatch(rest)):
             numbers = list(map(int, re.findall(r"\d+", found[2])))
             pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
-            lines.spans[name] = _TextBound(place, found[1], pieces, found[3])
-        elif name[:1] == "E" and _EVENT.fullmatch(rest):
+            span = lines.spans[name] = _TextBound(place, found[1], pieces, found[3].strip())
+        elif name[0] == "E" and _EVENT.fullmatch(rest):
             lines.events[name] = place, [item.rpartition(":")[::2] for item in rest.split()]
-        elif name[:1] in ("A", "M", "#") and len(fields) > 1:
+        elif name[0] == "E" and _EVENT_WITHOUT_TRIGGER.fullmatch(rest):
+            options.diagnostics.add("Events not read, as they have no trigger", place, fields[0])
+        elif name[0] in "AM#" and len(fields) > 1:
             kind = "#" if name[0] == "#" else fields[0]
             lines.remarks.append((place, kind, fields[1], fields[2] if fields[2:] else True))
-        elif name[:1] in _NOT_READ:
-            diagnostics.add(f"{_NOT_READ[name[0]]} not read, as only events are frames", place)
-        elif name:
+        elif name[0] in _NOT_READ and fields:
+            kind = f"{_NOT_READ[name[0]]} not read, as only events are frames"
+            options.diagnostics.add(kind, place, fields[0])
+        else:
             raise SemisrlError(
                 f"{place}: not a line of brat's, such as 'T1\\tBuy 4 10\\tbought' "
                 "or 'E1\\tBuy:T1 Buyer:T2'"
             )
-    return lines
+        contents[name] = rest
 
 
 def _align_offsets(stored: str, spans: list[_TextBound], source: Path) -> str:
@@ -131,9 +163,10 @@ def _offset_converter(extras: list[int], mark: int) -> Callable[[int], int]:
 
 
 def _matches_quote(text: str, span: _TextBound, pieces: list[Offsets]) -> bool:
-    """Return whether the text at `pieces` has the words that the span quotes."""
+    """Return whether the text at `pieces` has the words that the span quotes, if it has any."""
     words = " ".join(text[start:end] for start, end in pieces)
-    return all(0 <= a < b <= len(text) for a, b in pieces) and words.split() == span.words.split()
+    is_inside = all(0 <= start < end <= len(text) for start, end in pieces)
+    return is_inside and span.words.split() in (words.split(), [])
 
 
 def _joined_across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
@@ -141,7 +174,7 @@ def _joined_across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
     joined = pieces[:1]
     for start, end in pieces[1:]:
         gap = text[joined[-1][1] : start]
-        if gap.isspace() and "\n" in gap:
+        if gap.isspace() and not set(gap).isdisjoint(LINE_ENDS):
             joined[-1] = joined[-1][0], end
         else:
             joined.append((start, end))

@@ -1,6 +1,7 @@
 """Writing brat: frames become events, in one document or in a folder of them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import count
@@ -13,10 +14,11 @@ from ...frames import NO_FRAME
 from ...records import FrameAnnotation, Offsets, Record
 from ..documents import needs_review, one_document, with_file_names
 from ..losses import report_losses
-from .conf import FILE, FILLER, UNCHECKED, Conf
+from ..tokens import joined_over
+from .conf import FILE, FILLER, LINE_ENDS, UNCHECKED, Conf
 
 _HELD = {"unchecked", "type", "event", "attributes", "note"}
-_LINE = re.compile(r"[^\s](?:[^\r\n]*[^\s])?")
+_LINE = re.compile(rf"\S(?:[^{LINE_ENDS}]*\S)?")
 
 
 def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
@@ -35,8 +37,9 @@ def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnosti
             "choose another name for the output, or delete both files"
         )
     names, types, conf_file = dict(conf.names), conf.text(), path.with_name(FILE)
+    is_ours = not conf_file.exists() or conf.is_content_of(conf_file)
     files = {source: document.text, path: _annotations(document, conf)}
-    if not conf_file.exists() or conf_file.read_bytes() == types.encode():
+    if is_ours:
         files[conf_file] = conf.text()
     elif renamed := [name for safe, name in conf.names.items() if safe not in names]:
         raise SemisrlError(
@@ -76,18 +79,18 @@ def _annotations(record: Record, conf: Conf) -> str:
 
     for frame in record.frames:
         roles = conf.events.setdefault(conf.type_for(frame.frame or NO_FRAME), set())
-        roles.update(conf.type_for(role.role) for role in frame.roles or ())
+        roles.update(conf.role_type_for(role.role) for role in frame.roles or ())
     lines, declared = [], conf.roles()
     numbers = {"A": count(1), "#": count(1)}
     for at, frame in enumerate(record.frames, 1):
         kind = conf.type_for(frame.frame or NO_FRAME)
         arguments = {kind: span(kind, frame.target)}
         fillers: dict[str, str] = {}
+        repeats: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
         for role in (role for role in frame.roles or () if role.spans):
-            name = conf.type_for(role.role)
-            further = (f"{name}{n}" for n in count(2) if f"{name}{n}" not in declared)
-            while name in fillers:
-                name = next(further)
+            name = first = conf.role_type_for(role.role)
+            while name in fillers or (name != first and name in declared):
+                name = f"{first}{next(repeats[first])}"
             filler = events.get(tuple(role.spans)) if role.keys.get("event") else None
             if filler is None:
                 conf.entities.add(entity := conf.type_for(str(role.keys.get("type") or FILLER)))
@@ -116,6 +119,7 @@ def _remarks(frame: FrameAnnotation, event: str, conf: Conf) -> Iterator[tuple[s
 
 def _text_bound(name: str, kind: str, pieces: Iterable[Offsets], text: str) -> str:
     """Return the T line of a span, whose pieces are split at line breaks."""
-    parts = [found for start, end in pieces for found in _LINE.finditer(text, start, end)]
+    # brat refuses pieces that overlap.
+    parts = [found for piece in joined_over([], pieces) for found in _LINE.finditer(text, *piece)]
     offsets = ";".join(f"{found.start()} {found.end()}" for found in parts)
     return f"{name}\t{kind} {offsets}\t{' '.join(found[0] for found in parts)}"

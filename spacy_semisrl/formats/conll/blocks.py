@@ -12,6 +12,10 @@ MAX_WORDS = 100_000
 
 _ID = re.compile(r"\d{1,9}([-.]\d{1,9})?", re.ASCII)
 _UD_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+# The columns of Universal Propositions 2.0, by the names that they have after any prefix
+PREDICATE, ARGUMENT_HEADS, ARGUMENT_SPANS = "PRED", "ARGHEADS", "ARGSPANS"
+_SYNONYMS = {"PREDS": PREDICATE, "DEPARGS": ARGUMENT_HEADS, "SPANARGS": ARGUMENT_SPANS}
+_KNOWN_COLUMNS = {*_UD_COLUMNS, *_SYNONYMS.values()}
 
 
 @dataclass
@@ -28,12 +32,13 @@ class ConllSentence:
     """The lines of one sentence.
 
     `others` has the multi-word tokens (1-2) and empty nodes (1.1), each with the number of words
-    before it.
+    before it. `fault` is the error of its first row that could not be read.
     """
 
     comments: list[str] = field(default_factory=list)
     words: list[ConllRow] = field(default_factory=list)
     others: list[tuple[int, ConllRow]] = field(default_factory=list)
+    fault: SemisrlError | None = None
 
     def comment(self, name: str) -> str | None:
         """Return the value of the comment ``# name = value``, or None."""
@@ -43,24 +48,47 @@ class ConllSentence:
 
 def blocks(path: Path, encoding: str) -> Iterator[ConllSentence]:
     """Yield a file's sentences. Word 1 begins one, so blank lines may be missing or doubled."""
-    block, names = ConllSentence(), None
+    block, names, is_after_blank = ConllSentence(), None, False
     for place, line in read_lines(path, encoding):
         line = line.strip(" \t\r\n")
-        cells = [cell.strip(" ") for cell in line.split("\t")]
-        opens = line.startswith(("#", "1-", "0.")) or cells[0] == "1"
-        if opens and block.words:
+        cells = [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else line.split()
+        opens = line.startswith(("#", "1-", "0.")) or cells[:1] == ["1"]
+        if opens and (block.words or block.fault):
             yield block
             block = ConllSentence()
         if line.startswith("# global.columns"):
-            names = line.partition("=")[2].split()
+            names = _column_names(line.partition("=")[2].split(), place)
         elif line.startswith("#"):
             block.comments.append(line)
-        elif line:
-            _add(block, _row(place, cells, names))
-    if block.words:
+        elif line and not block.fault:
+            try:
+                _add(block, _row(place, cells, names))
+            except SemisrlError as error:
+                if is_after_blank and block.words:  # It is the first row of another sentence.
+                    yield block
+                    block = ConllSentence()
+                block.fault = error
+        is_after_blank = not line
+    if block.others and not (block.words or block.fault):
+        block.fault = SemisrlError(f"{block.others[-1][1].place}: no words follow this row")
+    if block.words or block.fault:
         yield block
-    elif block.others:
-        raise SemisrlError(f"{block.others[-1][1].place}: no words follow this row")
+
+
+def _column_names(declared: list[str], place: str) -> list[str]:
+    """Return the columns of CoNLL-U Plus, with the known ones under their plain names.
+
+    A prefix, as in STANZA:FORM, is kept on a later column of a name that is taken.
+    """
+    names: list[str] = []
+    for name in declared:
+        plain = name.rpartition(":")[2].upper()
+        plain = _SYNONYMS.get(plain, plain)
+        is_free = plain in _KNOWN_COLUMNS and plain not in names and plain not in declared
+        names.append(plain if is_free else name)
+    if "FORM" not in names:
+        raise SemisrlError(f"{place}: there is no column FORM; merge the file with its treebank")
+    return names
 
 
 def _row(place: str, cells: list[str], names: list[str] | None) -> ConllRow:
@@ -71,8 +99,6 @@ def _row(place: str, cells: list[str], names: list[str] | None) -> ConllRow:
         )
     if not names:
         return ConllRow(place, cells, {})
-    if "FORM" not in names:
-        raise SemisrlError(f"{place}: there is no column FORM; merge the file with its treebank")
     named = dict(zip(names, cells, strict=False))
     return ConllRow(place, [named.pop(name, "_") for name in _UD_COLUMNS], named)
 

@@ -16,6 +16,7 @@ class Layout(NamedTuple):
 
     `tree` has the column indices of each token attribute: the gold one, then any predicted one.
     After the first `width` columns come a flag for targets if `has_flag`, the frame, and the roles.
+    The word is in the column `form`.
     A layout that `repeats` gives the sentence again for each frame, so it is never complete.
     """
 
@@ -24,6 +25,7 @@ class Layout(NamedTuple):
     width: int
     has_flag: bool = True
     repeats: bool = False
+    form: int = 1
 
     @property
     def frame_column(self) -> int:
@@ -36,6 +38,8 @@ class Layout(NamedTuple):
 
 _UD = {"lemmas": (2,), "pos": (3,), "tags": (4,), "morphs": (5,), "heads": (6,), "deps": (7,)}
 _2009 = {"lemmas": (2, 3), "tags": (4, 5), "morphs": (6, 7), "heads": (8, 9), "deps": (10, 11)}
+# These are the columns for words that are split at their hyphens, which heads and roles refer to.
+_2008 = {"lemmas": (6,), "tags": (7,), "heads": (8,), "deps": (9,)}
 
 CONLLU = Layout("conllu", _UD, 10, has_flag=False)
 # Universal Propositions 1.0 in all its languages but English
@@ -43,9 +47,11 @@ PROPOSITIONS = Layout("propositions", _UD, 8)
 LATVIAN = Layout("latvian", _UD, 9, repeats=True)
 CONLL_2009 = Layout("conll2009", _2009, 12)
 SESAME = Layout("open-sesame", _2009, 12, repeats=True)
-LAYOUTS = {layout.name: layout for layout in (CONLLU, PROPOSITIONS, LATVIAN, CONLL_2009, SESAME)}
+CONLL_2008 = Layout("conll2008", _2008, 10, has_flag=False, form=5)
+# Those that can be written
+LAYOUTS = {layout.name: layout for layout in (CONLLU, PROPOSITIONS, LATVIAN, CONLL_2009)}
 
-MISC = 9
+DEPS, MISC = 8, 9
 _BIO = re.compile(r"O|[BIS]-.+")
 
 
@@ -57,6 +63,9 @@ def layout_of(table: Table) -> Layout | None:
 
     if len(table[0]) == 15 and all(map(_BIO.fullmatch, column(14))) and column(12) != {"Y"}:
         return SESAME
+    # In CoNLL-2009, the column after HEAD is a head too.
+    if all(map(str.isdecimal, column(8))) and all(cell[:1].isalpha() for cell in column(9)):
+        return CONLL_2008
     if len(table[0]) >= 13 and column(12) <= {"Y", EMPTY}:
         has_heads = any(all(map(str.isdecimal, column(at))) for at in _2009["heads"])
         if has_heads or column(7) == column(10) == {EMPTY}:

@@ -7,7 +7,7 @@ from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
 from ...records import FrameAnnotation, Offsets, RoleAnnotation
 from ..links import frame_from
-from .blocks import ConllRow, ConllSentence
+from .blocks import ARGUMENT_HEADS, ARGUMENT_SPANS, PREDICATE, ConllRow, ConllSentence
 from .layouts import EMPTY, SESAME, Layout
 
 _NOTHING = (EMPTY, "")
@@ -23,7 +23,7 @@ def frames_of(
     """Return an iterator of a sentence's frames. `offsets` has the offsets of each word."""
     if layout is SESAME:
         return _frames_from_bio_tags(block.words, offsets)
-    if "UP:PRED" in block.words[0].named:
+    if PREDICATE in block.words[0].named:
         return _frames_from_lists(block.words, offsets)
     words: list[_Word] = list(zip(block.words, offsets, strict=True))
     for at, row in reversed(block.others):
@@ -116,10 +116,10 @@ def _frames_from_lists(rows: list[ConllRow], offsets: list[Offsets]) -> Iterator
                 raise SemisrlError(f"{row.place}: {item!r} names no role and words, like A0:1-3")
 
     for row, at in zip(rows, offsets, strict=True):
-        if row.named["UP:PRED"] != EMPTY:
-            heads = list(links(row, "UP:ARGHEADS"))
-            spans = list(links(row, "UP:ARGSPANS")) or heads
-            frame = frame_from(row.named["UP:PRED"], at, spans, row.place)
+        if row.named[PREDICATE] != EMPTY:
+            heads = list(links(row, ARGUMENT_HEADS))
+            spans = list(links(row, ARGUMENT_SPANS)) or heads
+            frame = frame_from(row.named[PREDICATE], at, spans, row.place)
             for role in frame.roles or ():
                 start, end = role.spans[0]
                 role_heads = (head for name, head in heads if name == role.role)

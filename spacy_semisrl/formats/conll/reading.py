@@ -1,7 +1,8 @@
 """Reading CoNLL: a record for each sentence, with its tree and all that writing it back needs."""
 
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import accumulate, chain, islice
 from pathlib import Path
@@ -14,11 +15,15 @@ from ...errors import SemisrlError, check_choice
 from ...records import Record, sentence_key
 from ..options import ReadOptions
 from ..trees import check_heads
-from .blocks import ConllSentence, blocks
+from . import finnish
+from .blocks import ARGUMENT_HEADS, ARGUMENT_SPANS, PREDICATE, ConllSentence, blocks
 from .layouts import (
+    CONLL_2008,
     CONLLU,
+    DEPS,
     EMPTY,
     LATVIAN,
+    LAYOUTS,
     MISC,
     NO_SPACE,
     SESAME,
@@ -34,6 +39,8 @@ _PART_OF_TENTH = ("test", "test", "dev", *["train"] * 7)
 # A sentence with no target does not show its layout, so this many are searched for one that does.
 _SAMPLE = 500
 _OWN_COMMENTS = ("sent_id", "newdoc id", "complete")
+_IN_MISC = re.compile(r"(?i)(?:^|\|)([\w:]{0,30}(?:frame|sense|role|arg|pred|srl)[\w:]{0,30})=")
+_IN_DEPS = re.compile(r"(?:^|\|)[\d.]+:(\w{0,30}(?:Arg|ARG)|A(?=\d|M-))")
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
@@ -43,15 +50,12 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         return
     check_choice("--part", options.part, PARTS)
     # A sentence like "Thank you," occurs in many documents. Only the last split with it keeps it.
-    later = (replace(options, part=part) for part in PARTS[PARTS.index(options.part) + 1 :])
-    held_out = {
-        sentence_key(record.text)
-        for later_options in later
-        for record in _read(path, later_options)
-    }
-    yield from (
-        record for record in _read(path, options) if sentence_key(record.text) not in held_out
-    )
+    later = PARTS[PARTS.index(options.part) + 1 :]
+    silent = replace(options, diagnostics=Diagnostics())
+    held_out = {sentence_key(record.text) for record in _read(path, silent, later)} if later else ()
+    for record in _read(path, options, [options.part]):
+        if sentence_key(record.text) not in held_out:
+            yield record
 
 
 def is_first_row(line: str) -> bool:
@@ -60,60 +64,95 @@ def is_first_row(line: str) -> bool:
 
 
 def part_of(document: str) -> str:
-    """Return "train", "dev" or "test" for a document id, by its hash, in the ratio 7:1:2."""
+    """Return "train", "dev" or "test" for a document's id or text, by its hash, as 7:1:2."""
     return _PART_OF_TENTH[zlib.crc32(document.encode()) % len(_PART_OF_TENTH)]
 
 
-def _read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    """Yield the records of the split's documents, merging consecutive copies of a sentence."""
-    document, diagnostics = None, Diagnostics()
+def _read(path: Path, options: ReadOptions, parts: Collection[str] = ()) -> Iterator[Record]:
+    """Yield the records of some splits or of all, merging consecutive copies of a sentence."""
+    document = None
     waiting: Record | None = None
-    for block, layout in _with_layout(
-        blocks(path, options.encoding), ".conllu" in path.name.lower()
-    ):
-        document = block.comment("newdoc id") or document
-        if options.part and document is None:
-            raise SemisrlError(
-                f"{block.words[0].place}: --part splits by document, and no `# newdoc id` names one"
-            )
-        if options.part and part_of(str(document)) != options.part:
+    for block, layout in _with_layout(path, options):
+        document = block.comment("newdoc id") or _finnish_document(block) or document
+        words = sentence_key("".join(row.cells[1] for row in block.words)) if parts else ""
+        if parts and part_of(document or words) not in parts:
             continue
-        record = _record(block, layout, diagnostics)
-        name = block.words[0].cells[6] if layout is SESAME else block.comment("sent_id")
-        keys = {"id": name, "document": document}
-        record.keys = {key: value for key, value in keys.items() if value and value != EMPTY}
-        is_copy = waiting and (waiting.text, waiting.keys) == (record.text, record.keys)
-        if waiting and is_copy and (layout.repeats or (name and record.frames)):
-            waiting.frames += record.frames
-            continue
-        if waiting:
-            yield waiting
-        waiting = record
+        with options.skippable("sentence"):
+            record = _record(block, layout, options.diagnostics)
+            name = block.words[0].cells[6] if layout is SESAME else block.comment("sent_id")
+            keys = {"id": name, "document": document}
+            record.keys = {key: value for key, value in keys.items() if value and value != EMPTY}
+            is_copy = waiting and (waiting.text, waiting.keys) == (record.text, record.keys)
+            if waiting and is_copy and (layout.repeats or (name and record.frames)):
+                waiting.frames += record.frames
+                continue
+            if waiting:
+                yield waiting
+            waiting = record
     if waiting:
         yield waiting
-    diagnostics.report()
+    if parts and document is None:
+        options.diagnostics.add(
+            "Files that --part splits by sentence, as no `# newdoc id` names a document", str(path)
+        )
 
 
-def _with_layout(
-    sentences: Iterator[ConllSentence], is_conllu: bool
-) -> Iterator[tuple[ConllSentence, Layout]]:
+def _with_layout(path: Path, options: ReadOptions) -> Iterator[tuple[ConllSentence, Layout]]:
     """Yield each sentence with the file's layout, as detected from the first that shows one."""
 
     def shown_by(block: ConllSentence) -> Layout | None:
         return layout_of([row.cells for row in block.words])
 
+    sentences = _sound(blocks(path, options.encoding), options)
     sample = list(islice(sentences, _SAMPLE))
     layout = next(filter(None, map(shown_by, sample)), None)
+    is_finnish = any(map(finnish.has_senses, sample))
+    is_conllu, reported = ".conllu" in path.name.lower(), set[str]()
     for block in chain(sample, sentences):
         layout = layout or shown_by(block)
-        is_latvian = not is_conllu and len(block.words[0].cells) == LATVIAN.frame_column + 2
-        yield block, layout or (LATVIAN if is_latvian else CONLLU)
+        is_finnish = is_finnish or finnish.has_senses(block)
+        with options.skippable("sentence"):
+            if is_finnish and layout is None:
+                finnish.move_to_columns(block)
+            if unread := sorted(_unread(block, layout) - reported):
+                reported.update(unread)
+                kind = "Columns and attributes not read as frames"
+                options.diagnostics.add(kind, block.words[0].place, ", ".join(unread))
+            is_latvian = not is_conllu and len(block.words[0].cells) == LATVIAN.frame_column + 2
+            yield block, layout or (LATVIAN if is_latvian and not is_finnish else CONLLU)
+
+
+def _sound(sentences: Iterator[ConllSentence], options: ReadOptions) -> Iterator[ConllSentence]:
+    """Yield the sentences whose rows could all be read. The others are errors, or are left out."""
+    for block in sentences:
+        if block.fault:
+            options.reject(str(block.fault), "sentence")
+        else:
+            yield block
+
+
+def _finnish_document(block: ConllSentence) -> str | None:
+    """Return the name in the comment ``# doc-name: NAME``, as Turku's treebanks have it."""
+    names = (line.partition(":")[2] for line in block.comments if line.startswith("# doc-name:"))
+    return next(names, "").strip() or None
+
+
+def _unread(block: ConllSentence, layout: Layout | None) -> set[str]:
+    """Return the names of a sentence's columns and attributes that may hold unread annotation."""
+    names = set()
+    for row in block.words:
+        read = (PREDICATE, ARGUMENT_HEADS, ARGUMENT_SPANS) if PREDICATE in row.named else ()
+        names |= {name for name, cell in row.named.items() if cell != EMPTY and name not in read}
+        if layout is None:
+            names |= {f"{name} in MISC" for name in _IN_MISC.findall(row.cells[MISC])}
+            names |= {f"{name} in DEPS" for name in _IN_DEPS.findall(row.cells[DEPS])}
+    return names
 
 
 def _record(block: ConllSentence, layout: Layout, diagnostics: Diagnostics) -> Record:
     """Build the record of one sentence, with its text, frames and tree."""
     for row in block.words:
-        if len(row.cells) < layout.frame_column:
+        if len(row.cells) < layout.frame_column or not row.cells[layout.form].strip():
             raise SemisrlError(
                 f"{row.place}: a row of {layout.name} needs {layout.frame_column + 1} columns"
             )
@@ -125,15 +164,14 @@ def _record(block: ConllSentence, layout: Layout, diagnostics: Diagnostics) -> R
     starts = accumulate(map(len, spaced), initial=0)
     offsets = [(at, at + len(word)) for at, word in zip(starts, tree["words"], strict=False)]
     text = "".join(spaced)
-    is_known = block.comment("propbank") != "no-up"
+    first, is_known = block.words[0], block.comment("propbank") != "no-up"
     frames = list(frames_of(block, layout, offsets, diagnostics)) if is_known else []
-    first = block.words[0]
-    has_frames = len(first.cells) > layout.frame_column or "UP:PRED" in first.named
+    has_frames = len(first.cells) > layout.frame_column or PREDICATE in first.named
     is_complete = is_known and has_frames and not layout.repeats
     if declared := block.comment("complete"):
         is_complete = declared == "true"
     details = {"tree": tree} if "heads" in tree else {}
-    if layout is not SESAME:
+    if layout.name in LAYOUTS:
         details["conll"] = _extra_details(block, layout, tree, text)
     return Record(text, frames, is_complete, details=details, origin=first.place)
 
@@ -141,7 +179,7 @@ def _record(block: ConllSentence, layout: Layout, diagnostics: Diagnostics) -> R
 def _tree(block: ConllSentence, layout: Layout) -> dict[str, Any]:
     """Return a sentence's validated tree, or only its words and spaces if it has no heads."""
     table = [row.cells for row in block.words]
-    tree: dict[str, Any] = {"words": [cells[1] for cells in table]}
+    tree: dict[str, Any] = {"words": [cells[layout.form] for cells in table]}
     for name, places in layout.tree.items():
         columns = ([cells[at] if cells[at] != EMPTY else "" for cells in table] for at in places)
         tree[name] = next(filter(any, columns), [""] * len(table))
@@ -150,7 +188,7 @@ def _tree(block: ConllSentence, layout: Layout) -> dict[str, Any]:
     tree["pos"] = pos if IDS.keys() >= set(pos) else [""] * len(table)
     tree["morphs"] = [
         features if all(pair.count("=") == 1 for pair in features.split("|")) else ""
-        for features in tree["morphs"]
+        for features in tree.get("morphs", [""] * len(table))
     ]
     tree["spaces"] = [*_spaces(block, layout)[:-1], False]
     heads = tree.pop("heads")
@@ -170,6 +208,9 @@ def _tree(block: ConllSentence, layout: Layout) -> dict[str, Any]:
 def _spaces(block: ConllSentence, layout: Layout) -> list[bool]:
     """Return whether a space follows each word, by the column MISC or else the comment `text`."""
     words = [row.cells[1] for row in block.words]
+    if layout is CONLL_2008:
+        # The later parts of a word that is split have no form of their own.
+        return [*(row.cells[1] != EMPTY or row.cells[5] == EMPTY for row in block.words[1:]), False]
     rows = (*block.words, *(row for _, row in block.others))
     has_only_text = block.comment("text") and all(row.cells[MISC] == EMPTY for row in rows)
     if layout is not CONLLU or has_only_text:

@@ -11,7 +11,7 @@ from ...records import FrameAnnotation, Offsets, Record
 from ..links import CONTINUED
 from ..losses import report_losses
 from ..tokens import Tokens
-from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, SESAME, TARGET, Layout, rows_of
+from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, TARGET, Layout, rows_of
 
 # A frame's name, and for each word its labels
 _Column = tuple[str, dict[int, list[str]]]
@@ -26,7 +26,6 @@ def lines(name: str | None, records: Iterable[Record], diagnostics: Diagnostics)
     for number, record in enumerate(records, 1):
         if layout is None:
             layout = LAYOUTS.get(str(_details(record).get("layout")), CONLL_2009)
-            layout = CONLL_2009 if layout is SESAME else layout
         opening = []
         if record.keys.get("document", document) != document:
             opening = [f"# newdoc id = {_one_line(document := record.keys['document'])}"]

@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from io import StringIO
 from itertools import groupby, pairwise
 from pathlib import Path
 from unicodedata import normalize
 
 from ...diagnostics import Diagnostics, counted, quote
 from ...errors import SemisrlError
-from ...files import read_lines
+from ...files import read_text
 from ...frames import NO_FRAME, STATUSES, UNNAMED
 from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..csv import unescaped
@@ -61,7 +62,7 @@ def is_header(line: str) -> bool:
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each run of rows of one sentence. One error lists the faulty rows."""
     headings, rows = _rows(path, options.encoding)
-    diagnostics = Diagnostics()
+    diagnostics = options.diagnostics
     header = _Header(len(headings), _own_columns(headings))
     _fill_down(rows, header)
     _sort_other_columns(header, headings, rows, diagnostics)
@@ -74,17 +75,20 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     for (sentence, name), group in groupby(rows, sentence_and_id):
         repeats = list(group)
         record = Record(sentence, keys={"id": name} if name else {}, origin=repeats[0][0])
+        earlier_faults = len(faults)
         for origin, cells in repeats:
             try:
                 record.frames += _frames(record, header, cells, origin, chooser)
             except SemisrlError as error:
                 faults.append(f"{origin}: {error}")
-        records.append(record)
-    if faults:
+        if len(faults) == earlier_faults:
+            records.append(record)
+    if faults and not options.skip_invalid:
         hidden = len(faults) - _MAX_ERRORS_SHOWN
         rest = [f"and {counted(hidden, 'more row')}"] if hidden > 0 else []
-        raise SemisrlError("\n".join([*faults[:_MAX_ERRORS_SHOWN], *rest]))
-    diagnostics.report()
+        faults = ["\n".join([*faults[:_MAX_ERRORS_SHOWN], *rest])]
+    for fault in faults:
+        options.reject(fault)
     yield from records
 
 
@@ -110,7 +114,7 @@ def _delimiter_of(line: str) -> str | None:
 
 def _rows(path: Path, encoding: str) -> tuple[list[str], list[_Row]]:
     """Return the headings, and the origin and cells of each row below them that is not empty."""
-    lines = [line for _, line in read_lines(path, encoding)]
+    lines = list(StringIO(read_text(path, encoding)))
     delimiters = map(_delimiter_of, lines[:_MAX_TITLE_LINES])
     top, delimiter = next(((at, d) for at, d in enumerate(delimiters) if d), (0, None))
     if delimiter is None:

@@ -65,9 +65,15 @@ def is_header(line: str) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield one record for a file, with the frames of the chosen layer."""
+    with options.skippable():
+        yield _document(path, options)
+
+
+def _document(path: Path, options: ReadOptions) -> Record:
+    """Return the record of a file, and warn about the layers that are not read."""
     layers, sentences = _parse_file(path, options.encoding)
     text, bounds = _text_of(sentences)
-    diagnostics = Diagnostics(shown=3)
+    diagnostics = options.diagnostics
     record = Record(text, keys={"id": Path(path.name.removesuffix(".gz")).stem}, origin=str(path))
     if choice := choose_layer(layers, options.layer, str(path)):
         layer, feature = choice
@@ -83,8 +89,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         wanted = options.layer or "with slot features (--layer names any other)"
         has = ", ".join(layer.short_name for layer in layers) or "none"
         diagnostics.add(f"Files with no layer {wanted}", str(path), f"it has {has}")
-    yield sorted_and_checked(record, bounds, diagnostics)
-    diagnostics.report()
+    return sorted_and_checked(record, bounds, diagnostics)
 
 
 def _parse_file(path: Path, encoding: str) -> tuple[list[Layer], list[_WebAnnoSentence]]:
@@ -264,13 +269,13 @@ class _SpanIndex:
 
 def _split(cell: str, separator: str) -> list[str]:
     """Split a cell at each separator that is not escaped."""
-    parts = [""]
+    parts: list[list[str]] = [[]]
     for piece in re.findall(r"\\.|[|;]|[^\\|;]+|\\", cell):
         if piece == separator:
-            parts.append("")
+            parts.append([])
         else:
-            parts[-1] += piece
-    return parts
+            parts[-1].append(piece)
+    return list(map("".join, parts))
 
 
 def _with_id(value: str) -> tuple[str, str]:

@@ -1,0 +1,104 @@
+"""The table of formats, which says what each can do. Nothing else knows a format by its name."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from ..diagnostics import Diagnostics
+from ..files import replacing
+from ..records import Record
+from . import csv, docbin, framenet, jsonl, roles, text
+from .brat import reading as brat_reading
+from .brat import writing as brat_writing
+from .capabilities import AnnotationFormat, Writer
+from .conll import reading as conll_reading
+from .conll import writing as conll_writing
+from .table import reading as table_reading
+from .table import writing as table_writing
+from .webanno import reading as webanno_reading
+from .webanno import writing as webanno_writing
+
+
+def _conll(layout: str | None, *suffixes: str, by_content: bool = False) -> AnnotationFormat:
+    """Describe a CoNLL variant. All share one reader, which detects the column layout."""
+    return AnnotationFormat(
+        suffixes,
+        conll_reading.read,
+        partial(conll_writing.lines, layout),
+        uses_trees=True,
+        needs_trees=True,
+        has_parts=True,
+        recognizes=conll_reading.is_first_row if by_content else None,
+    )
+
+
+def _atomic(write: Writer, records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
+    """Run a writer on a temporary file, which replaces `path` only if the writer succeeds."""
+    with replacing(path) as scratch:
+        write(records, scratch, diagnostics)
+
+
+# Of the formats that share a suffix, the first is meant unless another claims the file.
+FORMATS = {
+    "jsonl": AnnotationFormat(
+        (".jsonl",), jsonl.read, jsonl.lines, recognizes_piped=jsonl.is_object
+    ),
+    "roles": AnnotationFormat(
+        (".roles",),
+        roles.read,
+        roles.lines,
+        is_edited_by_people=True,
+        recognizes_piped=roles.has_target,
+    ),
+    "spacy": AnnotationFormat(
+        (".spacy",), docbin.read, write=partial(_atomic, docbin.write), reads_gzip=False
+    ),
+    "framenet": AnnotationFormat(
+        (".xml", ".zip"),
+        framenet.read,
+        takes_complete=False,
+        reads_gzip=False,
+        is_corpus=framenet.is_release_or_zip,
+    ),
+    "conllu": _conll("conllu", ".conllu", ".conllup"),
+    "conll": _conll(None, ".conll", ".conll09", ".conll2009", by_content=True),
+    "conll2009": _conll("conll2009"),
+    "latvian": _conll("latvian"),
+    "brat": AnnotationFormat(
+        (".ann",),
+        brat_reading.read,
+        write=brat_writing.write_document,
+        write_folder=brat_writing.write_folder,
+        is_edited_by_people=True,
+        beside=(".txt",),
+        config_endings=(".conf",),
+    ),
+    "bionlp": AnnotationFormat((".a2", ".a1"), brat_reading.read_bionlp, beside=(".a1", ".txt")),
+    "webanno": AnnotationFormat(
+        (".tsv",),
+        webanno_reading.read,
+        write=partial(_atomic, webanno_writing.write_document),
+        write_folder=webanno_writing.write_folder,
+        is_edited_by_people=True,
+        # A file that lacks the layer of frames is not complete, and only the reader sees that.
+        takes_complete=False,
+        recognizes=webanno_reading.is_header,
+        has_generic_suffix=True,
+        title="WebAnno TSV",
+    ),
+    "csv": AnnotationFormat((".csv",), lines=csv.lines, uses_trees=True),
+    "table": AnnotationFormat(
+        (".csv", ".tsv"),
+        table_reading.read,
+        table_writing.lines,
+        table_writing.write,
+        recognizes=table_reading.is_header,
+        has_title_rows=True,
+        has_generic_suffix=True,
+        title="tables of annotations",
+    ),
+    "text": AnnotationFormat(
+        (".txt",), text.read, takes_complete=False, has_generic_suffix=True, holds_frames=False
+    ),
+}
+BUILT_IN = frozenset(FORMATS)

@@ -1,0 +1,157 @@
+"""Finding the format of a file, and the files of a folder that are to be read."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+
+from ..errors import SemisrlError
+from ..files import Pathish, files_in, is_rereadable, is_stream, read_lines, suffix_of
+from .capabilities import AnnotationFormat
+from .catalog import BUILT_IN, FORMATS
+from .options import ReadOptions
+
+# How much of the top of a file is searched for a sign of its format
+_FIRST_LINES = 30
+_FIRST_CHARACTERS = 50_000
+# What a file with no suffix is read as
+_DEFAULT_SUFFIX = ".txt"
+
+
+def format_of(path: Path, options: ReadOptions) -> AnnotationFormat:
+    """Return the format to read a file in: the one named, or else by its suffix and content."""
+    if options.format:
+        return FORMATS[options.format]
+    entry = _readable_suffixes().get(_suffix_of(path))
+    if is_rereadable(path):
+        found = _claimant(path, options.encoding)
+        if not found and _is_nameless_pipe(path):
+            found = _piped_format(path, options.encoding)
+        if not found and (entry is None or entry.has_generic_suffix):
+            found = _recognizer(path, options.encoding)
+        entry = found or entry
+    if entry is None:
+        raise SemisrlError(
+            f"{path}: unknown format; the name must end in one of: "
+            f"{', '.join(_readable_suffixes())} (`semisrl convert --from` reads any name)"
+        )
+    return entry
+
+
+def corpus_format(path: Path, named: str | None) -> AnnotationFormat | None:
+    """Return the format that reads this folder or archive whole, unless a user's is named."""
+    if named is not None and named not in BUILT_IN:
+        return None
+    return next((e for e in FORMATS.values() if e.is_corpus and e.is_corpus(path)), None)
+
+
+def files_to_read(folder: Path, options: ReadOptions) -> Iterator[Path]:
+    """Yield the files under a folder: those of all formats, or of the one named.
+
+    Files that are read with another, labelling configs and unrelated tables are left out.
+    """
+    formats = _readable_suffixes(options.format)
+    gzipped = [f"{suffix}.gz" for suffix, entry in formats.items() if entry.reads_gzip]
+    configs = tuple(ending for entry in FORMATS.values() for ending in entry.config_endings)
+    beside = FORMATS[options.format].beside if options.format else ()
+    companions = (*configs, *beside)
+    for path in files_in(folder, formats, gzipped, default=_DEFAULT_SUFFIX, companions=companions):
+        suffix = _suffix_of(path)
+        is_read_with_another = (not options.format or suffix in beside) and standoff_files(path)
+        if is_read_with_another or path.name.endswith(configs):
+            continue
+        entry = formats[suffix]
+        if entry.has_generic_suffix and (entry.recognizes or entry.claims):
+            found = _claimant(path, options.encoding) or _recognizer(path, options.encoding)
+            if not found or suffix not in found.suffixes or (options.format and found is not entry):
+                kind = f"Files skipped, as they are not {entry.title} in this --encoding"
+                options.diagnostics.add(kind, str(path))
+                continue
+        yield path
+
+
+def standoff_files(path: Path) -> list[Path]:
+    """Return the files of annotations beside a file, with which that file is read."""
+    own = _suffix_of(path)
+    suffixes = (s for entry in FORMATS.values() if own in entry.beside for s in entry.suffixes)
+    others = (path.with_suffix(suffix) for suffix in suffixes if suffix != own)
+    return [other for other in others if other.is_file()]
+
+
+def check_not_standoff_text(output: Pathish) -> None:
+    """Refuse an output that would replace a file on which the annotations beside it depend."""
+    if Path(output).is_file() and (annotations := standoff_files(Path(output))):
+        raise SemisrlError(
+            f"{output}: {annotations[0].name} needs this file as it is; write the output elsewhere"
+        )
+
+
+def names_by_suffix(*, readable: bool = False) -> dict[str, str]:
+    """Return, for each suffix, the name of the first format that has it, or that reads it."""
+    names: dict[str, str] = {}
+    for name, entry in FORMATS.items():
+        for suffix in entry.suffixes if entry.read or not readable else ():
+            names.setdefault(suffix, name)
+    return names
+
+
+def _readable_suffixes(format: str | None = None) -> dict[str, AnnotationFormat]:
+    """Return each readable suffix with its format: all, or those that share `format`'s reader."""
+    if format is None:
+        return {suffix: FORMATS[name] for suffix, name in names_by_suffix(readable=True).items()}
+    entries = (entry for entry in FORMATS.values() if entry.read is FORMATS[format].read)
+    return {suffix: entry for entry in entries for suffix in entry.suffixes}
+
+
+def _claimant(path: Path, encoding: str) -> AnnotationFormat | None:
+    """Return the first format that has a file's suffix and claims the file by its start."""
+    suffix, is_nameless = _suffix_of(path), _is_nameless_pipe(path)
+    entries = [e for e in FORMATS.values() if e.claims and (is_nameless or suffix in e.suffixes)]
+    start = _start_of(path, encoding) if entries else ""
+    return next((entry for entry in entries if entry.claims and entry.claims(start)), None)
+
+
+def _piped_format(path: Path, encoding: str) -> AnnotationFormat | None:
+    """Return the format that one of the first lines of a pipe looks like."""
+    for line in _start_of(path, encoding).split("\n")[:_FIRST_LINES]:
+        for entry in FORMATS.values():
+            if entry.recognizes_piped and entry.recognizes_piped(line):
+                return entry
+    return None
+
+
+def _is_nameless_pipe(path: Path) -> bool:
+    return not suffix_of(path) and is_stream(path)
+
+
+def _start_of(path: Path, encoding: str) -> str:
+    """Return the first lines of a file, or "" if it is unreadable, as the reader will report."""
+    # An XML file may declare an encoding of its own, and the signs of a format are ASCII.
+    for codec in encoding, "latin-1":
+        start, size = [], 0
+        with suppress(SemisrlError), closing(read_lines(path, codec)) as lines:
+            for _, line in lines:
+                start.append(line)
+                if (size := size + len(line)) > _FIRST_CHARACTERS:
+                    break
+            return "".join(start)
+    return ""
+
+
+def _recognizer(path: Path, encoding: str) -> AnnotationFormat | None:
+    """Return the format that recognizes a file's leading comments, first other line or header."""
+    candidates = list(FORMATS.values())
+    # An unreadable file is left to the reader, which reports the cause.
+    with suppress(SemisrlError), closing(read_lines(path, encoding)) as lines:
+        for _, line in islice(lines, _FIRST_LINES):
+            for entry in candidates:
+                if entry.recognizes and entry.recognizes(line):
+                    return entry
+            if line.strip() and not line.startswith("#"):
+                candidates = [entry for entry in candidates if entry.has_title_rows]
+    return None
+
+
+def _suffix_of(path: Path) -> str:
+    """Return a file's suffix in lower case, ignoring a final .gz, or else the default one."""
+    return suffix_of(path) or _DEFAULT_SUFFIX
