@@ -1,13 +1,17 @@
 """`semisrl convert`."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from spacy.language import Language
 
 from ..corpus.annotations import stream_annotations
-from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.base_pipeline import BasePipeline, batches, load
 from ..corpus.merging import with_names_compared
 from ..corpus.span_styles import restyled, with_trees
+from ..corpus.workers import Parallel
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read, converting
 from ..formats.docbin import with_tree
@@ -36,6 +40,8 @@ def convert(
     complete: bool = False,
     merge: bool = False,
     skip_invalid: bool = False,
+    workers: int = 1,
+    entities: bool = True,
 ) -> None:
     """Write annotations in another format.
 
@@ -55,9 +61,12 @@ def convert(
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
         merge: Whether the mentions of one event in a record become one frame.
         skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
+        workers: The number of processes that parse with `base`.
+        entities: Whether `base` finds named entities too, which takes longer.
     """
     output_format = format_for(output, to_format)
     check_not_read(output, base, scheme)
+    parallel = Parallel(workers)
     check_spans(spans)
     check_scheme_name(scheme := str(scheme))
     options = ReadOptions(
@@ -73,10 +82,11 @@ def convert(
     )
     records = with_names_compared(stream(source, options))
     if base is not None:
-        parser = BasePipeline(load(base))
+        parser = BasePipeline(load(base), entities=entities)
         records = with_names_compared(stream_annotations(parser, source, options))
-        parsed = parser.parse(map(_without_tree, records) if parser.labels else records)
-        records = (with_tree(record, doc) for record, doc in parsed)
+        records = _parsed(
+            parser, map(_without_tree, records) if parser.labels else records, parallel
+        )
     elif spans or output_format.needs_trees:
         records = with_trees(records)
     if spans:
@@ -85,6 +95,21 @@ def convert(
         records = map(with_mentions_merged, records)
     with converting(source, output, encoding) as path:
         write(track(records, "Converting"), path, format=to_format)
+
+
+def _parsed(
+    parser: BasePipeline, records: Iterable[Record], parallel: Parallel
+) -> Iterator[Record]:
+    """Yield the records with their trees, which are all that the workers send back."""
+    jobs = ((batch, batch) for batch in batches(records))
+    for batch, trees in parallel.map(partial(_trees, parser), jobs):
+        for record, tree in zip(batch, trees, strict=True):
+            yield replace(record, details=record.details | tree)
+
+
+def _trees(parser: BasePipeline, records: list[Record]) -> list[dict[str, Any]]:
+    """Return, for each record, the details that hold its parse."""
+    return [with_tree(Record(record.text), doc).details for record, doc in parser.parse(records)]
 
 
 def _without_tree(record: Record) -> Record:

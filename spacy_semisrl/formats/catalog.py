@@ -3,16 +3,22 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 from ..diagnostics import Diagnostics
 from ..files import replacing
 from ..records import Record
-from . import csv, docbin, framenet, jsonl, roles, text
+from . import csv, docbin, framenet, jsonl, roles, salsa, text
 from .brat import reading as brat_reading
 from .brat import writing as brat_writing
 from .capabilities import AnnotationFormat, Writer
 from .conll import reading as conll_reading
 from .conll import writing as conll_writing
+from .propbank import reading as propbank_reading
+from .propbank import release as propbank_release
+from .propbank import writing as propbank_writing
+from .relations import doccano, labelstudio, prodigy
+from .relations.tasks import write_with_configs
 from .table import reading as table_reading
 from .table import writing as table_writing
 from .webanno import reading as webanno_reading
@@ -29,6 +35,21 @@ def _conll(layout: str | None, *suffixes: str, by_content: bool = False) -> Anno
         needs_trees=True,
         has_parts=True,
         recognizes=conll_reading.is_first_row if by_content else None,
+    )
+
+
+def _tool(module: ModuleType, *suffixes: str, title: str = "") -> AnnotationFormat:
+    """Describe a format of spans and relations. One with a `title` has a generic suffix."""
+    return AnnotationFormat(
+        suffixes,
+        module.read,
+        module.lines,
+        partial(write_with_configs, module.lines, module.configs),
+        is_edited_by_people=True,
+        claims=module.claims,
+        has_generic_suffix=bool(title),
+        config_endings=module.CONFIG_ENDINGS,
+        title=title,
     )
 
 
@@ -53,6 +74,13 @@ FORMATS = {
     "spacy": AnnotationFormat(
         (".spacy",), docbin.read, write=partial(_atomic, docbin.write), reads_gzip=False
     ),
+    "propbank": AnnotationFormat(
+        (),
+        propbank_release.read,
+        takes_complete=False,
+        has_parts=True,
+        is_corpus=propbank_release.is_release,
+    ),
     "framenet": AnnotationFormat(
         (".xml", ".zip"),
         framenet.read,
@@ -60,10 +88,30 @@ FORMATS = {
         reads_gzip=False,
         is_corpus=framenet.is_release_or_zip,
     ),
+    "salsa": AnnotationFormat(
+        (".xml",), salsa.read, salsa.lines, reads_gzip=False, claims=salsa.claims
+    ),
     "conllu": _conll("conllu", ".conllu", ".conllup"),
     "conll": _conll(None, ".conll", ".conll09", ".conll2009", by_content=True),
     "conll2009": _conll("conll2009"),
     "latvian": _conll("latvian"),
+    "conll2012": AnnotationFormat(
+        (
+            *(".conll2012", ".conll", ".gold_skel"),
+            *(".gold_conll", ".v4_gold_conll", ".auto_conll", ".v4_auto_conll"),
+        ),
+        propbank_reading.read,
+        propbank_writing.conll2012_lines,
+        uses_trees=True,
+        claims=propbank_reading.has_span_columns,
+        recognizes=propbank_reading.is_first_row,
+    ),
+    "conll2005": AnnotationFormat(
+        (".conll2005", ".conll05", ".props"),
+        propbank_reading.read,
+        propbank_writing.conll2005_lines,
+        uses_trees=True,
+    ),
     "brat": AnnotationFormat(
         (".ann",),
         brat_reading.read,
@@ -86,6 +134,9 @@ FORMATS = {
         has_generic_suffix=True,
         title="WebAnno TSV",
     ),
+    "labelstudio": _tool(labelstudio, ".json", title="tasks of Label Studio"),
+    "prodigy": _tool(prodigy, ".jsonl", ".json"),
+    "doccano": _tool(doccano, ".jsonl", ".json"),
     "csv": AnnotationFormat((".csv",), lines=csv.lines, uses_trees=True),
     "table": AnnotationFormat(
         (".csv", ".tsv"),

@@ -86,11 +86,11 @@ def check_not_standoff_text(output: Pathish) -> None:
         )
 
 
-def names_by_suffix(*, readable: bool = False) -> dict[str, str]:
-    """Return, for each suffix, the name of the first format that has it, or that reads it."""
+def names_by_suffix(*, readable: bool) -> dict[str, str]:
+    """Return, for each suffix, the name of the first format that reads it, or else writes it."""
     names: dict[str, str] = {}
     for name, entry in FORMATS.items():
-        for suffix in entry.suffixes if entry.read or not readable else ():
+        for suffix in entry.suffixes if (entry.read if readable else entry.is_writable) else ():
             names.setdefault(suffix, name)
     return names
 

@@ -21,6 +21,7 @@ from ..files import opened
 from ..frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
 from ..marks import keys_holding
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..tokenization import tokenized
 from . import jsonl
 from .options import ReadOptions
 from .trees import doc_from_tree, tree_of
@@ -57,7 +58,7 @@ def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> No
     docs = DocBin(store_user_data=True)
     for record in records:
         doc = doc_from_tree(blank.vocab, record)
-        docs.add(annotate(blank.tokenizer(record.text) if doc is None else doc, record))
+        docs.add(annotate(tokenized(blank.tokenizer, record.text) if doc is None else doc, record))
     docs.to_disk(path)
 
 

@@ -1,4 +1,4 @@
-"""What brat and WebAnno share: files that are documents of many sentences."""
+"""What the annotation tools share: files that are documents of many sentences."""
 
 import re
 from bisect import bisect_right
@@ -7,6 +7,9 @@ from dataclasses import replace
 
 from ..diagnostics import Diagnostics, quote
 from ..records import FrameAnnotation, Offsets, Record, shifted
+
+# The prefix of an unchecked frame's name in a tool that has no other place for it, as in .roles
+UNCHECKED_PREFIX = "? "
 
 _LONGEST_NAME = 60
 

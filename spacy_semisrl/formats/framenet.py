@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -46,13 +47,11 @@ def has_definitions(path: Path) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each sentence of a release, of its `options.part`, or of one XML file."""
-    diagnostics = Diagnostics()
     if path.is_file() and path.suffix.lower() != ".zip":
-        yield from _read_file(path, diagnostics)
+        yield from _read_file(path, options.diagnostics)
     else:
         with _opened(path) as release:
-            yield from _read_part(release, options.part, diagnostics)
-    diagnostics.report()
+            yield from _read_part(release, options)
 
 
 def read_frames(path: str | PathLike[str]) -> dict[str, FrameDefinition]:
@@ -110,8 +109,14 @@ def _xml_files(release: _File, name: str) -> list[_File]:
     )
 
 
-def _read_part(release: _File, part: str | None, diagnostics: Diagnostics) -> Iterator[Record]:
+def _read_part(release: _File, options: ReadOptions) -> Iterator[Record]:
     """Yield the records of one of PARTS, or of all. Training parts omit dev and test sentences."""
+
+    def records_of(file: _File, options: ReadOptions = options) -> Iterator[Record]:
+        with options.skippable("file"):
+            yield from _read_file(file, options.diagnostics)
+
+    part, silent = options.part, replace(options, diagnostics=Diagnostics())
     if part is not None:
         check_choice("--part", part, PARTS)
     documents = [] if part == "exemplars" else _xml_files(release, "fulltext")
@@ -121,18 +126,16 @@ def _read_part(release: _File, part: str | None, diagnostics: Diagnostics) -> It
     if part in ("train", "train-fulltext"):
         for file in documents:
             if split_of(file.stem) != "train":
-                held_out.update(
-                    sentence_key(record.text) for record in _read_file(file, Diagnostics())
-                )
+                held_out.update(sentence_key(record.text) for record in records_of(file, silent))
     in_documents = set()
     for file in track(documents, "Reading FrameNet's full text"):
-        for record in _read_file(file, diagnostics):
+        for record in records_of(file):
             in_documents.add(record.keys["id"])
             if not held_out or sentence_key(record.text) not in held_out:
                 yield record
     if part in (None, "exemplars", "train"):
         for file in track(_xml_files(release, "lu"), "Reading FrameNet's exemplars"):
-            for record in _read_file(file, diagnostics):
+            for record in records_of(file):
                 # lu/ repeats the sentences of the full text.
                 if record.keys["id"] not in in_documents and (
                     not held_out or sentence_key(record.text) not in held_out

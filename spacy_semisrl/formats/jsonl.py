@@ -94,10 +94,10 @@ def from_json(
     With a `chooser`, strings may stand for offsets.
     """
     with located(origin):
-        keys = _object(data, "a record")
+        keys = json_object(data, "a record")
         if text_key in keys and keys[text_key] is None:
             raise SemisrlError(f"{text_key!r} must be a string, not null")
-        text = _take(keys, text_key, str)
+        text = take(keys, text_key, str)
         if text is None:
             raise SemisrlError(
                 f"the record has no {text_key!r}; name the key of its text with --text-key "
@@ -107,14 +107,14 @@ def from_json(
             if keys.pop("text", text) != text:
                 raise SemisrlError(f"the text is under {text_key!r}, so rename the key 'text'")
             keys[text_key] = text
-        details = dict(_take(keys, "semisrl", dict) or {})
+        details = dict(take(keys, "semisrl", dict) or {})
         check_version("the record", details.pop("version", VERSION), VERSION)
-        listed = [_object(frame, "a frame") for frame in _take(keys, "frames", list) or ()]
+        listed = [json_object(frame, "a frame") for frame in take(keys, "frames", list) or ()]
         if chooser:
             for frame in listed:
                 _replace_strings(frame, Record(text, origin=origin), chooser)
         frames = list(map(_frame_from_json, listed))
-        return Record(text, frames, bool(_take(keys, "complete", bool)), keys, details, origin)
+        return Record(text, frames, bool(take(keys, "complete", bool)), keys, details, origin)
 
 
 def to_json(record: Record) -> dict[str, Any]:
@@ -138,7 +138,7 @@ def _replace_strings(frame: dict[str, Any], record: Record, chooser: OccurrenceC
         ]
     holders = [(frame, "target")]
     if isinstance(roles, list | tuple):
-        frame["roles"] = [_object(role, "a role") for role in roles]
+        frame["roles"] = [json_object(role, "a role") for role in roles]
         for role in frame["roles"]:
             if "spans" not in role and isinstance(role.get("text"), str):
                 role["spans"] = role.pop("text")
@@ -172,36 +172,38 @@ def _string_in(value: object) -> str | None:
 
 def _frame_from_json(keys: dict[str, Any]) -> FrameAnnotation:
     """Build a frame from a JSON object, which is used up."""
-    name = _take(keys, "frame", str) if "frame" in keys else UNNAMED
+    name = take(keys, "frame", str) if "frame" in keys else UNNAMED
     target = _pieces(keys, "target")
-    details = dict(_take(keys, "semisrl", dict) or {})
+    details = dict(take(keys, "semisrl", dict) or {})
     if not isinstance(details.get("score", 0), int | float):
         raise SemisrlError(f"a score must be a number, not {_shown(details['score'])}")
-    listed = _take(keys, "roles", list)
+    listed = take(keys, "roles", list)
     roles = None if listed is None else [_role_from_json(role) for role in listed]
-    scores = _take(details, "role_scores", list) or []
+    scores = take(details, "role_scores", list) or []
     # If the lengths differ, someone has edited the roles, and the scores are stale.
     if roles and len(roles) == len(scores):
         for role, score in zip(roles, scores, strict=True):
             role.score = score if isinstance(score, int | float) else None
-    referents = _take(details, "role_referents", list) or []
+    referents = take(details, "role_referents", list) or []
     if roles and len(roles) == len(referents):
         for role, referent in zip(roles, referents, strict=True):
-            role.referent = None if referent is None else _offsets(referent, "role_referents")
+            role.referent = None if referent is None else offsets_from(referent, "role_referents")
     if details.get("cue") is not None:
-        details["cue"] = list(_offsets(details["cue"], "cue"))
-    return FrameAnnotation(name, target, roles, _take(keys, "lemma", str), keys, details)
+        details["cue"] = list(offsets_from(details["cue"], "cue"))
+    return FrameAnnotation(name, target, roles, take(keys, "lemma", str), keys, details)
 
 
 def _role_from_json(data: object) -> RoleAnnotation:
     """Build a role from a JSON object."""
-    keys = _object(data, "a role")
-    name = _take(keys, "role", str)
+    keys = json_object(data, "a role")
+    name = take(keys, "role", str)
     if name is None:
         raise SemisrlError(f"a role has no name under 'role': {_shown(data)}")
     spans = _pieces(keys, "spans")
-    head = _take(keys, "head", list)
-    return RoleAnnotation(name, spans, None if head is None else _offsets(head, "head"), keys=keys)
+    head = take(keys, "head", list)
+    return RoleAnnotation(
+        name, spans, None if head is None else offsets_from(head, "head"), keys=keys
+    )
 
 
 def frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
@@ -226,14 +228,14 @@ def _role_to_json(role: RoleAnnotation) -> dict[str, Any]:
     return {"role": role.role, "spans": list(map(list, role.spans)), **head, **role.keys}
 
 
-def _object(data: object, what: str) -> dict[str, Any]:
+def json_object(data: object, what: str) -> dict[str, Any]:
     """Return a copy of a JSON object, or raise an error that calls the value `what`."""
     if not isinstance(data, Mapping):
         raise SemisrlError(f"{what} must be a JSON object, not {_shown(data)}")
     return dict(data)
 
 
-def _take(keys: dict[str, Any], name: str, kind: type) -> Any:
+def take(keys: dict[str, Any], name: str, kind: type) -> Any:
     """Remove and return a key's value, after checking its type. Return None if it is missing."""
     value = keys.pop(name, None)
     if value is not None and not isinstance(value, list | tuple if kind is list else kind):
@@ -243,17 +245,17 @@ def _take(keys: dict[str, Any], name: str, kind: type) -> Any:
 
 def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
     """Remove and return the list of offsets under a required key."""
-    pieces = _take(keys, name, list)
+    pieces = take(keys, name, list)
     if pieces is None:
         raise SemisrlError(
             f"{name!r} is missing: it is a list of offsets, such as [[4, 8]], or the words"
         )
     if pieces and not isinstance(pieces[0], list | tuple):
         raise SemisrlError(f"{name!r} must be a list of pairs, like [[4, 8]], not {_shown(pieces)}")
-    return [_offsets(piece, name) for piece in pieces]
+    return [offsets_from(piece, name) for piece in pieces]
 
 
-def _offsets(pair: Any, name: str) -> Offsets:
+def offsets_from(pair: Any, name: str) -> Offsets:
     """Return a JSON pair as two integers, or raise an error that names the key `name`."""
     match pair:
         # Tables of numbers, as in pandas, turn 4 into 4.0.

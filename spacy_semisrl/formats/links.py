@@ -1,13 +1,16 @@
-"""Frames as labelled links from a target to single spans, as CoNLL and WebAnno have them."""
+"""Frames as labelled links from a target to single spans, as CoNLL and most tools have them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..diagnostics import Diagnostics
 from ..frames import NO_FRAME, UNNAMED
-from ..records import FrameAnnotation, Offsets, RoleAnnotation
+from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
 
 # The prefix for a further piece of a role or of the target, as in C-ARG1 and C-V
 CONTINUED = "C-"
+# The label of a span that fills a role and has no type of its own
+FILLER = "Filler"
 
 # A label, a span, and perhaps the role's own keys
 Link = tuple[str, Offsets | None, *tuple[Any, ...]]
@@ -19,13 +22,29 @@ def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -
     last: dict[str, RoleAnnotation] = {}
     for label, span, *keys in links:
         if label in ("V", f"{CONTINUED}V"):
-            pieces += [span] if span and span not in pieces else []
+            pieces += [span] if span else []
         elif label.startswith(CONTINUED) and (role := last.get(label[len(CONTINUED) :])):
             role.spans += [span] if span else []
         else:
             last[label] = RoleAnnotation(label, [span] if span else [], keys=dict(*keys))
             roles.append(last[label])
-    return named_frame(name, pieces, roles, origin)
+    return named_frame(name, list(dict.fromkeys(pieces)), roles, origin)
+
+
+def links_of(frame: FrameAnnotation) -> Iterator[tuple[str, Offsets, dict[str, Any]]]:
+    """Yield the label, offsets and role's keys of each piece but the first of the target."""
+    yield from ((f"{CONTINUED}V", piece, {}) for piece in frame.target[1:])
+    for role in frame.roles or ():
+        for at, piece in enumerate(role.spans):
+            yield CONTINUED * bool(at) + role.role, piece, role.keys
+
+
+def report_misleading_roles(record: Record, diagnostics: Diagnostics) -> None:
+    """Warn about the roles whose names `frame_from` would take for those of further pieces."""
+    for frame in record.frames:
+        names = {role.role for role in frame.roles or ()}
+        for name in sorted(names & {"V", *(CONTINUED + base for base in (*names, "V"))}):
+            diagnostics.add("Roles whose names will be read as further pieces", frame.origin, name)
 
 
 def named_frame(

@@ -171,7 +171,7 @@ def format_for(path: Pathish, format: str | None = None) -> AnnotationFormat:
     writable = {name: entry for name, entry in FORMATS.items() if entry.is_writable}
     if format is not None:
         check_choice("--to", format, writable)
-    output, name_of_suffix = Path(path), names_by_suffix()
+    output, name_of_suffix = Path(path), names_by_suffix(readable=False)
     default = _PIPED_FORMAT if is_stream(output) else ""
     name = format or name_of_suffix.get(output.suffix.lower(), default)
     entry = writable.get(name)

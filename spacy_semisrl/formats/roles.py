@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -12,9 +13,15 @@ from ..errors import SemisrlError
 from ..files import read_lines
 from ..frames import NO_FRAME, UNNAMED
 from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from .excerpts import excerpts
 from .options import ReadOptions
+from .passages import MAX_PASSAGE
+from .tokens import extents_of
 
 MAX_NESTING = 100
+# A line repeats its record's text. So a record is cut into sentences if it has more frames and
+# more characters than these, and a frame is then left out if it needs a line past MAX_PASSAGE.
+_MANY_FRAMES, _LONG_TEXT = 20, 1000
 
 _ESCAPED = r"\\[\\\[\]()#?@+]"
 _TOKEN = re.compile(
@@ -167,7 +174,7 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     """Yield the lines of all records, and warn about those that will not read back the same."""
     previous = None
-    for record in records:
+    for record in (part for whole in records for part in _short_records(whole, diagnostics)):
         if not record.text.strip():
             diagnostics.add("Records with no text, which .roles cannot hold", record.origin)
             continue
@@ -179,12 +186,27 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
         yield from format_record(record, diagnostics)
 
 
+def _short_records(record: Record, diagnostics: Diagnostics) -> Iterator[Record]:
+    """Yield a record or, if it is too long to be repeated for each frame, its sentences."""
+    _report_losses(record, diagnostics)
+    if len(record.frames) <= _MANY_FRAMES or len(record.text) <= _LONG_TEXT:
+        yield record
+        return
+    diagnostics.add(
+        "Long records cut into sentences, as each frame repeats its text", record.origin
+    )
+    frames = []
+    for frame, (start, end) in zip(record.frames, extents_of(record), strict=True):
+        if end - start <= MAX_PASSAGE:
+            frames.append(frame)
+        else:
+            kind = f"Frames left out, as they reach over more than {MAX_PASSAGE:,} characters"
+            diagnostics.add(kind, frame.origin)
+    yield from excerpts(replace(record, frames=frames), _LONG_TEXT)
+
+
 def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
-    """Return a line for each frame, or else the plain text. Losses go to `diagnostics`."""
-    if lost := _lost_from(record):
-        diagnostics.add(
-            f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin
-        )
+    """Return a line for each frame, or else the plain text, and warn of frames left out."""
     text = _LINE_BREAK.sub(" ", record.text)
     written = []
     for frame in record.frames:
@@ -200,8 +222,8 @@ def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
     return written or [_guard_start(_escape(text))]
 
 
-def _lost_from(record: Record) -> list[str]:
-    """Return the kinds of information in a record that this format cannot hold."""
+def _report_losses(record: Record, diagnostics: Diagnostics) -> None:
+    """Warn about the kinds of information in a record that this format cannot hold."""
     frames = record.frames
     roles = [role for frame in frames for role in frame.roles or ()]
     held = {
@@ -214,7 +236,10 @@ def _lost_from(record: Record) -> list[str]:
         "scores and other details": record.details
         or any(frame.details.keys() - {"unchecked"} for frame in frames),
     }
-    return [name for name, present in held.items() if present]
+    if lost := [name for name, present in held.items() if present]:
+        diagnostics.add(
+            f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin
+        )
 
 
 def _format_frame(text: str, frame: FrameAnnotation) -> str | None:

@@ -10,6 +10,7 @@ import spacy
 from spacy.language import Language
 
 from ..records import FrameAnnotation, Offsets, Record
+from ..tokenization import tokenized
 from .passages import sentences
 from .trees import doc_from_tree
 
@@ -158,5 +159,5 @@ def _tokenized(record: Record) -> list[Offsets]:
     def cut(start: int, end: int) -> Iterator[Offsets]:
         return pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
 
-    tokens = (token for token in blank().tokenizer(record.text) if not token.is_space)
+    tokens = (token for token in tokenized(blank().tokenizer, record.text) if not token.is_space)
     return [part for token in tokens for part in cut(token.idx, token.idx + len(token))]

@@ -106,6 +106,31 @@ def test_an_edited_conf_is_left_and_a_projection_is_unchecked(tmp_path):
     assert marked(read(tmp_path / "b.ann")[0]) == ["? [Ann](Theme) [left](@leave.01)."]
 
 
+@pytest.mark.parametrize("end", "\f\x85\u2028")
+def test_spans_are_split_wherever_brat_ends_a_line(tmp_path, end):
+    (record,) = records(f"[Ann{end}Lee](Theme) [left](@Go)")
+    record.frames[0].keys["attributes"] = {"Mood": f"a{end}b"}
+    write([record], tmp_path / "a.ann")
+    assert end not in (tmp_path / "a.ann").read_text() + (tmp_path / "annotation.conf").read_text()
+    assert read(tmp_path / "a.ann")[0].frames == record.frames
+
+
+def test_a_conf_of_an_earlier_release_is_mended(tmp_path):
+    write(records("[Ann](Theme) [left](@Go)"), tmp_path / "a.ann")
+    for file in tmp_path / "a.ann", (conf := tmp_path / "annotation.conf"):
+        file.write_text(file.read_text().replace("Theme", "A0"))
+    write(records(line := "[Bo](A0) [ran](@Go) [home](A1)"), tmp_path / "b.ann")
+    assert "Go\tA0?:<ENTITY>|<EVENT>, A1_*:" in conf.read_text()
+    assert [marked(record)[0] for record in read(tmp_path)] == ["[Ann](A0) [left](@Go)", line]
+
+
+def test_flaws_that_leave_no_doubt(tmp_path, caplog):
+    flawed = ANNOTATIONS.replace("10\tleft", "10\tlost").replace("\tAcme", "")
+    flawed += "T2\tOrg 21 25\tBolt\nE3\tPart Of:T1\n"
+    found = read(document(tmp_path, TEXT, flawed))
+    assert found == read(document(tmp_path)) and "no trigger" in caplog.text
+
+
 def test_an_id_names_no_other_folder(tmp_path):
     write([{"id": "../a", "text": "x"}, {"id": "../A", "text": "y"}], tmp_path / "d", format="brat")
     assert sorted(file.name for file in tmp_path.rglob("*.ann")) == ["_._A-2.ann", "_._a.ann"]

@@ -125,6 +125,15 @@ def test_universal_propositions_of_other_languages_and_of_version_2(tmp_path):
     assert record.frames[0].roles[0].head == (4, 8)
 
 
+def test_a_file_with_no_documents_is_split_by_sentence(tmp_path, caplog):
+    sentence = "1 Er er PRON _ _ 2 nsubj _ _ A0\n2 ging{} gehen VERB _ _ 0 root Y go.01 _\n\n"
+    whole = read_rows(tmp_path, "".join(sentence.format(number % 100) for number in range(110)))
+    parts = [read(tmp_path / "a.conll", part=part) for part in ("train", "dev", "test")]
+    texts = [{record.text for record in part} for part in parts]
+    assert sum(map(len, parts)) == len(whole) and sum(map(len, texts)) == 100
+    assert len(texts[0]) > len(texts[2]) > len(texts[1]) > 0 and "by sentence" in caplog.text
+
+
 def test_a_latvian_file_with_no_frame_is_not_complete(tmp_path):
     record = Record(
         "Es eju.",
@@ -200,3 +209,11 @@ def test_real_files_come_back_as_they_were(data, tmp_path):
     assert sum(len(record.frames) for record in read(latvian)) == 61
     (record,) = read(data / "roles" / "open-sesame" / "sample.fn1.7.train.conll")
     assert marked(record)[0].startswith("[During](@Temporal_collocation) [this period](Landmark_p")
+
+
+def test_workers_give_the_same_trees_and_entities_can_be_left_out(tmp_path, base):
+    given = records("[Google](Buyer) [bought](@Buy) it.", "")
+    convert(given, tmp_path / "a.jsonl", base=base)
+    convert(given, tmp_path / "b.jsonl", base=base, workers=2, entities=False)
+    (first, empty), without = read(tmp_path / "a.jsonl"), read(tmp_path / "b.jsonl")
+    assert first.details["tree"].pop("ents")[0] == "B-ORG" and without == [first, empty]

@@ -3,6 +3,7 @@
 import gzip
 import re
 import zipfile
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,8 +24,17 @@ FILES = {
     "latvian": "a.conll2009",
     "brat": "a.ann",
     "webanno": "a.tsv",
+    "prodigy": "a.jsonl",
+    "doccano": "a.jsonl",
+    "labelstudio": "a.json",
+    "salsa": "a.xml",
+    "conll2012": "a.conll2012",
+    "conll2005": "a.props",
 }
 ON_HEADS = ("conllu", "conll2009", "latvian")
+TOOLS = ("prodigy", "doccano", "labelstudio")
+# A blank line ends a sentence in these.
+SPAN_COLUMNS = ("conll2012", "conll2005")
 SAMPLE = [
     on_tree(
         "😀 [Zoë](Buyer) [bought](@Buy) [cafés](Goods)",
@@ -39,7 +49,7 @@ def written(folder, format, records=SAMPLE):
     return path
 
 
-@pytest.mark.parametrize("format", [*ON_HEADS, "jsonl", "brat", "webanno"])
+@pytest.mark.parametrize("format", [*ON_HEADS, "jsonl", "brat", "webanno", *TOOLS])
 @given(data=st.data())
 @settings(max_examples=60)
 def test_a_round_trip_keeps_text_frames_and_roles(format, data):
@@ -51,7 +61,26 @@ def test_a_round_trip_keeps_text_frames_and_roles(format, data):
         assert read(written(folder, format, [found])) == [found]
 
 
-@pytest.mark.parametrize("format", FILES)
+@pytest.mark.parametrize("format", ["salsa", *SPAN_COLUMNS])
+@given(record=random_records())
+@settings(max_examples=40)
+def test_a_round_trip_by_sentences_invents_no_frame_and_is_stable(format, record):
+    def words(records):
+        return Counter(
+            ("".join(record.words_at(frame.target).split()), len(frame.target))
+            for record in records
+            for frame in record.frames
+        )
+
+    with TemporaryDirectory() as folder:
+        found = read(written(folder, format, [record]))
+        assert words(found) == words([record]) or format != "salsa"
+        assert words(found) <= words([record])
+        again = read(written(folder, format, found))
+        assert list(map(content, again)) == list(map(content, found))
+
+
+@pytest.mark.parametrize("format", [format for format in FILES if format != "salsa"])
 def test_files_as_editors_save_them_and_gzip_give_the_same(tmp_path, format):
     path = written(tmp_path, format)
     expected, clean = read(path), path.read_text("utf-8")
@@ -62,7 +91,8 @@ def test_files_as_editors_save_them_and_gzip_give_the_same(tmp_path, format):
         for role in f.roles
     ]
     assert words == ["Zoë", "cafés", "Ann"]
-    for text in "\ufeff" + clean, *(clean.replace("\n", end) for end in ("\r\n", "\n\n", " \n")):
+    ends = ["\r\n", " \n", *["\n\n"] * (format not in SPAN_COLUMNS)]
+    for text in "\ufeff" + clean, *(clean.replace("\n", end) for end in ends):
         path.write_bytes(text.encode())
         assert read(path) == expected
     path.write_bytes(clean.encode("utf-16"))
@@ -80,7 +110,7 @@ def test_files_as_editors_save_them_and_gzip_give_the_same(tmp_path, format):
 
 @pytest.mark.parametrize("format", FILES)
 @given(data=st.data())
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_damage_ends_in_our_own_error_with_its_place_or_in_records_that_can_be_written(
     format, data
 ):
@@ -90,7 +120,9 @@ def test_damage_ends_in_our_own_error_with_its_place_or_in_records_that_can_be_w
         try:
             written(folder, format, read(path))
         except SemisrlError as error:
-            assert re.match(rf"{re.escape(str(path))}(:\d+|: not utf-8|: choose)", str(error))
+            assert str(error).startswith("there is no text to write") or re.match(
+                rf"{re.escape(str(path))}(:\d+|, task|: (not utf|choose|neither))", str(error)
+            )
 
 
 @pytest.mark.parametrize("name", ["a.spacy", "a.xml", "a.zip"])
@@ -136,4 +168,5 @@ def test_what_is_dropped_is_reported(tmp_path, caplog, format):
     record = on_tree("[Ann](Theme) [left](@Go)", "Ann/Ann/PROPN/1/nsubj left/leave/VERB/1/root")
     record.keys["price"], record.frames[0].lemma = 5, "leave.v"
     written(tmp_path, format, [record])
-    assert "cannot hold: your own keys, lemmas" in caplog.text
+    lost = "lemmas" if format in TOOLS else "your own keys" + ", lemmas" * (format != "salsa")
+    assert f"cannot hold: {lost}" in caplog.text

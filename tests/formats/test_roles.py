@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -90,3 +92,24 @@ def test_what_cannot_be_written_is_reported(tmp_path, caplog):
     write([record], tmp_path / "a.roles")
     assert "your own keys" in caplog.text
     assert "spans cross" in caplog.text
+
+
+@pytest.mark.parametrize("stop", [".", ""])
+def test_a_long_record_is_cut_so_that_the_file_grows_with_its_frames(tmp_path, caplog, stop):
+    text, frames = "", []
+    for number in range(1000):
+        # Each role lies in the sentence before its target's.
+        role = RoleAnnotation("Cause", [(max(len(text) - 5, 0), max(len(text) - 2, 3))])
+        frames += [FrameAnnotation("Go", [(len(text) + 4, len(text) + 8)], [role])] * (number > 0)
+        text += f"Ann left in {number + 1000}{stop} "
+    far = FrameAnnotation("Far", [(0, 3)], [RoleAnnotation("End", [(15000, 15005)])])
+    whole = Record(text + "The end.", frames)
+    write([replace(whole, frames=[*frames, far])], tmp_path / "a.roles")
+    assert (tmp_path / "a.roles").stat().st_size < len(frames) * (100 if stop else 1200)
+    found = read(tmp_path / "a.roles")
+
+    def causes(records):
+        return [r.words_at(f.target + f.roles[0].spans) for r in records for f in r.frames]
+
+    assert causes(found) == causes([whole]) and found[-1].text.endswith("The end.")
+    assert "cut into sentences" in caplog.text and "more than 10,000" in caplog.text

@@ -102,3 +102,13 @@ def test_real_files(data, tmp_path, caplog):
     assert "their target has no words" in caplog.text
     write(found, tmp_path / "again", format="webanno")
     assert read(tmp_path / "again") == found
+
+
+def test_inception_gets_no_empty_document_and_no_separator_after_a_backslash(tmp_path, caplog):
+    given = [{"text": " "}, *records(line := r"[Ann](A\\) [left](@Go\\) [us](B)")]
+    write(given, tmp_path / "all", format="webanno")
+    (file,) = (tmp_path / "all").iterdir()
+    assert "A\\\\ ;B[1]" in file.read_text() and marked(read(file)[0]) == [line]
+    assert "Records with no text" in caplog.text
+    with pytest.raises(SemisrlError, match="an empty document"):
+        write(given[:1], tmp_path / "a.tsv")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ...files import read_lines
 from ...frames import NO_FRAME, UNNAMED
+from ..links import FILLER
 
 FILE = "annotation.conf"
-FILLER = "Filler"
 UNCHECKED = "Unchecked"
 # brat ends a line at each of these, as `str.splitlines` does.
 LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"

@@ -11,10 +11,10 @@ from ...errors import SemisrlError
 from ...files import read_lines, read_text, suffix_of
 from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..documents import sorted_and_checked, utf16_offsets
-from ..links import named_frame
+from ..links import FILLER, named_frame
 from ..options import ReadOptions
 from ..tokens import sentences_of
-from .conf import FILLER, LINE_ENDS, UNCHECKED, Conf
+from .conf import LINE_ENDS, UNCHECKED, Conf
 
 _TEXT_BOUND = re.compile(r"(\S+) (\d{1,10} \d{1,10}(?: ?; ?\d{1,10} \d{1,10})*)(\s.*|)", re.ASCII)
 _EVENT = re.compile(r"\S+:[^\s:]+(?: +\S+:[^\s:]+)*")

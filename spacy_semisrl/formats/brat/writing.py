@@ -13,9 +13,10 @@ from ...files import replacing
 from ...frames import NO_FRAME
 from ...records import FrameAnnotation, Offsets, Record
 from ..documents import needs_review, one_document, with_file_names
+from ..links import FILLER
 from ..losses import report_losses
 from ..tokens import joined_over
-from .conf import FILE, FILLER, LINE_ENDS, UNCHECKED, Conf
+from .conf import FILE, LINE_ENDS, UNCHECKED, Conf
 
 _HELD = {"unchecked", "type", "event", "attributes", "note"}
 _LINE = re.compile(rf"\S(?:[^{LINE_ENDS}]*\S)?")

@@ -26,6 +26,7 @@ DETAILS = "conll2012"
 NO_WORD = "[WORD]"
 
 _SENSE = re.compile(r"\d+|LV|XX|-")
+_OPENING = re.compile(r"(?:\([A-Z][\w-]*)+\*\)*")
 
 
 @dataclass
@@ -53,15 +54,21 @@ def is_first_row(line: str) -> bool:
     """Return whether a line can only be the top of a file in one of the three layouts."""
     if line.startswith("#"):
         return line.startswith("#begin document")
-    return any(cell.startswith("(") and "*" in cell for cell in line.split()[1:]) and not any(
-        cell == "_" for cell in line.split()[1:]
-    )
+    cells = line.split()[1:]
+    opening = sum(bool(_OPENING.fullmatch(cell)) for cell in cells)
+    return opening > 0 and "_" not in cells and (opening > 1 or EMPTY in cells or "*" in cells)
+
+
+def has_span_columns(start: str) -> bool:
+    """Return whether the start of a file is in one of the three layouts."""
+    return any(map(is_first_row, start.split("\n")))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a complete record for each sentence, with its words joined by spaces."""
     for sentence in span_sentences(path, options.encoding):
-        yield _record(sentence)
+        with options.skippable("sentence"):
+            yield _record(sentence)
 
 
 def span_sentences(path: Path, encoding: str) -> Iterator[SpanSentence]:

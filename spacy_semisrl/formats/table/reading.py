@@ -67,7 +67,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     _fill_down(rows, header)
     _sort_other_columns(header, headings, rows, diagnostics)
     chooser = OccurrenceChooser(diagnostics, options.parse)
-    records, faults = [], []
+    records, faults = [], list[str]()
 
     def sentence_and_id(row: _Row) -> tuple[str, str]:
         return header.cell(row[1], "sentence"), header.cell(row[1], "id")

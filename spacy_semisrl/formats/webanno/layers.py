@@ -7,8 +7,6 @@ from ...errors import SemisrlError
 
 FORMAT = "#FORMAT=WebAnno TSV 3"
 UNTYPED = "uima.tcas.Annotation"
-# The prefix of an unchecked frame's name, as in .roles
-UNCHECKED = "? "
 
 _ROLE = "ROLE_"
 

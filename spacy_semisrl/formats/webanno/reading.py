@@ -10,11 +10,11 @@ from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError
 from ...files import read_lines
 from ...records import FrameAnnotation, Offsets, Record
-from ..documents import sorted_and_checked, utf16_offsets
+from ..documents import UNCHECKED_PREFIX, sorted_and_checked, utf16_offsets
 from ..links import Link, frame_from
 from ..options import ReadOptions
 from ..tokens import without_space
-from .layers import FORMAT, UNCHECKED, UNTYPED, Layer, SlotFeature, choose_layer, layer_from
+from .layers import FORMAT, UNTYPED, Layer, SlotFeature, choose_layer, layer_from
 
 MAX_GAP = 1_000_000
 
@@ -229,9 +229,9 @@ class _SpanIndex:
             name = values.pop(feature) if feature else layer.short_name
             links = [link for slot in layer.slots for link in self._links(annotation, slot, layer)]
             frame = frame_from(
-                name.removeprefix(UNCHECKED).strip(), target, links, annotation.place
+                name.removeprefix(UNCHECKED_PREFIX).strip(), target, links, annotation.place
             )
-            if name.startswith(UNCHECKED):
+            if name.startswith(UNCHECKED_PREFIX):
                 frame.details["unchecked"] = True
             if others := {name: value for name, value in values.items() if value}:
                 frame.keys["attributes"] = others
@@ -264,7 +264,7 @@ class _SpanIndex:
                 found.is_used = True
                 keys |= {"type": found.kind} if found.kind else {}
             piece = without_space(self._text, (span.start, span.end))
-            yield _value(role) or slot.name, piece, keys
+            yield _value(role).strip() or slot.name, piece, keys
 
 
 def _split(cell: str, separator: str) -> list[str]:

@@ -8,13 +8,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from ...diagnostics import Diagnostics
+from ...errors import SemisrlError
 from ...frames import NO_FRAME, UNNAMED
 from ...records import Offsets, Record
-from ..documents import needs_review, one_document, utf16_offsets, with_file_names
-from ..links import CONTINUED
+from ..documents import UNCHECKED_PREFIX, needs_review, one_document, utf16_offsets, with_file_names
+from ..links import links_of, report_misleading_roles
 from ..losses import report_losses
 from ..tokens import Tokens, joined_over, pieces_of, sentences_of, without_space
-from .layers import FORMAT, UNCHECKED, UNTYPED
+from .layers import FORMAT, UNTYPED
 
 _PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api.semantics.type"
 _FILLERS = f"{_PACKAGE}.SemArg"
@@ -30,18 +31,19 @@ _ESCAPES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\b": r"\b"}
 
 def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
     """Write all records as the paragraphs of one file."""
-    _write(
-        one_document(
-            (_with_losses_reported(record, diagnostics) for record in records), diagnostics
-        ),
-        path,
-        diagnostics,
-    )
+    reported = (_with_losses_reported(record, diagnostics) for record in records)
+    document = one_document(reported, diagnostics)
+    if not document.text.strip():
+        raise SemisrlError("there is no text to write, and INCEpTION cannot open an empty document")
+    _write(document, path, diagnostics)
 
 
 def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnostics) -> None:
-    """Write a .tsv file for each record."""
+    """Write a .tsv file for each record that has a text."""
     for name, record in with_file_names(records):
+        if not record.text.strip():
+            diagnostics.add("Records with no text, which INCEpTION cannot open", record.origin)
+            continue
         _with_losses_reported(record, diagnostics, *["id"] * (name == record.keys.get("id")))
         _write(record, folder / f"{name}.tsv", diagnostics)
 
@@ -49,10 +51,7 @@ def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnosti
 def _with_losses_reported(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
     """Warn about what WebAnno cannot hold of a record, apart from `held`, and return the record."""
     report_losses(record, "WebAnno", diagnostics, {"unchecked", *held})
-    for frame in record.frames:
-        names = {role.role for role in frame.roles or ()}
-        for name in sorted(names & {"V", *(CONTINUED + base for base in (*names, "V"))}):
-            diagnostics.add("Roles whose names will be read as further pieces", frame.origin, name)
+    report_misleading_roles(record, diagnostics)
     return record
 
 
@@ -134,23 +133,24 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
         return f"{ids[words[0]]}[{fillers[words]}]"
 
     for number, frame in enumerate(record.frames, 1):
-        links = [(f"{CONTINUED}V", piece) for piece in frame.target[1:]]
-        for role in frame.roles or ():
-            links += [
-                (CONTINUED * bool(at) + role.role, span) for at, span in enumerate(role.spans)
-            ]
-        roles = ";".join(_escaped(name) for name, _ in links) or "_"
+        links = [(label, piece) for label, piece, _ in links_of(frame)]
+        roles = ";".join(_name(name) for name, _ in links) or "_"
         targets = ";".join(filler(piece) for _, piece in links) or "*"
-        name = UNCHECKED * needs_review(frame) + (frame.frame or NO_FRAME)
+        name = UNCHECKED_PREFIX * needs_review(frame) + (frame.frame or NO_FRAME)
         values = (
             f"{roles}[{number}]",
             targets,
-            f"{'*' if name == UNNAMED else _escaped(name)}[{number}]",
+            f"{'*' if name == UNNAMED else _name(name)}[{number}]",
         )
         for word in tokens.at(frame.target[0]):
             for stack, value in zip(cells[word][1:], values, strict=True):
                 stack.append(value)
     return cells
+
+
+def _name(name: str) -> str:
+    """Escape a name. INCEpTION takes any separator after a backslash for an escaped one."""
+    return _escaped(name) + " " * name.endswith("\\")
 
 
 def _escaped(text: str, reserved: str = r"[\\\[\]|_;*\t\n]|->") -> str:

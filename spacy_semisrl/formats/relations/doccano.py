@@ -1,0 +1,113 @@
+"""doccano's JSONL for sequence labeling with relations. Its editor counts UTF-16 code units."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ...diagnostics import Diagnostics
+from ...errors import SemisrlError
+from ...frames import NO_FRAME, UNNAMED
+from ...records import Record
+from ..documents import UNCHECKED_PREFIX, needs_review, utf16_offsets
+from ..options import ReadOptions
+from . import tasks
+from .graph import (
+    FRAME_LABELS,
+    LabeledSpan,
+    LabelSet,
+    SpanGraph,
+    SpanRelation,
+    graph_of,
+    records_of,
+)
+from .offsets import OffsetUnit
+
+CONFIG_ENDINGS = (".span-labels.json", ".relation-labels.json")
+
+# doccano's importer passes a task's keys as arguments beside its own.
+_RESERVED = ("entities", "relations", "filename", "upload_name", "example_uuid")
+
+
+def claims(start: str) -> bool:
+    """Return whether the first lines of a file are tasks of doccano's."""
+    for task in tasks.first_tasks(start):
+        match task.get("entities"):
+            case [{"start_offset": _}, *_]:
+                return True
+            case [] if not task["relations"] and "Comments" in task:
+                return True
+    return False
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each line."""
+    for record in records_of(tasks.read_graphs(path, options, _graph), OffsetUnit.UTF16, options):
+        for frame in record.frames:
+            if frame.frame and frame.frame.startswith(UNCHECKED_PREFIX):
+                frame.frame = frame.frame.removeprefix(UNCHECKED_PREFIX)
+                frame.details["unchecked"] = True
+                frame.roles = frame.roles or (
+                    [] if frame.frame not in (NO_FRAME, UNNAMED) else None
+                )
+        yield record
+
+
+def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph:
+    graph = SpanGraph(tasks.take_text(task, options.text_key), origin=origin)
+    with_id = {}
+    for entity in tasks.take_objects(task, "entities"):
+        offsets = tasks.take_offsets(entity, "start_offset", "end_offset")
+        graph.spans.append(LabeledSpan(offsets, tasks.take_label(entity, "label")))
+        with_id[str(entity.get("id"))] = graph.spans[-1]
+    for relation in tasks.take_objects(task, "relations"):
+        head, child = ids = [str(relation.get(key)) for key in ("from_id", "to_id")]
+        if missing := [name for name in ids if name not in with_id]:
+            raise SemisrlError(f"a relation has the id {missing[0]}, which no entity has")
+        label = tasks.take_label(relation, "type")
+        graph.relations.append(SpanRelation(with_id[head], with_id[child], label))
+    if task.get("label"):
+        options.diagnostics.add("Labels not read, as they come with no relations", origin)
+    if not task.get("Comments"):
+        task.pop("Comments", None)
+    graph.keys = tasks.own_keys(task)
+    return graph
+
+
+def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
+    """Yield a task for each record that has a text."""
+    for record in records:
+        if not record.text:
+            diagnostics.add("Records with no text, which doccano cannot hold", record.origin)
+            continue
+        keys = tasks.checked_keys(record, "doccano", diagnostics, _RESERVED)
+        frames = [
+            replace(frame, frame=UNCHECKED_PREFIX * needs_review(frame) + (frame.frame or NO_FRAME))
+            for frame in record.frames
+        ]
+        graph, wide = graph_of(replace(record, frames=frames)), utf16_offsets(record.text)
+        ids = {span: number for number, span in enumerate(graph.spans)}
+        entities = [
+            {"id": number, "label": span.label, "start_offset": start, "end_offset": end}
+            for span, number in ids.items()
+            for start, end in [(at + bisect_left(wide, at) for at in span.offsets)]
+        ]
+        relations = [
+            {"id": number, "from_id": ids[head], "to_id": ids[child], "type": label}
+            for number, (head, child, label) in enumerate(graph.relations)
+        ]
+        # An annotator accepts a suggestion by giving it the label without the prefix.
+        plain = (label.removeprefix(UNCHECKED_PREFIX) for label in graph.frame_labels)
+        task = {"text": record.text, "entities": entities, "relations": relations}
+        task[FRAME_LABELS] = sorted({*graph.frame_labels, *plain})
+        yield json.dumps(keys | task, ensure_ascii=False)
+
+
+def configs(labels: LabelSet) -> dict[str, str]:
+    """Return the files that doccano imports as its span labels and its relation labels."""
+    groups = labels.frames | labels.fillers, labels.roles
+    return {
+        ending: json.dumps([{"text": name} for name in sorted(names)], indent=1) + "\n"
+        for ending, names in zip(CONFIG_ENDINGS, groups, strict=True)
+    }

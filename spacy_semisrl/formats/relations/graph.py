@@ -1,0 +1,204 @@
+"""Labelled spans with relations between them, and their conversion to and from frames."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...diagnostics import Diagnostics, quote
+from ...errors import SemisrlError
+from ...frames import NO_FRAME, UNNAMED
+from ...records import FrameAnnotation, Offsets, Record
+from ..documents import sorted_and_checked
+from ..links import CONTINUED, FILLER, Link, frame_from, links_of
+from ..options import ReadOptions
+from ..tokens import sentences_of, without_space
+from .offsets import OffsetUnit, fits, ranked_units
+
+# The key under which a task lists the labels that are frames, even on a span with no relation
+FRAME_LABELS = "frame_labels"
+
+
+@dataclass(eq=False)
+class LabeledSpan:
+    """A span with its label, and the words that the file quotes for it, if any.
+
+    A bare token at the end of a relation has the label "".
+    """
+
+    offsets: Offsets
+    label: str
+    words: str | None = None
+    is_frame: bool = False
+
+
+class SpanRelation(NamedTuple):
+    """A labelled arrow, which leads from a target to a role's filler."""
+
+    head: LabeledSpan
+    child: LabeledSpan
+    label: str
+
+
+@dataclass
+class SpanGraph:
+    """One task of an annotation tool: a text, its spans and their relations."""
+
+    text: str
+    spans: list[LabeledSpan] = field(default_factory=list)
+    relations: list[SpanRelation] = field(default_factory=list)
+    keys: dict[str, Any] = field(default_factory=dict)
+    is_unchecked: bool = False
+    origin: str = ""
+
+    @property
+    def frame_labels(self) -> list[str]:
+        return sorted({span.label for span in self.spans if span.is_frame})
+
+
+def records_of(graphs: list[SpanGraph], unit: OffsetUnit, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each task of a file, whose offsets should count `unit`.
+
+    A span is a target if a relation starts at any span of its label in the file, or if that label
+    is declared to be a frame. So a frame with no role is told from an entity that fills none.
+    """
+    labels: set[str] = set()
+    for graph in graphs:
+        graph.relations = list(map(_from_target, graph.relations))
+        labels.update(relation.head.label for relation in graph.relations)
+        declared = graph.keys.pop(FRAME_LABELS, None)
+        labels.update(graph.frame_labels, map(str, declared) if isinstance(declared, list) else ())
+    quoted = [(g.text, [(span.offsets, span.words) for span in g.spans]) for g in graphs]
+    units = ranked_units(quoted, unit)
+    for graph in graphs:
+        with options.skippable():
+            if (found := _align_offsets(graph, units)) is not unit:
+                options.diagnostics.add(
+                    f"Records whose offsets were read as {found.value}, to fit their words",
+                    graph.origin,
+                )
+            frames = list(_frames(graph, labels - {FILLER, ""}, options.diagnostics))
+            record = Record(graph.text, frames, keys=graph.keys, origin=graph.origin)
+            sentences = sentences_of(record) if frames else []
+            yield sorted_and_checked(record, sentences, options.diagnostics)
+
+
+def _from_target(relation: SpanRelation) -> SpanRelation:
+    """Return a relation, turned round if it was plainly drawn from the filler to the target."""
+    head, child, label = relation
+    is_backwards = child.is_frame > head.is_frame or head.label == FILLER != child.label
+    return SpanRelation(child, head, label) if is_backwards else relation
+
+
+def _align_offsets(graph: SpanGraph, units: list[OffsetUnit]) -> OffsetUnit:
+    """Convert a task's offsets to characters from the first unit that fits, and return that."""
+    misfits = []
+    for unit in units:
+        moved = unit.to_characters(graph.text, [span.offsets for span in graph.spans])
+        pairs = list(zip(graph.spans, moved, strict=True))
+        wrong = [(span, at) for span, at in pairs if not fits(graph.text, at, span.words)]
+        if not wrong:
+            for span, offsets in pairs:
+                span.offsets = without_space(graph.text, offsets) or offsets
+            return unit
+        misfits.append(wrong[0])
+    span, (start, end) = misfits[0]
+    if span.words and 0 <= start < end:
+        cause = f"have the words {quote(graph.text[start:end])}, not {quote(span.words)}"
+    else:
+        cause = f"are out of range for a text of {len(graph.text):,} characters"
+    raise SemisrlError(f"{graph.origin}: the offsets {list(span.offsets)} of {span.label} {cause}")
+
+
+def _frames(
+    graph: SpanGraph, labels: set[str], diagnostics: Diagnostics
+) -> Iterator[FrameAnnotation]:
+    """Yield a frame for each target, and warn about the spans that are part of none."""
+    outgoing: dict[LabeledSpan, list[SpanRelation]] = defaultdict(list)
+    for relation in graph.relations:
+        outgoing[relation.head].append(relation)
+    targets = {s for s in graph.spans if s in outgoing or s.is_frame or s.label in labels}
+    fillers = {relation.child for relation in graph.relations}
+
+    def link(relation: SpanRelation) -> Link:
+        child = relation.child
+        typed = {} if child.label in (FILLER, "") else {"type": child.label}
+        return relation.label, child.offsets, {"event": True} if child in targets else typed
+
+    for span in graph.spans:
+        if span in targets:
+            name = UNNAMED if span.label == FILLER else span.label
+            links = _pieces_after_roles(list(map(link, outgoing[span])))
+            frame = frame_from(name, span.offsets, links, graph.origin)
+            if graph.is_unchecked:
+                frame.details["unchecked"] = True
+            yield frame
+        elif span not in fillers:
+            diagnostics.add(
+                "Spans not read, as they have no relation "
+                f'(a list under "{FRAME_LABELS}" names the labels that are frames even so)',
+                graph.origin,
+                f"{span.label} {quote(graph.text[slice(*span.offsets)])}",
+            )
+
+
+def _pieces_after_roles(links: list[Link]) -> list[Link]:
+    """Move each further piece that was drawn before any role of its name to the end."""
+    placed, early, seen = list[Link](), list[Link](), set[str]()
+    for link in links:
+        is_early = link[0].startswith(CONTINUED) and link[0][len(CONTINUED) :] not in seen
+        (early if is_early and link[0] != f"{CONTINUED}V" else placed).append(link)
+        seen.add(link[0])
+    return placed + early
+
+
+def graph_of(record: Record, *, shares_targets: bool = False) -> SpanGraph:
+    """Return a record's frames as spans and relations.
+
+    A filler that is an event is the span of that frame. With `shares_targets`, any filler is that
+    has the same words, for a tool that cannot have two spans there.
+    """
+    graph = SpanGraph(record.text, keys=dict(record.keys), origin=record.origin)
+
+    def trimmed(piece: Offsets) -> Offsets:
+        return without_space(record.text, piece) or piece
+
+    graph.spans = [
+        LabeledSpan(trimmed(frame.target[0]), frame.frame or NO_FRAME, is_frame=True)
+        for frame in record.frames
+    ]
+    targets = {span.offsets: span for span in graph.spans}
+    fillers: dict[tuple[Offsets, str], LabeledSpan] = {}
+    for frame, head in zip(record.frames, graph.spans[:], strict=True):
+        # Label Studio keeps one relation between two spans.
+        linked = {head}
+        for label, piece, keys in links_of(frame):
+            offsets, kind = trimmed(piece), str(keys.get("type") or FILLER)
+            child = targets.get(offsets) if shares_targets or keys.get("event") else None
+            child = child or fillers.get((offsets, "" if shares_targets else kind))
+            if child is None or (child in linked and not shares_targets):
+                child = LabeledSpan(offsets, kind)
+                fillers[offsets, "" if shares_targets else kind] = child
+                graph.spans.append(child)
+            linked.add(child)
+            graph.relations.append(SpanRelation(head, child, label))
+    return graph
+
+
+@dataclass
+class LabelSet:
+    """The labels that the tasks of a file use, which the tool must be set up with."""
+
+    frames: set[str] = field(default_factory=set)
+    fillers: set[str] = field(default_factory=lambda: {FILLER})
+    roles: set[str] = field(default_factory=set)
+
+    def collected(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Yield the records, and add their labels."""
+        for record in records:
+            for frame in record.frames:
+                self.frames.add(frame.frame or NO_FRAME)
+                for label, _, keys in links_of(frame):
+                    self.roles.add(label)
+                    self.fillers.add(str(keys.get("type") or FILLER))
+            yield record

@@ -1,0 +1,189 @@
+"""Label Studio's JSON: a list of tasks, whose results are labelled regions and their relations."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from ...diagnostics import Diagnostics
+from ...errors import SemisrlError, located
+from ...files import read_text
+from ...records import Record
+from ..documents import needs_review
+from ..jsonl import json_object, take
+from ..options import ReadOptions
+from . import tasks
+from .graph import LabeledSpan, LabelSet, SpanGraph, SpanRelation, graph_of, records_of
+from .offsets import OffsetUnit
+
+CONFIG_ENDINGS = (".config.xml",)
+
+# The names of the tags in our labelling config
+_TEXT, _FRAME, _FILLER = "text", "frame", "filler"
+_LIST_OF_TASKS = re.compile(
+    r'(?s)\s*\[\s*\{.*?"(data"\s*:\s*\{|(annotations|predictions)"\s*:\s*\[)'
+)
+_ONE_TASK = re.compile(r'(?s)\s*\{.*?"from_name"\s*:')
+
+
+def claims(start: str) -> bool:
+    """Return whether the start of a file is that of a list of tasks, or of one annotated task."""
+    return bool(_LIST_OF_TASKS.match(start) or _ONE_TASK.match(start))
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """Yield a record for each task, with its annotation or else, unchecked, its prediction."""
+    graphs = []
+    for number, item in enumerate(_parsed(path, options.encoding), 1):
+        origin = f"{path}, task {number}"
+        with options.skippable(), located(origin):
+            if graph := _graph(json_object(item, "a task"), origin, options):
+                graphs.append(graph)
+    yield from records_of(graphs, OffsetUnit.CHARACTERS, options)
+
+
+def _parsed(path: Path, encoding: str) -> list[Any]:
+    """Return the tasks of a file, which may be a single one."""
+    text = read_text(path, encoding)
+    try:
+        content = json.loads(text)
+    except json.JSONDecodeError as error:
+        hint = "; for JSON Lines, give --from jsonl" * (error.msg == "Extra data")
+        place = f"{path}:{error.lineno}:{error.colno}"
+        raise SemisrlError(f"{place}: not JSON ({error.msg}){hint}") from None
+    except (RecursionError, ValueError):
+        raise SemisrlError(f"{path}: nested too deeply, or a number is too long") from None
+    return content if isinstance(content, list) else [content]
+
+
+def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | None:
+    """Return a task's text and results, or None if each annotator has skipped it."""
+    if "result" in task and isinstance(task.get("task"), dict):
+        task = task["task"] | {"annotations": [task]}  # As a cloud storage gets it
+    if (data := take(task, "data", dict)) is None:
+        raise SemisrlError(
+            "a task of Label Studio needs 'data'; export as JSON, since JSON-MIN has no relations "
+            f"(it has: {', '.join(task) or 'no keys'})"
+        )
+    annotations = tasks.take_objects(task, "annotations") + tasks.take_objects(task, "completions")
+    done = [item for item in annotations if not item.get("was_cancelled")]
+    if annotations and not done:
+        options.diagnostics.add("Tasks left out, as they were skipped", origin)
+        return None
+    if done[1:]:
+        options.diagnostics.add(
+            "Tasks with several annotations, of which the ground truth or the latest is read",
+            origin,
+        )
+    if task.get("drafts") and not done:
+        options.diagnostics.add("Drafts not read, as they were never submitted", origin)
+    # An export may have only the ids of the predictions.
+    predictions = [item for item in take(task, "predictions", list) or () if isinstance(item, dict)]
+    ranked = sorted(
+        done or predictions,
+        key=lambda item: (bool(item.get("ground_truth")), str(item.get("updated_at") or "")),
+    )
+    strings = [name for name, value in data.items() if isinstance(value, str)]
+    key = strings[0] if options.text_key not in data and len(strings) == 1 else options.text_key
+    graph = SpanGraph(tasks.take_text(data, key), is_unchecked=not done, origin=origin)
+    graph.keys = ({"id": task["id"]} if "id" in task else {}) | tasks.own_keys(data)
+    _add_results(graph, tasks.take_objects(ranked[-1], "result") if ranked else [], options)
+    return graph
+
+
+def _add_results(graph: SpanGraph, results: list[tasks.Task], options: ReadOptions) -> None:
+    """Add the regions and relations of an annotation to a graph, and warn about other results."""
+    regions: dict[str, list[LabeledSpan]] = {}
+    for result in results:
+        if result.get("type") == "labels":
+            value = json_object(result.get("value"), "a region's value")
+            offsets, words = tasks.take_offsets(value, "start", "end"), take(value, "text", str)
+            is_frame = result.get("from_name") == _FRAME
+            spans = [LabeledSpan(offsets, label, words, is_frame) for label in _labels(value)]
+            graph.spans += spans
+            regions.setdefault(str(result.get("id")), []).extend(spans)
+        elif result.get("type") != "relation":
+            detail = f"{result.get('from_name')} ({result.get('type')})"
+            options.diagnostics.add("Results not read, as they are no labels", graph.origin, detail)
+    for result in (result for result in results if result.get("type") == "relation"):
+        heads, children = (regions.get(str(result.get(key))) for key in ("from_id", "to_id"))
+        labels = _labels(result)
+        if not (heads and children and labels):
+            kind = "Relations not read, as they or their regions have no label"
+            options.diagnostics.add(kind, graph.origin)
+            continue
+        if result.get("direction") == "left":
+            heads, children = children, heads
+        graph.relations += [SpanRelation(head, children[0], n) for head in heads for n in labels]
+
+
+def _labels(item: tasks.Task) -> list[str]:
+    labels = take(item, "labels", list) or []
+    if not all(isinstance(label, str) for label in labels):
+        raise SemisrlError("'labels' must be a list of strings")
+    return labels
+
+
+def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
+    """Yield a JSON list with a task on each line. Frames that need review are a prediction."""
+    opening = "["
+    for record in records:
+        lost = {"which frames are checked": tasks.is_partly_checked(record)}
+        keys = tasks.checked_keys(record, "Label Studio", diagnostics, (), lost)
+        task: tasks.Task = {"data": keys | {_TEXT: record.text}}
+        if record.frames or record.complete:
+            kind = "predictions" if any(map(needs_review, record.frames)) else "annotations"
+            task[kind] = [{"result": _results(graph_of(record))}]
+        yield opening + json.dumps(task, ensure_ascii=False)
+        opening = ","
+    yield "]" if opening == "," else "[]"
+
+
+def _results(graph: SpanGraph) -> list[tasks.Task]:
+    ids = {span: f"r{number}" for number, span in enumerate(graph.spans, 1)}
+    regions = [
+        {
+            "id": name,
+            "from_name": _FRAME if span.is_frame else _FILLER,
+            "to_name": _TEXT,
+            "type": "labels",
+            "value": {
+                "start": span.offsets[0],
+                "end": span.offsets[1],
+                "text": graph.text[slice(*span.offsets)],
+                "labels": [span.label],
+            },
+        }
+        for span, name in ids.items()
+    ]
+    relations = [
+        {
+            "from_id": ids[head],
+            "to_id": ids[child],
+            "type": "relation",
+            "direction": "right",
+            "labels": [label],
+        }
+        for head, child, label in graph.relations
+    ]
+    return [*regions, *relations]
+
+
+def configs(labels: LabelSet) -> dict[str, str]:
+    """Return the labelling config, with a tag for the frames and one for the fillers."""
+
+    def tag(name: str, attributes: str, item: str, values: set[str]) -> list[str]:
+        items = [f'    <{item} value="{escape(value)}"/>' for value in sorted(values)]
+        return [f"  <{name}{attributes}>", *items, f"  </{name}>"] if values else []
+
+    config = [
+        "<View>",
+        *tag("Relations", "", "Relation", labels.roles),
+        *tag("Labels", f' name="{_FRAME}" toName="{_TEXT}"', "Label", labels.frames),
+        *tag("Labels", f' name="{_FILLER}" toName="{_TEXT}"', "Label", labels.fillers),
+        f'  <Text name="{_TEXT}" value="${_TEXT}"/>',
+        "</View>",
+    ]
+    return {CONFIG_ENDINGS[0]: "\n".join(config) + "\n"}

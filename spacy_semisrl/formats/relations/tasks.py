@@ -1,0 +1,125 @@
+"""What the readers and writers of the three tools share: JSON tasks, and labelling configs."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from ...diagnostics import Diagnostics, logger
+from ...errors import SemisrlError, located
+from ...files import is_stream, read_lines, replacing
+from ...records import Offsets, Record
+from ..documents import needs_review
+from ..jsonl import json_object, offsets_from, parsed, take
+from ..links import report_misleading_roles
+from ..losses import report_losses
+from ..options import ReadOptions
+from .graph import FRAME_LABELS, LabelSet, SpanGraph
+
+Task = dict[str, Any]
+
+
+def first_tasks(start: str) -> Iterator[Task]:
+    """Yield the objects with relations and no frames among the first lines of a file."""
+    for line in start.split("\n"):
+        with suppress(ValueError, RecursionError):
+            task = json.loads(line) if '"relations"' in line else None
+            if isinstance(task, dict) and "frames" not in task and "relations" in task:
+                yield task
+
+
+def read_graphs(
+    path: Path, options: ReadOptions, convert: Callable[[Task, str, ReadOptions], SpanGraph | None]
+) -> list[SpanGraph]:
+    """Return what `convert` makes of each line of a file, given its object and its origin."""
+    graphs = []
+    for origin, line in read_lines(path, options.encoding):
+        with options.skippable():
+            data = parsed(line, origin) if line.strip() else None
+            with located(origin):
+                if line.strip() and (
+                    graph := convert(json_object(data, "a task"), origin, options)
+                ):
+                    graphs.append(graph)
+    return graphs
+
+
+def take_text(task: Task, key: str) -> str:
+    """Remove and return a task's text."""
+    text = take(task, key, str)
+    if text is None:
+        raise SemisrlError(
+            f"the task has no {key!r}; name the key of its text with --text-key "
+            f"(it has: {', '.join(task) or 'no keys'})"
+        )
+    return text
+
+
+def take_objects(task: Task, key: str) -> list[Task]:
+    """Remove and return a list of JSON objects, which may be missing."""
+    return [json_object(item, f"an item of {key!r}") for item in take(task, key, list) or ()]
+
+
+def take_offsets(span: Task, start: str, end: str) -> Offsets:
+    """Remove and return the offsets under two keys."""
+    return offsets_from([span.pop(start, None), span.pop(end, None)], f"{start} and {end}")
+
+
+def take_label(item: Task, key: str) -> str:
+    """Remove and return a label that must be there."""
+    if not (label := take(item, key, str)):
+        raise SemisrlError(f"a span or a relation has no {key!r}")
+    return label
+
+
+def own_keys(keys: Task) -> Task:
+    """Return the keys of a task that can pass through as the user's own."""
+    reserved = ("text", "frames", "complete", "semisrl")
+    return {name: value for name, value in keys.items() if name not in reserved}
+
+
+def checked_keys(
+    record: Record,
+    tool: str,
+    diagnostics: Diagnostics,
+    reserved: Iterable[str],
+    further: Mapping[str, object] | None = None,
+) -> Task:
+    """Warn about what a tool cannot hold of a record, and return the keys that it can.
+
+    `reserved` are the keys that mean something to the tool, and `further` its own kinds of loss.
+    """
+    taken = {*reserved, FRAME_LABELS}
+    kept = {name: value for name, value in record.keys.items() if name not in taken}
+    report_losses(record, tool, diagnostics, {"unchecked", "type", "event", *kept}, further)
+    report_misleading_roles(record, diagnostics)
+    return kept
+
+
+def is_partly_checked(record: Record) -> bool:
+    """Return whether a record has both frames that need review and frames that do not."""
+    return len(set(map(needs_review, record.frames))) > 1
+
+
+def write_with_configs(
+    lines: Callable[[Iterable[Record], Diagnostics], Iterator[str]],
+    configs: Callable[[LabelSet], dict[str, str]],
+    records: Iterable[Record],
+    path: Path,
+    diagnostics: Diagnostics,
+) -> None:
+    """Write a file of tasks, and beside it the labelling configs for the labels that it uses.
+
+    `configs` returns the content of each of these by the ending of its name.
+    """
+    labels, is_file = LabelSet(), not is_stream(path)
+    with ExitStack() as stack:
+        with stack.enter_context(replacing(path)).open("wb") as file:
+            for line in lines(labels.collected(records), diagnostics):
+                file.write(line.encode(errors="backslashreplace") + b"\n")
+        files = {path.with_name(path.stem + e): c for e, c in configs(labels).items() if is_file}
+        for name, content in files.items():
+            stack.enter_context(replacing(name)).write_text(content, "utf-8", "backslashreplace")
+    if files:
+        logger.info(f"Set up the tool's labels with {' and '.join(map(str, files))}")
