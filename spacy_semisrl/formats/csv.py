@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ..diagnostics import Diagnostics
 from ..records import Offsets, Record
-from .tokens import sentences_of
+from .tokens import repeatable_sentences
 
 COLUMNS = (
     *(
@@ -49,7 +49,7 @@ def _rows(record: Record, number: int) -> Iterator[list[object]]:
     source = record.details.get("source")
     name = record.keys.get("id", source.get("id") if isinstance(source, dict) else number)
     frames = [frame for frame in record.frames if frame.frame is not None]
-    sentences = sentences_of(record) if frames else []
+    sentences = repeatable_sentences(record) if frames else []
 
     def extent(pieces: list[Offsets]) -> list[object]:
         return [record.words_at(pieces), min(pieces)[0], max(end for _, end in pieces)]

@@ -5,31 +5,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..records import FrameAnnotation, Offsets, Record, shifted
-from .passages import shortened
-from .tokens import extents_of, joined_over, sentences_of, without_space
+from .tokens import cut, extents_of, joined_over, sentences_of, without_space
 
 
-def frames_by_sentence(record: Record) -> Iterator[tuple[Offsets, list[FrameAnnotation]]]:
-    """Yield the offsets and frames of each sentence. Those that a frame reaches across are one."""
+def frames_by_sentence(
+    record: Record, words: list[Offsets]
+) -> Iterator[tuple[Offsets, list[FrameAnnotation]]]:
+    """Yield the offsets and frames of each sentence. No frame or word crosses its end."""
     extents = [without_space(record.text, extent) or extent for extent in extents_of(record)]
-    sentences = joined_over(sentences_of(record), extents)
+    sentences = joined_over(sentences_of(record), [*extents, *words])
     frames: list[list[FrameAnnotation]] = [[] for _ in sentences]
     for frame, (start, _) in zip(record.frames, extents, strict=True):
         frames[bisect_right(sentences, start, key=lambda bounds: bounds[0]) - 1].append(frame)
     return zip(sentences, frames, strict=True)
 
 
-def excerpts(record: Record, limit: int) -> Iterator[Record]:
+def excerpts(record: Record) -> Iterator[Record]:
     """Yield a record for each run of sentences that a frame lies in, and for each other sentence.
 
-    A sentence is cut at `limit` characters. Runs may overlap, so that a chain of frames that each
+    A long sentence is cut. Runs may overlap, so that a chain of frames that each
     reach into the next sentence does not become one long record.
     """
-    parts: list[Offsets] = []
-    for start, end in sentences_of(record):
-        for part in shortened(record.text[start:end], limit):
-            parts += filter(None, [without_space(record.text, (start, start + len(part)))])
-            start += len(part)
+    parts = [part for bounds in sentences_of(record) for part in cut(record.text, bounds)]
     runs: dict[Offsets, list[FrameAnnotation]] = {}
     for frame, (start, end) in zip(record.frames, extents_of(record), strict=True):
         first = bisect_right(parts, start, key=lambda bounds: bounds[1])

@@ -16,12 +16,9 @@ from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from .excerpts import excerpts
 from .options import ReadOptions
 from .passages import MAX_PASSAGE
-from .tokens import extents_of
+from .tokens import LONG_TEXT, MANY_FRAMES, extents_of
 
 MAX_NESTING = 100
-# A line repeats its record's text. So a record is cut into sentences if it has more frames and
-# more characters than these, and a frame is then left out if it needs a line past MAX_PASSAGE.
-_MANY_FRAMES, _LONG_TEXT = 20, 1000
 
 _ESCAPED = r"\\[\\\[\]()#?@+]"
 _TOKEN = re.compile(
@@ -189,7 +186,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
 def _short_records(record: Record, diagnostics: Diagnostics) -> Iterator[Record]:
     """Yield a record or, if it is too long to be repeated for each frame, its sentences."""
     _report_losses(record, diagnostics)
-    if len(record.frames) <= _MANY_FRAMES or len(record.text) <= _LONG_TEXT:
+    if len(record.frames) <= MANY_FRAMES or len(record.text) <= LONG_TEXT:
         yield record
         return
     diagnostics.add(
@@ -202,7 +199,7 @@ def _short_records(record: Record, diagnostics: Diagnostics) -> Iterator[Record]
         else:
             kind = f"Frames left out, as they reach over more than {MAX_PASSAGE:,} characters"
             diagnostics.add(kind, frame.origin)
-    yield from excerpts(replace(record, frames=frames), _LONG_TEXT)
+    yield from excerpts(replace(record, frames=frames))
 
 
 def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:

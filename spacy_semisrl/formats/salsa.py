@@ -149,7 +149,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     roles_of: dict[str, set[str]] = {}
     for number, record in enumerate(records, 1):
         tokens = Tokens(replace(record, details={}))
-        sentences = list(frames_by_sentence(record))
+        sentences = list(frames_by_sentence(record, tokens.offsets))
         name = str(record.keys.get("id"))
         is_own = "id" in record.keys and len(sentences) == 1 and re.fullmatch(r"\w[\w.-]*", name)
         lost = {

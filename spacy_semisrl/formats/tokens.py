@@ -11,8 +11,12 @@ from spacy.language import Language
 
 from ..records import FrameAnnotation, Offsets, Record
 from ..tokenization import tokenized
-from .passages import sentences
+from .passages import sentences, shortened
 from .trees import doc_from_tree
+
+# Several formats repeat a text for each of its frames. So that their files grow no faster than the
+# frames do, a text is cut if it has more frames and more characters than these.
+MANY_FRAMES, LONG_TEXT = 20, 1000
 
 
 @cache
@@ -78,7 +82,8 @@ class Tokens:
     def sentences(self) -> list[range]:
         """Return the token range of each sentence. With a tree, it ends where no arc crosses."""
         if not self.has_tree:
-            return [self.at(words) for words in sentences_of(self._record)]
+            whole = joined_over(repeatable_sentences(self._record), self.offsets)
+            return list(map(self.at, whole))
         reach = list(range(len(self)))
         for word, head in enumerate(self._columns["heads"]):
             reach[min(word, head)] = max(reach[min(word, head)], word, head)
@@ -123,6 +128,27 @@ def sentences_of(record: Record) -> list[Offsets]:
     return [(start, start + len(sentence)) for start, sentence in found]
 
 
+def repeatable_sentences(record: Record) -> list[Offsets]:
+    """Return what `sentences_of` does, but with the long sentences that have many frames cut."""
+    extents, parts = sorted(extents_of(record)), list[Offsets]()
+    for start, end in sentences_of(record):
+        inside = extents[bisect_left(extents, (start, 0)) : bisect_left(extents, (end, 0))]
+        if len(inside) <= MANY_FRAMES or end - start <= LONG_TEXT:
+            parts.append((start, end))
+        else:
+            short = ((a, b) for a, b in inside if b <= min(end, a + LONG_TEXT))
+            parts += joined_over(list(cut(record.text, (start, end))), short)
+    return parts
+
+
+def cut(text: str, sentence: Offsets) -> Iterator[Offsets]:
+    """Yield the offsets of a sentence's parts of at most LONG_TEXT characters."""
+    start, end = sentence
+    for part in shortened(text[start:end], LONG_TEXT):
+        yield from filter(None, [without_space(text, (start, start + len(part)))])
+        start += len(part)
+
+
 def joined_over(parts: list[Offsets], pieces: Iterable[Offsets]) -> list[Offsets]:
     """Return `parts`, merging those that one of `pieces` reaches across."""
     joined: list[Offsets] = []
@@ -156,8 +182,8 @@ def _tokenized(record: Record) -> list[Offsets]:
     """Return the offsets of a tokenizer's tokens, split wherever an annotation begins or ends."""
     edges = sorted({at for frame in record.frames for piece in pieces_of(frame) for at in piece})
 
-    def cut(start: int, end: int) -> Iterator[Offsets]:
+    def split(start: int, end: int) -> Iterator[Offsets]:
         return pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
 
     tokens = (token for token in tokenized(blank().tokenizer, record.text) if not token.is_space)
-    return [part for token in tokens for part in cut(token.idx, token.idx + len(token))]
+    return [part for token in tokens for part in split(token.idx, token.idx + len(token))]

@@ -126,9 +126,10 @@ def test_a_conf_of_an_earlier_release_is_mended(tmp_path):
 
 def test_flaws_that_leave_no_doubt(tmp_path, caplog):
     flawed = ANNOTATIONS.replace("10\tleft", "10\tlost").replace("\tAcme", "")
-    flawed += "T2\tOrg 21 25\tBolt\nE3\tPart Of:T1\n"
+    flawed += "T2\tOrg 21 25\tBolt\nT8\tX 2 5\tZoë\nRinse well\nE3\tPart Of:T1\n"
     found = read(document(tmp_path, TEXT, flawed))
     assert found == read(document(tmp_path)) and "no trigger" in caplog.text
+    assert "a.ann:15: 'Rinse well'" in caplog.text
 
 
 def test_an_id_names_no_other_folder(tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_semisrl import SemisrlError, read, write
+from spacy_semisrl import FrameAnnotation, Record, SemisrlError, read, write
 
 from random_records import content, damaged, random_records
 from support import on_tree
@@ -170,3 +170,24 @@ def test_what_is_dropped_is_reported(tmp_path, caplog, format):
     written(tmp_path, format, [record])
     lost = "lemmas" if format in TOOLS else "your own keys" + ", lemmas" * (format != "salsa")
     assert f"cannot hold: {lost}" in caplog.text
+
+
+@pytest.mark.parametrize("format", ["roles", "csv", "table", "conllu", "conll2012", "salsa"])
+def test_a_text_with_no_stop_is_not_repeated_whole_for_each_frame(tmp_path, format):
+    frames = [FrameAnnotation("Go", [(at + 4, at + 8)], []) for at in range(0, 8000, 20)]
+    write([Record("Ann left the houses " * 400, frames)], tmp_path / "a", format=format)
+    assert (tmp_path / "a").stat().st_size < len(frames) * 1200
+
+
+@pytest.mark.parametrize("format", ["conllu", "conll2012", "salsa", "webanno"])
+def test_a_word_that_is_longer_than_a_sentence_may_be_is_written_once(tmp_path, format):
+    (record,) = read(written(tmp_path, format, [Record("=" * 25_000)]))
+    assert record.text == "=" * 25_000
+
+
+@pytest.mark.parametrize("format", ["conllu", "conll2012"])
+def test_a_sentence_with_too_many_cells_is_refused(tmp_path, format):
+    tree = {"words": ["a"] * 1001, "heads": [0] * 1001, "deps": ["dep"] * 1001}
+    frames = [FrameAnnotation("Go", [(at, at + 1)], []) for at in range(0, 2002, 2)]
+    with pytest.raises(SemisrlError, match="over 1,000,000"):
+        written(tmp_path, format, [Record("a " * 1001, frames, details={"tree": tree})])

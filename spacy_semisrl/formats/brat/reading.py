@@ -91,8 +91,12 @@ def _parse_ann(path: Path, lines: _AnnFile, options: ReadOptions) -> None:
         fields = rest.split(maxsplit=2)
         if not name:
             continue
-        if span and span.is_cut_off and not _ID.match(line):
-            span.words += f" {line.strip()}"
+        # Scripts write a quotation with the line breaks that it has in the text.
+        if span and not _ID.match(line) and (span.is_cut_off or "\t" not in line.strip()):
+            if span.is_cut_off:
+                span.words += f" {line.strip()}"
+            else:
+                options.diagnostics.add("Lines of text not read", place, quote(line.strip()))
             continue
         span = None
         if name in lines.spans or name in lines.events:

@@ -13,6 +13,8 @@ from ..losses import report_losses
 from ..tokens import Tokens
 from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, TARGET, Layout, rows_of
 
+MAX_CELLS = 1_000_000
+
 # A frame's name, and for each word its labels
 _Column = tuple[str, dict[int, list[str]]]
 
@@ -35,6 +37,15 @@ def lines(name: str | None, records: Iterable[Record], diagnostics: Diagnostics)
             yield from map("\t".join, rows)
             yield ""
             opening = []
+
+
+def check_size(words: range, frames: int, origin: str) -> None:
+    """Refuse a sentence whose table of words by frames is too large."""
+    if len(words) * frames > MAX_CELLS:
+        raise SemisrlError(
+            f"{origin}: CoNLL has a cell for each word and frame of a sentence, and this one "
+            f"would have over {MAX_CELLS:,}; write it as .jsonl"
+        )
 
 
 class _ConllWriter:
@@ -78,6 +89,7 @@ class _ConllWriter:
         for at, (words, in_sentence) in enumerate(zip(bounds, frames, strict=True), 1):
             tree = self.tokens.tree(words)
             comments = self._comments(name if len(bounds) == 1 else f"{name}-{at}", tree)
+            check_size(words, len(in_sentence), record.origin)
             for copy in self._copies(in_sentence):
                 columns = {word: self._column(word, copy[word], words) for word in sorted(copy)}
                 yield comments, self._rows(tree, words, columns)

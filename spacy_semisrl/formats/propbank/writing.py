@@ -7,6 +7,7 @@ from typing import Any
 
 from ...diagnostics import Diagnostics, quote
 from ...records import FrameAnnotation, Offsets, Record
+from ..conll.writing import check_size
 from ..links import CONTINUED
 from ..losses import report_losses
 from ..tokens import Tokens
@@ -84,6 +85,7 @@ class _SpanWriter:
             elif frames[sentence_of[word]].setdefault(word, frame) is not frame:
                 self.diagnostics.add("Frames left out, as their target has another", frame.origin)
         for words, by_word in zip(self.bounds, frames, strict=True):
+            check_size(words, len(by_word), self.record.origin)
             columns = [self._column(by_word[word], words) for word in sorted(by_word)]
             rows = [
                 self._row(document, word, at, by_word.get(word), [c[at] for c in columns])

@@ -76,7 +76,8 @@ def _letters(text: str) -> str:
 def _is_whole_words(text: str, offsets: Offsets) -> bool:
     start, end = offsets
     cuts_word = any(text[at - 1 : at + 1].isalnum() for at in offsets if 0 < at < len(text))
-    return not (cuts_word or text[start].isspace() or text[end - 1].isspace())
+    words = text[start:end]
+    return not cuts_word and words == words.strip() and any(map(str.isalnum, words))
 
 
 def _cluster_continuations(text: str) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import StringIO
@@ -287,10 +288,11 @@ def _at_written_offsets(
         return found
     origin, end = bounds[0]
     slack = end - origin - len(header.cell(cells, "sentence"))
+    starts = sorted(start - origin for start, _ in _offsets_in(written))
     places = [
         place
         for place in found.places
-        if any(0 <= start - origin - place[0][0] <= slack for start, _ in _offsets_in(written))
+        if bisect_left(starts, place[0][0]) < bisect_right(starts, place[0][0] + slack)
     ]
     return found._replace(places=places or found.places)
 

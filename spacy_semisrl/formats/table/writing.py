@@ -16,7 +16,7 @@ from ..csv import csv_line
 from ..documents import needs_review
 from ..normalization import plain
 from ..string_spans import PIECE_SEPARATOR
-from ..tokens import pieces_of, sentences_of
+from ..tokens import pieces_of, repeatable_sentences
 from . import columns
 from .columns import FILLER_SEPARATOR, KEY_PREFIX, OFFSETS, REFERENT, ROLE_PREFIX, SCORE
 
@@ -84,7 +84,7 @@ class RowBuilder:
         """Yield a row for each frame."""
         for number, record in enumerate(records, 1):
             name, offset = _source_of(record, number)
-            sentences = sentences_of(record) if record.frames else []
+            sentences = repeatable_sentences(record) if record.frames else []
             for frame in record.frames:
                 row = {"id": name} | _frame_cells(record, frame, sentences, offset)
                 self._optional.update(row.keys() & columns.OPTIONAL)
