@@ -52,6 +52,7 @@ class Topology(NamedTuple):
     relatives: frozenset[str]
     interrogatives: frozenset[str]
     resumptive_words: frozenset[str]
+    resumptive_tags: frozenset[str]
 
 
 class Scheme:

@@ -166,7 +166,7 @@ def test_fields_remove_or_split_the_phrases_that_cross_them():
         ("(S (VVFIN Kommst) (PPER du))", "[S [LK Kommst] [MF du]]"),
         (
             "(S (PP (APPR mit) (PRELS dem)) (PPER er) (VP (VVPP gespielt)) (VAFIN hat))",
-            "[S [C [PP mit dem]] [MF er] [VC [VP gespielt] hat]]",
+            "[S [C [PP mit dem]] [MF er] [VC gespielt hat]]",
         ),
         (
             "(S (S (KOUS Wenn) (VVFIN geht)) ($, ,) (ADV dann) (VVFIN komm))",
@@ -179,6 +179,26 @@ def test_fields_remove_or_split_the_phrases_that_cross_them():
         (
             "(CS (S (KOUS weil) (PPER er) (VVFIN kam)) (KON und) (S (NN Tee) (VVFIN trank)))",
             "[CS [S [C weil] [MF er] [VC kam]] [KOORD und] [S [MF Tee] [VC trank]]]",
+        ),
+        (
+            "(S (PPER Er) (VVFIN hofft) ($, ,) (CVP (VP (PPER sie) (VZ (PTKZU zu) (VVINF sehen)))"
+            " (KON und) (VP (PPER ihr) (VVIZU zuzuhören))))",
+            "[S [VF Er] [LK hofft] , [NF [CVP [VP [MF sie] [VC [VZ zu sehen]]] [KOORD und] "
+            "[VP [MF ihr] [VC zuzuhören]]]]]",
+        ),
+        (
+            "(CVP (VZ (PTKZU zu) (VVINF lesen)) (KON und) (VP (NN Tee) (VVIZU aufzugießen)))",
+            "[CVP [VC [VZ zu lesen]] [KOORD und] [VP [MF Tee] [VC aufzugießen]]]",
+        ),
+        (
+            "(S (PP (S (KOUS Dass) (PPER es) (VVFIN geht)) ($, ,) (PROAV dafür))"
+            " (VVFIN sorgt) (PPER er))",
+            "[S [LV [S [C Dass] [MF es] [VC geht]]] , [VF dafür] [LK sorgt] [MF er]]",
+        ),
+        (
+            "(S (VP (VP-HD (PDS 0=Das) (VVPP-HD 3=getan)) (VAPP 4=worden)) (VAFIN 1=ist)"
+            " (ADV 2=oft))",
+            "[S [VF Das] [LK ist] [MF oft] [VC getan worden]]",
         ),
         ("(NP (ART Ein) (NN Titel))", "[NP Ein Titel]"),
     ],

@@ -1,12 +1,19 @@
 """Finding the clauses of a NEGRA-style tree and the topological fields of each."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ..scheme import Scheme, Topology
 from ..tree import Node, Tree
 from .topology import ClauseUnit, UnitKind, split_into_fields
+
+_FIELD_BETWEEN_CONJUNCTS = {
+    UnitKind.CLAUSE: "",
+    UnitKind.COORDINATOR: "KOORD",
+    UnitKind.COMPLEMENTIZER: "C",
+    UnitKind.NONFINITE: "VC",
+}
 
 
 class TopologicalField(NamedTuple):
@@ -34,12 +41,48 @@ class _ClauseAnalyzer:
         self.extents = {w: (w.position, w.position) for w in self.words if scheme.is_content(w)}
         self.verbs: dict[Node, list[Node]] = {}
         self.clauses: set[Node] = set()
+        self.coordinated_infinitives: set[Node] = set()
         for phrase in self.phrases:
             if inner := [self.extents[child] for child in phrase.children if child in self.extents]:
                 self.extents[phrase] = inner[0][0], inner[-1][1]
                 self.verbs[phrase] = list(self._governed_verbs(phrase))
                 if self._is_clause(phrase):
-                    self.clauses.add(phrase)
+                    self._add_clause(phrase)
+
+    def _add_clause(self, clause: Node) -> None:
+        """Record a clause. If it coordinates infinitives, each conjunct is a clause too."""
+        stack = [clause]
+        while stack:
+            self.clauses.add(phrase := stack.pop())
+            if self._coordinates_verb_phrases(phrase):
+                # A conjunct that has only verbs, such as "zu lesen", is no more than a VC.
+                conjuncts = [
+                    child
+                    for child in phrase.children
+                    if child.label in self.labels.verb_phrases and self._has_other_words(child)
+                ]
+                if conjuncts:
+                    self.coordinated_infinitives.add(phrase)
+                    stack += conjuncts
+
+    def _coordinates_verb_phrases(self, phrase: Node) -> bool:
+        """Return whether a phrase is a verb phrase whose children are conjuncts."""
+        if phrase.label not in self.labels.verb_phrases:
+            return False
+        functions = self.scheme.conjunct_functions
+        has_functions = any(child.function for child in phrase.children)
+        return (
+            any(child.function in functions for child in phrase.children)
+            if has_functions
+            else self.scheme.is_coordination(phrase)
+        )
+
+    def _has_other_words(self, phrase: Node) -> bool:
+        """Return whether a phrase has words beside the verbs that it governs."""
+        if phrase not in self.verbs:
+            return False
+        start, end = self.extents[phrase]
+        return end - start + 1 > len(self.verbs[phrase])
 
     def _governed_verbs(self, phrase: Node) -> Iterator[Node]:
         """Yield the verbs directly in a phrase or in its verb phrases, but not in its clauses."""
@@ -71,7 +114,11 @@ class _ClauseAnalyzer:
         if phrase.label not in labels.verb_phrases or not verbs:
             return False
         start, end = self.extents[phrase]
-        if self.words[start].label in labels.complementizers:
+        has_complementizer = self.words[start].label in labels.complementizers
+        if parent is not None and self._coordinates_verb_phrases(parent):
+            # The coordination decides for its conjuncts, by the words at and before its start.
+            return has_complementizer and phrase is not parent.children[0]
+        if has_complementizer:
             return True
         if not any(verb.label in labels.infinitive_markers for verb in verbs):
             return False
@@ -104,6 +151,8 @@ class _ClauseAnalyzer:
             is_top = parent is None and self.tree.has_virtual_root
             if phrase.label in self.labels.clause_coordinations or is_top:
                 phrase_fields.append((phrase, list(self._coordinators(phrase))))
+            elif phrase in self.coordinated_infinitives:
+                phrase_fields.append((phrase, list(self._fields_between_conjuncts(phrase))))
             elif phrase in self.clauses:
                 units = list(self._units(phrase))
                 spans = split_into_fields(
@@ -130,6 +179,16 @@ class _ClauseAnalyzer:
                 and following in self.clauses
             ):
                 yield TopologicalField("KOORD", [child])
+
+    def _fields_between_conjuncts(self, phrase: Node) -> Iterator[TopologicalField]:
+        """Yield the fields of what stands beside the clauses in a coordination of infinitives."""
+        units = list(self._units(phrase))
+        for label, run in groupby(
+            range(len(units)), lambda index: _FIELD_BETWEEN_CONJUNCTS.get(units[index].kind, "MF")
+        ):
+            if label:
+                indices = list(run)
+                yield self._field(units, label, indices[0], indices[-1] + 1)
 
     def _units(self, clause: Node) -> Iterator[ClauseUnit]:
         """Yield a unit for each word and each embedded clause of a clause, in order."""
@@ -170,6 +229,6 @@ class _ClauseAnalyzer:
         for tags, kind in at_any_depth + only_if_direct * is_direct:
             if node.label in tags:
                 return kind
-        return (
-            UnitKind.RESUMPTIVE if node.word.lower() in labels.resumptive_words else UnitKind.OTHER
-        )
+        if node.label in labels.resumptive_tags or node.word.lower() in labels.resumptive_words:
+            return UnitKind.RESUMPTIVE
+        return UnitKind.OTHER

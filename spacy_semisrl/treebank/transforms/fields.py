@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from ...errors import SemisrlError
-from ..scheme import Scheme
+from ..scheme import Scheme, Topology
 from ..tree import Node, Tree
 from .clauses import TopologicalField, fields_of_clauses
 from .crossing import resolve_crossing
@@ -33,7 +33,26 @@ def _insert(tree: Tree, scheme: Scheme, *, splits: bool) -> None:
         return
     for clause, fields in fields_of_clauses(tree, scheme):
         _insert_in_clause(clause, fields, splits)
+    if not splits:
+        _remove_remnants(tree, scheme.topology)
     tree.tidy()
+
+
+def _remove_remnants(tree: Tree, labels: Topology) -> None:
+    """Remove the verb phrases in VC whose other children were raised into other fields.
+
+    A lone verb has no phrase in NEGRA's scheme. So a verb phrase with one child is what
+    `resolve_crossing` left of a phrase that crossed fields, and so is each verb phrase above it.
+    """
+    remnants: set[Node] = set()
+    for field in tree.root.phrases():
+        for phrase in field.phrases()[:-1] if field.label == "VC" else ():
+            if phrase.label in labels.verb_phrases and (
+                len(phrase.children) == 1 or not remnants.isdisjoint(phrase.children)
+            ):
+                remnants.add(phrase)
+    if remnants:
+        tree.dissolve(remnants.__contains__)
 
 
 def _insert_in_clause(clause: Node, fields: list[TopologicalField], splits: bool) -> None:
