@@ -44,6 +44,8 @@ class TreebankConfig:
     resamples: int
     benepar: list[Settings]
     has_task: bool
+    fallback: bool
+    skip_invalid: bool
 
 
 def _string_as_list(value: object) -> object:
@@ -91,6 +93,8 @@ class _SharedSettings(_CompareConfigBlock):
     minutes: _Budget | None = None
     steps: _Budget | None = None
     task: bool = True
+    fallback: bool = False
+    skip_invalid: bool = False
 
 
 class _TreebankBlock(_SharedSettings):
@@ -114,9 +118,12 @@ class _CompareConfig(_CompareConfigBlock):
 
 
 def read_treebanks(
-    path: Path, folder: Path, parser: str | None = None, gpu_id: int | None = None
+    path: Path, folder: Path, parser: str | None = None, gpu_id: int | None = None, **switches: bool
 ) -> list[TreebankConfig]:
-    """Read a config, whose paths are relative to `folder`. `parser` overrides the config's."""
+    """Read a config, whose paths are relative to `folder`.
+
+    `parser` overrides the config's, and so does each of the `switches` that is on.
+    """
     with reading_config(path) as raw_config:
         config = _CompareConfig.model_validate(raw_config)
         shared = config.compare
@@ -124,6 +131,7 @@ def read_treebanks(
         for name, block in config.treebanks.items():
             inherited = shared.model_fields_set - block.model_fields_set
             updates = {key: getattr(shared, key) for key in inherited}
+            updates |= {key: True for key, is_on in switches.items() if is_on}
             if parser:
                 updates["parser"] = parser
             with located(f"[treebanks.{name}]"):
@@ -150,6 +158,8 @@ def _resolve(name: str, block: _TreebankBlock, folder: Path, gpu_id: int | None)
         resamples=block.resamples,
         benepar=_benepar_settings(block, gpu_id) if block.parser == "benepar" else [],
         has_task=block.task,
+        fallback=block.fallback,
+        skip_invalid=block.skip_invalid,
     )
 
 

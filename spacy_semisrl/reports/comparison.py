@@ -1,41 +1,77 @@
-"""The HTML report of `treebank compare`."""
+"""The report of `treebank compare`: an HTML page, and its tables as CSV and LaTeX."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..diagnostics import logger
+from ..treebank.drawing import draw
 from ..treebank.tree import Tree
-from .drawings import draw
+from .comparison_tables import Figures, VariantTables, overview_table, published_table
+from .conclusions import conclusion, size_warning
 from .pages import write_page
 from .plots import Estimate, interval_plot
+from .tables import ResultTable, file_names
 
-_MAX_CATEGORIES = 20
-# Table 2 of Kübler (2005): F1 without and with functions, and the per cent not parsed with them.
-PUBLISHED = {
-    "NEGRA": (68.94, 52.30, 12.59),
-    "NEGRA+traces": (None, 49.75, None),
-    "NE_field": (76.18, 69.19, 2.17),
-    "TüBa-D/Z": (86.00, 74.87, 1.03),
-    "Tü_NU": (79.41, 63.73, 9.98),
-    "Tü_flat": (85.93, 74.23, 3.55),
-    "Tü_flat_NU": (76.93, 56.13, 18.87),
-}
+TABLES = "tables"
 
 
-def write_report(compared: Sequence[tuple[dict[str, Any], dict[str, Tree]]], path: Path) -> None:
-    """Write the report, given each treebank's results and its example sentence in each variant."""
-    treebanks = [
+def write_report(
+    compared: Sequence[tuple[Figures, dict[str, Tree]]], path: Path, changes_page: str
+) -> None:
+    """Write the report, given each treebank's results and its example sentence in each variant.
+
+    The tables go into a folder beside it. `changes_page` names the page in each variant's folder.
+    """
+    stems = file_names(figures["name"] for figures, _ in compared)
+    treebanks: list[Figures] = [
         figures
         | {
+            "warning": size_warning(figures),
             "plot": _f1_plot(figures["variants"]),
-            "parsers": _variants_by_parser(figures),
+            "parsers": _parser_sections(figures, stems[figures["name"]]),
             "effects": _f1_change_plot(_variants_by_parser(figures)),
-            "categories": _most_common_categories(figures["variants"]),
             "drawings": {name: draw(tree) for name, tree in example.items()},
         }
         for figures, example in compared
     ]
-    write_page("comparison.html", path, treebanks=treebanks, published=PUBLISHED)
+    overview, published = overview_table(treebanks), published_table()
+    tables: list[ResultTable] = [overview, published]
+    for treebank in treebanks:
+        for section in treebank["parsers"].values():
+            tables += [table for group in section["tables"].values() for table in group]
+        if treebank["warning"]:
+            logger.warning(treebank["warning"])
+    for table in tables:
+        table.write(path.parent / TABLES)
+    write_page(
+        "comparison.html",
+        path,
+        treebanks=treebanks,
+        overview=overview,
+        published=published,
+        tables_folder=TABLES,
+        changes_page=changes_page,
+    )
+
+
+def _parser_sections(figures: Figures, stem: str) -> dict[str, dict[str, Any]]:
+    """Return the conclusion and the groups of tables of each parser on a treebank."""
+    sections = {}
+    for parser, variants in _variants_by_parser(figures).items():
+        parser_stem = f"{stem}.{parser.lower().replace(' on ', '-')}"
+        tables = VariantTables(parser_stem, figures["name"], parser, variants)
+        sections[parser] = {
+            "conclusion": conclusion(variants),
+            "tables": {
+                "scores": tables.scores() + tables.against_crossing(),
+                "gains": tables.changes_by_error(),
+                "errors": tables.errors(),
+                "details": tables.details(),
+                "task": tables.task() if "task" in variants[0]["labelled"] else [],
+            },
+        }
+    return sections
 
 
 def _f1_plot(variants: list[dict[str, Any]]) -> str:
@@ -65,12 +101,3 @@ def _f1_change_plot(parsers: dict[str, list[dict[str, Any]]]) -> str | None:
         changes = (variant["labelled"]["f1_change"] for variant in variants[1:])
         series[parser] = [Estimate(change["value"], *change["interval"]) for change in changes]
     return interval_plot(names, series, "change of F1, categories alone", marks_zero=True)
-
-
-def _most_common_categories(variants: list[dict[str, Any]]) -> list[str]:
-    """Return the categories with the most gold brackets in any variant, most frequent first."""
-    counts: dict[str, int] = {}
-    for variant in variants:
-        for label, scores in variant["labelled"]["categories"].items():
-            counts[label] = max(counts.get(label, 0), scores["gold"])
-    return sorted(counts, key=lambda label: -counts[label])[:_MAX_CATEGORIES]

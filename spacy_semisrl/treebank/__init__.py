@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from ..lazy import on_first_use
 from .parses import Parse
+from .patterns.matching import NodeMatch
 from .scheme import Scheme
-from .transforms import register_transform
+from .transforms import DROP, register_transform
 from .tree import Node, Tree
 
 if TYPE_CHECKING:
@@ -13,12 +14,16 @@ if TYPE_CHECKING:
     from ..commands.treebank.convert import convert, read, transform, write
     from ..commands.treebank.parse import parse
     from ..commands.treebank.score import score
+    from ..commands.treebank.search import search
     from ..commands.treebank.stats import stats
     from ..commands.treebank.train import train
+    from ..commands.treebank.view import view
     from .benepar.network import patch_benepar
 
 __all__ = [
+    "DROP",
     "Node",
+    "NodeMatch",
     "Parse",
     "Scheme",
     "Tree",
@@ -29,16 +34,21 @@ __all__ = [
     "read",
     "register_transform",
     "score",
+    "search",
     "stats",
     "train",
     "transform",
+    "view",
     "write",
 ]
 
 # Imported lazily: the commands import this package, and some of them need Numba and Matplotlib.
 __getattr__ = on_first_use(
     __name__,
-    {name: f"commands.treebank.{name}" for name in ("compare", "parse", "score", "stats", "train")}
+    {
+        name: f"commands.treebank.{name}"
+        for name in ("compare", "parse", "score", "search", "stats", "train", "view")
+    }
     | {"patch_benepar": "treebank.benepar.network"}
     | dict.fromkeys(("convert", "read", "transform", "write"), "commands.treebank.convert"),
 )

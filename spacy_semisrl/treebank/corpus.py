@@ -1,49 +1,88 @@
 """Streaming the trees of a treebank together with its annotation scheme."""
 
+import gc
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 
+from ..diagnostics import Diagnostics
 from ..progress import track
 from .formats.registry import TreeSource, read_trees
-from .scheme import AUTO, LabelCounts, Scheme, choose_scheme
+from .normalization import normalized
+from .scheme import AUTO, LabelCounts, Scheme, SchemeChoice, choose_scheme
 from .transforms import TransformChain
 from .tree import Tree
 
 _SCHEME_SAMPLE_SIZE = 200
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class TreebankReader:
     """A single-pass iterator over a treebank's trees, with the treebank's `scheme`.
 
-    The scheme "auto" is detected from the labels of the first trees.
+    The scheme "auto" is detected from the labels of the first trees. `with_gaps` is the same pass,
+    with None in the place of each tree that was left out.
     """
 
     def __init__(
         self,
         source: TreeSource,
         *,
-        scheme: str = AUTO,
+        scheme: SchemeChoice = AUTO,
         format: str | None = None,
         encoding: str = "utf-8",
+        skip_invalid: bool = False,
+        allow_empty: bool = False,
     ) -> None:
-        trees = read_trees(source, format, encoding)
+        trees = read_trees(
+            source, format, encoding, skip_invalid=skip_invalid, allow_empty=allow_empty
+        )
         sample = list(islice(trees, _SCHEME_SAMPLE_SIZE))
-        self.scheme: Scheme = choose_scheme(str(scheme), sample)
-        self._trees = track(chain(sample, trees), "Reading trees")
+        self.scheme: Scheme = choose_scheme(scheme, filter(None, sample))
+        self.skip_invalid = skip_invalid
+        self.with_gaps = self._normalized(chain(sample, trees))
+        if not isinstance(source, Tree):
+            self.with_gaps = track(self.with_gaps, "Reading trees")
+
+    def _normalized(self, trees: Iterable[Tree | None]) -> Iterator[Tree | None]:
+        diagnostics = Diagnostics(shown=1)
+        for tree in trees:
+            yield tree and normalized(tree, self.scheme, diagnostics)
+        diagnostics.report()
 
     def __iter__(self) -> Iterator[Tree]:
-        return self._trees
+        return filter(None, self.with_gaps)
 
-    def transformed(self, transforms: TransformChain) -> Iterator[Tree]:
-        """Yield the trees with the transforms applied."""
-        trees = report_unknown_labels(self, self.scheme) if transforms.names else self
-        return (transforms(tree, self.scheme) for tree in trees)
+    def report_unknown_labels(self) -> "TreebankReader":
+        """Have the labels that the scheme does not list logged after the last tree."""
+        self.with_gaps = self._counting_labels(self.with_gaps)
+        return self
+
+    def _counting_labels(self, trees: Iterable[Tree | None]) -> Iterator[Tree | None]:
+        labels = LabelCounts()
+        for tree in trees:
+            if tree:
+                labels.add(tree)
+            yield tree
+        self.scheme.report_unknown(labels)
+
+    def transformed(
+        self, transforms: TransformChain, *, reports_labels: bool = True
+    ) -> Iterator[Tree]:
+        """Yield the trees with the transforms applied, except those that a transform drops."""
+        if not transforms.names:
+            return iter(self)
+        if reports_labels:
+            self.report_unknown_labels()
+        return filter(None, transforms.apply_to_all(self, self.scheme, self.skip_invalid))
 
 
-def report_unknown_labels(trees: Iterable[Tree], scheme: Scheme) -> Iterator[Tree]:
-    """Yield the trees unchanged, then log the labels that the scheme does not list."""
-    labels = LabelCounts()
-    for tree in trees:
-        labels.add(tree)
-        yield tree
-    scheme.report_unknown(labels)
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """Look for cycles seldom within the block, or that would take longer than building trees."""
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], _OBJECTS_BETWEEN_COLLECTIONS), *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

@@ -12,7 +12,8 @@ class Parse(NamedTuple):
     """A parser's result for one sentence.
 
     Args:
-        tree: The most probable tree. If parsing failed, a root directly over the words.
+        tree: The most probable tree. If parsing failed, a root directly over the words, or with
+            `fallback` over the phrases of a partial parse.
         logprob: The natural logarithm of the tree's probability, or -inf if parsing failed.
     """
 
@@ -21,7 +22,7 @@ class Parse(NamedTuple):
 
     @property
     def is_failed(self) -> bool:
-        """Whether the parser found no tree for the sentence."""
+        """Whether the parser found no tree for the whole sentence."""
         return self.logprob == -inf
 
 
@@ -35,6 +36,27 @@ class Parser(Protocol):
 def bare(word: Node, function: str = "") -> Node:
     """Copy a word without its gold function, mark, secondary edges and attributes."""
     return Node(word.label, [], function, word.word, word.position, word.lemma, word.morph)
+
+
+# A node as its label, its function and its number of children, which is 0 for a word
+PreorderNode = tuple[str, str, int]
+
+
+def to_preorder(tree: Tree) -> list[PreorderNode]:
+    """Return the nodes of a tree without crossing branches as plain data, without its words."""
+    return [(node.label, node.function, len(node.children)) for node in tree.root.walk()]
+
+
+def node_from_preorder(nodes: Sequence[PreorderNode], words: Sequence[Node]) -> Node:
+    """Build what `to_preorder` describes over copies of the words, and return its top node."""
+    remaining = list(words)
+    stack: list[Node] = []
+    for label, function, children in reversed(nodes):
+        if children:
+            stack[-children:] = [Node(label, stack[: -children - 1 : -1], function)]
+        else:
+            stack.append(bare(remaining.pop(), function))
+    return stack[0]
 
 
 def failed_parse(source: Tree) -> Parse:

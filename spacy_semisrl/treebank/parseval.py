@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..diagnostics import quote
 from ..errors import SemisrlError
 from .parameters import EvalbParameters
-from .tree import EMPTY_TAG, Node, Tree
+from .tree import EMPTY_TAG, Node, Tree, has_gap
 
 
 class Bracket(NamedTuple):
@@ -24,11 +24,13 @@ class SentenceCounts:
     """The PARSEVAL counts of one sentence.
 
     `matched` lists the gold brackets that the parse has with the same label. `length` is the length
-    that the cutoff applies to, and `words` the number of words that are scored.
+    that the cutoff applies to. `words` are the words that are scored, and `tags` their gold tags.
+    The brackets of `gold` and `parsed` are in preorder.
     """
 
     length: int
-    words: int
+    words: tuple[str, ...]
+    tags: tuple[str, ...]
     correct_tags: int
     gold: list[Bracket]
     parsed: list[Bracket]
@@ -39,6 +41,11 @@ class SentenceCounts:
     gold_nodes: int
     parsed_nodes: int
     is_failed: bool
+
+    @property
+    def wrong(self) -> int:
+        """The number of brackets that are missing from the parse, or are in it and not in gold."""
+        return len(self.gold) + len(self.parsed) - 2 * len(self.matched)
 
 
 def count_brackets(
@@ -52,22 +59,20 @@ def count_brackets(
     gold_words, parsed_words = _scored_words(
         all_gold, all_parsed or all_gold, parameters, gold, parsed
     )
-    gold_brackets = _brackets(gold, gold_words, parameters)
-    parsed_brackets = _brackets(parsed, parsed_words, parameters) if all_parsed else []
+    gold_brackets = list(_brackets(gold, gold_words, parameters).values())
+    parsed_brackets = list(_brackets(parsed, parsed_words, parameters).values())
     gold_nodes, parsed_nodes = len(gold.phrases()), len(parsed.phrases()) if all_parsed else 0
 
-    def labels_match(one: str, other: str) -> bool:
-        return one == other or other in parameters.equal_labels.get(one, ())
-
     def same_label(one: Bracket, other: Bracket) -> bool:
-        return not parameters.is_labelled or labels_match(one.label, other.label)
+        return one.label == other.label or parameters.are_same_category(one.label, other.label)
 
     tags = zip(gold_words, parsed_words if all_parsed else (), strict=False)
     gold_spans = {bracket.span for bracket in gold_brackets}
     return SentenceCounts(
         length=sum(word.label not in parameters.deleted_for_length for word in all_gold),
-        words=len(gold_words),
-        correct_tags=sum(labels_match(one.label, other.label) for one, other in tags),
+        words=tuple([str(word.word) for word in gold_words]),
+        tags=tuple([word.label for word in gold_words]),
+        correct_tags=sum(parameters.are_equal(one.label, other.label) for one, other in tags),
         gold=gold_brackets,
         parsed=parsed_brackets,
         matched=_matching_brackets(gold_brackets, parsed_brackets, same_label),
@@ -90,6 +95,17 @@ def count_brackets(
     )
 
 
+def bracket_nodes(
+    gold: Tree, parsed: Tree, parameters: EvalbParameters
+) -> tuple[dict[Node, Bracket], dict[Node, Bracket]]:
+    """Return the bracket of each phrase that is scored, in a gold tree and in its parse."""
+    words = gold.words()
+    gold_words, parsed_words = _scored_words(
+        words, parsed.words() or words, parameters, gold, parsed
+    )
+    return _brackets(gold, gold_words, parameters), _brackets(parsed, parsed_words, parameters)
+
+
 def _scored_words(
     gold: list[Node],
     parsed: list[Node],
@@ -106,9 +122,13 @@ def _scored_words(
         [word for word in words if not (word.label == EMPTY_TAG and EMPTY_TAG in deleted)]
         for words in (gold, parsed)
     )
+
+    def is_scored(word: Node) -> bool:
+        return word.label not in deleted and word.word not in parameters.deleted_words
+
     if len(gold) != len(parsed):
-        gold, parsed = ([w for w in words if w.label not in deleted] for words in (gold, parsed))
-    pairs = [pair for pair in zip(gold, parsed, strict=False) if pair[0].label not in deleted]
+        gold, parsed = list(filter(is_scored, gold)), list(filter(is_scored, parsed))
+    pairs = [pair for pair in zip(gold, parsed, strict=False) if is_scored(pair[0])]
     differences = [
         f"{quote(str(parsed_word.word))} instead of {quote(str(gold_word.word))}"
         for gold_word, parsed_word in pairs
@@ -127,16 +147,17 @@ def _scored_words(
     return [gold_word for gold_word, _ in pairs], [parsed_word for _, parsed_word in pairs]
 
 
-def _brackets(tree: Tree, words: list[Node], parameters: EvalbParameters) -> list[Bracket]:
+def _brackets(tree: Tree, words: list[Node], parameters: EvalbParameters) -> dict[Node, Bracket]:
     """Return the brackets of a tree over `words`, except those whose label is deleted."""
     deleted = parameters.deleted.union(
         *(equal for label, equal in parameters.equal_labels.items() if label in parameters.deleted)
     )
-    return [
-        Bracket(span, node.label, node.function)
+    return {
+        node: Bracket(span, node.label, node.function)
         for node, span in tree.spans(set(words).__contains__).items()
         if span and node.children and node.label and node.label not in deleted
-    ]
+        if not parameters.only_discontinuous or has_gap(span)
+    }
 
 
 def _matching_brackets(
@@ -172,6 +193,16 @@ def _precision_recall(matched: int, parsed: int, gold: int) -> dict[str, Any]:
     }
 
 
+def f1_parts(sentence: SentenceCounts, with_functions: bool) -> tuple[int, int]:
+    """Return what a sentence adds to the numerator and to the denominator of F1."""
+    matched = sentence.matched_with_functions if with_functions else sentence.matched
+    return 2 * len(matched), len(sentence.gold) + len(sentence.parsed)
+
+
+def _count_discontinuous(brackets: list[Bracket]) -> int:
+    return sum([has_gap(bracket.span) for bracket in brackets])
+
+
 def total_scores(sentences: Sequence[SentenceCounts]) -> dict[str, Any]:
     """Return the overall scores in per cent, and the mean number of crossing brackets."""
 
@@ -188,11 +219,16 @@ def total_scores(sentences: Sequence[SentenceCounts]) -> dict[str, Any]:
         "with_functions": _precision_recall(
             total(lambda s: len(s.matched_with_functions)), parsed, gold
         ),
+        "discontinuous": _precision_recall(
+            total(lambda s: _count_discontinuous(s.matched)),
+            total(lambda s: _count_discontinuous(s.parsed)),
+            total(lambda s: _count_discontinuous(s.gold)),
+        ),
         "complete_match": _ratio(exact, count),
         "crossing_brackets": _ratio(total(lambda s: s.crossing), count, 1),
         "no_crossing": _ratio(total(lambda s: not s.crossing), count),
         "two_or_less_crossing": _ratio(total(lambda s: s.crossing <= 2), count),
-        "tagging_accuracy": _ratio(total(lambda s: s.correct_tags), total(lambda s: s.words)),
+        "tagging_accuracy": _ratio(total(lambda s: s.correct_tags), total(lambda s: len(s.words))),
         "not_parsed": total(lambda s: s.is_failed),
         "not_parsed_percent": _ratio(total(lambda s: s.is_failed), count),
         "nodes_per_word": {
@@ -203,10 +239,11 @@ def total_scores(sentences: Sequence[SentenceCounts]) -> dict[str, Any]:
 
 
 def detailed_scores(sentences: Sequence[SentenceCounts]) -> dict[str, Any]:
-    """Return the total scores, plus those without failed parses and those of each category."""
+    """Return the total scores, and those of the parsed sentences, each category and function."""
     return total_scores(sentences) | {
         "parsed_only": total_scores([sentence for sentence in sentences if not sentence.is_failed]),
         "categories": _scores_by_category(sentences),
+        "functions": _scores_by_function(sentences),
     }
 
 
@@ -221,6 +258,25 @@ def _scores_by_category(sentences: Sequence[SentenceCounts]) -> dict[str, dict[s
             sentence.gold, sentence.parsed, lambda one, other: one.label == other.label
         )
         matched.update(bracket.label for bracket in brackets)
+    return _scores_by_label(matched, parsed, gold)
+
+
+def _scores_by_function(sentences: Sequence[SentenceCounts]) -> dict[str, dict[str, Any]]:
+    """Return the scores of the phrases that have each function, the most frequent first."""
+
+    def count(brackets: Callable[[SentenceCounts], list[Bracket]]) -> Counter[str]:
+        return Counter(b.function for s in sentences for b in brackets(s) if b.function)
+
+    return _scores_by_label(
+        count(lambda s: s.matched_with_functions),
+        count(lambda s: s.parsed),
+        count(lambda s: s.gold),
+    )
+
+
+def _scores_by_label(
+    matched: Counter[str], parsed: Counter[str], gold: Counter[str]
+) -> dict[str, dict[str, Any]]:
     labels = sorted(gold | parsed, key=lambda label: (-gold[label], label))
     return {
         label: _precision_recall(matched[label], parsed[label], gold[label]) for label in labels
@@ -233,6 +289,6 @@ def sentence_scores(sentence: SentenceCounts) -> dict[str, Any]:
         "length": sentence.length,
         **_precision_recall(len(sentence.matched), len(sentence.parsed), len(sentence.gold)),
         "crossing_brackets": sentence.crossing,
-        "words": sentence.words,
+        "words": len(sentence.words),
         "right_tags": sentence.correct_tags,
     }

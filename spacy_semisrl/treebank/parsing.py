@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..diagnostics import Diagnostics
-from ..errors import SemisrlError, located
+from ..errors import SemisrlError
 from ..files import Pathish
-from .corpus import TreebankReader, report_unknown_labels
+from .corpus import TreebankReader
 from .scheme import Scheme
 from .transforms import TransformChain
 from .transforms.crossing import resolve_crossing
@@ -28,11 +28,16 @@ def training_trees(corpus: TreebankReader, transforms: TransformChain) -> Iterat
     resolve crossing branches, and apply the transforms that annotate the grammar.
     """
     scheme, (scheme_changes, grammar_annotations, _) = corpus.scheme, transforms.split()
-    trees = without_empty_elements(
-        report_unknown_labels(corpus, scheme) if scheme_changes.names else corpus, scheme
-    )
-    trees = without_crossing_branches((scheme_changes(tree, scheme) for tree in trees), scheme)
-    return (grammar_annotations(tree, scheme) for tree in trees)
+    if scheme_changes.names:
+        corpus.report_unknown_labels()
+    trees = without_crossing_branches(input_trees(corpus, scheme_changes), scheme)
+    return filter(None, grammar_annotations.apply_to_all(trees, scheme, corpus.skip_invalid))
+
+
+def input_trees(corpus: TreebankReader, scheme_changes: TransformChain) -> Iterator[Tree]:
+    """Yield the trees without their empty elements, and then transformed."""
+    trees = without_empty_elements(corpus, corpus.scheme)
+    return filter(None, scheme_changes.apply_to_all(trees, corpus.scheme, corpus.skip_invalid))
 
 
 def check_workers(workers: int | None) -> None:
@@ -41,13 +46,21 @@ def check_workers(workers: int | None) -> None:
         raise SemisrlError(f"workers is {workers}, but must be at least 1")
 
 
-def without_empty_elements(trees: Iterable[Tree], scheme: Scheme) -> Iterator[Tree]:
-    """Remove empty elements in place, as real text has none, and log how many trees had them."""
+def without_empty_elements(trees: Iterable[Tree | None], scheme: Scheme) -> Iterator[Tree | None]:
+    """Remove empty elements in place, as real text has none, and log how many trees had them.
+
+    None takes the place of a tree that has no other words.
+    """
     diagnostics = Diagnostics(shown=1)
     for tree in trees:
-        if EMPTY_TAG in [node.label for node in tree.root.walk()]:
-            diagnostics.add("Trees from which empty elements were removed", tree.origin)
-        with located(tree.origin):
+        if tree:
+            tags = {node.label for node in tree.root.walk() if node.word is not None}
+            if tags == {EMPTY_TAG}:
+                diagnostics.add("Trees left out, as they have only empty elements", tree.origin)
+                yield None
+                continue
+            if EMPTY_TAG in tags:
+                diagnostics.add("Trees from which empty elements were removed", tree.origin)
             remove_empty(tree, scheme)
         yield tree
     diagnostics.report()

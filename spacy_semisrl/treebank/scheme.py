@@ -1,5 +1,6 @@
 """Annotation schemes: TOML files that describe a treebank's labels (docs/treebank-formats.md)."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -8,11 +9,11 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import logger
 from ..errors import SemisrlError, check_choice, check_version, located
-from ..files import read_toml
+from ..files import Pathish, read_toml
 from .tree import EMPTY_TAG, ROOT_LABELS, Node, Tree
 
 AUTO = "auto"
-BUILT_IN = ("negra", "tueba", "penn", "alpino")
+BUILT_IN = ("negra", "tueba", "penn", "alpino", "corpussearch")
 VERSION = 1
 # The characters that transforms add to labels: MO<VP, NP^S and @NP|DT.
 TRACE = "<"
@@ -22,7 +23,10 @@ PARTIAL = "@"
 _LIST_KEYS = (
     *("categories", "tags", "functions", "punctuation", "no_functions", "head_functions"),
     *("conjunct_functions", "coordinators", "fields"),
+    *("empty_words", "empty_tags", "overt_tags", "ignored", "id_tags"),
 )
+# A scheme that changes trees as they are read is detected only if it lists this share of phrases.
+_CERTAIN_SHARE = 0.9
 _ALIASES = {"tiger": "negra"}
 
 
@@ -55,6 +59,17 @@ class Topology(NamedTuple):
     resumptive_tags: frozenset[str]
 
 
+class LabelKinds(NamedTuple):
+    """The categories and tags by which the error analysis tells the types of error apart."""
+
+    prepositional: frozenset[str]
+    clausal: frozenset[str]
+    verbal: frozenset[str]
+    nominal: frozenset[str]
+    modifying: frozenset[str]
+    coordinating: frozenset[str]
+
+
 class Scheme:
     """A treebank's annotation scheme: its labels, punctuation tags, head rules and fields.
 
@@ -75,7 +90,10 @@ class Scheme:
         rest = dict(data)
         check_version("the scheme", rest.pop("version", VERSION), VERSION)
         heads, flatten = rest.pop("heads", {}), rest.pop("flatten", [])
-        topology = rest.pop("topology", None)
+        topology, kinds = rest.pop("topology", None), rest.pop("kinds", {})
+        self.lemma_separator = rest.pop("lemma_separator", "")
+        if not isinstance(self.lemma_separator, str):
+            raise SemisrlError(f"'lemma_separator' must be a string, not {self.lemma_separator!r}")
         lists = _label_sets(rest, _LIST_KEYS, "a scheme")
         self.punctuation = lists["punctuation"]
         self.fields = lists["fields"]
@@ -83,9 +101,21 @@ class Scheme:
         self.head_functions: Sequence[str] = rest.get("head_functions", [])
         self.conjunct_functions = lists["conjunct_functions"]
         self.coordinators = lists["coordinators"]
+        self.kinds = LabelKinds(**_label_sets(kinds, LabelKinds._fields, "[kinds]"))
+        self.ignored, self.id_tags = lists["ignored"], lists["id_tags"]
+        self._empty_tags, self._overt_tags = lists["empty_tags"], lists["overt_tags"]
+        self._empty_words = [_compile(pattern) for pattern in sorted(lists["empty_words"])]
+        self.changes_trees = bool(
+            self.ignored | self.id_tags | self._empty_tags
+            or self._empty_words
+            or self.lemma_separator
+        )
         self._known = {
-            "category": lists["categories"] | self.fields | ROOT_LABELS,
-            "tag": lists["tags"] | self.punctuation | self.coordinators | {EMPTY_TAG},
+            "category": lists["categories"] | self.fields | self.ignored | ROOT_LABELS,
+            "tag": lists["tags"].union(
+                *(self.punctuation, self.coordinators, self.ignored, self.id_tags),
+                *(self._empty_tags, self._overt_tags, [EMPTY_TAG]),
+            ),
             "function": lists["functions"].union(
                 self.no_functions, self.head_functions, self.conjunct_functions
             ),
@@ -123,6 +153,21 @@ class Scheme:
             True for all other words, including function words.
         """
         return word.label not in self.punctuation and word.label != EMPTY_TAG
+
+    def is_empty(self, word: Node) -> bool:
+        """Test whether a word is an empty element, such as a trace.
+
+        Args:
+            word: A word node.
+
+        Returns:
+            True if its tag is -NONE-, or if the scheme declares its tag or its text to be empty.
+        """
+        if word.label == EMPTY_TAG or word.label in self._empty_tags:
+            return True
+        return word.label not in self._overt_tags and any(
+            pattern.fullmatch(word.word or "") for pattern in self._empty_words
+        )
 
     def is_coordination(self, phrase: Node) -> bool:
         """Test whether a phrase is a coordination.
@@ -180,8 +225,14 @@ class Scheme:
         if kind == "function":
             function = label.partition(TRACE)[0]
             return function in known or known.issuperset(function.split("-"))
+        if kind == "tag":
+            # An empty element may stand directly under a category, and + joins a compound's tags.
+            is_category = bool(self._empty_words) and label in self._known["category"]
+            return label in known or is_category or known.issuperset(label.split("+"))
+        # An empty word, such as (C 0), is read as a phrase that has the tag as its label.
+        is_tag = bool(self._empty_words) and label in self._known["tag"]
         is_annotated = label.startswith(PARTIAL) or label.partition(PARENT)[0] in known
-        return label in known or (kind == "category" and is_annotated)
+        return label in known or is_tag or is_annotated
 
     def report_unknown(self, labels: "LabelCounts") -> None:
         """Log a warning for each kind of label of which the scheme does not list all.
@@ -221,8 +272,14 @@ class LabelCounts:
         }
 
 
-def choose_scheme(name: str, sample: Iterable[Tree] = ()) -> Scheme:
+SchemeChoice = Pathish | Scheme
+
+
+def choose_scheme(choice: SchemeChoice, sample: Iterable[Tree] = ()) -> Scheme:
     """Load a scheme by name or path. "auto" picks the built-in one that fits the sample best."""
+    if isinstance(choice, Scheme):
+        return choice
+    name = str(choice)
     if name.endswith(".toml"):
         if not Path(name).is_file():
             raise SemisrlError(f"{name}: no such scheme file")
@@ -232,8 +289,14 @@ def choose_scheme(name: str, sample: Iterable[Tree] = ()) -> Scheme:
     if name != AUTO:
         return _built_in(name)
     labels = LabelCounts(sample)
+    phrases = sum(labels.of_kind("category").values())
+
+    def is_candidate(scheme: Scheme) -> bool:
+        known = phrases - sum(scheme.unknown(labels).get("category", {}).values())
+        return not scheme.changes_trees or known > _CERTAIN_SHARE * phrases
+
     return min(
-        map(_built_in, BUILT_IN),
+        filter(is_candidate, map(_built_in, BUILT_IN)),
         key=lambda scheme: sum(sum(counts.values()) for counts in scheme.unknown(labels).values()),
     )
 
@@ -282,6 +345,16 @@ def _label_sets(table: Any, keys: Iterable[str], what: str) -> dict[str, frozens
             raise SemisrlError(f"{key!r} must be a list of strings, not {values!r}")
         lists[key] = frozenset(values)
     return lists
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    """Compile one of the regular expressions of `empty_words`."""
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise SemisrlError(
+            f"{pattern!r} in 'empty_words' is no regular expression: {error}"
+        ) from None
 
 
 def _parse_head_rule(rule: str) -> tuple[int, frozenset[str]]:

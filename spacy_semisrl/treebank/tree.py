@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
+from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
 
 MAX_WORDS = 5_000
@@ -16,8 +19,18 @@ ROOT_LABELS = frozenset(["", VIRTUAL_ROOT, "ROOT", "TOP", "top"])
 EMPTY_TAG = "-NONE-"
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Node:
+class NoWordsLeftError(SemisrlError):
+    """Raised where a change would leave a tree without words."""
+
+
+class _HasParent:
+    """Holds `parent` apart from the fields of `Node`, or `dataclasses.asdict` would never end."""
+
+    __slots__ = ("parent",)
+
+
+@dataclass(eq=False, slots=True, repr=False, init=False)
+class Node(_HasParent):
     """A node of a constituent tree: a phrase, or a word with its tag.
 
     Args:
@@ -32,6 +45,10 @@ class Node:
             entity class in NX=ORG.
         secondary: The secondary edges, each a pair of a function and an additional parent.
         attributes: Any other attributes that the file gives the node.
+
+    Attributes:
+        parent: The phrase directly above the node, or None for a root. After changing `children`
+            yourself, call `Tree.tidy` to bring it up to date.
     """
 
     label: str
@@ -44,6 +61,37 @@ class Node:
     mark: str = ""
     secondary: tuple[tuple[str, "Node"], ...] = ()
     attributes: dict[str, str] | None = None
+    if TYPE_CHECKING:
+        parent: "Node | None" = None
+
+    # Written out, since a `__post_init__` would be a second call for every node that is read.
+    def __init__(
+        self,
+        label: str,
+        children: list["Node"] | None = None,
+        function: str = "",
+        word: str | None = None,
+        position: int = -1,
+        lemma: str = "",
+        morph: str = "",
+        mark: str = "",
+        secondary: tuple[tuple[str, "Node"], ...] = (),
+        attributes: dict[str, str] | None = None,
+    ) -> None:
+        self.label = label
+        self.children = [] if children is None else children
+        self.function = function
+        self.word = word
+        self.position = position
+        self.lemma = lemma
+        self.morph = morph
+        self.mark = mark
+        self.secondary = secondary
+        self.attributes = attributes
+        self.parent = None
+        if children:
+            for child in children:
+                child.parent = self
 
     @property
     def is_word(self) -> bool:
@@ -91,10 +139,18 @@ class Node:
         below = repr(self.word) if self.is_word else " ".join(c.label for c in self.children)
         return f"<Node {self.label}{':' * bool(self.function)}{self.function} {below}>"
 
+    def __str__(self) -> str:
+        return str(Tree(self))
+
+    def _repr_svg_(self) -> str:
+        return Tree(self)._repr_svg_()
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Tree:
     """The constituent tree of one sentence. Words have explicit positions, so branches may cross.
+
+    It prints as brackets, in which the words are numbered if branches cross, and Jupyter draws it.
 
     Args:
         root: The top node. Over several parentless nodes, it has the label "".
@@ -217,9 +273,41 @@ class Tree:
             ]
         self.tidy()
 
+    def delete(self, test: Callable[[Node], bool]) -> None:
+        """Remove words, or phrases with all that they hold, in place.
+
+        Phrases that are left without words are removed too, and the words are numbered anew.
+
+        Args:
+            test: A function that returns True for each word or phrase to remove.
+
+        Raises:
+            SemisrlError: If no word would be left. In a transform, this drops the tree.
+        """
+        removed: set[Node] = set()
+        for node in reversed(self.root.walk()):
+            if test(node) or (node.word is None and removed.issuperset(node.children)):
+                removed.add(node)
+        if self.root in removed:
+            raise NoWordsLeftError("no word of the tree is left")
+        if removed:
+            for phrase in self.root.phrases():
+                phrase.children = [child for child in phrase.children if child not in removed]
+        for position, word in enumerate(self.words()):
+            word.position = position
+        self.tidy()
+
+    def close_gaps(self) -> None:
+        """Mend a tree from whose `children` words were taken, as `delete` would have left it."""
+        self.delete(lambda node: False)
+
     def tidy(self) -> None:
-        """Sort children by their first words, and drop secondary edges to removed nodes."""
+        """Set each `parent`, sort children by first word, and drop secondary edges that dangle."""
         nodes = self.root.walk()
+        self.root.parent = None
+        for node in nodes:
+            for child in node.children:
+                child.parent = node
         positions = [node.position for node in nodes if not node.children]
         if positions == sorted(positions) and not any(map(attrgetter("secondary"), nodes)):
             return
@@ -236,6 +324,19 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"<Tree {' '.join(str(word.word) for word in self.words())!r}>"
+
+    def __str__(self) -> str:
+        from .formats.brackets import bracketed
+        from .formats.losses import Losses
+
+        positions = [node.position for node in self.root.walk() if node.word is not None]
+        has_gaps = any(second != first + 1 for first, second in pairwise(positions))
+        return bracketed(self, Losses("brackets"), positioned=has_gaps)
+
+    def _repr_svg_(self) -> str:
+        from .drawing import draw
+
+        return draw(self)
 
 
 def has_gap(span: int) -> bool:
@@ -260,6 +361,13 @@ def check_size(nodes: int, words: int = 0, depth: int = 0) -> None:
             raise SemisrlError(f"a tree may have at most {limit:,} {what}")
 
 
+def leave_out(error: SemisrlError, skip_invalid: bool, diagnostics: Diagnostics) -> None:
+    """List the error of an invalid tree, or without `skip_invalid` raise it and name the option."""
+    if not skip_invalid:
+        raise SemisrlError(f"{error}; --skip-invalid leaves out such trees") from None
+    diagnostics.add("Invalid trees left out", str(error))
+
+
 def _levels(root: Node) -> Iterator[list[Node]]:
     """Yield the nodes at each depth, starting with the root."""
     level = [root]
@@ -268,8 +376,12 @@ def _levels(root: Node) -> Iterator[list[Node]]:
         level = [child for node in level for child in node.children]
 
 
-def check_tree(tree: Tree) -> None:
-    """Raise an error if a tree is malformed or over the size limits."""
+def check_tree(tree: Tree, *, allow_deletions: bool = False) -> None:
+    """Raise an error if a tree is malformed or over the size limits.
+
+    `allow_deletions` accepts what deleting words leaves behind, and `close_gaps` mends: phrases
+    without words below the root, and gaps in the positions.
+    """
     seen: set[Node] = set()
     positions = []
     for depth, level in enumerate(_levels(tree.root)):
@@ -278,7 +390,7 @@ def check_tree(tree: Tree) -> None:
                 raise SemisrlError(f"a node {node.label} has two parents")
             seen.add(node)
             if node.word is None:
-                if not node.children:
+                if not (node.children or (allow_deletions and depth)):
                     raise SemisrlError(f"the phrase {node.label or '()'} has no words")
             elif node.children or not node.word:
                 raise SemisrlError(f"the word {node.word!r} is empty or has children")
@@ -288,5 +400,7 @@ def check_tree(tree: Tree) -> None:
                 raise SemisrlError(f"{'a phrase' if node.word is None else node.word} has no label")
         if depth > MAX_DEPTH or len(seen) > MAX_WORDS:
             check_size(len(seen), len(positions), depth)
+    if allow_deletions and len({p for p in positions if p >= 0}) == len(positions):
+        return
     if sorted(positions) != list(range(len(positions))):
         raise SemisrlError("the positions of the words must count from 0, with each number once")

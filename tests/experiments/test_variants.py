@@ -1,6 +1,8 @@
+import csv
 import json
 import re
 import shutil
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
@@ -9,11 +11,21 @@ from lxml import html
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.evaluation.bootstrap import Bootstrap
 from spacy_semisrl.experiments.variants_config import read_treebanks
-from spacy_semisrl.treebank import compare, convert, parse, read, score
+from spacy_semisrl.treebank import (
+    DROP,
+    compare,
+    convert,
+    parse,
+    read,
+    register_transform,
+    score,
+    transform,
+)
+from spacy_semisrl.treebank.pcfg.parser import PCFG
 from spacy_semisrl.treebank.splits import held_out_folds
 
 from support import ROOT, needs_browser, shown_in_browser
-from trees import TREES, trees_of
+from trees import ENGLISH, TREES, trees_of
 
 MARKUP = "<script>document.title='ran'</script>"
 VALID_CONFIG = """
@@ -184,3 +196,85 @@ def test_an_output_below_a_file_is_refused_before_the_work(tmp_path):
     config = config_for(tmp_path, "folds = 16")
     with pytest.raises(SemisrlError, match=r"my\.cfg: the output must be a folder"):
         compare(config, tmp_path / "my.cfg" / "report")
+
+
+def test_the_kept_parses_give_the_same_scores_and_a_second_run_parses_nothing(
+    tmp_path, monkeypatch
+):
+    variants = 'a = ["resolve_crossing"]\nb/c = ["resolve_crossing_with_traces", "markovize"]'
+    config = config_for(tmp_path, "folds = 3", variants, TREES / "negra-style.dbr")
+    results = compare(config, tmp_path / "out", fallback=True)
+    (treebank,) = results["treebanks"]
+    split = json.loads((tmp_path / "out" / treebank["folder"] / "split.json").read_text())
+    crossing = list(read(tmp_path / "out" / treebank["folder"] / "test.dbr"))
+    by_origin = {tree.origin: repr(tree) for tree in read(TREES / "negra-style.dbr")}
+    origins = [split["sentences"][index]["origin"] for fold in split["folds"] for index in fold]
+    assert list(map(repr, crossing)) == [by_origin[origin] for origin in origins]
+    for variant in treebank["variants"]:
+        folder, figures = tmp_path / "out" / variant["folder"], variant["with_functions"]
+        plain = score(folder / "gold.mrg", folder / "pcfg.mrg")
+        assert plain["f1"] == variant["labelled"]["f1"]
+        assert plain["errors"] == variant["labelled"]["errors"]
+        parsed = folder / "pcfg-functions.mrg"
+        assert score(folder / "gold.mrg", parsed)["with_functions"]["f1"] == figures["f1"]
+        restored = score(crossing, transform(parsed, "restore_crossing"))
+        assert restored["discontinuous"] == figures["against_crossing"]["discontinuous"]
+    assert restored["discontinuous"]["matched"] > 0
+
+    without_fallback = compare(config, tmp_path / "out")
+    assert (
+        without_fallback["treebanks"][0]["variants"][1]["with_functions"]["recall"]
+        < figures["recall"]
+    )
+    monkeypatch.delattr(PCFG, "parse")
+    assert compare(config, tmp_path / "out", fallback=True) == results
+
+
+def test_every_variant_is_checked_before_any_is_parsed(tmp_path, monkeypatch):
+    second = (
+        f'[treebanks.u]\npath = "{ENGLISH}"\n[treebanks.u.variants]\nc = []\nd = ["insert_fields"]'
+    )
+    monkeypatch.delattr(PCFG, "parse")
+    with pytest.raises(SemisrlError, match=r"u, variant d: .*has no \[topology\]"):
+        compare(config_for(tmp_path, variants=f"a = []\n{second}"), tmp_path / "out")
+
+
+def test_a_variant_may_drop_trees_and_words_and_all_are_tested_on_the_same_sentences(tmp_path):
+    @register_transform("short_and_without_articles")
+    def change(tree, scheme):
+        if len(tree.words()) > 8:
+            return DROP
+        return tree.delete(lambda node: node.label == "ART")
+
+    config = config_for(tmp_path, "folds = 2", 'a = []\nb = ["short_and_without_articles"]')
+    (treebank,) = compare(config, tmp_path / "out")["treebanks"]
+    first, second = treebank["variants"]
+    assert second["dropped"] == 15 - treebank["test_sentences"] > 0
+    assert first["labelled"]["sentences"] == second["labelled"]["sentences"]
+    assert second["labelled"]["shared_brackets"] == first["labelled"]["gold"]
+
+
+def test_the_report_concludes_marks_warns_and_has_its_tables_as_files(tmp_path, caplog):
+    config = config_for(tmp_path, "folds = 5", '+a_1 = []\nNU = ["remove_unary"]')
+    first, second = (v["labelled"] for v in compare(config, tmp_path)["treebanks"][0]["variants"])
+    change, by_error = second["shared_recall_change"], second["shared_recall_change_by_error"]
+    assert sum(c["value"] for c in by_error.values()) == pytest.approx(change["value"], abs=0.01)
+    page = html.parse(tmp_path / "report.html").getroot()
+    conclusion = page.find(".//li").text_content()
+    assert f"No variant has a higher F1 than +a_1, at {first['f1']:.1f}" in conclusion
+    assert change["interval"][1] < 0 and f"NU loses {-change['value']:.1f} points" in conclusion
+    assert page.find_class("best")[0].text == f"★ {first['f1']:.2f}"
+    assert page.find_class("loss")[0].text_content().endswith(f"{-change['value']:.2f}*")
+    assert "too small" in page.find_class("warning")[0].text and "too small" in caplog.text
+    links = [link.get("href") for link in page.iter("a") if link.get("href")[0] != "#"]
+    assert len(links) > 10 and all((tmp_path / unquote(link)).is_file() for link in links)
+
+    with (tmp_path / "tables" / "t.pcfg.labelled.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["variant"], float(row["F1"])) for row in rows] == [
+        ("'+a_1", first["f1"]),
+        ("NU", second["f1"]),
+    ]
+    assert float(rows[1]["change of shared recall, high"]) == change["interval"][1]
+    latex = (tmp_path / "tables" / "t.pcfg.labelled.tex").read_text("utf-8")
+    assert rf"+a\_1 & $\mathbf{{{first['f1']:.2f}}}" in latex and r"not parsed, \%" in latex

@@ -2,7 +2,7 @@
 
 import pytest
 
-from spacy_semisrl.treebank import read, stats, transform, write
+from spacy_semisrl.treebank import read, score, stats, transform, write
 
 from gold_fields import scores
 from trees import content
@@ -41,3 +41,9 @@ def test_pcc_survives_export_and_tiger_and_is_resolved(data, tmp_path):
 
 def test_inserted_fields_agree_with_annotated_ones(data):
     assert scores(data / "treebanks" / "classig" / "fields" / "Modern")["all"][2] >= 80
+
+
+def test_traces_restore_the_crossing_branches_of_pcc(data):
+    trees = list(read(data / "treebanks" / "pcc"))
+    restored = transform(trees, "resolve_crossing_with_traces,restore_crossing")
+    assert score(trees, restored)["f1"] >= 99

@@ -48,7 +48,7 @@ def test_equal_words_and_the_cutoff(tmp_path):
     assert (scores["f1"], scores["cutoff"]["f1"]) == (50, 100)
 
 
-@pytest.mark.parametrize("line", ["LABELLED 1", "CUTOFF_LEN many", "EQ_LABEL ADVP", "DELETE_LABEL"])
+@pytest.mark.parametrize("line", ["CUTOFF_LEN many", "EQ_LABEL ADVP", "DELETE_LABEL"])
 def test_a_mistake_in_the_parameters_has_its_line(tmp_path, line):
     with pytest.raises(SemisrlError, match=r"a\.prm:2: "):
         with_parameters(tmp_path, f"DEBUG 0\n{line}")
@@ -130,3 +130,19 @@ def test_evalbs_own_output_sentence_by_sentence(data):
     lines = summary.partition("Bracketing")[2].split("\n")
     for key, line in zip(keys.split(), lines, strict=False):
         assert scores[key] == pytest.approx(float(line.partition("=")[2]), abs=0.00501)
+
+
+def test_an_unknown_parameter_is_a_warning_as_in_evalb(tmp_path, caplog):
+    assert counts(with_parameters(tmp_path, "DEBUG 0\nLABELLED 0")) == (2, 5, 4)
+    assert "a.prm:2: 'LABELLED'; is it LABELED?" in caplog.text
+    with pytest.raises(SemisrlError, match=r"a\.prm: no line starts with one of"):
+        with_parameters(tmp_path, GOLD)
+
+
+def test_the_keywords_that_disco_dop_adds(tmp_path, caplog):
+    gold = "(S (VP (NN 0=a) (VVPP 2=c)) (VAFIN 1=b) (NP (NN 3=d) (XY 4=&)))"
+    parsed = "(S (VP (NN 0=a) (VVPP 2=c)) (VAFIN 1=b) (NP (NN 3=d)) (XY 4=&))"
+    assert counts(with_parameters(tmp_path, "DISC_ONLY 0", gold, parsed)) == (2, 3, 3)
+    assert counts(with_parameters(tmp_path, "DELETE_WORD &", gold, parsed)) == (3, 3, 3)
+    assert counts(with_parameters(tmp_path, "DISC_ONLY 1", gold, parsed)) == (1, 1, 1)
+    assert not caplog.text

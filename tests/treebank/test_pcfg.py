@@ -109,3 +109,25 @@ def test_the_reference_probabilities_on_any_number_of_cores(data):
     alone, together = parse(train, test, workers=1), parse(train[::-1], test, workers=3)
     assert [result.logprob for result in alone] == pytest.approx(expected, rel=0, abs=1e-6)
     assert [shown(result.tree) for result in alone] == [shown(result.tree) for result in together]
+
+
+def test_the_fallback_finds_phrases_in_a_sentence_that_has_no_parse():
+    train = trees_of("(TOP (S (NP (DT a) (NN b)) (VP (VB c) (NP (DT a) (NN b)))))")
+    test = trees_of("(TOP (DT a) (NN b) (DT a) (NN b) (JJ new) (VB c) (DT a) (NN b) (DT a))")
+    partial, whole = parse(train, test + train, fallback=True, apply="markovize")
+    noun_phrase = "(NP (DT a) (NN b))"
+    assert shown(partial.tree) == (
+        f"(TOP {noun_phrase} {noun_phrase} (JJ new) (VP (VB c) {noun_phrase}) (DT a))"
+    )
+    assert partial.is_failed and not whole.is_failed
+
+
+@given(st.lists(few_trees, min_size=1, max_size=4), few_trees)
+def test_a_partial_parse_has_the_words_and_only_rules_of_the_grammar(train, tree):
+    (plain,), (result,) = (parse(train, tree, scheme="penn", fallback=on) for on in (False, True))
+    assert result.logprob == plain.logprob
+    assert [w.word for w in result.tree.words()] == [w.word for w in tree.words()]
+    if result.is_failed:
+        assert set(rules_of(result.tree)[:-1]) <= set(logprobs_of(train))
+    else:
+        assert content(result.tree) == content(plain.tree)

@@ -3,14 +3,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_semisrl import SemisrlError
-from spacy_semisrl.treebank import Node, Tree, read, register_transform, transform
+from spacy_semisrl.treebank import DROP, Node, Tree, read, register_transform, score, transform
 from spacy_semisrl.treebank.tree import check_tree
 
-from trees import NEGRA, PENN, TREES, TUEBA, content, random_trees, shown, tree_of
+from trees import NEGRA, PENN, TREES, TUEBA, content, random_trees, shown, tree_of, trees_of
 
 EVERYWHERE = [
     *("virtual_root", "attach_parentheticals", "attach_punctuation", "resolve_crossing"),
     *("resolve_crossing_with_traces", "remove_unary", "flatten", "remove_fields", "remove_empty"),
+    "restore_crossing",
     *("drop_functions", "annotate_parents", "annotate_parents:2", "markovize", "markovize:0"),
 ]
 FIELDS = ["insert_fields", "insert_fields_splitting"]
@@ -248,3 +249,52 @@ def test_each_of_very_many_commas_finds_its_phrase():
     phrases = [Node("NP", [words[index], words[index + 2]]) for index in range(0, len(words), 3)]
     tree = applied(Tree(Node("VROOT", phrases + words[1::3])), "attach_punctuation", "negra")
     assert {outline(Tree(phrase)) for phrase in tree.root.children} == {"[NP a a a]"}
+
+
+def test_a_users_transform_calls_others_deletes_words_and_drops_trees(caplog):
+    @register_transform("tidy_speech")
+    def tidy_speech(tree, scheme):
+        if tree.root.label == "FRAG":
+            return DROP
+        tree.root.children = [child for child in tree.root.children if child.label != "EDITED"]
+        tree.delete(lambda node: node.label == "UH")
+        assert all(word.parent for word in tree.words())
+        return transform(tree, "remove_unary", scheme=scheme)
+
+    trees = trees_of(
+        "(S (EDITED (NN a)) (INTJ (UH oh)) (NP (ZZ b)) (VB c))\n(FRAG (NN d))\n(INTJ (UH oh))"
+    )
+    (tree,) = transform(trees, "tidy_speech", scheme="penn")
+    assert str(tree) == "(S (ZZ b) (VB c))" and [w.position for w in tree.words()] == [0, 1]
+    assert caplog.text.count("Unknown tag") == 1 and "has dropped (2)" in caplog.text
+
+
+def test_skip_invalid_leaves_out_a_tree_that_a_transform_refuses_but_hides_no_wrong_scheme():
+    trees = trees_of("(S (-NONE- *))\n(S (NNS a))")
+    assert len(list(transform(trees, "remove_empty", skip_invalid=True))) == 1
+    with pytest.raises(SemisrlError, match=r"no \[topology\], which is needed to find fields$"):
+        list(transform(trees, "insert_fields", skip_invalid=True))
+
+
+def test_traces_lead_back_to_the_crossing_trees():
+    trees = list(read(TREES / "negra-style.dbr"))
+    restored = list(transform(trees, "resolve_crossing_with_traces,restore_crossing"))
+    scores = score(trees, restored)
+    assert scores["with_functions"]["f1"] == scores["discontinuous"]["f1"] == 100
+    assert scores["discontinuous"]["gold"] >= 7
+
+
+@given(random_trees())
+def test_restoring_gives_a_tree_with_the_same_nodes_and_no_trace(tree):
+    def labels(of):
+        return sorted((node.label, node.function) for node in of.root.walk())
+
+    restored = applied(tree, "resolve_crossing_with_traces,restore_crossing", "negra")
+    check_tree(restored)
+    assert labels(restored) == labels(tree)
+
+
+def test_a_trace_that_a_parser_made_up_is_only_removed():
+    text = "(S (NP-OA<VP (NN a)) (VP (PP-MO<VP (NN b))))"
+    assert shown(applied(text, "restore_crossing")) == "(S (VP (NP-OA (NN a)) (PP-MO (NN b))))"
+    assert shown(applied("(S (NN-MO<AP a) (NN b))", "restore_crossing")) == "(S (NN-MO a) (NN b))"

@@ -8,15 +8,21 @@ from ...defaults import DEFAULT_BASE
 from ...diagnostics import deduplicated_logging, logger
 from ...errors import SemisrlError, check_choice
 from ...experiments.neural_runs import NeuralRuns
+from ...experiments.result_cache import ResultCache
 from ...experiments.variants import VariantComparison
-from ...experiments.variants_config import read_treebanks
-from ...files import Pathish, existing, write_json
-from ...reports.comparison import write_report
+from ...experiments.variants_config import TreebankConfig, read_treebanks
+from ...experiments.variants_folder import CHANGES_PAGE, RESULTS, TREES, VERSION, ComparisonFolder
+from ...files import Pathish, check_not_read, check_output_folder, existing, write_json
+from ...reports.comparison import TABLES, write_report
+from ...reports.tables import file_names
+from ...treebank.corpus import rare_garbage_collection
 from ...treebank.parsing import PARSERS, check_workers
 
-VERSION = 1
+_REPORT, _RUNS = "report.html", "runs"
+_SENTENCES_PER_PAGE = 20
 
 
+@rare_garbage_collection()
 def compare(
     config: Pathish,
     output: Pathish | None = None,
@@ -28,12 +34,15 @@ def compare(
     base: Pathish = DEFAULT_BASE,
     gpu_id: int | None = None,
     scheduler: str | None = None,
+    fallback: bool = False,
+    skip_invalid: bool = False,
 ) -> dict[str, Any]:
     """Parse each treebank of a config in each of its variants, with and without functions.
 
     Args:
         config: The config file that names the treebanks and their variants.
-        output: The folder for ``results.json`` and ``report.html``. If None, nothing is written.
+        output: The folder for ``results.json``, ``report.html``, the tables, the split and the
+            parses. A run with the same folder resumes. If None, nothing is written.
         data: The folder that the config's paths are relative to. By default, the config's folder.
         workers: The number of cores to use. By default one process runs, with threads on all cores.
         parser: "pcfg", or "benepar" to run benepar as well as the PCFG. By default, as in the
@@ -43,6 +52,10 @@ def compare(
         base: The spaCy pipeline that tags and parses the sentences of `task`.
         gpu_id: The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.
         scheduler: The address of a Dask cluster to run the variants on.
+        fallback: Whether the PCFG gives a sentence that has no parse its best partial one. By
+            default, as in the config.
+        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error. By
+            default, as in the config.
 
     Returns:
         The contents of ``results.json``.
@@ -52,12 +65,15 @@ def compare(
     parallel = Parallel(workers or 1, scheduler)
     path = existing(config)
     treebanks = read_treebanks(
-        path, path.parent if data is None else existing(data), parser, gpu_id
+        path,
+        path.parent if data is None else existing(data),
+        parser,
+        gpu_id,
+        fallback=fallback,
+        skip_invalid=skip_invalid,
     )
-    # Check the output path now, since the comparison may take an hour.
-    for folder in () if output is None else (Path(output), *Path(output).parents):
-        if folder.is_file():
-            raise SemisrlError(f"{folder}: the output must be a folder, and this is a file")
+    if output is not None:
+        _check_output(Path(output), treebanks, config, task, base)
     role_task = None
     if task:
         task_treebanks = [treebank for treebank in treebanks if treebank.has_task]
@@ -67,17 +83,46 @@ def compare(
         from ...experiments.task import Task
 
         role_task = Task(load(base), *task)
-    neural = NeuralRuns(None if output is None else Path(output, "runs"), workers and 1)
+    folder = None if output is None else ComparisonFolder(Path(output))
+    runs = folder.path / _RUNS if folder else None
+    neural, cache = NeuralRuns(runs, workers and 1), ResultCache(runs)
+    compared = []
     with deduplicated_logging():
-        comparisons = (
-            VariantComparison(treebank, workers, neural, role_task) for treebank in treebanks
-        )
-        compared = [
-            (comparison.figures(parallel), comparison.example()) for comparison in comparisons
+        waiting = [
+            VariantComparison(treebank, workers, neural, cache, role_task) for treebank in treebanks
         ]
+        for name in file_names(treebank.name for treebank in treebanks).values():
+            # Each is let go when it is done, since it holds all the trees of its treebank.
+            comparison = waiting.pop(0)
+            figures = comparison.figures(parallel, folder, f"{TREES}/{name}")
+            compared.append((figures, comparison.example()))
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
-    if output is not None:
-        write_json(Path(output, "results.json"), results)
-        write_report(compared, Path(output, "report.html"))
-        logger.info(f"Wrote {Path(output, 'report.html')}")
+    if folder:
+        write_json(folder.path / RESULTS, results)
+        for figures, _ in compared:
+            for variant in figures["variants"][1:]:
+                page = folder.path / variant["folder"] / CHANGES_PAGE
+                folder.write_changes(
+                    page, variant["name"], figures["name"], limit=_SENTENCES_PER_PAGE
+                )
+        write_report(compared, folder.path / _REPORT, CHANGES_PAGE)
+        logger.info(f"Wrote {folder.path / _REPORT}")
     return results
+
+
+def _check_output(output: Path, treebanks: list[TreebankConfig], *others: Any) -> None:
+    """Refuse a folder in which an input would be replaced, or the parses be read as an input."""
+    paths = [path for treebank in treebanks for path in treebank.paths]
+    inputs = [*paths, *(treebank.scheme for treebank in treebanks), *others]
+    check_output_folder(output)
+    for name in RESULTS, _REPORT:
+        check_not_read(output / name, inputs)
+    for name in TREES, TABLES, _RUNS:
+        own = (output / name).resolve()
+        check_output_folder(output / name)
+        for path in paths:
+            if own.is_relative_to(path.resolve()) or path.resolve().is_relative_to(own):
+                raise SemisrlError(
+                    f"{output / name}: the output is among the inputs, as {path}; "
+                    "write it elsewhere"
+                )

@@ -2,29 +2,31 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...diagnostics import counted, logger
 from ...errors import SemisrlError, check_choice
-from ...files import Pathish, check_not_read, replacing
+from ...files import Pathish, check_not_read, is_stream, replacing
 from ...progress import track
 from ...treebank.benepar.settings import check_installed, is_model, make_settings
-from ...treebank.corpus import TreebankReader
-from ...treebank.formats.registry import TreeSource, output_format, read_trees
+from ...treebank.corpus import TreebankReader, rare_garbage_collection
+from ...treebank.formats.registry import TreeSource, output_format
 from ...treebank.parses import Parse, Parser
 from ...treebank.parsing import (
     PARSERS,
     check_workers,
     checkpoint_path,
+    input_trees,
     training_trees,
-    without_empty_elements,
 )
 from ...treebank.pcfg.parser import PCFG
-from ...treebank.scheme import AUTO
+from ...treebank.scheme import AUTO, SchemeChoice
 from ...treebank.transforms import TransformChain
 from .convert import write_trees
 
 
+@rare_garbage_collection()
 def parse(
     train: TreeSource,
     test: TreeSource,
@@ -33,7 +35,7 @@ def parse(
     parser: str = "pcfg",
     logprobs: Pathish | None = None,
     apply: str | Iterable[str] = (),
-    scheme: str = AUTO,
+    scheme: SchemeChoice = AUTO,
     to_format: str | None = None,
     encoding: str = "utf-8",
     workers: int | None = None,
@@ -44,6 +46,8 @@ def parse(
     steps: int | None = None,
     seed: int = 0,
     gpu_id: int | None = None,
+    fallback: bool = False,
+    skip_invalid: bool = False,
 ) -> list[Parse]:
     """Train a parser, or load a benepar model, and parse the sentences of test trees.
 
@@ -58,8 +62,8 @@ def parse(
         logprobs: A file to write each parse's natural-log probability to, one on each line.
         apply: The transforms to apply in order, as a list of names or as names joined by commas.
             Grammar annotations, such as `markovize`, are undone in the parses.
-        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
-            to detect it from the labels.
+        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
+            detect it from the labels.
         to_format: The format of `output`. By default it follows from the suffix, or is "brackets".
         encoding: The encoding of the input files.
         workers: The number of threads. By default, all cores are used.
@@ -71,9 +75,12 @@ def parse(
         steps: The maximum number of training batches.
         seed: The random seed of training.
         gpu_id: The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.
+        fallback: Whether the PCFG gives a sentence that has no parse its best partial one, instead
+            of a root directly over its words.
+        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error.
 
     Returns:
-        A Parse for each test tree, in order.
+        A Parse for each test tree that is not left out, in order.
     """
     check_choice("the parser", parser, PARSERS)
     is_trained, trains_benepar = is_model(train), parser == "benepar" and not is_model(train)
@@ -83,6 +90,8 @@ def parse(
         raise SemisrlError(
             "--dev, --input, --encoder, --minutes and --steps are for training benepar"
         )
+    if fallback and (is_trained or trains_benepar):
+        raise SemisrlError("--fallback is for the PCFG; benepar parses every sentence")
     settings = (
         make_settings(input, encoder, minutes, steps, seed, gpu_id) if trains_benepar else None
     )
@@ -95,18 +104,17 @@ def parse(
         raise SemisrlError(f"{logprobs}: the output must be a file, and this is a folder")
     if output and logprobs and Path(output).resolve() == Path(logprobs).resolve():
         raise SemisrlError(f"{output}: the trees and their log-probabilities need a file each")
-    for path in filter(None, (output, logprobs)):
-        check_not_read(path, train, test, dev)
+    has_checkpoint = settings and output is not None and not is_stream(output)
+    checkpoint = checkpoint_path(output) if output and has_checkpoint else None
+    for path in output, logprobs, checkpoint:
+        check_not_read(path, train, test, dev, scheme, encoder)
 
-    corpus = TreebankReader(test if is_trained else train, scheme=scheme, encoding=encoding)
+    reader = partial(TreebankReader, encoding=encoding, skip_invalid=skip_invalid)
+    corpus = reader(test if is_trained else train, scheme=scheme)
     tree_scheme = corpus.scheme
     # A user's transform may change tags, so the test trees are transformed too.
-    test_trees = corpus if is_trained else read_trees(test, None, encoding)
-    sentences = [
-        scheme_changes(tree, tree_scheme)
-        for tree in without_empty_elements(test_trees, tree_scheme)
-    ]
-    checkpoint = checkpoint_path(output) if settings and output is not None else None
+    test_trees = corpus if is_trained else reader(test, scheme=tree_scheme)
+    sentences = list(input_trees(test_trees, scheme_changes))
     model: Parser
     if is_trained:
         check_installed()
@@ -116,7 +124,7 @@ def parse(
     elif settings:
         from ...treebank.benepar import training
 
-        held_out = TreebankReader(dev, scheme=tree_scheme.name, encoding=encoding) if dev else None
+        held_out = reader(dev, scheme=tree_scheme) if dev else None
         model = training.train(
             list(training_trees(corpus, transforms)),
             settings,
@@ -126,9 +134,9 @@ def parse(
             workers=workers,
         )
     else:
-        model = PCFG(training_trees(corpus, transforms), workers=workers)
+        model = PCFG(training_trees(corpus, transforms), workers=workers, fallback=fallback)
     parses = [
-        Parse(undo(result.tree, tree_scheme), result.logprob)
+        Parse(undo.undo_in(result.tree, tree_scheme), result.logprob)
         for result in track(model.parse(sentences), "Parsing", len(sentences))
     ]
     if output is not None and to_format:
@@ -139,5 +147,7 @@ def parse(
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
     failures = sum(result.is_failed for result in parses)
-    logger.info(f"{counted(len(parses), 'sentence')}, of which {failures:,} got no parse.")
+    outcome = "only a partial parse" if fallback else "no parse"
+    hint = " --fallback gives them a partial one." * bool(failures and not fallback)
+    logger.info(f"{counted(len(parses), 'sentence')}, of which {failures:,} got {outcome}.{hint}")
     return parses

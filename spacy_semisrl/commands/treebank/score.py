@@ -1,31 +1,36 @@
 """The command `semisrl treebank score`."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...diagnostics import counted
-from ...errors import SemisrlError
-from ...files import Pathish, existing
-from ...treebank.corpus import TreebankReader, report_unknown_labels
-from ...treebank.formats.registry import TreeSource, read_trees
-from ...treebank.parameters import default_parameters, read_parameters
+import numpy as np
+
+from ...evaluation.bootstrap import Bootstrap
+from ...evaluation.significance import p_value
+from ...files import Pathish
+from ...treebank.analysis.error_types import count_confusions, count_errors, errors_of
+from ...treebank.corpus import TreebankReader, rare_garbage_collection
+from ...treebank.formats.registry import TreeSource
+from ...treebank.pairing import ParsedTreebank
 from ...treebank.parseval import (
     SentenceCounts,
-    count_brackets,
     detailed_scores,
+    f1_parts,
     sentence_scores,
     total_scores,
 )
+from ...treebank.parsing import input_trees
 from ...treebank.rules import Rule, count_rules, rules_of, unseen_counts
-from ...treebank.scheme import AUTO
-from ...treebank.transforms import TransformChain
+from ...treebank.scheme import AUTO, SchemeChoice
 from ...treebank.transforms.crossing import resolve_crossing
 from ...treebank.transforms.shape import remove_empty
 from ...treebank.tree import Tree
 
+_RESAMPLES = 1000
 
+
+@rare_garbage_collection()
 def score(
     gold: TreeSource,
     parsed: TreeSource,
@@ -33,9 +38,11 @@ def score(
     params: Pathish | None = None,
     apply: str | Iterable[str] = (),
     train: TreeSource | None = None,
-    scheme: str = AUTO,
+    scheme: SchemeChoice = AUTO,
     encoding: str = "utf-8",
     parsed_encoding: str | None = None,
+    against: TreeSource | None = None,
+    skip_invalid: bool = False,
 ) -> dict[str, Any]:
     """Compute the PARSEVAL scores of parses against gold trees, which are paired by order.
 
@@ -47,57 +54,88 @@ def score(
         apply: The transforms that were given to `parse`. They are applied to the gold trees, except
             for grammar annotations such as `markovize`.
         train: The training trees. If given, the gold rules that are unseen in them are counted.
-        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
-            to detect it from the labels.
+        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
+            detect it from the labels.
         encoding: The encoding of the input files.
-        parsed_encoding: The encoding of `parsed`, if it differs from `encoding`.
+        parsed_encoding: The encoding of `parsed` and `against`, if it differs from `encoding`.
+        against: Other parses of the same sentences. The difference from them is tested.
+        skip_invalid: Whether a sentence is left out and listed, instead of being an error, if one
+            of its trees is flawed or their words differ.
 
     Returns:
-        The scores in per cent, as ``--json`` prints them. docs/treebank.md lists the keys.
+        The scores in per cent, as ``--json`` prints them. docs/treebank-scores.md lists the keys.
     """
-    scheme_changes, _, _ = TransformChain(apply).split()
-    from_file = None if params is None else read_parameters(existing(params))
-    training = None if train is None else read_trees(train, None, encoding)
-    corpus = TreebankReader(gold, scheme=scheme, encoding=encoding)
-    parameters = from_file or default_parameters(corpus.scheme)
-    trees = (
-        report_unknown_labels(corpus, corpus.scheme)
-        if scheme_changes.names or not from_file
-        else corpus
+    pairs = ParsedTreebank(
+        gold,
+        [parsed] if against is None else [parsed, against],
+        params=params,
+        apply=apply,
+        scheme=scheme,
+        encoding=encoding,
+        parsed_encoding=parsed_encoding,
+        skip_invalid=skip_invalid,
     )
-
-    def transformed(tree: Tree) -> Tree:
-        # Remove empty elements first, as in `parse`: they affect which phrases are unary.
-        if scheme_changes.names:
-            tree = TransformChain("remove_empty")(tree, corpus.scheme)
-        return scheme_changes(tree, corpus.scheme)
+    training = None
+    if train is not None:
+        training = TreebankReader(
+            train, scheme=pairs.scheme, encoding=encoding, skip_invalid=skip_invalid
+        )
 
     def as_in_training(tree: Tree) -> Tree:
         """Make a tree context-free, as `parse` does before it reads off rules."""
-        remove_empty(tree, corpus.scheme)
-        resolve_crossing(tree, corpus.scheme)
+        remove_empty(tree, pairs.scheme)
+        resolve_crossing(tree, pairs.scheme)
         return tree
 
     sentences: list[SentenceCounts] = []
+    others: list[SentenceCounts] = []
     test_rules: Counter[Rule] = Counter()
-    for gold_tree, parsed_tree in zip_longest(
-        map(transformed, trees),
-        read_trees(parsed, None, parsed_encoding or encoding, allow_empty=True),
-    ):
-        if gold_tree is None or parsed_tree is None:
-            ended = "parses" if gold_tree else "gold trees"
-            raise SemisrlError(
-                f"{(gold_tree or parsed_tree).origin}: this tree has no counterpart, "
-                f"as the {ended} end after {counted(len(sentences), 'tree')}"
-            )
-        sentences.append(count_brackets(gold_tree, parsed_tree, parameters))
-        if training is not None:
-            test_rules.update(rules_of(as_in_training(gold_tree)))
-    short = [sentence for sentence in sentences if sentence.length <= parameters.cutoff]
+    for parse, *other in pairs:
+        sentences.append(parse.counts)
+        others += [one.counts for one in other]
+        if training:
+            test_rules.update(rules_of(as_in_training(parse.gold)))
+    errors = [errors_of(sentence, pairs.scheme, pairs.parameters) for sentence in sentences]
+    cutoff = pairs.parameters.cutoff
     scores = detailed_scores(sentences) | {
-        "cutoff": {"words": parameters.cutoff} | total_scores(short)
+        "cutoff": {"words": cutoff} | total_scores([s for s in sentences if s.length <= cutoff]),
+        "left_out": pairs.left_out,
+        "errors": count_errors(errors),
+        "confusions": count_confusions(sentences),
     }
-    if training is not None:
-        training_rules = count_rules(as_in_training(transformed(tree)) for tree in training)
-        scores["test_rules"] = unseen_counts(training_rules, test_rules)
-    return scores | {"per_sentence": list(map(sentence_scores, sentences))}
+    if training:
+        training_trees = map(as_in_training, input_trees(training, pairs.scheme_changes))
+        scores["test_rules"] = unseen_counts(count_rules(training_trees), test_rules)
+    if others:
+        other_errors = (errors_of(sentence, pairs.scheme, pairs.parameters) for sentence in others)
+        scores["against"] = _difference(sentences, others) | {"errors": count_errors(other_errors)}
+    per_sentence = [
+        sentence_scores(sentence) | {"errors": [error.type for error in sentence_errors]}
+        for sentence, sentence_errors in zip(sentences, errors, strict=True)
+    ]
+    return scores | {"per_sentence": per_sentence}
+
+
+def _difference(
+    sentences: Sequence[SentenceCounts], others: Sequence[SentenceCounts]
+) -> dict[str, Any]:
+    """Return the scores of the other parses, and test the difference of F1 from them."""
+    bootstrap = Bootstrap(len(sentences), _RESAMPLES, seed=0)
+    sizes = [[(len(s.parsed), len(s.gold)) for s in side] for side in (sentences, others)]
+
+    def tested(with_functions: bool) -> dict[str, Any]:
+        parts = [
+            np.array([f1_parts(s, with_functions) for s in side]) for side in (sentences, others)
+        ]
+        counts = [
+            np.column_stack([p[:, 0] // 2, size]) for p, size in zip(parts, sizes, strict=True)
+        ]
+        return bootstrap.difference(*parts) | {"p": round(p_value(*counts), 4)}
+
+    pairs = list(zip(sentences, others, strict=True))
+    return total_scores(others) | {
+        "f1_change": tested(with_functions=False),
+        "f1_change_with_functions": tested(with_functions=True),
+        "sentences_won": sum(one.wrong < other.wrong for one, other in pairs),
+        "sentences_lost": sum(one.wrong > other.wrong for one, other in pairs),
+    }

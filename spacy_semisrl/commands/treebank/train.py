@@ -1,16 +1,17 @@
 """The command `semisrl treebank train`."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from ...diagnostics import logger
 from ...errors import SemisrlError
-from ...files import Pathish, check_not_read, keep_other_files, replacing
+from ...files import Pathish, check_not_read, check_output_folder, keep_other_files, replacing
 from ...treebank.benepar.settings import is_model, make_settings
 from ...treebank.corpus import TreebankReader
 from ...treebank.formats.registry import TreeSource
 from ...treebank.parsing import check_workers, checkpoint_path, training_trees
-from ...treebank.scheme import AUTO
+from ...treebank.scheme import AUTO, SchemeChoice
 from ...treebank.transforms import TransformChain
 
 
@@ -26,9 +27,10 @@ def train(
     seed: int = 0,
     gpu_id: int | None = None,
     apply: str | Iterable[str] = (),
-    scheme: str = AUTO,
+    scheme: SchemeChoice = AUTO,
     encoding: str = "utf-8",
     workers: int | None = None,
+    skip_invalid: bool = False,
 ) -> None:
     """Train a benepar model and save it, resuming from the checkpoint of an earlier run if any.
 
@@ -45,10 +47,11 @@ def train(
         gpu_id: The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.
         apply: The transforms to apply in order, as a list of names or as names joined by commas.
             Grammar annotations, such as `markovize`, are refused.
-        scheme: The annotation scheme: "negra", "tueba", "penn", "alpino", a .toml file, or "auto"
-            to detect it from the labels.
+        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
+            detect it from the labels.
         encoding: The encoding of the input files.
         workers: The number of threads. By default, all cores are used.
+        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error.
     """
     settings, transforms = (
         make_settings(input, encoder, minutes, steps, seed, gpu_id),
@@ -57,14 +60,16 @@ def train(
     if names := transforms.split()[1].names:
         raise SemisrlError(f"{names[0]} is a grammar annotation, which a saved model cannot undo")
     check_workers(workers)
-    check_not_read(output, source, dev)
+    check_output_folder(output, source, dev, encoder)
+    check_not_read(checkpoint_path(output), source, dev, scheme)
     folder, checkpoint = Path(output), checkpoint_path(output)
     if folder.exists() and not (
         is_model(folder) or (folder.is_dir() and not any(folder.iterdir()))
     ):
         raise SemisrlError(f"{output}: exists and is not a benepar model, so it is not replaced")
-    corpus = TreebankReader(source, scheme=scheme, encoding=encoding)
-    held_out = TreebankReader(dev, scheme=corpus.scheme.name, encoding=encoding) if dev else None
+    reader = partial(TreebankReader, encoding=encoding, skip_invalid=skip_invalid)
+    corpus = reader(source, scheme=scheme)
+    held_out = reader(dev, scheme=corpus.scheme) if dev else None
 
     from ...treebank.benepar import folder as storage
     from ...treebank.benepar import training

@@ -6,20 +6,21 @@ by sentence, start and end. With `has_root`, every tree has a span over the whol
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from ...compilation import compiled
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def span_index(start: int, end: int, length: int) -> int:
     """Return the index of a span among all spans of a sentence of `length` words."""
     return start * length - start * (start - 1) // 2 + end - start - 1
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def marginals(scores: Floats, lengths: Ints, has_root: bool) -> tuple[Floats, Floats]:
     """Return each span's marginal probability, and each sentence's log partition function."""
     probabilities, log_partitions = np.zeros_like(scores), np.zeros(len(lengths))
@@ -33,7 +34,7 @@ def marginals(scores: Floats, lengths: Ints, has_root: bool) -> tuple[Floats, Fl
     return probabilities, log_partitions
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _inside_outside(scores: Floats, probabilities: Floats, length: int, has_root: bool) -> float:
     """Write one sentence's span marginals to `probabilities`, and return its log partition."""
     if has_root and length == 1:
@@ -77,7 +78,7 @@ def _inside_outside(scores: Floats, probabilities: Floats, length: int, has_root
     return one[0, length] if has_root else either[0, length]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def best_spans(scores: Floats, length: int, has_root: bool) -> Ints:
     """Return the spans of one sentence's best tree, as rows of start, end and span index."""
     best = np.zeros((length + 1, length + 1))

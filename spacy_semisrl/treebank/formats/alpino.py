@@ -6,29 +6,40 @@ from pathlib import Path
 from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, located
 from ..tree import Node, Tree, check_size
-from .elements import Element, iter_elements, other_attributes, required_attribute
+from .elements import (
+    Element,
+    iter_elements,
+    other_attributes,
+    report_other_children,
+    required_attribute,
+)
 from .labels import value_or_empty
+from .linking import ReadResult, tree_or_error
 
 _KNOWN_ATTRIBUTES = ("id", "begin", "end", "index", "rel", "cat", "word", "lemma", "postag")
 
 
-def read(path: Path, encoding: str) -> Iterator[Tree]:
+def read(path: Path, encoding: str, diagnostics: Diagnostics) -> Iterator[ReadResult]:
     """Yield a tree for each <alpino_ds> element of a file."""
-    diagnostics = Diagnostics()
     for number, element in enumerate(iter_elements(path, encoding, "alpino_ds")):
-        origin = f"{path}:{element.sourceline}"
-        if len(tops := element.findall("{*}node")) != 1:
-            raise SemisrlError(f"{origin}: <alpino_ds> must hold one <node>")
-        tree = Tree(_read_root(tops[0], path, diagnostics), origin=origin)
-        sentence = element.find("{*}sentence")
-        sentence_id = (
-            element.get("id") if sentence is None else sentence.get("sentid", element.get("id"))
-        )
-        tree.id = sentence_id or (f"{path.stem}-{number + 1}" if number else path.stem)
-        if comments := [comment.text or "" for comment in element.iter("{*}comment")]:
-            tree.attributes["comments"] = "\n".join(comments)
-        yield tree
-    diagnostics.report()
+        yield tree_or_error(_read_tree, element, number, path, diagnostics)
+
+
+def _read_tree(element: Element, number: int, path: Path, diagnostics: Diagnostics) -> Tree:
+    """Build the tree of an <alpino_ds> element, which is the file's `number`th from 0."""
+    origin = f"{path}:{element.sourceline}"
+    if len(tops := element.findall("{*}node")) != 1:
+        raise SemisrlError(f"{origin}: <alpino_ds> must hold one <node>")
+    report_other_children(element, ("node", "sentence", "comments"), origin, diagnostics)
+    tree = Tree(_read_root(tops[0], path, diagnostics), origin=origin)
+    sentence = element.find("{*}sentence")
+    sentence_id = (
+        element.get("id") if sentence is None else sentence.get("sentid", element.get("id"))
+    )
+    tree.id = sentence_id or (f"{path.stem}-{number + 1}" if number else path.stem)
+    if comments := [comment.text or "" for comment in element.iter("{*}comment")]:
+        tree.attributes["comments"] = "\n".join(comments)
+    return tree
 
 
 def _read_root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
@@ -36,6 +47,9 @@ def _read_root(top: Element, path: Path, diagnostics: Diagnostics) -> Node:
     all_elements = list(top.iter("{*}node"))
     with located(f"{path}:{top.sourceline}"):
         check_size(len(all_elements))
+    origin = f"{path}:{top.sourceline}"
+    for kind in sorted({element.tag for element in top.iter("*")} - {top.tag}):
+        diagnostics.add(f"Sentences whose <{kind}> was skipped", origin)
     nodes: dict[Element, Node] = {}
     for element in reversed(all_elements):
         children = [nodes[child] for child in element if child in nodes]

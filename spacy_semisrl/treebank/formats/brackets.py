@@ -1,108 +1,187 @@
-"""Reading and writing Penn brackets, and discbracket, which numbers the words: (VB 0=is)."""
+"""Reading and writing Penn brackets and their dialects.
+
+discbracket numbers the words, (VB 0=is). SPMRL has features in the tag, (NN##lem=Hund## Hunde).
+Other files have a lemma after the word, (NN Hunde Hund), or punctuation without a tag, (.).
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
-from ...diagnostics import quote
+from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError, located
 from ...files import read_lines
-from ..tree import MAX_DEPTH, MAX_WORDS, Node, Tree, check_size
+from ..tree import EMPTY_TAG, MAX_DEPTH, MAX_NODES, MAX_WORDS, Node, Tree, check_size
 from . import labels
+from .bracket_blocks import BRACKET_TAG, BracketBlock, blocks_of
+from .linking import ReadResult, validated
 from .losses import Losses
 
-COMMENT_PREFIXES = ("%%", "#", "*x*")
-
-# Only ASCII whitespace separates tokens, since words in real treebanks contain thin spaces.
-# STTS has the tag $(, which some files do not escape.
-_LABEL = r"\$\((?:[-:][^\s()]*)?(?=\s)|[^\s()]+"
-# A whole preterminal, such as (NN dog), is matched as one token.
-_TOKEN = re.compile(rf"(\()\s*(?:({_LABEL})(?:\s++([^\s()]++)\s*+\))?)?|(\))|([^\s()]+)", re.ASCII)
+# Only ASCII whitespace separates tokens, since words in real treebanks contain thin spaces. A token
+# is an opening bracket with its label, which includes the word and the closing bracket if it is a
+# preterminal such as (NN dog); or a closing bracket; or other text.
+_TOKEN = re.compile(
+    rf"(\()\s*+(?:({BRACKET_TAG}|[^\s()]++)(?:\s++([^\s()]++)\s*+\))?)?|(\)|[^\s()]+)", re.ASCII
+)
 _POSITIONED = re.compile(r"(\d{1,9})=(.+)", re.ASCII | re.DOTALL)
+# The tokens of a longer text are not all held at once.
+_SHORT_TEXT = 1_000_000
+_STEM_LENGTH = 3
 
 
-def read(path: Path, encoding: str, *, positioned: bool = False) -> Iterator[Tree]:
+def read(
+    path: Path, encoding: str, diagnostics: Diagnostics, *, positioned: bool = False
+) -> Iterator[ReadResult]:
     """Yield the trees of a bracketed file. With `positioned`, the file is in discbracket."""
-    nodes: list[Node] = []
-    unclosed: list[Node] = []
-    tree_origin = ""
-    word_count = 0
-    for origin, line in read_lines(path, encoding):
-        if not unclosed and line.lstrip().startswith(COMMENT_PREFIXES):
-            continue
-        for token in _TOKEN.finditer(line):
-            opening, label, word, closing, text = token.groups()
-            if opening:
-                node = Node(label or "", [], "", word)
-                if unclosed:
-                    _add_child(unclosed[-1], node, origin, tree_origin)
-                else:
-                    nodes, tree_origin, word_count = [], origin, 0
-                nodes.append(node)
-                if word:
-                    word_count += 1
-                else:
-                    unclosed.append(node)
-                if len(unclosed) > MAX_DEPTH or len(nodes) > MAX_WORDS:
-                    with located(f"{tree_origin}: is a closing bracket missing? If not"):
-                        check_size(len(nodes), word_count, len(unclosed) - 1)
-            elif not unclosed:
-                problem = (
-                    "unmatched closing bracket" if closing else f"{quote(text)} is outside any tree"
-                )
-                raise SemisrlError(f"{origin}: {problem}")
-            elif closing:
-                unclosed.pop()
-            else:
-                _set_label_or_word(unclosed[-1], text, origin)
-            if not unclosed:
-                with located(tree_origin):
-                    tree = _build_tree(nodes, tree_origin, positioned)
-                yield tree
-    if unclosed:
-        raise SemisrlError(f"{tree_origin}: the tree that starts here lacks a closing bracket")
+    reader = _BracketReader(positioned)
+    for block in blocks_of(read_lines(path, encoding), diagnostics):
+        try:
+            trees = reader.trees_of(block)
+        except SemisrlError as error:
+            yield error
+        else:
+            yield from trees
 
 
-def _add_child(parent: Node, node: Node, origin: str, tree_origin: str) -> None:
-    """Append a node to its parent, or raise if the brackets read so far cannot be a tree."""
-    if parent.word is not None:
-        raise SemisrlError(f"{origin}: the word {quote(parent.word)} has no tag of its own")
-    if parent.children and not parent.children[-1].label and parent.children[-1].children:
-        raise SemisrlError(
-            f"{tree_origin}: the tree that starts here lacks a closing bracket or a label"
+class _BracketReader:
+    """Builds the trees of one file, and remembers whether its leaves have lemmas."""
+
+    def __init__(self, positioned: bool) -> None:
+        self._positioned, self._has_lemmas = positioned, False
+
+    def trees_of(self, block: BracketBlock) -> list[Tree]:
+        """Return the trees of a block, or raise if any of it is flawed."""
+        text = "".join(block.lines)
+        tokens: Iterable[tuple[str, ...]] = (
+            _TOKEN.findall(text)
+            if len(text) < _SHORT_TEXT
+            else (token.groups("") for token in _TOKEN.finditer(text))
         )
-    parent.children.append(node)
+        origins = _TokenOrigins(block, text)
+        trees, origin = [], block.origins[0]
+        nodes: list[Node] = []
+        # The nodes with text that the first pattern did not take, and the index of that text
+        loose_text: dict[Node, tuple[int, list[str]]] = {}
+        parent, depth = None, 0
+        for index, (opening, label, word, other) in enumerate(tokens):
+            if opening:
+                node = Node(label, None, "", word or None)
+                nodes.append(node)
+                if parent is not None:
+                    parent.children.append(node)
+                    node.parent = parent
+                elif index:
+                    origin = origins.of(index)
+                if not word:
+                    parent = node
+                    depth += 1
+                if depth > MAX_DEPTH or len(nodes) > MAX_NODES:
+                    with located(f"{origin}: is a closing bracket missing? If not"):
+                        check_size(len(nodes), depth=depth)
+            elif parent is None:
+                problem = f"{quote(other)} is outside any tree"
+                problem = "unmatched closing bracket" if other == ")" else problem
+                raise SemisrlError(f"{origins.of(index)}: {problem}")
+            elif other == ")":
+                parent = parent.parent
+                depth -= 1
+            else:
+                loose_text.setdefault(parent, (index, []))[1].append(other)
+            if parent is None:
+                if loose_text:
+                    self._set_words_and_lemmas(nodes, loose_text, origins)
+                trees.append(self._build_tree(nodes, origin))
+                nodes, loose_text = [], {}
+        if parent is not None:
+            raise SemisrlError(f"{origin}: the tree that starts here lacks a closing bracket")
+        return trees
+
+    def _set_words_and_lemmas(
+        self,
+        nodes: list[Node],
+        loose_text: dict[Node, tuple[int, list[str]]],
+        origins: "_TokenOrigins",
+    ) -> None:
+        """Read leaves such as (NN dogs dog), or raise if they look like words without tags."""
+        pairs = [texts for _, texts in loose_text.values() if len(texts) == 2]
+        # (NP the dog) has the same form, so most leaves must have it, and one must look alike.
+        self._has_lemmas = self._has_lemmas or (
+            len(pairs) > sum(node.word is not None for node in nodes)
+            and any(w[:_STEM_LENGTH].lower() == lemma[:_STEM_LENGTH].lower() for w, lemma in pairs)
+        )
+        for node, (index, texts) in loose_text.items():
+            if node.children or len(texts) != 2 or not self._has_lemmas:
+                word = texts[0] if node.children else texts[-1]
+                raise SemisrlError(
+                    f"{origins.of(index)}: the word {quote(word)} has no tag of its own"
+                )
+            node.word, node.lemma = texts[0], labels.unescaped(texts[1])
+
+    def _build_tree(self, nodes: list[Node], origin: str) -> Tree:
+        """Split the nodes' labels into their parts, number the words, and return a valid tree."""
+        spellings = {node.label for node in nodes}
+        if spellings == {""} and not any(node.word for node in nodes):
+            return Tree(Node(""), origin=origin)
+        joined = "".join(spellings)
+        if "##" in joined:
+            for node in nodes:
+                node.label, lemma, node.morph = labels.split_features(node.label)
+                node.lemma = lemma or node.lemma
+            spellings = {node.label for node in nodes}
+        notation = labels.notation_of(spellings) if ":" in joined else labels.HYPHEN
+        by_colon = notation != labels.HYPHEN
+        parts = {spelling: labels.split_label(spelling, by_colon) for spelling in spellings}
+        position, needs_check = 0, self._positioned or len(nodes) > MAX_WORDS
+        for node in nodes:
+            word = node.word
+            if word is None and not node.children and labels.is_punctuation(node.label):
+                word = node.label
+            else:
+                node.label, node.function, node.mark = parts[node.label]
+            if word is None:
+                needs_check = needs_check or not (node.children and (node.label or not node.parent))
+                continue
+            node.position = position
+            position += 1
+            if self._positioned:
+                if not (match := _POSITIONED.fullmatch(word)):
+                    raise SemisrlError(f"{origin}: {quote(word)} lacks its position, as in 0=word")
+                node.position, word = int(match[1]), match[2]
+            node.word = labels.unescaped(word) if "RB-" in word else word
+        tree = Tree(nodes[0], origin=origin, notation=notation)
+        return validated(tree) if needs_check else tree
 
 
-def _set_label_or_word(node: Node, text: str, origin: str) -> None:
-    """Set a node's label, or else its word, from text on a later line than its opening bracket."""
-    if node.children or node.is_word:
-        raise SemisrlError(f"{origin}: the word {quote(text)} has no tag of its own")
-    if node.label:
-        node.word = text
-    else:
-        node.label = text
+class _TokenOrigins:
+    """Finds the file and line of a block's tokens, which must be asked for in their order."""
+
+    def __init__(self, block: BracketBlock, text: str) -> None:
+        self._origins, self._text = block.origins, text
+        self._tokens: Iterator[re.Match[str]] | None = None
+        self._next_index = self._offset = self._line = 0
+
+    def of(self, index: int) -> str:
+        """Return the origin of the token with this index."""
+        if len(self._origins) > 1:
+            self._tokens = self._tokens or _TOKEN.finditer(self._text)
+            token = next(islice(self._tokens, index - self._next_index, None))
+            self._line += self._text.count("\n", self._offset, token.start())
+            self._next_index, self._offset = index + 1, token.start()
+        return self._origins[self._line]
 
 
-def _build_tree(nodes: list[Node], origin: str, positioned: bool) -> Tree:
-    """Split the nodes' labels into their parts, number the words, and return the tree."""
-    colons = [labels.has_colon(label) for label in {node.label for node in nodes} if label]
-    by_colon = any(colons)
-    position = 0
-    for node in nodes:
-        node.label, node.function, node.mark = labels.split_label(node.label, by_colon)
-        if node.word is None:
-            continue
-        node.position = position
-        position += 1
-        if positioned:
-            if not (match := _POSITIONED.fullmatch(node.word)):
-                raise SemisrlError(f"{quote(node.word)} lacks its position, as in 0=word")
-            node.position, node.word = int(match[1]), match[2]
-        if "RB-" in node.word:
-            node.word = labels.unescaped(node.word)
-    notation = labels.ALWAYS_COLON if all(colons) else labels.COLON
-    return Tree(nodes[0], origin=origin, notation=notation if by_colon else labels.HYPHEN)
+def corpussearch_lines(trees: Iterable[Tree], losses: Losses) -> Iterator[str]:
+    """Yield trees as CorpusSearch has them: with an ID node, and empty elements without -NONE-."""
+    for tree in trees:
+        losses.add_dropped(tree, "lemmas", "morphology", "secondary edges", "attributes", "header")
+        tree = tree.copy()
+        for phrase in tree.phrases():
+            if [child.label for child in phrase.children] == [EMPTY_TAG]:
+                phrase.word, phrase.children = phrase.children[0].word, []
+        identifier = [Node("ID", word=tree.id)] if tree.id else []
+        yield bracketed(replace(tree, root=Node("", tree.parentless + identifier)), losses) + "\n"
 
 
 def lines(trees: Iterable[Tree], losses: Losses, *, positioned: bool = False) -> Iterator[str]:

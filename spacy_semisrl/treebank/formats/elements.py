@@ -6,7 +6,9 @@ from typing import Any
 
 from lxml import etree
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
+from ...files import opened
 
 Element = Any
 
@@ -18,7 +20,7 @@ def iter_elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
     """
     # The default encoding must not override the one that the XML file declares.
     forced_encoding = None if encoding == "utf-8" else encoding.replace("latin-1", "latin1")
-    with path.open("rb") as file:
+    with opened(path) as file:
         try:
             tags = [f"{{*}}{name}" for name in names]
             events = etree.iterparse(
@@ -49,6 +51,15 @@ def required_attribute(element: Element, name: str, path: Path) -> str:
         tag = etree.QName(element).localname
         raise SemisrlError(f"{path}:{element.sourceline}: <{tag}> lacks the attribute {name}")
     return str(value)
+
+
+def report_other_children(
+    sentence: Element, known: tuple[str, ...], origin: str, diagnostics: Diagnostics
+) -> None:
+    """List each kind of child of a sentence's element that is not read."""
+    for kind in sorted({etree.QName(child).localname for child in sentence.iterfind("*")}):
+        if kind not in known:
+            diagnostics.add(f"Sentences whose <{kind}> was skipped", origin)
 
 
 def other_attributes(element: Element, *known: str) -> dict[str, str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from ...diagnostics import Diagnostics, quote
 from ...errors import SemisrlError, located
 from ...files import read_lines
-from ..tree import Node, Tree, check_size
+from ..tree import MAX_NODES, Node, Tree
 from .labels import NO_VALUE, split_mark, value_or_empty
-from .linking import find_root
+from .linking import ReadResult, find_root, tree_or_error
 from .losses import Losses
 
 NAME = "export"
@@ -46,77 +46,102 @@ class _ExportSentence:
     rows: list[_ExportRow] = field(default_factory=list)
 
 
-def read(path: Path, encoding: str) -> Iterator[Tree]:
+def read(path: Path, encoding: str, diagnostics: Diagnostics) -> Iterator[ReadResult]:
     """Yield the trees of a file in export format, version 3 or 4."""
     version = None
     tables: list[str] = []
     comments: list[str] = []
     header = sentence = None
-    table_start = ""
+    table_start, is_skipping = "", False
     for origin, line in read_lines(path, encoding):
         if not (fields := _FIELD.findall(line)):
             continue
         key = fields[0]
-        if table_start or (key == "#BOT" and not sentence):
-            if key == "#BOS":
-                break
+        if key != "#BOS" and (table_start or (key == "#BOT" and not sentence)):
             tables.append(line.rstrip())
             table_start, header = "" if key == "#EOT" else table_start or origin, None
             continue
-        # Without #FORMAT, a sentence's first word sets the version for its other words.
-        # Otherwise a row with a missing column would silently have its lemma read as its tag.
-        is_numbered = key[0] == "#" and key[1:].isdecimal()
-        expected_version: int | None = sentence.version if sentence and not is_numbered else version
-        if sentence and (
-            row := _parse_row(line, _CELL, expected_version, origin)
-            or _parse_row(line, _FIELD, expected_version, origin)
-        ):
-            sentence.rows.append(row)
-            if not is_numbered:
-                sentence.version = row.version
-            with located(sentence.tree.origin):
-                check_size(len(sentence.rows))
-        elif key.startswith("%%"):
+        if sentence and _add_row(sentence, line, key, version, origin):
+            continue
+        flaw = ""
+        if key.startswith("%%"):
             comments.append(line.strip()[2:].strip())
-        elif sentence and key == "#EOS":
-            if fields[1:2] not in ([], [sentence.tree.id]):
-                raise SemisrlError(f"{origin}: #EOS {fields[1]} ends #BOS {sentence.tree.id}")
+        elif key == "#BOS" and len(fields) > 1:
+            yield from _unfinished(table_start, sentence)
+            header = header or ((NAME, "\n".join(tables)) if tables else None)
+            sentence = _ExportSentence(_start_tree(line, origin, header, diagnostics), version)
+            table_start, is_skipping = "", False
+        elif is_skipping:
+            is_skipping = key != "#EOS"
+        elif sentence and key == "#EOS" and fields[1:2] in ([], [sentence.tree.id]):
             if comments:
                 sentence.tree.attributes["comments"] = "\n".join(comments)
-            yield _build_tree(sentence)
+            yield tree_or_error(_build_tree, sentence)
             sentence, comments = None, []
-        elif sentence and key == "#BOS":
-            break
+        elif sentence and key == "#EOS":
+            flaw = f"#EOS {fields[1]} ends #BOS {sentence.tree.id}"
+        elif sentence and len(sentence.rows) >= MAX_NODES:
+            flaw = f"a tree may have at most {MAX_NODES:,} nodes"
         elif sentence:
-            columns = {3: "5", 4: "6", None: "5 or 6"}[expected_version]
-            raise SemisrlError(
-                f"{origin}: a row needs {columns} columns, the last a parent's number, and then a "
+            columns = {3: "5", 4: "6", None: "5 or 6"}[_row_version(sentence, key, version)]
+            flaw = (
+                f"a row needs {columns} columns, the last a parent's number, and then a "
                 f"function and a number for each secondary edge: {quote(line.strip())}"
             )
         elif key == "#FORMAT" and fields[1:2] in (["3"], ["4"]):
             version = int(fields[1])
-        elif key == "#BOS" and len(fields) > 1:
-            header = header or ((NAME, "\n".join(tables)) if tables else None)
-            sentence = _ExportSentence(_start_tree(line, origin, header), version)
         else:
-            raise SemisrlError(
-                f"{origin}: expected #BOS and an id, #BOT, or #FORMAT 3 or 4: {quote(line.strip())}"
-            )
-    if table_start:
-        raise SemisrlError(f"{table_start}: the table that starts here has no #EOT")
-    if sentence:
-        raise SemisrlError(f"{sentence.tree.origin}: the sentence that starts here has no #EOS")
-    diagnostics = Diagnostics()
+            flaw = f"expected #BOS and an id, #BOT, or #FORMAT 3 or 4: {quote(line.strip())}"
+        if flaw:
+            yield SemisrlError(f"{origin}: {flaw}")
+            sentence, comments, is_skipping = None, [], key != "#EOS"
+    yield from _unfinished(table_start, sentence)
     for comment in comments:
         diagnostics.add("Comments skipped, as no tree follows them", str(path), quote(comment))
-    diagnostics.report()
 
 
-def _start_tree(line: str, origin: str, header: tuple[str, str] | None) -> Tree:
+def _unfinished(table_start: str, sentence: _ExportSentence | None) -> Iterator[SemisrlError]:
+    """Yield an error for a table or a sentence that has begun and not ended."""
+    if table_start:
+        yield SemisrlError(f"{table_start}: the table that starts here has no #EOT")
+    if sentence:
+        yield SemisrlError(f"{sentence.tree.origin}: the sentence that starts here has no #EOS")
+
+
+def _is_numbered(key: str) -> bool:
+    return key[0] == "#" and key[1:].isdecimal()
+
+
+def _row_version(sentence: _ExportSentence, key: str, version: int | None) -> int | None:
+    """Return the version that a row must be in, given its first column and the file's version."""
+    # Without #FORMAT, a sentence's first word sets the version for its other words.
+    # Otherwise a row with a missing column would silently have its lemma read as its tag.
+    return version if _is_numbered(key) else sentence.version
+
+
+def _add_row(
+    sentence: _ExportSentence, line: str, key: str, version: int | None, origin: str
+) -> bool:
+    """Add a line to a sentence if it is a row and there is room, and return whether it was."""
+    expected = _row_version(sentence, key, version)
+    row = _parse_row(line, _CELL, expected, origin) or _parse_row(line, _FIELD, expected, origin)
+    if not row or len(sentence.rows) >= MAX_NODES:
+        return False
+    sentence.rows.append(row)
+    if not _is_numbered(key):
+        sentence.version = row.version
+    return True
+
+
+def _start_tree(
+    line: str, origin: str, header: tuple[str, str] | None, diagnostics: Diagnostics
+) -> Tree:
     """Return a tree without nodes that has the id and attributes of a #BOS line."""
     before, _, comment = line.partition("%%")
     _, *values = _FIELD.findall(before)
     attributes = dict(zip(_BOS_FIELDS, values[1:], strict=False))
+    if further := values[1 + len(_BOS_FIELDS) :]:
+        diagnostics.add("Further columns of #BOS skipped", origin, quote(" ".join(further)))
     if comment.strip():
         attributes["comment"] = comment.strip()
     return Tree(Node(""), "".join(values[:1]), attributes, origin, header)
@@ -156,7 +181,8 @@ def _parse_row(
 def _build_tree(sentence: _ExportSentence) -> Tree:
     """Link the rows of a sentence by their parent numbers, and return the tree."""
     rows = sentence.rows
-    parents = {f"#{number}" for row in rows for _, number in [("", row.parent), *row.secondary]}
+    parents = {f"#{row.parent}" for row in rows}
+    parents |= {f"#{n}" for row in rows for _, n in row.secondary if n >= FIRST_PHRASE}
     parents.discard("#0")
     phrases: dict[int, Node] = {}
     for row in reversed(rows):
@@ -165,18 +191,21 @@ def _build_tree(sentence: _ExportSentence) -> Tree:
             phrases[int(name[1:])] = row.node
             row.node.word = None
             row.node.label, row.node.mark = split_mark(row.node.label)
+    # A secondary edge may lead to a word. As 0 is the root, the words count from 1.
+    words = [row.node for row in rows if row.node.word]
+    targets = dict(enumerate(words[: FIRST_PHRASE - 1], 1)) | phrases
     word_count = 0
     for index, row in enumerate(rows):
         if word := row.node.word:
-            if index > word_count and word[0] == "#" and word[1:].isdecimal():
+            if index > word_count and _is_numbered(word):
                 raise SemisrlError(f"{row.origin}: the phrase {word} has no words, or comes twice")
             row.node.position, word_count = word_count, word_count + 1
-        for number in [row.parent] * bool(row.parent) + [number for _, number in row.secondary]:
-            if number not in phrases:
-                raise SemisrlError(f"{row.origin}: the sentence has no phrase #{number}")
+        missing = [row.parent] if row.parent and row.parent not in phrases else []
+        if missing := missing + [number for _, number in row.secondary if number not in targets]:
+            raise SemisrlError(f"{row.origin}: the sentence has no phrase #{missing[0]}")
         if row.parent:
             phrases[row.parent].children.append(row.node)
-        row.node.secondary = tuple((label, phrases[number]) for label, number in row.secondary)
+        row.node.secondary = tuple((label, targets[number]) for label, number in row.secondary)
     with located(sentence.tree.origin):
         sentence.tree.root = find_root([row.node for row in rows])
     return sentence.tree
@@ -226,8 +255,10 @@ def _sentence_lines(tree: Tree, losses: Losses, version: int) -> Iterator[str]:
         for function, parent in node.secondary:
             if parent in numbers:
                 columns += [function, str(numbers[parent])]
+            elif parent.is_word and parent.position + 1 < FIRST_PHRASE:
+                columns += [function, str(parent.position + 1)]
             else:
-                losses.add_loss("a secondary edge to what is no phrase", tree)
+                losses.add_loss("a secondary edge to the root, or to a word past 499", tree)
         cells = [losses.replace_spaces(column, tree) or NO_VALUE for column in columns]
         yield "\t".join([*cells, *_comment_column(node.attributes or {})])
     yield f"#EOS {sentence_id}"

@@ -32,6 +32,34 @@ def split_mark(label: str) -> tuple[str, str]:
     return (label[: -len(match[0])], match[0]) if match else (label, "")
 
 
+def split_features(label: str) -> tuple[str, str, str]:
+    """Split SPMRL's NN-SB##lem=Hund|case=nom## into its label, lemma and morphology."""
+    name, separator, rest = label[1:].partition("##")
+    if not (separator and rest.endswith("##")):
+        return label, "", ""
+    lemma, features = "", []
+    for feature in rest[:-2].split("|"):
+        if feature.startswith("lem="):
+            lemma = value_or_empty(feature[4:])
+        elif feature not in ("", "_"):
+            features.append(feature)
+    return label[0] + name, unescaped(lemma), "|".join(features)
+
+
+def is_punctuation(label: str) -> bool:
+    """Return whether a label is itself a punctuation mark, unlike STTS's tags such as $."""
+    text = unescaped(label)
+    return bool(text) and not any(map(str.isalnum, text)) and not (text[0] == "$" and text[1:])
+
+
+def notation_of(labels: set[str]) -> str:
+    """Return the notation for functions that the labels of a tree are in."""
+    colons = [has_colon(label) for label in labels if label]
+    if not any(colons):
+        return HYPHEN
+    return ALWAYS_COLON if all(colons) else COLON
+
+
 def has_colon(label: str) -> bool:
     """Return whether a label has an inner colon, unlike Penn's tag ":"."""
     return ":" in label[1:-1]

@@ -1,7 +1,30 @@
-"""Finding the root of a tree whose file lists its nodes one by one."""
+"""What all readers share: their result type, and turning linked nodes into a valid tree."""
 
-from ...errors import SemisrlError
-from ..tree import Node
+from collections.abc import Callable
+
+from ...errors import SemisrlError, located
+from ..tree import Node, Tree, check_tree
+
+# What a reader yields for a sentence: its tree, the error that makes it invalid, or None if the
+# reader has left it out and said so. Readers go on after an invalid sentence.
+ReadResult = Tree | SemisrlError | None
+
+
+def tree_or_error(build: Callable[..., Tree | None], *arguments: object) -> ReadResult:
+    """Return the tree that `build` makes of the arguments, validated, or else its error."""
+    try:
+        tree = build(*arguments)
+        return tree and validated(tree)
+    except SemisrlError as error:
+        return error
+
+
+def validated(tree: Tree) -> Tree:
+    """Return a tree with its children in order, or raise with its origin if it is malformed."""
+    with located(tree.origin):
+        check_tree(tree)
+    tree.tidy()
+    return tree
 
 
 def find_root(nodes: list[Node]) -> Node:

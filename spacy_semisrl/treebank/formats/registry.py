@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, check_choice, located
-from ...files import Pathish, existing, files_in
-from ..tree import Tree, check_tree
+from ...files import STANDARD_STREAM, Pathish, existing, files_in, is_rereadable, is_stream, opened
+from ..tree import Tree, check_tree, leave_out
 from . import alpino, brackets, export, tiger
+from .bracket_blocks import COMMENT_ENDS, COMMENT_PREFIXES
+from .linking import ReadResult
 from .losses import Losses
 
 TreeSource = Pathish | Tree | Iterable[Pathish | Tree]
@@ -24,7 +27,7 @@ class TreeFormat:
     """
 
     suffixes: tuple[str, ...]
-    read: Callable[[Path, str], Iterator[Tree]]
+    read: Callable[[Path, str, Diagnostics], Iterator[ReadResult]]
     lines: Callable[[Iterable[Tree], Losses], Iterator[str]] | None = None
     may_cross: bool = True
 
@@ -36,10 +39,13 @@ FORMATS = {
     "export3": TreeFormat((".export3",), export.read, partial(export.lines, version=3)),
     "tiger": TreeFormat((".xml", ".tiger"), tiger.read, tiger.lines),
     "brackets": TreeFormat(
-        (".mrg", ".penn", ".ptb", ".tree", ".trees", ".brackets"),
+        (".mrg", ".penn", ".ptb", ".tree", ".trees", ".brackets", ".tbf"),
         brackets.read,
         brackets.lines,
         may_cross=False,
+    ),
+    "corpussearch": TreeFormat(
+        (".psd",), brackets.read, brackets.corpussearch_lines, may_cross=False
     ),
     "discbracket": TreeFormat(
         (".dbr", ".discbracket"),
@@ -60,12 +66,14 @@ def read_trees(
     format: str | None = None,
     encoding: str = "utf-8",
     *,
+    skip_invalid: bool = False,
     allow_empty: bool = False,
-) -> Iterator[Tree]:
-    """Return a lazy iterator over the validated trees of a source.
+) -> Iterator[Tree | None]:
+    """Return a lazy iterator over the valid trees of a source, with None for each that is left out.
 
-    A missing path raises at once, before any long work. `allow_empty` accepts trees without words,
-    such as (()), which some parsers write when they fail.
+    A missing path raises at once, before any long work. What was left out or passed over is logged
+    at the end. `allow_empty` accepts trees without words, such as (()), which some parsers write
+    when they fail.
     """
     if format is not None:
         format = _ALIASES.get(format, format)
@@ -74,43 +82,87 @@ def read_trees(
     for item in items if isinstance(items, list | tuple) else ():
         if not isinstance(item, Tree):
             existing(item)
-    return (_checked(tree, allow_empty) for tree in _unchecked_trees(items, format, encoding))
+    return _TreeReading(format, encoding, skip_invalid, allow_empty).trees(items)
 
 
-def _checked(tree: Tree, allow_empty: bool) -> Tree:
-    """Validate a tree and sort its children."""
-    if not (allow_empty and all(not node.label for node in tree.root.walk())):
-        with located(tree.origin):
-            check_tree(tree)
-        tree.tidy()
-    return tree
+@dataclass
+class _TreeReading:
+    """One pass over a source, whose findings are summed up over all its files."""
 
+    format: str | None
+    encoding: str
+    skip_invalid: bool
+    allow_empty: bool
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
 
-def _unchecked_trees(
-    items: Iterable[Pathish | Tree], format: str | None, encoding: str
-) -> Iterator[Tree]:
-    """Yield the trees of each file or folder, and a copy of each Tree that is given directly."""
-    for number, item in enumerate(items, 1):
-        if isinstance(item, Tree):
-            origin = item.origin or f"tree {number}"
-            if item.root.label or item.root.children:
-                with located(origin):
-                    check_tree(item)
-            # Transforms work in place, and must not change the caller's trees.
-            yield replace(item.copy(), origin=origin)
-            continue
-        path = existing(item)
+    def trees(self, items: Iterable[Pathish | Tree]) -> Iterator[Tree | None]:
+        """Yield the trees of each file or folder, and a copy of each Tree that is given."""
+        for number, item in enumerate(items, 1):
+            if isinstance(item, Tree):
+                yield self._accepted(_checked_copy(item, item.origin or f"tree {number}"))
+            else:
+                yield from self._trees_in(existing(item))
+        self.diagnostics.report()
+
+    def _trees_in(self, path: Path) -> Iterator[Tree | None]:
+        """Yield the trees of a file or a folder, and raise if it has none."""
         files = [path]
-        if path.is_dir():
-            files = files_in(path, FORMATS[format].suffixes if format else _WRITER_BY_SUFFIX)
+        if path != STANDARD_STREAM and path.is_dir():
+            files = files_in(
+                path, FORMATS[self.format].suffixes if self.format else _WRITER_BY_SUFFIX
+            )
         has_trees = False
         for file in sorted(files, key=_natural_sort_key):
-            read = FORMATS[format or _detect_format(file)].read
-            for tree in read(file, encoding):
-                has_trees = True
+            is_blank = True
+            for result in self._results_of(file, len(files) > 1):
+                tree = self._accepted(result)
+                is_blank, has_trees = False, has_trees or tree is not None
                 yield tree
+            if is_blank and len(files) > 1:
+                self.diagnostics.add("Files without any tree", str(file))
         if not has_trees:
-            raise SemisrlError(f"{path}: there is no tree in it")
+            has_others = bool(self.diagnostics.counts)
+            self.diagnostics.report()
+            raise SemisrlError(f"{path}: there is no tree in it{' that can be read' * has_others}")
+
+    def _results_of(self, file: Path, has_others: bool) -> Iterator[ReadResult]:
+        """Yield what a file's reader does. An error that stops the reader ends only this file."""
+        try:
+            read = FORMATS[self.format or _detect_format(file)].read
+            yield from read(file, self.encoding, self.diagnostics)
+        except SemisrlError as error:
+            if not self.skip_invalid:
+                hint = "; --skip-invalid goes on with the next file" * has_others
+                raise SemisrlError(f"{error}{hint}") from None
+            self.diagnostics.add("Files left out from a flaw to their end", str(error))
+            yield None
+
+    def _accepted(self, result: ReadResult) -> Tree | None:
+        """Return a valid tree. For an invalid one, raise its error, or list it and return None."""
+        if isinstance(result, Tree) and _is_blank(result) and not self.allow_empty:
+            result = SemisrlError(f"{result.origin}: the phrase () has no words")
+        if not isinstance(result, SemisrlError):
+            return result
+        leave_out(result, self.skip_invalid, self.diagnostics)
+        return None
+
+
+def _is_blank(tree: Tree) -> bool:
+    return not (tree.root.label or tree.root.children or tree.root.is_word)
+
+
+def _checked_copy(tree: Tree, origin: str) -> ReadResult:
+    """Return a copy of a caller's tree, which transforms may then change, or its error."""
+    if _is_blank(tree):
+        return replace(tree.copy(), origin=origin)
+    try:
+        with located(origin):
+            check_tree(tree, allow_deletions=True)
+            copy = replace(tree.copy(), origin=origin)
+            copy.close_gaps()
+    except SemisrlError as error:
+        return error
+    return copy
 
 
 def _natural_sort_key(path: Path) -> list[str]:
@@ -120,10 +172,10 @@ def _natural_sort_key(path: Path) -> list[str]:
 
 def _detect_format(path: Path) -> str:
     """Detect a file's format from its first bytes, or failing that from its suffix."""
-    if not path.is_file():
+    if not is_rereadable(path):
         # Reading the start of a pipe would consume its first trees.
         raise SemisrlError(f"{path}: a pipe needs its format named with --from; or give a file")
-    with path.open("rb") as file:
+    with opened(path) as file:
         # Keeping only ASCII also removes the zero bytes of UTF-16 and UTF-32.
         start = re.sub(rb"[^\t-~]", b"", file.read(_SNIFFED_BYTES)).decode("ascii")
     if start.lstrip().startswith("<"):
@@ -132,12 +184,14 @@ def _detect_format(path: Path) -> str:
     for index, line in enumerate(lines):
         if line.startswith(("#FORMAT", "#BOT", "#BOS")):
             return "export"
+        if line.startswith(tuple(COMMENT_ENDS)):
+            return "brackets"
         if line.startswith("("):
             words = re.findall(r"\s([^\s()]+)\s*\)", " ".join(lines[index:]))
             has_first = any(word.startswith("0=") for word in words)
             is_positioned = has_first and all(re.match(r"\d+=", word) for word in words[:5])
             return "discbracket" if is_positioned else "brackets"
-        if line and not line.startswith(brackets.COMMENT_PREFIXES):
+        if line and not line.startswith(COMMENT_PREFIXES):
             break
     if name := _WRITER_BY_SUFFIX.get(path.suffix.lower()):
         return name
@@ -147,13 +201,15 @@ def _detect_format(path: Path) -> str:
 def output_format(output: Pathish, format: str | None, default: str | None = None) -> str:
     """Return the format to write: the one named, else that of the suffix, else `default`.
 
-    Commands call this first, so that a bad output path fails before any long work.
+    Standard output and pipes get brackets by default. Commands call this first, so that a bad
+    output path fails before any long work.
     """
-    if Path(output).is_dir():
+    if not is_stream(output) and Path(output).is_dir():
         raise SemisrlError(f"{output}: the output must be a file, and this is a folder")
     if format is not None:
         format = _ALIASES.get(format, format)
         check_choice("--to", format, dict.fromkeys(_WRITER_BY_SUFFIX.values()))
+    default = "brackets" if is_stream(output) else default
     if name := format or _WRITER_BY_SUFFIX.get(Path(output).suffix.lower(), default):
         return name
     raise SemisrlError(

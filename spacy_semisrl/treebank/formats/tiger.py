@@ -8,41 +8,66 @@ from lxml import etree
 
 from ...diagnostics import Diagnostics
 from ...errors import SemisrlError, located
-from ..tree import Node, Tree, check_size
-from .elements import Element, iter_elements, other_attributes, required_attribute
+from ..tree import VIRTUAL_ROOT, Node, Tree, check_size
+from .elements import (
+    Element,
+    iter_elements,
+    other_attributes,
+    report_other_children,
+    required_attribute,
+)
 from .labels import NO_VALUE, split_mark, value_or_empty
-from .linking import find_root
+from .linking import ReadResult, find_root, tree_or_error
 from .losses import Losses
 
 NAME = "tiger"
 
 _XML_NAME = re.compile(r"[^\W\d][\w.-]*")
+# The end of the id of a VROOT that the writer has put over parentless nodes. It is read as no node.
+_ADDED_ROOT = "_unlabelled"
 
 
-def read(path: Path, encoding: str) -> Iterator[Tree]:
+def read(path: Path, encoding: str, diagnostics: Diagnostics) -> Iterator[ReadResult]:
     """Yield a tree for each <s> element of a file."""
-    header, diagnostics = None, Diagnostics(shown=1)
-    for element in iter_elements(path, encoding, "head", "s"):
-        if etree.QName(element).localname == "head":
+    header = None
+    for element in iter_elements(path, encoding, "head", "s", "subcorpus"):
+        kind = etree.QName(element).localname
+        if kind == "s":
+            yield tree_or_error(_read_tree, element, path, header, diagnostics)
+        elif kind == "head":
             header = NAME, etree.tostring(element, encoding="unicode", with_tail=False)
-            continue
-        origin = f"{path}:{element.sourceline}"
-        if len(element.findall("{*}graph")) != 1:
-            raise SemisrlError(f"{origin}: <s> must hold one <graph>")
-        for kind in sorted({etree.QName(child).localname for child in element.iterfind("*")}):
-            if kind != "graph":
-                diagnostics.add(
-                    f"Sentences whose <{kind}> was skipped, as only <graph> is read", origin
-                )
-        nodes = _read_nodes(element, path, origin)
-        with located(origin):
-            root = find_root(nodes)
-        yield Tree(root, element.get("id", ""), other_attributes(element, "id"), origin, header)
-    diagnostics.report()
+        elif link := element.get("external"):
+            origin = f"{path}:{element.sourceline}"
+            diagnostics.add("Links to subcorpora not followed; give their files", origin, link)
 
 
-def _read_nodes(sentence: Element, path: Path, origin: str) -> list[Node]:
-    """Return the words and phrases of an <s> element, linked by their edges."""
+def _read_tree(
+    sentence: Element, path: Path, header: tuple[str, str] | None, diagnostics: Diagnostics
+) -> Tree | None:
+    """Build the tree of an <s> element. Return None if it is left out for an empty phrase."""
+    origin = f"{path}:{sentence.sourceline}"
+    if len(sentence.findall("{*}graph")) != 1:
+        raise SemisrlError(f"{origin}: <s> must hold one <graph>")
+    report_other_children(sentence, ("graph",), origin, diagnostics)
+    nodes = _read_nodes(sentence, path, origin)
+    for element in sentence.iter("{*}nt"):
+        if not nodes[element.get("id")].children:
+            # An editor leaves one behind where the annotation of a sentence is unfinished.
+            diagnostics.add(
+                "Trees left out, as a phrase has no words",
+                f"{path}:{element.sourceline}",
+                f"{element.get('cat')} {element.get('id')}",
+            )
+            return None
+    with located(origin):
+        root = find_root(list(nodes.values()))
+    if nodes.get(f"{sentence.get('id')}{_ADDED_ROOT}") is root:
+        root.label = ""
+    return Tree(root, sentence.get("id", ""), other_attributes(sentence, "id"), origin, header)
+
+
+def _read_nodes(sentence: Element, path: Path, origin: str) -> dict[str, Node]:
+    """Return the words and phrases of an <s> element by their ids, linked by their edges."""
     words, phrases = list(sentence.iter("{*}t")), list(sentence.iter("{*}nt"))
     with located(origin):
         check_size(len(words) + len(phrases), len(words))
@@ -82,7 +107,7 @@ def _read_nodes(sentence: Element, path: Path, origin: str) -> list[Node]:
                 other.secondary += ((function, node),)
             else:
                 node.secondary += ((function, other),)
-    return list(nodes.values())
+    return nodes
 
 
 def lines(trees: Iterable[Tree], losses: Losses) -> Iterator[str]:
@@ -113,16 +138,20 @@ def _sentence_element(tree: Tree, losses: Losses) -> Element:
         preferred_id if _XML_NAME.fullmatch(preferred_id) else "", "s", tree
     )
     tops, words = tree.parentless, tree.words()
-    if any(top.function for top in tops):
+    # A graph must have one root.
+    root = tops[0] if len(tops) == 1 else tree.root
+    if root.function:
         losses.add_loss("the function of a node with no parent", tree)
-    phrases = [node for top in tops for node in top.phrases()]
+    phrases = root.phrases()
     ids = {node: f"{sentence_id}_{number}" for number, node in enumerate(words, 1)}
     ids |= {node: f"{sentence_id}_{n}" for n, node in enumerate(phrases, max(500, len(words) + 1))}
+    if not root.label:
+        ids[root] = f"{sentence_id}{_ADDED_ROOT}"
 
     sentence = etree.Element(
         "s", _merge_attributes({"id": sentence_id}, tree.attributes, tree, losses)
     )
-    graph = etree.SubElement(sentence, "graph", root=ids[max(tops, key=lambda n: len(n.walk()))])
+    graph = etree.SubElement(sentence, "graph", root=ids[root])
     for group, tag, nodes in ("terminals", "t", words), ("nonterminals", "nt", phrases):
         group_element = etree.SubElement(graph, group)
         for node in nodes:
@@ -132,6 +161,8 @@ def _sentence_element(tree: Tree, losses: Losses) -> Element:
             element = etree.SubElement(group_element, tag, attributes)
             edges = [("edge", child.function, child) for child in node.children]
             edges += [("secedge", *edge) for edge in node.secondary if edge[1] in ids]
+            if not node.is_word and any(other.is_word for _, other in node.secondary):
+                losses.add_change("a secondary edge to a word reads as one from it", tree)
             for kind, function, other in edges:
                 etree.SubElement(element, kind, label=function or NO_VALUE, idref=ids[other])
     return sentence
@@ -157,7 +188,7 @@ def _merge_attributes(
 
 def _node_attributes(node: Node) -> dict[str, str]:
     """Return the standard attributes of a <t> or <nt> element, except its id."""
-    label = node.label + node.mark
+    label = (node.label or VIRTUAL_ROOT) + node.mark
     if node.word is not None:
         lemma, morph = node.lemma or NO_VALUE, node.morph or NO_VALUE
         return {"word": node.word, "lemma": lemma, "pos": label, "morph": morph}

@@ -11,26 +11,53 @@ from scipy.sparse import csr_array
 
 from ...errors import SemisrlError
 from ..rules import Rule, Symbol, rules_of
-from ..tree import Tree
+from ..tree import ROOT_LABELS, Tree
 from .kernel import ENDS, NONE, TAKES_PHRASE, TAKES_TAG, Tables
 
 # The start symbol expands to each tree's root, so trees may have different roots. The space keeps
 # it apart from real labels.
 _START = Symbol(" start", "", False)
+# In the grammar of partial parses, this expands to a fragment and the fragments after it.
+FRAGMENTS = Symbol(" fragments", "", False)
+
+
+def grammar_rules(trees: Iterable[Tree]) -> Counter[Rule]:
+    """Count the rules of trees, and those from the start symbol to their roots."""
+    counts: Counter[Rule] = Counter()
+    for tree in trees:
+        counts.update(rules_of(tree))
+        counts[_START, (tree.root.label, tree.root.function, tree.root.is_word)] += 1
+    return counts
+
+
+def without_start(counts: Counter[Rule]) -> Counter[Rule]:
+    """Return the counts of the rules that stand in the trees themselves."""
+    return Counter({rule: count for rule, count in counts.items() if rule[0] != _START})
+
+
+def fragment_rules(counts: Counter[Rule]) -> Counter[Rule]:
+    """Return the rules that derive any sequence of a grammar's phrases and tags.
+
+    Each symbol is as probable a fragment as it is frequent. A virtual root is no fragment.
+    """
+    rules = without_start(counts)
+    for rule, count in counts.items():
+        for symbol in rule[1:]:
+            if symbol[2] or symbol[0] not in ROOT_LABELS:
+                rules[FRAGMENTS, symbol, FRAGMENTS] += count
+                rules[FRAGMENTS, symbol] += count
+    rules[_START, FRAGMENTS] = 1
+    return rules
 
 
 class Grammar:
-    """A PCFG read off trees. `symbols` lists the start symbol, the other phrases, then the tags.
+    """A PCFG from counts of rules. `symbols` lists the start symbol, the phrases, then the tags.
 
     A tag with a function, such as NN-SB, is a preterminal that yields the plain tag. So the parser
     has to predict the functions of words, and is not given them.
     """
 
-    def __init__(self, trees: Iterable[Tree]) -> None:
-        counts: Counter[Rule] = Counter()
-        for tree in trees:
-            counts.update(rules_of(tree))
-            counts[_START, (tree.root.label, tree.root.function, tree.root.is_word)] += 1
+    def __init__(self, counts: Counter[Rule]) -> None:
         if not counts:
             raise SemisrlError("there is no tree to learn a grammar from")
         seen = {Symbol(*symbol) for symbol in set().union(*counts)} - {_START}

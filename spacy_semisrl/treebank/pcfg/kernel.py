@@ -14,8 +14,9 @@ The code uses loops instead of slices, since Numba takes seconds to compile each
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from ...compilation import compiled
 
 NONE = -1
 # Lookahead flags: given the next tag, a state may complete a rule, or read a tag or a phrase.
@@ -97,7 +98,7 @@ class _Work(NamedTuple):
     is_on_agenda: NDArray[np.bool_]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def parse_all(
     tables: Tables, tags: _Ints, starts: _Ints, longest: int
 ) -> tuple[_Scores, list[list[tuple[int, int]]]]:
@@ -143,7 +144,7 @@ def parse_all(
     return logprobs, derivations
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _grown(cells: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     """Return a larger array, with room for `needed` cells, that starts with the used ones."""
     grown = np.empty(needed + needed // 2, cells.dtype)
@@ -152,7 +153,7 @@ def _grown(cells: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     return grown
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fill_row(
     tables: Tables,
     tags: _Ints,
@@ -227,7 +228,7 @@ def _fill_row(
     return used
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _append(items: _Items, count: int, state: int, score: float, is_wanted: Any) -> int:
     """Append an item if `is_wanted`, and return the new number of items."""
     # Always write, since a branch here would be mispredicted half of the time.
@@ -235,7 +236,7 @@ def _append(items: _Items, count: int, state: int, score: float, is_wanted: Any)
     return count + is_wanted
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _collect_items(
     work: _Work, slots: int, width: int, column: int, lookahead: _Flags, items: _Items, count: int
 ) -> int:
@@ -250,7 +251,7 @@ def _collect_items(
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _select_items(
     items: _Items, count: int, lookahead: _Flags, flag: np.uint8, chosen: _Indices
 ) -> int:
@@ -262,7 +263,7 @@ def _select_items(
     return chosen_count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _complete(tables: Tables, work: _Work, items: _Items, chosen: int) -> None:
     """Complete the rules of the chosen items, then apply unary rules until no score improves."""
     best, improved, is_on_agenda = work.best, work.improved, work.is_on_agenda
@@ -288,7 +289,7 @@ def _complete(tables: Tables, work: _Work, items: _Items, chosen: int) -> None:
                     agenda_size += 1
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _scan_tag(
     tables: Tables, work: _Work, items: _Items, chosen: int, tag: int, upcoming: _Items
 ) -> int:
@@ -306,7 +307,7 @@ def _scan_tag(
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _extend_by_phrases(
     tables: Tables,
     work: _Work,
@@ -346,7 +347,7 @@ def _extend_by_phrases(
     return slot_count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _derivation(
     tables: Tables, tags: _Ints, chart: _Chart, scores: _Scores, rules: _Ints
 ) -> list[tuple[int, int]]:

@@ -1,9 +1,8 @@
 """Grammar annotations: parent annotation and markovisation (Klein and Manning 2003)."""
 
-from ...errors import SemisrlError
 from ..scheme import PARENT, PARTIAL, Scheme
 from ..tree import MAX_DEPTH, Node, Tree, check_tree
-from .registry import register_transform
+from .registry import ChainError, register_transform
 
 
 @register_transform("annotate_parents", undo="remove_annotation")
@@ -12,7 +11,7 @@ def annotate_parents(tree: Tree, scheme: Scheme, ancestors: int = 1) -> None:
     ancestor_labels: dict[Node, list[str]] = {tree.root: []}
     for phrase in reversed(tree.root.phrases()):
         if phrase.label.startswith(PARTIAL):
-            raise SemisrlError("annotate parents before markovize, not after it")
+            raise ChainError("annotate parents before markovize, not after it")
         category = phrase.label.partition(PARENT)[0]
         phrase.label = PARENT.join([category, *ancestor_labels[phrase]])
         for child in phrase.children:

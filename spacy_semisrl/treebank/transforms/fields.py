@@ -2,12 +2,11 @@
 
 from itertools import groupby
 
-from ...errors import SemisrlError
 from ..scheme import Scheme, Topology
 from ..tree import Node, Tree
 from .clauses import TopologicalField, fields_of_clauses
 from .crossing import resolve_crossing
-from .registry import register_transform
+from .registry import ChainError, register_transform
 
 
 @register_transform("insert_fields")
@@ -25,7 +24,7 @@ def insert_fields_splitting(tree: Tree, scheme: Scheme) -> None:
 def _insert(tree: Tree, scheme: Scheme, *, splits: bool) -> None:
     """Resolve crossing branches and insert fields, unless the tree has fields already."""
     if scheme.topology is None:
-        raise SemisrlError(
+        raise ChainError(
             f"the scheme {scheme.name} has no [topology], which is needed to find fields"
         )
     resolve_crossing(tree, scheme)

@@ -2,8 +2,8 @@
 
 from ...errors import SemisrlError
 from ..scheme import Scheme
-from ..tree import EMPTY_TAG, Node, Tree
-from .registry import register_transform
+from ..tree import EMPTY_TAG, Node, NoWordsLeftError, Tree
+from .registry import ChainError, register_transform
 
 
 @register_transform("drop_functions")
@@ -20,18 +20,11 @@ def remove_empty(tree: Tree, scheme: Scheme) -> None:
     for node in nodes:
         if node.mark and node.mark.lstrip("-=")[:1].isdecimal():
             node.mark = ""
-    removed = {node for node in nodes if node.label == EMPTY_TAG and node.word is not None}
-    if not removed:
-        return
-    for phrase in tree.root.phrases():
-        phrase.children = [child for child in phrase.children if child not in removed]
-        if not phrase.children:
-            removed.add(phrase)
-    if tree.root in removed:
-        raise SemisrlError("the tree has only empty elements")
-    for position, word in enumerate(tree.words()):
-        word.position = position
-    tree.tidy()
+    if empty := {node for node in nodes if node.label == EMPTY_TAG and node.word is not None}:
+        try:
+            tree.delete(empty.__contains__)
+        except NoWordsLeftError:
+            raise SemisrlError("the tree has only empty elements") from None
 
 
 @register_transform("remove_unary")
@@ -57,7 +50,7 @@ def remove_unary(tree: Tree, scheme: Scheme) -> None:
 def flatten(tree: Tree, scheme: Scheme) -> None:
     """Remove inner phrases according to the scheme's [[flatten]] rules. Coordinations are kept."""
     if not scheme.flattenings:
-        raise SemisrlError(f"the scheme {scheme.name} has no [[flatten]] rules")
+        raise ChainError(f"the scheme {scheme.name} has no [[flatten]] rules")
     for phrase in tree.phrases():
         while (index := _child_to_flatten(phrase, scheme)) is not None:
             phrase.children[index : index + 1] = phrase.children[index].children

@@ -1,0 +1,1 @@
+"""Error analysis: what a parser gets wrong, and how two parses of the same sentences differ."""

@@ -1,0 +1,1 @@
+"""Searching trees with the patterns of Tregex (Levy and Andrew 2006)."""
