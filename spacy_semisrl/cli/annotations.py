@@ -18,16 +18,6 @@ from .scores import print_scores
 
 _READABLE, _READABLE_TABLE = "readable", "readable-table"
 
-FromFormat = Annotated[
-    str | None,
-    Option(
-        "--from",
-        metavar="FORMAT",
-        help="jsonl, roles, spacy, framenet, conllu, conll, conll2009, latvian, brat, webanno, "
-        "table, text, or one from --code.",
-    ),
-]
-
 
 def label(
     pipeline: Annotated[str, Argument(help="A trained pipeline: its folder, or its name.")],
@@ -61,7 +51,7 @@ def label(
         ),
     ] = False,
     gpu_id: options.GpuId = -1,
-    from_format: FromFormat = None,
+    from_format: options.FromFormat = None,
     to: Annotated[
         str | None,
         Option(
@@ -158,11 +148,15 @@ def evaluate(
     verbose: options.Verbose = False,
 ) -> None:
     """Score predicted targets, frames and roles against gold ones, in per cent."""
+    from ..formats.detection import check_not_standoff_text
+
     with reporting(verbose=verbose, code=code):
         if per is not None:
             check_choice("--per", per, ("frame", "role"))
-        if output is not None and output.is_dir():
-            raise SemisrlError(f"{output}: the output must be a file, and this is a folder")
+        if output is not None:
+            if output.is_dir():
+                raise SemisrlError(f"{output}: the output must be a file, and this is a folder")
+            check_not_standoff_text(output)
         check_not_read(output, gold, predicted, against, definitions, ceiling)
         scores = library.evaluate(
             gold,
@@ -192,15 +186,8 @@ def convert(
     output: Annotated[
         Path, Option("--output", "-o", help="A file, or a folder for brat or WebAnno.")
     ],
-    from_format: FromFormat = None,
-    to: Annotated[
-        str | None,
-        Option(
-            metavar="FORMAT",
-            help="jsonl, roles, spacy, conllu, conll, conll2009, latvian, brat, webanno, csv, "
-            "table, or one from --code.",
-        ),
-    ] = None,
+    from_format: options.FromFormat = None,
+    to: options.ToFormat = None,
     part: Annotated[
         str | None,
         Option(
@@ -217,6 +204,14 @@ def convert(
             rich_help_panel=options.PARSING_PANEL,
         ),
     ] = None,
+    entities: Annotated[
+        bool,
+        Option(
+            help="With --base: find named entities too. That is a third of the parsing.",
+            rich_help_panel=options.PARSING_PANEL,
+        ),
+    ] = True,
+    workers: options.Workers = 1,
     spans: Annotated[
         str | None,
         Option(
@@ -248,6 +243,8 @@ def convert(
             scheme=scheme,
             merge=merge,
             base=base,
+            entities=entities,
+            workers=workers,
             encoding=encoding,
             lines=lines,
             text_key=text_key,

@@ -89,6 +89,27 @@ Scheme = Annotated[
         rich_help_panel=PARSING_PANEL,
     ),
 ]
+# The table of formats imports spaCy, which --help must not wait for. A test keeps these in step.
+FromFormat = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="FORMAT",
+        help="jsonl, roles, spacy, propbank, framenet, salsa, conllu, conll, conll2009, "
+        "latvian, conll2012, conll2005, brat, bionlp, webanno, labelstudio, "
+        "prodigy, doccano, table, text, or one from --code.",
+    ),
+]
+ToFormat = Annotated[
+    str | None,
+    Option(
+        "--to",
+        metavar="FORMAT",
+        help="jsonl, roles, spacy, salsa, conllu, conll, conll2009, latvian, conll2012, "
+        "conll2005, brat, webanno, labelstudio, prodigy, doccano, csv, table, or "
+        "one from --code.",
+    ),
+]
 Encoding = Annotated[str, Option(help="The encoding of text files.", rich_help_panel=INPUT_PANEL)]
 Lines = Annotated[
     bool,

@@ -24,6 +24,7 @@ def expand(
     output: Pathish | None = None,
     *,
     text: Source,
+    to_format: str | None = None,
     k: int = NEIGHBOURS,
     spans: str | None = None,
     words: str = "model",
@@ -47,6 +48,7 @@ def expand(
         seeds: The annotations: paths, Records, Docs or JSON objects.
         output: A file to write the records to.
         text: The raw text.
+        to_format: The output's format. By default its suffix decides.
         k: The number of sentences to project from each seed.
         spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
         words: What makes words similar: "model" for the base's vectors, or a word space of the raw
@@ -72,7 +74,7 @@ def expand(
     if not text:
         raise SemisrlError("there is no raw text to project onto: give it with --text")
     if output is not None:
-        format_for(output)
+        format_for(output, to_format)
         check_not_read(output, seeds, text, base, scheme)
     options = ReadOptions(
         encoding=encoding,
@@ -93,6 +95,7 @@ def expand(
     finally:
         diagnostics.report()
     if output is not None:
-        uses_trees = format_for(output).uses_trees
-        write((with_tree(*pair) if uses_trees else pair[0] for pair in parsed), output)
+        uses_trees = format_for(output, to_format).uses_trees
+        records = (with_tree(*pair) if uses_trees else pair[0] for pair in parsed)
+        write(records, output, format=to_format)
     return [record for record, _ in parsed]

@@ -49,7 +49,7 @@ def experiment(
     """
     protocol, paths = read_protocol(Path(config), _PROTOCOLS)
     folder = None if output is None else Path(output)
-    check_output_folder(folder, base)
+    check_output_folder(folder, base, corpora or paths.corpora, framenet or paths.framenet)
     for file in (folder / "results.json", folder / "report.html") if folder else ():
         check_not_read(file, config, wordsim or paths.wordsim)
     if isinstance(protocol, OwnFrames):

@@ -29,6 +29,7 @@ def label(
     merge: bool = False,
     gpu_id: int = -1,
     from_format: str | None = None,
+    to_format: str | None = None,
     encoding: str = "utf-8",
     lines: bool = False,
     text_key: str = "text",
@@ -50,6 +51,7 @@ def label(
         merge: Whether the mentions of one event in a record become one frame.
         gpu_id: The GPU to use, or -1 for the CPU.
         from_format: The input's format. By default its suffix or content decides.
+        to_format: The output's format. By default its suffix decides.
         encoding: The encoding of text files.
         lines: Whether each line of a text file is a record.
         text_key: The key of the text in JSON Lines.
@@ -61,7 +63,7 @@ def label(
     Returns:
         A record for each one read, in order, with the pipeline's frames.
     """
-    written = None if output is None else format_for(output)
+    written = None if output is None else format_for(output, to_format)
     check_not_read(output, source, pipeline)
     options = ReadOptions(
         format=from_format,
@@ -77,7 +79,7 @@ def label(
         found = label_lazily(pipeline, source, labeling, options, gpu_id, parallel, folder)
         records = list(map(with_mentions_merged, found) if merge else found)
         if output is not None:
-            write(records, output)
+            write(records, output, format=to_format)
     return records
 
 

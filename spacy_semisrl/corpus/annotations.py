@@ -31,7 +31,8 @@ def stream_annotations(
     def parse(record: Record) -> Doc:
         return next(base.parse([replace(record, frames=[])]))[1]
 
-    return stream(source, replace(options or ReadOptions(), parse=parse if base.labels else None))
+    options = replace(options or ReadOptions(), expects_frames=True)
+    return stream(source, replace(options, parse=parse if base.labels else None))
 
 
 def parse_annotations(

@@ -47,7 +47,7 @@ def files_in(
     also: Collection[str] = (),
     *,
     default: str = "",
-    companions: Collection[str] = (".conf",),
+    companions: Collection[str] = (),
 ) -> list[Path]:
     """Return the files with these suffixes at any depth, sorted, and warn about the others.
 

@@ -94,10 +94,10 @@ def _decoded(path: Path, encoding: str, as_stored: bool) -> Iterator[TextIO]:
 
 
 class _Unpacked(io.RawIOBase):
-    """The content of a gzip file, which is refused once it has grown too much."""
+    """The content of a gzip file, which is refused if it grows too much."""
 
     def __init__(self, path: Path, packed: io.BufferedReader) -> None:
-        self._path, self._packed, self._size = path, packed, 0
+        self._path, self._packed, self._has_looked_ahead = path, packed, False
         self._file = gzip.GzipFile(fileobj=packed, mode="rb")
 
     def readable(self) -> bool:
@@ -106,16 +106,29 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             size = self._file.readinto1(buffer)
+            if self._packed.seekable() and _has_grown_much(self._file, self._packed):
+                self._check_size()
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise SemisrlError(f"{self._path}: not a whole gzip file") from None
-        self._size += size
-        is_large = self._size > MAX_CHARACTERS and self._packed.seekable()
-        if is_large and self._size > MAX_GZIP_RATIO * self._packed.tell():
+        return size
+
+    def _check_size(self) -> None:
+        is_too_large = self._file.tell() > MAX_CHARACTERS
+        if not self._has_looked_ahead:
+            # Unpacking up to the limit takes a moment, where a reader would take minutes.
+            self._has_looked_ahead = True
+            with self._path.open("rb") as packed, gzip.GzipFile(fileobj=packed) as file:
+                is_large = file.seek(MAX_CHARACTERS + 1) > MAX_CHARACTERS
+                is_too_large |= is_large and _has_grown_much(file, packed)
+        if is_too_large:
             raise SemisrlError(
                 f"{self._path}: this unpacks to over {MAX_GZIP_RATIO} times its size, and to over "
                 f"{MAX_CHARACTERS:,} bytes; if that is right, unpack it first"
             )
-        return size
+
+
+def _has_grown_much(file: gzip.GzipFile, packed: io.BufferedReader) -> bool:
+    return file.tell() > MAX_GZIP_RATIO * packed.tell()
 
 
 def _is_gzip(path: Path) -> bool:
