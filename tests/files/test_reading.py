@@ -43,7 +43,7 @@ def test_a_nul_is_refused_with_its_line(tmp_path, read):
 def test_a_gzip_file_is_refused_before_it_is_held_whole(tmp_path, monkeypatch, read, unit):
     monkeypatch.setattr(reading, "MAX_CHARACTERS", 10_000)
     # The end is missing, so reading that far would be another error.
-    (path := tmp_path / "a.gz").write_bytes(gzip.compress(unit.encode() * 50_000_000)[:-100])
+    (path := tmp_path / "a.gz").write_bytes(gzip.compress(unit.encode() * 5_000_000)[:-100])
     with pytest.raises(SemisrlError, match=r"at most 10,000|over 100 times its size"):
         read(path)
 
