@@ -46,6 +46,7 @@ def _tool(module: ModuleType, *suffixes: str, title: str = "") -> AnnotationForm
         module.lines,
         partial(write_with_configs, module.lines, module.configs),
         is_edited_by_people=True,
+        takes_complete=False,
         claims=module.claims,
         has_generic_suffix=bool(title),
         config_endings=module.CONFIG_ENDINGS,

@@ -80,7 +80,7 @@ def standoff_files(path: Path) -> list[Path]:
 
 def check_not_standoff_text(output: Pathish) -> None:
     """Refuse an output that would replace a file on which the annotations beside it depend."""
-    if Path(output).is_file() and (annotations := standoff_files(Path(output))):
+    if Path(output).is_file() and (annotations := standoff_files(Path(output).resolve())):
         raise SemisrlError(
             f"{output}: {annotations[0].name} needs this file as it is; write the output elsewhere"
         )

@@ -12,7 +12,7 @@ from ..diagnostics import Diagnostics, quote
 from ..errors import SemisrlError
 from ..files import read_lines
 from ..frames import NO_FRAME, UNNAMED
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..records import MAX_FRAMES, FrameAnnotation, Offsets, Record, RoleAnnotation
 from .excerpts import excerpts
 from .options import ReadOptions
 from .passages import MAX_PASSAGE
@@ -41,9 +41,13 @@ class _Markup(NamedTuple):
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield the records of a file. Consecutive lines with the same text become one record."""
     for text, group in groupby(_parsed_lines(path, options), attrgetter("text")):
-        repeats = list(group)
-        frames = [frame for line in repeats for frame in line.frames]
-        yield Record(text, frames, origin=repeats[0].origin)
+        record = Record(text)
+        for line in group:
+            record.origin = record.origin or line.origin
+            record.frames += line.frames
+            if len(record.frames) > MAX_FRAMES:
+                break  # It is refused, and need not be held whole.
+        yield record
 
 
 def _parsed_lines(path: Path, options: ReadOptions) -> Iterator[Record]:

@@ -179,5 +179,7 @@ def test_a_file_is_converted_in_place_only_if_nothing_is_dropped(tmp_path):
     convert(path := changed(tmp_path, "numbered.roles"), path, to_format="roles")
     assert path.read_text().strip() == EXPECTED["numbered.roles"]
     folder = shutil.copytree(CASES / "bionlp", tmp_path / "bionlp")
-    with pytest.raises(SemisrlError, match=r"d1\.a2 needs this file"):
-        convert(folder / "d1.a2", folder / "d1.txt", to_format="jsonl")
+    (tmp_path / "link").symlink_to(folder / "d1.txt")
+    for output in folder / "d1.txt", tmp_path / "link":
+        with pytest.raises(SemisrlError, match=r"d1\.a2 needs this file"):
+            convert(folder / "d1.a2", output, to_format="jsonl")

@@ -60,6 +60,8 @@ def test_doccano_gets_utf_16_and_the_others_characters(tmp_path):
     (task,) = written(tmp_path, "doccano", sale())[1]
     assert task["entities"] == [entity(0, 31, 35, "Sale"), entity(1, 27, 30, "Filler")]
     assert task["relations"] == [{"id": 0, "from_id": 0, "to_id": 1, "type": "Seller"}]
+    tasks = written(tmp_path, "doccano", [Record("A", keys={"page": 1}), Record("B")])[1]
+    assert tasks[0].keys() == tasks[1].keys()
     (task,) = written(tmp_path, "labelstudio", sale())[1]
     target, filler, relation = task["annotations"][0]["result"]
     assert filler["value"] == {"start": 20, "end": 23, "text": "Ann", "labels": ["Filler"]}
@@ -170,6 +172,12 @@ def test_suggestions_keys_and_frames_with_no_roles_come_back(tmp_path, caplog, f
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
+@pytest.mark.parametrize("format", ["prodigy", "labelstudio"])
+def test_a_task_that_nobody_has_seen_is_not_complete(tmp_path, format):
+    path, _ = written(tmp_path, format, [Record("Raw."), Record("None.", complete=True), *sale()])
+    assert [record.complete for record in read(path, complete=True)] == [False, True, True]
+
+
 def test_the_labelling_configs(tmp_path):
     for format in FILES:
         written(tmp_path, format, records('[Ann](<A & "B">) [sold](@Sale) [off](@Sale).'))
@@ -185,6 +193,9 @@ def test_prodigy_shares_spans_and_warns_of_those_that_overlap(tmp_path, caplog):
     assert len(task["spans"]) == 1 and not caplog.text
     written(tmp_path, "prodigy", records("[The [buyer](@Buy)](Buyer) left."))
     assert "overlapping spans" in caplog.text
+    first, second = records(SOLD, "Ann [sold](@Sale) [boats](Goods).")
+    path, _ = written(tmp_path, "prodigy", [Record(first.text, first.frames + second.frames)])
+    assert read(path) == [first] and "another of that name" in caplog.text
 
 
 def test_other_json_in_a_folder_is_skipped_and_our_own_keeps_its_keys(tmp_path, caplog):

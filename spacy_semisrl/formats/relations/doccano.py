@@ -26,8 +26,8 @@ from .offsets import OffsetUnit
 
 CONFIG_ENDINGS = (".span-labels.json", ".relation-labels.json")
 
-# doccano's importer passes a task's keys as arguments beside its own.
-_RESERVED = ("entities", "relations", "filename", "upload_name", "example_uuid")
+# doccano fails to import a key that some tasks lack, so the user's keys are nested under this one.
+_META = "meta"
 
 
 def claims(start: str) -> bool:
@@ -36,7 +36,7 @@ def claims(start: str) -> bool:
         match task.get("entities"):
             case [{"start_offset": _}, *_]:
                 return True
-            case [] if not task["relations"] and "Comments" in task:
+            case [] if not task["relations"] and task.keys() & {"Comments", FRAME_LABELS}:
                 return True
     return False
 
@@ -71,7 +71,8 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph:
         options.diagnostics.add("Labels not read, as they come with no relations", origin)
     if not task.get("Comments"):
         task.pop("Comments", None)
-    graph.keys = tasks.own_keys(task)
+    meta = task.pop(_META) if isinstance(task.get(_META), dict) else {}
+    graph.keys = tasks.own_keys(task | meta)
     return graph
 
 
@@ -81,7 +82,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
         if not record.text:
             diagnostics.add("Records with no text, which doccano cannot hold", record.origin)
             continue
-        keys = tasks.checked_keys(record, "doccano", diagnostics, _RESERVED)
+        keys = tasks.checked_keys(record, "doccano", diagnostics, ())
         frames = [
             replace(frame, frame=UNCHECKED_PREFIX * needs_review(frame) + (frame.frame or NO_FRAME))
             for frame in record.frames
@@ -101,7 +102,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
         plain = (label.removeprefix(UNCHECKED_PREFIX) for label in graph.frame_labels)
         task = {"text": record.text, "entities": entities, "relations": relations}
         task[FRAME_LABELS] = sorted({*graph.frame_labels, *plain})
-        yield json.dumps(keys | task, ensure_ascii=False)
+        yield json.dumps(task | {_META: keys}, ensure_ascii=False)
 
 
 def configs(labels: LabelSet) -> dict[str, str]:

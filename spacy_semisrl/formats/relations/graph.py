@@ -42,13 +42,17 @@ class SpanRelation(NamedTuple):
 
 @dataclass
 class SpanGraph:
-    """One task of an annotation tool: a text, its spans and their relations."""
+    """One task of an annotation tool: a text, its spans and their relations.
+
+    A task that nobody has worked on is not `is_annotated`, so ``--complete`` does not apply to it.
+    """
 
     text: str
     spans: list[LabeledSpan] = field(default_factory=list)
     relations: list[SpanRelation] = field(default_factory=list)
     keys: dict[str, Any] = field(default_factory=dict)
     is_unchecked: bool = False
+    is_annotated: bool = True
     origin: str = ""
 
     @property
@@ -78,7 +82,8 @@ def records_of(graphs: list[SpanGraph], unit: OffsetUnit, options: ReadOptions) 
                     graph.origin,
                 )
             frames = list(_frames(graph, labels - {FILLER, ""}, options.diagnostics))
-            record = Record(graph.text, frames, keys=graph.keys, origin=graph.origin)
+            is_complete = options.complete and graph.is_annotated
+            record = Record(graph.text, frames, is_complete, graph.keys, origin=graph.origin)
             sentences = sentences_of(record) if frames else []
             yield sorted_and_checked(record, sentences, options.diagnostics)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...diagnostics import Diagnostics
 from ...errors import SemisrlError
-from ...records import Offsets, Record
+from ...records import FrameAnnotation, Offsets, Record
 from ..documents import needs_review
 from ..jsonl import json_object, take
 from ..options import ReadOptions
@@ -61,6 +61,7 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
         head, child = (spans.at_end_of(relation, end) for end in ("head", "child"))
         graph.relations.append(SpanRelation(head, child, tasks.take_label(relation, "label")))
     graph.spans = list(spans.labeled.values())
+    graph.is_annotated = bool(answer or graph.spans)
     kept = {name: value for name, value in task.items() if name not in _RESERVED}
     graph.keys = tasks.own_keys({name: value for name, value in kept.items() if value is not None})
     return graph
@@ -105,13 +106,10 @@ class _SpanLookup:
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     """Yield a task for each record. One that needs no review has the answer "accept"."""
-    for record in records:
+    for whole in records:
+        record = _without_twins(whole, diagnostics)
         graph = graph_of(record, shares_targets=True)
-        targets = [(span.offsets, span.label) for span in graph.spans if span.is_frame]
-        lost = {
-            "which frames are checked": tasks.is_partly_checked(record),
-            "two frames of one name on one target": len(set(targets)) < len(targets),
-        }
+        lost = {"which frames are checked": tasks.is_partly_checked(record)}
         task = tasks.checked_keys(record, "Prodigy", diagnostics, _RESERVED, lost)
         if any(b[0] < a[1] for a, b in pairwise(sorted(span.offsets for span in graph.spans))):
             diagnostics.add(
@@ -124,6 +122,16 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
         elif record.frames or record.complete:
             task["answer"] = "accept"
         yield json.dumps(task, ensure_ascii=False)
+
+
+def _without_twins(record: Record, diagnostics: Diagnostics) -> Record:
+    """Keep one frame of each name on each target, since Prodigy's spans have no ids."""
+    frames: dict[tuple[Offsets, str | None], FrameAnnotation] = {}
+    for frame in record.frames:
+        if frames.setdefault((frame.target[0], frame.frame), frame) is not frame:
+            kind = "Frames left out, as their target has another of that name"
+            diagnostics.add(kind, frame.origin)
+    return replace(record, frames=list(frames.values()))
 
 
 def _annotations(record: Record, graph: SpanGraph) -> tasks.Task:
