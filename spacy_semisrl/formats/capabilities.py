@@ -40,6 +40,7 @@ class AnnotationFormat:
         beside: For standoff annotations, the suffixes of the files that are read with each file.
         config_endings: The endings of the labelling configs that lie beside its files.
         holds_frames: Its files can have frames, so that a source with none is worth a warning.
+        is_custom: A user has registered it.
         title: What a message calls the format when a file's content does not fit it.
     """
 
@@ -63,6 +64,7 @@ class AnnotationFormat:
     beside: tuple[str, ...] = ()
     config_endings: tuple[str, ...] = ()
     holds_frames: bool = True
+    is_custom: bool = False
     title: str = ""
 
     @property

@@ -153,4 +153,9 @@ FORMATS = {
         (".txt",), text.read, takes_complete=False, has_generic_suffix=True, holds_frames=False
     ),
 }
-BUILT_IN = frozenset(FORMATS)
+# Users' programs may register any other name, and any suffix that these lack. Their format then
+# goes before a built-in one, so that no program breaks when a format is added to the table.
+RESERVED = frozenset(
+    {"jsonl", "roles", "spacy", "framenet", "conllu", "conll", "conll2009", "latvian"}
+    | {"brat", "webanno", "csv", "table", "text"}
+)

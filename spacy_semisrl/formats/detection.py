@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import SemisrlError
 from ..files import Pathish, files_in, is_rereadable, is_stream, read_lines, suffix_of
 from .capabilities import AnnotationFormat
-from .catalog import BUILT_IN, FORMATS
+from .catalog import FORMATS, RESERVED
 from .options import ReadOptions
 
 # How much of the top of a file is searched for a sign of its format
@@ -23,7 +23,7 @@ def format_of(path: Path, options: ReadOptions) -> AnnotationFormat:
     if options.format:
         return FORMATS[options.format]
     entry = _readable_suffixes().get(_suffix_of(path))
-    if is_rereadable(path):
+    if is_rereadable(path) and not (entry and entry.is_custom):
         found = _claimant(path, options.encoding)
         if not found and _is_nameless_pipe(path):
             found = _piped_format(path, options.encoding)
@@ -40,7 +40,7 @@ def format_of(path: Path, options: ReadOptions) -> AnnotationFormat:
 
 def corpus_format(path: Path, named: str | None) -> AnnotationFormat | None:
     """Return the format that reads this folder or archive whole, unless a user's is named."""
-    if named is not None and named not in BUILT_IN:
+    if named is not None and FORMATS[named].is_custom:
         return None
     return next((e for e in FORMATS.values() if e.is_corpus and e.is_corpus(path)), None)
 
@@ -89,7 +89,8 @@ def check_not_standoff_text(output: Pathish) -> None:
 def names_by_suffix(*, readable: bool) -> dict[str, str]:
     """Return, for each suffix, the name of the first format that reads it, or else writes it."""
     names: dict[str, str] = {}
-    for name, entry in FORMATS.items():
+    for name in sorted(FORMATS, key=lambda name: not (name in RESERVED or FORMATS[name].is_custom)):
+        entry = FORMATS[name]
         for suffix in entry.suffixes if (entry.read if readable else entry.is_writable) else ():
             names.setdefault(suffix, name)
     return names

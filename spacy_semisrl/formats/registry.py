@@ -17,7 +17,7 @@ from ..files import Pathish, existing, is_stream, replacing
 from ..records import Record, check_record
 from . import custom, docbin, jsonl
 from .capabilities import AnnotationFormat
-from .catalog import BUILT_IN, FORMATS
+from .catalog import FORMATS, RESERVED
 from .detection import (
     check_not_standoff_text,
     corpus_format,
@@ -46,10 +46,10 @@ def register_format(
     """Add a text format that all functions and commands can read, write, or both.
 
     Args:
-        name: The name for ``--from``, ``--to`` and ``format=``. A built-in name is refused, and
-            a format that was registered under the name before is replaced.
-        suffixes: The endings of its files, such as ".events". One that an earlier format has
-            keeps that meaning, unless this format is named.
+        name: The name for ``--from``, ``--to`` and ``format=``. That of a core format, such as
+            "jsonl", is refused, and any other format of the name is replaced.
+        suffixes: The endings of its files, such as ".events". One that a core format or an
+            earlier one of yours has keeps that meaning, unless this format is named.
         read: Takes the decoded lines of a file, with their line ends, and yields `Record`s or
             dicts in the JSON Lines format. A ValueError is reported with the file and line.
         write: Takes `Record`s, and yields the lines of a file without their line ends.
@@ -57,7 +57,7 @@ def register_format(
     Raises:
         SemisrlError: If the name or a suffix is invalid, or there is neither reader nor writer.
     """
-    if name in BUILT_IN:
+    if name in RESERVED:
         raise SemisrlError(f"a format called {name!r} is built in; choose another name")
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise SemisrlError(f"the format name is {name!r}, but must be one word, such as events")
@@ -75,6 +75,7 @@ def register_format(
         endings,
         partial(custom.read, name, read) if read else None,
         partial(custom.lines, name, write) if write else None,
+        is_custom=True,
     )
 
 

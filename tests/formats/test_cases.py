@@ -5,8 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from spacy_semisrl import SemisrlError, convert, read, train, write
+from spacy_semisrl.cli.app import app
 
 from support import marked, records
 
@@ -42,6 +44,17 @@ def test_each_case_is_read_with_no_warning(caplog, name):
 
 def test_the_cases_are_told_apart_in_one_folder():
     assert sorted(len(record.frames) for record in read(CASES)) == [1] * (len(EXPECTED) + 1)
+
+
+@pytest.mark.parametrize(
+    "name", ["numbered.roles", "doccano.jsonl", "salsa.xml", "conll2012.conll"]
+)
+def test_standard_input_is_told_by_its_content(name):
+    piped = CliRunner().invoke(app, ["convert", "-", "-o", "-"], input=(CASES / name).read_bytes())
+    again = CliRunner().invoke(
+        app, ["convert", "-", "-o", "-", "--to", "roles"], input=piped.stdout
+    )
+    assert again.stdout == EXPECTED[name] + "\n"
 
 
 def test_a_wrapped_sentence_trains_with_no_warning_of_its_roles(caplog):

@@ -127,3 +127,12 @@ def test_a_faulty_writer_leaves_the_old_file(tmp_path, result):
 def test_mistakes_in_registering_are_named(change, cause):
     with pytest.raises(SemisrlError, match=cause):
         register_format(**{"name": "texts", "suffixes": ".texts", "read": read_texts} | change)
+
+
+@pytest.mark.parametrize("name", ["labelstudio", "mine"])
+def test_it_goes_before_the_built_in_formats_that_are_not_core(tmp_path, name):
+    register_format(name, suffixes=".json", read=lambda _: [{"text": "Mine."}], write=lambda _: [])
+    (tmp_path / "a.json").write_text('[{"data": {"text": "Theirs."}}]')
+    assert read(tmp_path) == read("a.json") == [Record("Mine.")]
+    write([Record("A")], "b.json")
+    assert not (tmp_path / "b.json").read_text()

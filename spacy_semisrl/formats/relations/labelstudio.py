@@ -64,8 +64,8 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
         task = task["task"] | {"annotations": [task]}  # As a cloud storage gets it
     if (data := take(task, "data", dict)) is None:
         raise SemisrlError(
-            "a task of Label Studio needs 'data'; export as JSON, since JSON-MIN has no relations "
-            f"(it has: {', '.join(task) or 'no keys'})"
+            f"a task of Label Studio needs 'data', and this has: {', '.join(task) or 'no keys'}. "
+            "Export as JSON, since JSON-MIN has no relations; other formats have a record a line"
         )
     annotations = tasks.take_objects(task, "annotations") + tasks.take_objects(task, "completions")
     done = [item for item in annotations if not item.get("was_cancelled")]
