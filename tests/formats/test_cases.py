@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from spacy_semisrl import SemisrlError, convert, read, train, write
 from spacy_semisrl.cli.app import app
 
-from support import marked, records
+from support import marked, records, summary
 
 CASES = Path(__file__).with_name("cases")
 EXPECTED = {
@@ -43,7 +43,7 @@ def test_each_case_is_read_with_no_warning(caplog, name):
 
 
 def test_the_cases_are_told_apart_in_one_folder():
-    assert sorted(len(record.frames) for record in read(CASES)) == [1] * (len(EXPECTED) + 1)
+    assert sorted(len(record.frames) for record in read(CASES)) == [1] * (len(EXPECTED) + 5)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,12 @@ def test_standard_input_is_told_by_its_content(name):
 def test_a_wrapped_sentence_trains_with_no_warning_of_its_roles(caplog):
     train(CASES / "brat-wrapped", base="en_core_web_sm")
     assert "sentence" not in " ".join(r.message for r in caplog.records if r.levelname == "WARNING")
+
+
+def test_one_seed_of_a_converse_verb_gives_its_subject_the_other_role():
+    nlp = train(CASES / "converse.roles")
+    expected = [("Deal", [("Seller", "Acme"), ("Asset", "the plant")])]
+    assert summary(nlp("Acme sold the plant.")) == expected
 
 
 def test_brat_gets_no_role_that_ends_in_a_digit(tmp_path):
