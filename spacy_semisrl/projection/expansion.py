@@ -19,6 +19,7 @@ from .kernel import UNALIGNED
 from .mining import Miner
 from .projector import Projector, SeedComparison
 from .settings import ProjectionSettings
+from .similarity import Profile, Similarity, profile_of
 
 
 def expansion(
@@ -70,10 +71,12 @@ def _alignment(
         return _from(within, within.doc[words.start : words.stop])
 
     _, partners, gains, starts = comparison.alignments
+    profile, similarity = profile_of(structure, diathesis=projector.diathesis), projector.similarity
     pairs = []
     for at, argument in enumerate(seed_structure.arguments):
         number, gain = partners[0, starts[column] + at], gains[0, starts[column] + at]
         partner = None if number == UNALIGNED else structure.arguments[number]
+        syn = _syn(pattern.profile, at, profile, number, similarity) if partner else 0
         pairs.append(
             {
                 "role": pattern.roles[at],
@@ -81,11 +84,22 @@ def _alignment(
                 "own": partner and offsets(structure, partner, sentence),
                 "relations": [argument.relation, partner and partner.relation],
                 "score": partner and round(float(gain), 3),
+                "syn": partner and syn,
+                "sem": partner and round(float(gain) + similarity.B - similarity.A * syn, 3),
             }
         )
     target = [_from(seed_sentence, piece) for piece in seed.frame.targets]
     place = sentence.text, _from(sentence, instance.pieces[0])[0]
     return place, {"text": seed_sentence.text, "target": target, "pairs": pairs}
+
+
+def _syn(seed: Profile, at: int, own: Profile, partner: int, similarity: Similarity) -> float:
+    """Return the syntactic similarity of two aligned arguments, as the kernel counted it."""
+    if seed.passive != own.passive:
+        return 0
+    if seed.relations[at] == own.relations[partner]:
+        return 1
+    return similarity.a if seed.types[at] == own.types[partner] else 0
 
 
 def _from(sentence: Span, span: Span) -> list[int]:
