@@ -34,6 +34,7 @@ benchmark: setup
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/pcfg.py
 	$(BIN)/python benchmarks/page.py
+	$(BIN)/python benchmarks/annotate.py
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -8,6 +8,7 @@ from .frames import Frame, Role, get_frames, set_frames
 from .lazy import on_first_use
 
 if TYPE_CHECKING:
+    from .commands.annotate import annotate
     from .commands.convert import convert
     from .commands.evaluate import evaluate
     from .commands.expand import expand
@@ -32,6 +33,7 @@ __all__ = [
     "Role",
     "RoleAnnotation",
     "SemisrlError",
+    "annotate",
     "convert",
     "displacy_options",
     "evaluate",
@@ -55,6 +57,7 @@ _MODULE_OF = {
     "FrameAnnotation": "records",
     "Record": "records",
     "RoleAnnotation": "records",
+    "annotate": "commands.annotate",
     "convert": "commands.convert",
     "displacy_options": "reports.spans",
     "evaluate": "commands.evaluate",

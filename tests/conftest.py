@@ -9,6 +9,7 @@ from hypothesis import settings
 import spacy_semisrl
 from spacy_semisrl import treebank
 
+import browsers
 from release import write_small_framenet
 from support import EXAMPLE
 from trees import ENGLISH
@@ -67,6 +68,26 @@ def deals(trained):
 @pytest.fixture(scope="session")
 def small_framenet(tmp_path_factory):
     return write_small_framenet(tmp_path_factory.mktemp("small_framenet"))
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browsers.chromium() as new_tab:
+        yield new_tab
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with browsers.firefox(tmp_path_factory.mktemp("firefox")) as new_tab:
+        yield new_tab
+
+
+@pytest.fixture
+def tab(request):
+    """A tab in the browser that the test or SEMISRL_BROWSER names, and otherwise in Chromium."""
+    name = getattr(request, "param", os.environ.get("SEMISRL_BROWSER", "chromium"))
+    with request.getfixturevalue(name)() as tab:
+        yield tab
 
 
 @pytest.fixture(scope="session")

@@ -37,6 +37,6 @@ def _main(
 
 for _command in (
     *(learning.train, annotations.label, annotating.view, learning.expand, annotating.suggest),
-    *(annotations.evaluate, annotations.convert, learning.experiment),
+    *(annotating.annotate, annotations.evaluate, annotations.convert, learning.experiment),
 ):
     app.command()(_command)

@@ -7,6 +7,7 @@ from ..corpus.base_pipeline import load
 from ..defaults import DEFAULT_BASE
 from ..diagnostics import logger
 from ..errors import SemisrlError
+from ..experiments.active_learning import ActiveLearning
 from ..experiments.cached_pipeline import CachedPipeline
 from ..experiments.few_seed import FewSeed
 from ..experiments.laboratory import Laboratory
@@ -22,6 +23,7 @@ _PROTOCOLS: dict[str, type[ConfigBlock]] = {
     "reproduction": Reproduction,
     "few_seed": FewSeed,
     "own_frames": OwnFrames,
+    "active_learning": ActiveLearning,
 }
 
 
@@ -37,11 +39,11 @@ def experiment(
     """Run the protocol of a config, or resume an earlier run into the same folder.
 
     Args:
-        config: A config with a block [own_frames], [few_seed] or [reproduction].
+        config: A config with a block [own_frames], [active_learning], [few_seed] or [reproduction].
         output: A folder for ``results.json``, a reproduction's ``report.html``, and the cache.
         framenet: A FrameNet release, in place of the config's.
         wordsim: A file of rated word pairs, in place of the config's.
-        corpora: For [own_frames], a folder of corpora, in place of the config's.
+        corpora: For the first two, a folder of corpora, in place of the config's.
         base: The name or the path of the pipeline that parses.
 
     Returns:
@@ -52,7 +54,7 @@ def experiment(
     check_output_folder(folder, base, corpora or paths.corpora, framenet or paths.framenet)
     for file in (folder / "results.json", folder / "report.html") if folder else ():
         check_not_read(file, config, wordsim or paths.wordsim)
-    if isinstance(protocol, OwnFrames):
+    if isinstance(protocol, OwnFrames | ActiveLearning):
         if not (corpora := corpora or paths.corpora):
             raise SemisrlError(f"{config}: name a folder with --corpora, or under [paths]")
         corpora = existing(corpora)

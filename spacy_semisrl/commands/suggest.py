@@ -1,14 +1,13 @@
 """`semisrl suggest`."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
 
-from ..corpus.annotations import parse_annotations, scheme_of, stream_annotations, training_set_of
+from ..corpus.annotations import parse_annotations, stream_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.sentences import sentence_records
@@ -23,14 +22,13 @@ from ..formats.registry import Source, format_for, stream, write
 from ..records import Record, sentence_key
 from ..suggestion.guesses import guesses
 from ..suggestion.lemmas import Lemma, lemmas_of
-from ..suggestion.suggester import Suggester
+from ..suggestion.suggester import Suggester, scheme_of_text
+from ..suggestion.whole_sentences import doubted_sentences
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
 from ..training.background.source import background_of
-
-_TREES_FOR_THE_SCHEME = 200
 
 
 def suggest(
@@ -40,10 +38,12 @@ def suggest(
     seeds: Source | None = None,
     lemma: str | Iterable[str] | None = None,
     n: int = SUGGESTIONS,
+    sentences: int | None = None,
     new_verbs: int = 0,
     background: Source = (),
     definitions: Pathish | None = None,
     background_size: int = BACKGROUND_SIZE,
+    to_format: str | None = None,
     spans: str | None = None,
     base: Pathish | Language = DEFAULT_BASE,
     scheme: Pathish = AUTO,
@@ -52,6 +52,7 @@ def suggest(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    skip_invalid: bool = False,
     cap: int | None = None,
     parse_all: bool = False,
     workers: int = 1,
@@ -65,10 +66,13 @@ def suggest(
         seeds: What is annotated already.
         lemma: One or more predicates to look for, such as "sue.v". By default, those of the seeds.
         n: The number of sentences for each lemma.
+        sentences: Choose this many whole sentences by the doubt of a model of the seeds, whatever
+            their lemmas. They are `complete` once their frames are checked.
         new_verbs: The number of verbs of the text to propose for each frame of the seeds.
         background: A general corpus with roles to learn from too, such as FrameNet.
         definitions: A FrameNet release that defines the frames and their words.
         background_size: The most annotations to take from the background.
+        to_format: The output's format. By default its suffix decides.
         spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
         base: The pipeline that parses.
         scheme: The name or the file of a dependency scheme.
@@ -77,13 +81,14 @@ def suggest(
         text_key: The key of the text in JSON Lines.
         layer: The layer of frames in WebAnno TSV.
         complete: Whether all targets are marked in the annotations.
+        skip_invalid: Whether to leave out each flawed record, and list it.
         cap: The most sentences of the raw text to parse for one lemma.
         parse_all: Whether to parse even the sentences that have no wanted word.
         workers: The number of processes.
         scheduler: The address of a Dask cluster to work on.
 
     Returns:
-        A record for each sentence, the most useful of each lemma first.
+        A record for each sentence, the most useful first, or first for each lemma.
     """
     seeds, typed = seeds or (), [lemma] if isinstance(lemma, str) else lemma or ()
     asked = list(dict.fromkeys(map(Lemma.parse, typed)))
@@ -93,19 +98,27 @@ def suggest(
         raise SemisrlError(f"-n is {n} and --new-verbs {new_verbs}, but the least are 1 and 0")
     if not text:
         raise SemisrlError("there is no raw text to choose from: give it with --text")
+    if sentences is not None:
+        others = {"--lemma": asked, "-n": n != SUGGESTIONS, "--new-verbs": new_verbs, "--cap": cap}
+        _check_sentences(sentences, seeds, [name for name, given in others.items() if given])
     if not (seeds or (asked and not new_verbs)):
         needs = "--new-verbs needs --seeds" if asked else "give --seeds, or a --lemma such as sue.v"
         raise SemisrlError(f"there is nothing to look for: {needs}")
     options = ReadOptions(
-        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+        encoding=encoding,
+        lines=lines,
+        text_key=text_key,
+        layer=layer,
+        complete=complete,
+        skip_invalid=skip_invalid,
     )
     raw = RawText(text, options, MiningSettings(Parallel(workers, scheduler), cap, parse_all))
     general = background_of(background, definitions, background_size, options)
     if output is not None:
-        format_for(output)
-        check_not_read(output, seeds, text, background)
-        if Path(output).exists() and format_for(output).read:
-            _check_unedited(Path(output))
+        written = format_for(output, to_format)
+        check_not_read(output, seeds, text, background, definitions, base, scheme)
+        if Path(output).is_file() and written.read:
+            _check_unedited(Path(output), to_format)
     stream(seeds, options)  # This checks the paths, before any long work.
 
     parser, diagnostics = BasePipeline(load(base)), Diagnostics()
@@ -115,29 +128,36 @@ def suggest(
         if parsed or new_verbs or not asked:
             known = training_set_of(parsed, parser, scheme)
         else:
-            known = _no_seeds(parser, raw, scheme)
-        predicates = Lexicon.of(known.examples).predicates
-        lemmas = [lemma.resolved_against(predicates) for lemma in asked] or lemmas_of(
-            known.examples
-        )
+            known = TrainingSet(scheme_of_text(parser, raw, scheme), [], [])
         # A suggestion that was left unchecked is not offered twice.
         excluded = known.sentence_keys() | {sentence_key(record.text) for record in done}
-        chosen = Suggester(parser, known, n, excluded).choose(lemmas, raw, new_verbs, diagnostics)
-        frames = guesses(parser, known, general, chosen, spans, diagnostics) if chosen else []
+        if sentences is not None:
+            if general:
+                known.background = general.examples(parser, known, diagnostics)
+            suggested = doubted_sentences(parser, known, raw, excluded, sentences, spans)
+        else:
+            predicates = Lexicon.of(known.examples).predicates
+            lemmas = [lemma.resolved_against(predicates) for lemma in asked]
+            suggester = Suggester(parser, known, n, excluded)
+            chosen = suggester.choose(
+                lemmas or lemmas_of(known.examples), raw, new_verbs, diagnostics
+            )
+            frames = guesses(parser, known, general, chosen, spans, diagnostics) if chosen else []
+            suggested = sentence_records(frames)
     finally:
         diagnostics.report()
-    suggested = sentence_records(frames)
     records = [record for record, _ in suggested]
     for record in records:
         for frame in record.frames:
             frame.details["unchecked"] = True
-    logger.info(f"Suggested {counted(len(chosen), 'use')} in {counted(len(records), 'sentence')}")
+    uses = sum(frame.frame is not None for record in records for frame in record.frames)
+    logger.info(f"Suggested {counted(uses, 'use')} in {counted(len(records), 'sentence')}")
     if output is not None:
-        if format_for(output).uses_trees:
-            write((with_tree(*pair) for pair in suggested), output)
+        if written.uses_trees:
+            write((with_tree(*pair) for pair in suggested), output, format=to_format)
         else:
-            is_for_people = format_for(output).is_edited_by_people
-            write(map(_for_people, records) if is_for_people else records, output)
+            plain = map(_for_people, records) if written.is_edited_by_people else records
+            write(plain, output, format=to_format)
         if not codecs.lookup(encoding).name.startswith("utf-8"):
             logger.warning(
                 f"{output} is UTF-8, and --encoding applies to seeds too. Before the next round, "
@@ -146,24 +166,38 @@ def suggest(
     return records
 
 
-def _check_unedited(output: Path) -> None:
+def _check_unedited(output: Path, format: str | None) -> None:
     """Refuse to replace a file of suggestions in which the user has corrected some."""
     try:
-        frames = (frame for record in stream(output) for frame in record.frames)
-        checked = next((frame for frame in frames if not frame.is_unchecked), None)
+        checked = next(_checked_in(stream(output, ReadOptions(format=format))), None)
     except SemisrlError as error:
         raise SemisrlError(f"{error}; the file may hold your work, so it is not replaced") from None
     if checked:
         raise SemisrlError(
-            f"{checked.origin}: this annotation is checked, so the file is not replaced; "
+            f"{checked}: this annotation is checked, so the file is not replaced; "
             "give it with --seeds, and write to another"
         )
 
 
-def _no_seeds(parser: BasePipeline, text: RawText, scheme: str) -> TrainingSet:
-    """Return an empty training set. With no parser, the first trees of the text give its scheme."""
-    first = () if parser.labels else islice(text.read(again=True), _TREES_FOR_THE_SCHEME)
-    return TrainingSet(scheme_of(list(parser.parse(first)), parser, scheme), [], [])
+def _checked_in(records: Iterable[Record]) -> Iterator[str]:
+    """Yield the origin of each checked frame, and of each record that is decided to have none."""
+    for record in records:
+        yield from (frame.origin for frame in record.frames if not frame.is_unchecked)
+        # The drafts of `annotate` are unchecked, but are work too.
+        if (record.complete and not record.frames) or "review" in record.details:
+            yield record.origin
+
+
+def _check_sentences(count: int, seeds: Source, other_options: list[str]) -> None:
+    if count < 1:
+        raise SemisrlError(f"--sentences is {count}, but must be at least 1")
+    if other_options:
+        raise SemisrlError(f"--sentences looks for no lemma, so leave out {other_options[0]}")
+    if not seeds:
+        raise SemisrlError(
+            "--sentences asks a model of your --seeds; with none yet, start with a --lemma such as "
+            "sue.v, or with `semisrl annotate`"
+        )
 
 
 def _for_people(record: Record) -> Record:

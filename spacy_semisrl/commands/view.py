@@ -5,7 +5,7 @@ from pathlib import Path
 from ..corpus.merging import with_names_compared
 from ..errors import SemisrlError
 from ..evaluation.scores import paired_records
-from ..files import Pathish, check_not_read, replacing
+from ..files import Pathish, check_not_read, is_stream, replacing
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..reports.review import Page, review_page
@@ -22,6 +22,7 @@ def view(
     text_key: str = "text",
     layer: str | None = None,
     complete: bool = False,
+    skip_invalid: bool = False,
 ) -> Page:
     """Build an HTML page on which to read and correct annotations.
 
@@ -35,16 +36,22 @@ def view(
         text_key: The key of the text in JSON Lines.
         layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
+        skip_invalid: Whether to leave out each flawed record, and list it.
 
     Returns:
         The page. Its `html` is the whole document, and Jupyter displays it as a cell's output.
     """
-    if output is not None:
-        check_not_read(output, annotations, gold, seeds)
-        if Path(output).suffix.lower() not in (".html", ".htm") or Path(output).is_dir():
-            raise SemisrlError(f"{output}: the output must be a file whose name ends in .html")
+    check_not_read(output, annotations, gold, seeds)
+    file = None if output is None or is_stream(output) else Path(output)
+    if file and (file.suffix.lower() not in (".html", ".htm") or file.is_dir()):
+        raise SemisrlError(f"{output}: the output must be a file whose name ends in .html")
     options = ReadOptions(
-        encoding=encoding, lines=lines, text_key=text_key, layer=layer, complete=complete
+        encoding=encoding,
+        lines=lines,
+        text_key=text_key,
+        layer=layer,
+        complete=complete,
+        skip_invalid=skip_invalid,
     )
     records = list(with_names_compared(stream(annotations, options)))
     pairs = None if gold is None else list(paired_records(stream(gold, options), records))

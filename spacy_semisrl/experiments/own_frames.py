@@ -11,12 +11,14 @@ from statistics import mean
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
+from spacy.language import Language
 
 from ..corpus.cache import digest
 from ..corpus.raw_text import RawText
 from ..diagnostics import Diagnostics, logger
 from ..errors import SemisrlError
 from ..evaluation.events import score_events
+from ..evaluation.tally import Tally
 from ..formats.registry import read
 from ..labeling.prediction import LabelingOptions, labelled
 from ..records import Record, sentence_key
@@ -46,7 +48,7 @@ class OwnFrames(ConfigBlock):
     def run(self, base: CachedPipeline, corpora: Path, folder: Path | None) -> dict[str, Any]:
         """Run every combination of the settings on each corpus; return what results.json holds."""
         runs = []
-        for corpus in _corpora_in(corpora, self.part, base):
+        for corpus in corpora_in(corpora, self.part, base):
             results = ResultCache(folder and folder / "runs", base.fingerprint, corpus.digest)
             for preset, events, text, complete, draw in self._settings():
                 work = partial(corpus.run, preset, events, text, complete, draw)
@@ -103,6 +105,12 @@ class EventCorpus:
     def _parsed_test(self) -> list[Record]:
         return self.base.with_trees(self.test)
 
+    def scores_from_text(self, nlp: Language) -> tuple[Tally, Tally]:
+        """Return the counts of targets and of roles on the test records, with nothing given."""
+        bare = [replace(record, frames=[]) for record in self._parsed_test]
+        predicted = labelled(nlp, bare, LabelingOptions(), Diagnostics())
+        return score_events(zip(self._parsed_test, predicted, strict=True))
+
     def run(
         self, preset: str, events: int | str, text: bool, complete: bool, draw: int
     ) -> dict[str, Any]:
@@ -117,17 +125,15 @@ class EventCorpus:
             counts_word_space=preset != "paper",
         )
         training_set, gold = sources.read(self.base, Diagnostics()), self._parsed_test
-        bare = [replace(record, frames=[]) for record in gold]
         with preset_on(self.base.nlp, preset, training_set) as nlp:
-            predicted = labelled(nlp, bare, LabelingOptions(), Diagnostics())
-            targets, roles = score_events(zip(gold, predicted, strict=True))
+            targets, roles = self.scores_from_text(nlp)
             predicted = labelled(nlp, gold, LabelingOptions("frames"), Diagnostics())
             _, roles_given = score_events(zip(gold, predicted, strict=True))
         tallies = zip(_SCORES, (targets, roles, roles_given), strict=True)
         return {"sentences": len(seeds)} | {name: tally.to_json() for name, tally in tallies}
 
 
-def _corpora_in(folder: Path, part: str, base: CachedPipeline) -> Iterator[EventCorpus]:
+def corpora_in(folder: Path, part: str, base: CachedPipeline) -> Iterator[EventCorpus]:
     """Yield the corpus in the folder, or in each subfolder, with files train.* and PART.*."""
     paths = [path for path in (folder, *sorted(folder.glob("*"))) if any(path.glob("train.*"))]
     if not paths:

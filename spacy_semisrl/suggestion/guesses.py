@@ -46,7 +46,7 @@ def guesses(
             seeds.scheme, parse_annotations(base, records, Diagnostics())
         )
     vocab = base.nlp.vocab
-    labeler = quick_labeler(vocab, "fast", training_set, spans)
+    labeler = seeds_labeler(vocab, training_set, spans)
     assert labeler.frame_model
     frames_of = labeler.frame_model.frames
     if labeler.role_model:
@@ -68,11 +68,24 @@ def guesses(
 def quick_labeler(
     vocab: Vocab, preset: str, training_set: TrainingSet, spans: str | None
 ) -> Labeler:
-    """Train a labeler that is in no pipeline. It has a role model only if some role is marked."""
+    """Train SVMs that are in no pipeline. There is a role model only if some role is marked."""
+    return _labeler("svm", vocab, preset, training_set, spans)
+
+
+def seeds_labeler(vocab: Vocab, training_set: TrainingSet, spans: str | None) -> Labeler:
+    """Train as `quick_labeler` does, by the method "seeds"."""
+    return _labeler("seeds", vocab, "fast", training_set, spans)
+
+
+def _labeler(
+    method: str, vocab: Vocab, preset: str, training_set: TrainingSet, spans: str | None
+) -> Labeler:
     examples = (*training_set.examples, *training_set.background)
     has_roles = any(role.spans for example in examples for role in example.frame.roles)
     classifier = preset_classifier(preset) if has_roles else None
-    trainer = LabelerTrainer(classifier=classifier, method="svm", spans=spans, cross_validate=False)
+    trainer = LabelerTrainer(
+        classifier=classifier, method=method, spans=spans, cross_validate=method != "svm"
+    )
     # What is wrong with the seeds is for `train` to report.
     return trainer.fit(vocab, training_set, Diagnostics())
 

@@ -1,8 +1,9 @@
 """From raw text to the sentences most worth annotating."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
+from ..corpus.annotations import scheme_of
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText, passage_trees
 from ..corpus.sentences import passage_of
@@ -10,6 +11,7 @@ from ..diagnostics import Diagnostics, logger
 from ..records import Record, sentence_key
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicates_at
+from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
 from .coverage import Shortlist
 from .lemmas import Lemma, name_of
@@ -17,10 +19,18 @@ from .new_verbs import LexiconExpander
 
 # A proposed verb's sentences are chosen from this many passages, which are parsed again.
 _PASSAGES_OF_A_VERB = 100
+_TREES_FOR_THE_SCHEME = 200
 _NOT_FOUND = (
-    "Lemmas with no new sentence in the raw text; each must be one base form, such as sue.v, "
+    "Lemmas that the raw text does not have; each must be one base form, such as sue.v, "
     "in the language of --base"
 )
+_EXHAUSTED = "Lemmas with no sentence left in the raw text that the seeds' files do not have"
+
+
+def scheme_of_text(base: BasePipeline, text: RawText, name: str) -> DependencyScheme:
+    """Return the scheme where there is no seed. With no parser, the text's first trees decide."""
+    first = () if base.labels else islice(text.read(again=True), _TREES_FOR_THE_SCHEME)
+    return scheme_of(list(base.parse(first)), base, name)
 
 
 class Suggester:
@@ -73,8 +83,10 @@ class Suggester:
             if known := next((p for p in predicates if p in shortlist_of), None):
                 shortlist_of[known].add_annotated(PredicateInstance(seed.tree, known, seed.target))
         lexicon = self._lexicon(lemmas)
+        attested = set(Lexicon.of(self._seeds.examples).predicates)
         for tree in trees:
             for instance in lexicon.find(tree):
+                attested.add(instance.predicate)
                 is_wanted = instance.predicate in shortlist_of
                 if is_wanted and sentence_key(instance.sentence.text) not in self._excluded:
                     shortlist_of[instance.predicate].add(instance)
@@ -82,7 +94,8 @@ class Suggester:
         for lemma, shortlist in shortlists.items():
             instances = shortlist.best()
             if not instances and any(owners[predicate] is lemma for predicate in lemma.predicates):
-                diagnostics.add(_NOT_FOUND, lemma.name)
+                is_spelled_right = not lemma.predicates.isdisjoint(attested)
+                diagnostics.add(_EXHAUSTED if is_spelled_right else _NOT_FOUND, lemma.name)
             elif 0 < len(instances) < self._size:
                 detail = f"{len(instances)} of {self._size}"
                 diagnostics.add(

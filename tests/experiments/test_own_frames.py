@@ -72,4 +72,4 @@ def test_the_command_runs_on_a_folder_and_trains_on_no_test_sentence(tmp_path, m
 
 def test_a_folder_without_corpora_is_named(tmp_path, base):
     with pytest.raises(SemisrlError, match=r"each is a folder with train\.\* and test\.\*"):
-        list(own_frames._corpora_in(tmp_path, "test", base))
+        list(own_frames.corpora_in(tmp_path, "test", base))

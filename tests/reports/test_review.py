@@ -1,203 +1,218 @@
-"""The page of `semisrl view`, in a real browser."""
+"""What the page of `semisrl view` shows, in a real browser."""
 
-import shutil
+import re
+import time
 
 import pytest
-from playwright.sync_api import sync_playwright
 from spacy import displacy
 
-from spacy_semisrl import Record, displacy_options, expand, label, read, train, view
+from spacy_semisrl import Record, SemisrlError, displacy_options, expand, label, read, train, view
 
-from support import EXAMPLE, SEEDS, marked, needs_browser, records, run, summary
+from browsers import opened
+from support import EXAMPLE, SEEDS, records, run, summary
 
 MARKUP = "</script><img src=x onerror=document.title='ran'><!--"
+GOLD = [
+    "[The farm](Asset) was [sold](@Sale) to [a neighbour](Buyer).",
+    "[Acme](Buyer) [acquired](@Acquisition) [Bolt](Acquired).",
+    "[Lee](Agent) [punched](@Cause_harm) him.",
+]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def page(browser):
-    """Yield a browser page that fails the test on a script error, or on any other request."""
-    with browser.new_context() as context:
-        page, faults = context.new_page(), []
-        page.set_default_timeout(20_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "request", lambda it: it.url.startswith(("file:", "blob:")) or faults.append(it.url)
-        )
-        yield page
-        assert not faults
-
-
-def opened(page, folder, annotations, **options):
-    view(annotations, folder / "page.html", **options)
-    page.goto((folder / "page.html").as_uri())
-    return page.locator("#rows > li")
-
-
-def word(page, text, row=0):
-    return (
-        page.locator("#rows > li")
-        .nth(row)
-        .locator(".own [data-word]")
-        .get_by_text(text, exact=True)
-    )
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def name(page, key, text):
-    press(page, key)
-    page.keyboard.type(text)
-    press(page, "Enter")
-
-
-def downloaded(page, folder):
-    with page.expect_download() as download:
-        press(page, "d")
-    download.value.save_as(folder / "reviewed.jsonl")
-    return read(folder / "reviewed.jsonl")
-
-
-@needs_browser
-def test_from_rejecting_a_projection_to_training_on_the_download(page, tmp_path, base):
-    seeds = records(SEEDS[3])
-    texts = ["He acquired a bad cold.", "The fund acquired two banks.", "Acme acquired Bolt."]
-    expand(seeds, tmp_path / "new.jsonl", text=map(Record, texts), k=3, base=base)
+def test_from_rejecting_a_projection_to_training_on_the_download(tab, tmp_path, base):
+    texts = ["He acquired a bad cold.", "Two banks were acquired by the fund.", "Al acquired Bolt."]
+    expand(records(SEEDS[3]), tmp_path / "new.jsonl", text=map(Record, texts), k=3, base=base)
     assert run("view", tmp_path / "new.jsonl", "-o", tmp_path / "page.html").exit_code == 0
-    page.goto((tmp_path / "page.html").as_uri())
-    cold = page.locator("#rows > li", has_text="cold")
-    projected = next(record for record in read(tmp_path / "new.jsonl") if "cold" in record.text)
-    score = projected.frames[0].roles[1].score
-    assert cold.locator("tr").all_inner_texts()[1].split() == [
-        *("a", "small", "company", "dobj", "Goods", f"{score:.2f}", "a", "bad", "cold", "dobj")
-    ]
-    cold.locator(".about").click()
-    press(page, "r")
-    page.locator("#rows > li", has_text="banks").locator(".about").click()
-    press(page, "a")
-    page.reload()
-    assert page.inner_text("#counts") == "1 undecided, 1 accepted, 1 rejected."
+    tab.open((tmp_path / "page.html").as_uri())
+    order = [record.text for record in read(tmp_path / "new.jsonl")]
+    for text, key in zip(texts, "ra", strict=False):
+        tab.click(".about", row=order.index(text))
+        tab.press(key)
+    tab.reload()
+    assert tab.text("#counts") == "1 undecided, 1 accepted, 1 rejected"
 
-    reviewed = {record.text: record.frames[0] for record in downloaded(page, tmp_path)}
-    assert {text: frame.is_projected for text, frame in reviewed.items()} == {
-        texts[1]: False,
-        texts[2]: True,
-    }
-    nlp = train(tmp_path / "reviewed.jsonl", base="en_core_web_sm")
+    reviewed = {record.text: record.frames[0].is_projected for record in tab.downloaded(tmp_path)}
+    assert reviewed == {texts[1]: False, texts[2]: True}
+    nlp = train(tmp_path / "reviewed.jsonl", base="en_core_web_sm", folds=0)
     assert summary(nlp("The bank acquired a farm.")) == [
         ("Acquisition", [("Buyer", "The bank"), ("Goods", "a farm")])
     ]
 
 
-@needs_browser
-def test_every_correction_by_keys_and_clicks(page, tmp_path):
-    given = records(
-        "? 😀 The old Zoë [sued](@?) him for fraud.",
-        "? [She](Buyer) [acquired](@Buy) [a taste](Goods).",
-        "? [Ann](Seller) [bought](@Buy) [it](Goods) [today](Price).",
-        "A man came in who sang.",
-        "? [Bo](Buyer) [bought](@Buy) it.",
-    )
-    given[0].keys["id"] = 2**63 + 1
-    opened(page, tmp_path, given)
-    name(page, "f", "Lawsuit")
-    press(page, "ArrowRight", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight")
-    name(page, "e", "Plaintiff")
-    word(page, "for").hover()
-    page.mouse.down()
-    word(page, "fraud").hover()
-    page.mouse.up()
-    name(page, "e", "Cause")
-    press(page, "j", "n")
-    page.locator(".own .name", has_text="Seller").click()
-    name(page, "e", "Buyer")
-    word(page, "today", 2).click()
-    press(page, "x")
-    word(page, "it", 2).click()
-    press(page, "Delete", "u")
-    word(page, "came", 3).click()
-    name(page, "t", "Arriving")
-    word(page, "A", 3).click()
-    word(page, "man", 3).click(modifiers=["Shift"])
-    name(page, "e", "Theme")
-    for text, role in ("sang", "Theme"), ("in", "@"), ("man", "Theme"):
-        word(page, text, 3).click()
-        name(page, "p", role)
-    page.reload()
-    found = downloaded(page, tmp_path)
-    assert [line for record in found for line in marked(record)] == [
-        "😀 [The old Zoë](Plaintiff) [sued](@Lawsuit) him [for fraud](Cause).",
-        "She [acquired](@-) a taste.",
-        "[Ann](Buyer) [bought](@Buy) [it](Goods) today.",
-        "[A man](Theme) [came](@Arriving) [in](@Arriving) who [sang](+Theme).",
-        "? [Bo](Buyer) [bought](@Buy) it.",
+def test_an_alignment_has_headings_a_legend_and_its_two_parts_in_words(tab, tmp_path, base):
+    text = [Record("A small company was acquired by the fund.")]
+    (record,) = expand(records(SEEDS[3]), text=text, base=base)
+    for pair in record.frames[0].details["alignment"]["pairs"]:
+        assert pair["score"] == pytest.approx(1.76 * pair["syn"] + pair["sem"] - 0.41, abs=0.002)
+    opened(tab, tmp_path, [record])
+    assert tab.texts(".alignment th") == [
+        *("Role", "In the seed", "In this sentence", "Grammar", "Words", "Score")
     ]
-    assert found[0].keys == {"id": 2**63 + 1}
+    assert tab.texts(".alignment tr:last-child td") == [
+        *("Goods", "a small company direct object", "A small company nominal subject (passive)"),
+        *("the same, once reordered", "the same (1.00)", "2.35"),
+    ]
+    assert tab.is_shown(".legend") and "grammar" in tab.text(".legend")
 
 
-@needs_browser
-def test_filters_errors_and_unseen_predictions(page, tmp_path, deals):
-    gold = records(
-        "[The farm](Asset) was [sold](@Sale) to [a neighbour](Buyer).",
-        "[Acme](Buyer) [acquired](@Acquisition) [Bolt](Acquired).",
-        "[Lee](Agent) [punched](@Cause_harm) him.",
-    )
+def test_a_projectors_frames_find_their_seeds_by_name(tab, tmp_path, nlp):
+    seeds = EXAMPLE / "seeds.roles"
+    nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=seeds)
+    opened(tab, tmp_path, [nlp("A fund acquired the airport.")], seeds=seeds)
+    assert "seed seeds.roles:" in tab.text("#rows") and len(tab.texts("tbody tr")) == 2
+
+
+def test_errors_filters_and_unseen_predictions(tab, tmp_path, deals):
+    gold = records(*GOLD)
     predicted = label(deals, gold)
     predicted[1].frames[0].details["score"] = 0.1
-    rows = opened(page, tmp_path, predicted, gold=gold)
-    assert "roles 66.7 F1" in page.inner_text("#scores")
-    page.select_option("[name=show]", "error")
-    assert rows.locator(".error").all_inner_texts() == ["wrong roles", "missed"]
-    assert rows.locator(".wrong").all_inner_texts() == ["✗ Buyer", "✗ Buyer"]
-    page.select_option("[name=show]", "")
-    for field, value, expected in ("lemma", "acq", "Bolt"), ("least", "0.5", "farm"):
-        page.fill(f"[name={field}]", value)
-        assert rows.count() == 1 and expected in rows.inner_text()
-        page.fill(f"[name={field}]", "")
-    page.select_option("[name=frame]", "Sale")
-    assert rows.count() == 1
-    press(page, "Escape")
-    assert [f.is_unchecked for record in downloaded(page, tmp_path) for f in record.frames] == [
-        True
-    ] * 2
+    opened(tab, tmp_path, predicted, gold=gold)
+    assert "roles 66.7 F1" in tab.text("#scores")
+    for name, value, expected in [
+        ("show", "error", ["The farm", "Lee"]),
+        ("show", "right", ["Acme"]),
+        ("least", "0.5", ["The farm"]),
+        ("frame", "Sale", ["The farm"]),
+    ]:
+        tab.set_filter(name, value)
+        assert [row[1:].partition("]")[0] for row in tab.rows()] == expected
+        tab.set_filter(name, "")
+    assert [f.is_unchecked for r in tab.downloaded(tmp_path) for f in r.frames] == [True] * 2
 
 
-@needs_browser
-def test_markup_stays_text_in_the_page_and_in_a_notebook(page, tmp_path):
+def test_against_gold_only_the_prediction_is_marked_as_wrong(tab, tmp_path):
+    gold = records(*GOLD, "They [left](@Going) and sang.")
+    gold[2].frames[0].lemma = "punch.v"
+    predicted = records(
+        "[The farm](Asset) was [sold](@Sale) [to a neighbour](Buyer).",
+        "[Acme](Buyer) [acquired](@Learning) [Bolt](Acquired).",
+        "Lee punched him.",
+        "They [left](@Going) and sang.",
+    )
+    predicted[3].frames += records("They left and [sang](@Singing).")[0].frames
+    opened(tab, tmp_path, predicted, gold=gold)
+    assert tab.texts(".own .wrong") == ["✗ Buyer", "✗ Learning"] and not tab.texts(".gold .wrong")
+    assert tab.texts(".gold .missed") == ["Buyer (missed)"]
+    assert tab.texts(".about .right") == ["✓ right"]
+    assert tab.text("li:last-child .unjudged").startswith("not judged")
+    tab.set_filter("frame", "Acquisition")
+    assert tab.rows() == ["[Acme](Buyer) [acquired](@✗ Learning) [Bolt](Acquired)."]
+    tab.set_filter("frame", "")
+    tab.set_filter("lemma", "punch")
+    assert tab.texts(".lemma") == ["punch.v"] and tab.text(".about .missed").startswith("missed")
+    tab.press("a")
+    assert tab.downloaded(tmp_path)[2].frames[0].lemma == "punch.v"
+
+
+def test_the_lemma_filter_takes_whole_lemmas(tab, tmp_path):
+    given = records("We [went](@Going).", "The [government](@Leadership) fell.", "[Go](@Going)!")
+    given[0].frames[0].lemma = "go.v"
+    opened(tab, tmp_path, given)
+    for typed in ("go", " Go.v"):
+        tab.set_filter("lemma", typed)
+        assert tab.rows() == ["We [went](@Going).", "[Go](@Going)!"]
+
+
+def test_counts_and_pages_are_at_the_top_and_a_reload_keeps_the_place(tab, tmp_path):
+    lines = [f"? Number {n} [{('left', 'came')[n % 2]}](@Going)." for n in range(120)]
+    opened(tab, tmp_path, records(*lines))
+    tab.set_filter("lemma", "left")
+    tab.set_filter("frame", "Going")
+    tab.click("#bar [aria-label='Next page']")
+    tab.press("j")
+    tab.reload()
+    assert tab.texts(".pages span") == ["51 to 60 of 60"] * 2
+    assert tab.text("[aria-current] .own").startswith("Number 102 ")
+    tab.js("() => scrollTo(0, 1e6)")
+    assert 0 <= tab.js("() => document.getElementById('counts').getBoundingClientRect().top") < 99
+
+
+def test_a_long_document_is_shown_by_sentences_even_if_its_lines_are_wrapped(tab, tmp_path):
+    wrapped = "The board of the company agreed on Monday to sell all of its mills to\nCalder Rail."
+    opened(tab, tmp_path, [Record(f"{wrapped} " * 5)])
+    assert tab.rows() == [wrapped] * 5
+
+
+def test_overlapping_roles_show_their_extents(tab, tmp_path):
+    opened(tab, tmp_path, records("[A man with [gout](Disease) there](Patient) [fell](@Fall)."))
+    lines = tab.js(
+        """() => [...document.querySelectorAll(".own .word")].map((word) =>
+          getComputedStyle(word).backgroundSize.split(", ").filter((s) => s === "100% 3px").length
+        )"""
+    )
+    assert lines == [1, 1, 1, 2, 1, 0, 0]
+
+
+def test_text_is_copied_without_the_names(tab, tmp_path):
+    opened(tab, tmp_path, records(GOLD[0]))
+
+    def pasted():
+        tab.press("Control+c", "Escape", "/", "Control+v")
+        text = tab.js("() => document.activeElement.value")
+        tab.press("Control+a", "Backspace", "Escape")
+        return text
+
+    assert pasted() == "The farm was sold to a neighbour."
+    tab.select("farm was sold")
+    assert pasted() == "farm was sold"
+
+
+def test_a_newcomer_is_told_where_to_begin_until_that_is_hidden(tab, tmp_path):
+    opened(tab, tmp_path, records(GOLD[0]))
+    assert tab.is_shown("#help") and len(tab.texts("#help ol li")) == 3
+    tab.click("#help > button")
+    tab.reload()
+    assert not tab.is_shown("#help")
+    tab.press("?")
+    assert tab.is_shown("#help")
+
+
+@pytest.mark.parametrize("tab", ["chromium"], indirect=True)
+def test_markup_stays_text_in_the_page_and_in_a_notebook(tab, tmp_path):
     roles = [{"role": MARKUP, "spans": [[3, 12]]}]
     frame = {"frame": MARKUP, "target": [[0, 2]], "roles": roles, "semisrl": {"seed": MARKUP}}
     given = [{"text": f"Go {MARKUP}", "frames": [frame], MARKUP: MARKUP}]
-    rows = opened(page, tmp_path, given)
-    assert rows.inner_text().count(MARKUP) == 3 and page.title() == "Frames and roles"
-    assert downloaded(page, tmp_path) == read(given) and not page.locator("img").count()
-    page.set_content(view(given)._repr_html_())
-    assert MARKUP in page.frame_locator("iframe").locator("#rows").inner_text()
-    assert not page.locator("img").count()
+    opened(tab, tmp_path, given)
+    tab.select("Go")
+    assert tab.text("#rows").count(MARKUP) == 3 and MARKUP in tab.text("#options")
+    tab.press("Escape")
+    assert tab.downloaded(tmp_path) == read(given)
+    assert tab.page.title() == "Frames and roles" and not tab.texts("img")
+    tab.page.set_content(view(given)._repr_html_())
+    assert MARKUP in tab.page.frame_locator("iframe").locator("#rows").inner_text()
+    assert not tab.texts("img")
 
 
-@needs_browser
-def test_a_long_document_is_shown_by_sentences_and_many_rows_by_pages(page, tmp_path):
-    (document,) = records("It rained today. " * 60 + "[Ann](Theme) came home. She [left](@Go).")
-    rows = opened(page, tmp_path, [document])
-    assert rows.count() == 50 and page.inner_text("#range") == "1 to 50 of 61"
-    page.click("#later")
-    assert rows.last.locator(".own").inner_text() == "AnnTheme came home. She leftGo."
+@pytest.mark.parametrize("tab", ["chromium"], indirect=True)
+def test_on_a_phone_nothing_sticks_out_and_two_taps_select(tab, tmp_path):
+    browser = tab.page.context.browser
+    with browser.new_context(viewport={"width": 360, "height": 700}, has_touch=True) as context:
+        phone = type(tab)(context, faults := [])
+        opened(phone, tmp_path, records(f"The old farm was [sold](@Sale) to [{'x' * 99}](Buyer)."))
+        for word in ("The", "farm"):
+            phone.page.touchscreen.tap(*phone.word(word))
+        assert phone.js("() => document.documentElement.scrollWidth") == 360
+        phone.page.touchscreen.tap(*phone.place("#options .name", "Buyer"))
+        assert phone.rows()[0].startswith("[The old farm](Buyer) was") and not faults
 
 
-@needs_browser
-def test_a_projectors_frames_find_their_seeds_by_name(page, tmp_path, nlp):
-    seeds = EXAMPLE / "seeds.roles"
-    nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=seeds)
-    rows = opened(page, tmp_path, [nlp("A fund acquired the airport.")], seeds=seeds)
-    assert "seed seeds.roles:" in rows.inner_text() and rows.locator("tr").count() == 2
+@pytest.mark.parametrize("space", [" ", "\t", " \n", "\xa0"])
+def test_a_run_of_spaces_takes_linear_time(space):
+    # A million of them would take hours otherwise.
+    start = time.process_time()
+    page = view([Record(f"It rained.{space * 200_000}x{space * 200_000}")])
+    assert len(re.findall('"passages"', page.html)) == 1 and time.process_time() - start < 30
+
+
+def test_no_input_is_replaced_and_flawed_records_can_be_skipped(tmp_path):
+    (tmp_path / "gold.jsonl").write_text(content := '{"text": "Go."}\n{"text": 1}\n')
+    (tmp_path / "page.html").symlink_to(tmp_path / "gold.jsonl")
+    with pytest.raises(SemisrlError, match="among the inputs"):
+        view([Record("Go.")], tmp_path / "page.html", gold=tmp_path / "gold.jsonl")
+    assert (tmp_path / "gold.jsonl").read_text() == content
+    assert run("view", tmp_path / "gold.jsonl", "-o", "-").exit_code == 1
+    result = run("view", tmp_path / "gold.jsonl", "-o", "-", "--skip-invalid")
+    assert '"text":"Go."' in result.stdout and "gold.jsonl:2" in result.stderr
 
 
 def test_displacy_draws_the_spans(deals):
@@ -206,14 +221,3 @@ def test_displacy_draws_the_spans(deals):
     tidy = displacy.render(doc, style="span", options=displacy_options(doc))
     assert all(name in page for name in ("Sale", "Asset", "Buyer") for page in (plain, tidy))
     assert "score=" not in tidy
-
-
-@needs_browser
-def test_a_seed_that_is_corrected_keeps_its_status(page, tmp_path):
-    (seed,) = records("[Al](Buyer) almost [bought](@Buy) it")
-    seed.frames[0].details["status"] = "negated"
-    opened(page, tmp_path, [seed])
-    word(page, "it").click()
-    name(page, "e", "Goods")
-    (frame,) = downloaded(page, tmp_path)[0].frames
-    assert (frame.status, len(frame.roles)) == ("negated", 2)

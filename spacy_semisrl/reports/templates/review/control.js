@@ -1,276 +1,159 @@
-// Filters, keys and clicks.
-const PAGE = 50;
-const byId = (id) => document.getElementById(id);
-const filters = byId("filters").elements;
-// The rows that passed the filters when those were last set, so that none vanishes as it is decided.
-let shown = [];
-let current = 0;
-// Offsets: where the selection began and where it ends, and the role whose name was clicked.
-let anchor = null;
-let selection = null;
-let clickedRole = null;
+// The buttons and keys.
+// A letter that could not be a command was probably the start of a name, so the letters after it are
+// ignored until the typing pauses for this many milliseconds.
+const TYPING_PAUSE = 1200;
+let typingUntil = 0;
 
-function passes(row) {
-  const [frame, show] = [frameOf(row), filters.show.value];
-  const kinds = [frame?.status ?? "bare", row.original?.error && "error"];
-  return (!show || kinds.includes(show))
-    && (!filters.frame.value || frame?.frame === filters.frame.value)
-    && (!filters.least.value || (row.original?.score ?? -Infinity) >= +filters.least.value)
-    && (!filters.lemma.value || lemmaOf(row).startsWith(filters.lemma.value.trim().toLowerCase()));
+function refuse(message) {
+  typingUntil = performance.now() + TYPING_PAUSE;
+  showMessage(message);
 }
 
-function frameNames() {
-  return [...new Set(rows.map((row) => frameOf(row)?.frame))].filter((name) => name).sort();
-}
-
-function fill(list, names) {
-  list.replaceChildren(...names.map((name) => new Option(name, name)));
-}
-
-function listFrames() {
-  const chosen = filters.frame.value;
-  fill(filters.frame, [...new Set([...frameNames(), chosen])].filter((name) => name));
-  filters.frame.prepend(new Option("all", ""));
-  filters.frame.value = chosen;
-}
-
-// Applies the filters. The row `id` is shown and chosen even if it does not pass them.
-function filter(id) {
-  shown = rows.filter((row) => row.id === id || passes(row));
-  choose(shown.findIndex((row) => row.id === id));
-}
-
-function choose(number, scrolls = true) {
-  current = Math.max(0, Math.min(number, shown.length - 1));
-  anchor = selection = clickedRole = null;
-  draw();
-  if (scrolls) byId("rows").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-}
-
-function drawnRow(number) {
-  const item = drawRow(shown[number], number === current && selection);
-  item.dataset.row = number;
-  if (number === current) item.setAttribute("aria-current", "true");
-  return item;
-}
-
-function draw() {
-  const first = current - (current % PAGE);
-  const last = Math.min(first + PAGE, shown.length);
-  byId("rows").replaceChildren(...shown.slice(first, last).map((_, at) => drawnRow(first + at)));
-  byId("range").textContent = shown.length ? `${first + 1} to ${last} of ${shown.length}` : "No rows";
-  byId("earlier").disabled = !first;
-  byId("later").disabled = last === shown.length;
-  const count = (status) => rows.filter((row) => frameOf(row)?.status === status).length;
-  byId("counts").textContent = `${count("open")} undecided, ${count("accepted")} accepted, ${count("rejected")} rejected.`;
-}
-
-function showMessage(message = "") {
-  byId("message").textContent = message;
-}
-
-function currentWords() {
-  const row = shown[current];
-  return wordsOf(row.record, row.record.passages[row.passage], frameOf(row));
-}
-
-function select(word, extend) {
-  anchor = (extend && anchor?.[0]) ? [anchor[0], word] : [word, word];
-  selection = [Math.min(anchor[0][0], word[0]), Math.max(anchor[0][1], word[1])];
-  clickedRole = null;
-  byId("rows").querySelector("[aria-current]").replaceWith(drawnRow(current));
-}
-
-function moveSelection(step, extend) {
-  const words = currentWords();
-  const at = anchor ? words.findIndex(([, end]) => end >= anchor[1][1]) + step : step > 0 ? 0 : words.length - 1;
-  if (words[at]) select(words[at], extend);
-}
-
-// Stores a row's new frame, and warns if the browser cannot keep it.
-function keep(id, frame) {
-  if (!store(id, frame)) showMessage("This browser does not keep your work: download it before you leave.");
-}
-
-// Applies changed fields to the current row's frame, as a step that can be undone.
-function change(changed, id = shown[current].id) {
-  const { frame, lemma, target, roles, rest, passage } = { ...frameOf(shown[current]), ...changed };
-  const status = changed.status ?? (frame === "?" ? "open" : "accepted");
-  undoable.push([id, changes.get(id)]);
-  keep(id, { frame, lemma, target, roles: roles.map((role) => ({ ...role, wrong: undefined })), rest, passage, status });
-  listFrames();
-}
-
-// Calls `done` with a name, unless the dialog is dismissed.
-function ask(question, names, given, done) {
-  const [dialog, input] = [byId("asking"), byId("asking").querySelector("input")];
-  dialog.querySelector("span").textContent = question;
-  fill(byId("names"), names);
-  input.value = given;
-  dialog.querySelector("form").onsubmit = () => {
-    const name = input.value.replace(/[\p{C}\p{Z}]+/gu, " ").trim();
-    if (name) done(name);
-  };
-  dialog.showModal();
-  input.select();
-}
-
-function rolesOf(name) {
-  const frames = rows.map(frameOf).filter((frame) => frame?.frame === name);
-  return [...new Set(frames.flatMap((frame) => frame.roles.map((role) => role.role)))].sort();
-}
-
-// Returns the role whose name was clicked, or that has just the selected words, or the smallest around them.
-function selectedRole(frame, exactly) {
-  if (clickedRole !== null) return frame.roles[clickedRole];
-  const slack = ([start, end]) => (start <= selection[0] && selection[1] <= end ? end - start - (selection[1] - selection[0]) : Infinity);
-  const fits = frame.roles.map((role) => [Math.min(...role.spans.map(slack)), role]).sort((a, b) => a[0] - b[0]);
-  return fits.find(([extra]) => (exactly ? !extra : extra < Infinity))?.[1];
-}
-
-function setRoles(roles) {
-  change({ roles: roles.sort((a, b) => (a.spans[0]?.[0] ?? Infinity) - (b.spans[0]?.[0] ?? Infinity)) });
-  choose(current);
-}
-
-// Changes the current row, and moves to the next.
-function decide(changed) {
-  change(changed);
-  choose(current + 1);
-}
-
-// These wrap an action that needs a frame in the current row, or selected words too.
-const onFrame = (action) => () => {
-  const frame = shown[current] && frameOf(shown[current]);
-  frame ? action(frame) : showMessage("This row has no frame: select its target and press t.");
+// These wrap an action that needs a row in sight, one with a frame, or selected words.
+const onRow = (action) => () => {
+  if (!currentRow()) return refuse("There is no row.");
+  noteSeen();
+  if (isInSight()) return action(currentRow());
+  reveal();
+  showMessage("This is the chosen row. It was out of sight, so nothing was done to it.");
 };
-const onWords = (action) => onFrame((frame) => {
-  if (frame.frame === "-") showMessage("A word that evokes no frame has no roles: name a frame first.");
-  else selection || clickedRole !== null ? action(frame) : showMessage("Select words first.");
-});
-
-function addFrame(name) {
-  const row = shown[current];
-  const id = `${row.number}.new.${selection.join(".")}`;
-  const same = rows.find((other) => other.number === row.number && `${frameOf(other)?.target}` === `${selection}`);
-  if (same) {
-    filter(same.id);
-    return showMessage("These words are a target already: press f to rename its frame.");
-  }
-  change({ frame: name, lemma: null, target: [selection], roles: [], rest: "{}", passage: row.passage }, id);
-  filter(id);
-}
-
-const overlaps = (pieces) => pieces.some(([start, end]) => start < selection[1] && selection[0] < end);
-const isOnTarget = () => overlaps(frameOf(shown[current])?.target ?? []);
+const onFrame = (action) => onRow((row) => (row.frame ? action(row) : refuse("This sentence has no frame. To add one, select the word that evokes it.")));
+const onWords = (action) => onRow((row) => (selection ? action(row) : refuse("Select words first.")));
 
 const actions = {
-  accept: onFrame((frame) => (frame.frame === "?" ? actions.nameFrame() : decide({}))),
-  reject: onFrame(() => decide({ status: "rejected" })),
-  noFrame: () => (selection && !isOnTarget() ? addFrame("-") : onFrame(() => decide({ frame: "-", roles: [] }))()),
-  nameFrame: onFrame((frame) => {
-    const isNamed = (name) => name !== "?" && name !== "-";
-    ask("Frame", frameNames().filter(isNamed), isNamed(frame.frame) ? frame.frame : "", (name) => {
-      change({ frame: name, roles: name === "-" ? [] : frame.roles });
-      choose(current);
-    });
+  accept: onRow((row) => {
+    const indexOf = (matches) => shown.findIndex((other) => store.unitOf(other) === store.unitOf(row) && matches(other));
+    const [unseen, unnamed] = [indexOf(({ id }) => !seen.has(id)), indexOf(({ frame }) => frame?.frame === UNNAMED)];
+    if (unseen >= 0) {
+      choose(unseen);
+      return showMessage("The sentence has this frame too, which was out of sight. Accept again if it is right.");
+    }
+    if (unnamed >= 0) {
+      choose(unnamed);
+      palette.open("frame");
+      return showMessage("Name this frame first.");
+    }
+    const step = store.accept(row);
+    step ? decide(step) : refuse("This sentence has no frame to accept. To add one, select the word that evokes it.");
   }),
-  nameRole: onWords((frame) => {
-    const old = selectedRole(frame, true);
-    ask(old ? "Rename the role" : "New role", rolesOf(frame.frame), old?.role ?? "", (role) =>
-      setRoles([...frame.roles.filter((other) => other !== old), { spans: [selection], ...old, role, score: null }]));
+  // Where a decision covers a whole sentence, these two only edit it.
+  reject: onFrame((row) => (store.advance ? commit : decide)(store.reject(row))),
+  noFrame: onRow((row) => {
+    if (selection && !row.frame?.target.some((piece) => overlap(piece, selection.span))) return addFrame(NO_FRAME, selection.span);
+    if (!row.frame) return refuse("Select the word that evokes no frame.");
+    store.advance ? nameFrame(NO_FRAME) : decide(store.edit(row, edited(row.frame, { frame: NO_FRAME })));
   }),
-  addPiece: onWords((frame) => {
-    ask("A further piece of the role, or of @, the target", ["@", ...frame.roles.map((role) => role.role)], "", (name) => {
-      const old = frame.roles.findLast((role) => role.role === name);
-      if (!selection || !(old || name === "@")) return showMessage("The frame has no such role.");
-      if (overlaps(old?.spans ?? frame.target)) return showMessage("It has some of these words already.");
-      const pieces = [...(old?.spans ?? frame.target), selection].sort((a, b) => a[0] - b[0]);
-      if (old) return setRoles(frame.roles.map((role) => (role === old ? { ...old, spans: pieces } : role)));
-      change({ target: pieces });
-      choose(current);
-    });
+  nameFrame: onFrame(() => palette.open("frame")),
+  nameRole: onWords(() => palette.open("role")),
+  addTarget: onWords(() => palette.open("target")),
+  addPiece: onWords(() => palette.open("piece")),
+  removeRole: onFrame(({ frame }) => {
+    const clicked = palette.request?.role;
+    const role = clicked ? frame.roles.find((other) => isSame(other, clicked)) : selection && roleAround(selection.span);
+    role ? removeRole(role) : refuse("Select the words of a role first.");
   }),
-  removeRole: onWords((frame) => {
-    const old = selectedRole(frame, false);
-    old ? setRoles(frame.roles.filter((other) => other !== old)) : showMessage("No role holds these words.");
+  undo: () => stepThroughHistory("undo"),
+  redo: () => stepThroughHistory("redo"),
+  reset: onRow((row) => {
+    const step = store.reset(row);
+    step ? commit(step) : showMessage("This row is as it came.");
   }),
-  addTarget: () => (selection ? ask("Frame", frameNames().filter((name) => name !== "?"), "", addFrame) : showMessage("Select words first.")),
-  undo() {
-    if (!undoable.length) return showMessage("There is nothing to undo.");
-    const [id, frame] = undoable.pop();
-    keep(id, frame);
-    listFrames();
-    filter(rows.some((row) => row.id === id) ? id : rows.find((row) => row.number === parseInt(id))?.id);
-  },
-  download() {
-    const link = element("a");
-    link.href = URL.createObjectURL(new Blob([seeds()], { type: "application/jsonl" }));
-    link.download = "reviewed.jsonl";
-    link.click();
-  },
+  help: () => showHelp(byId("help").hidden),
 };
 
-const keys = {
+const KEYS = {
+  f: actions.nameFrame,
+  e: actions.nameRole,
+  t: actions.addTarget,
+  p: actions.addPiece,
+  x: actions.removeRole,
+  Delete: actions.removeRole,
   j: () => choose(current + 1),
   k: () => choose(current - 1),
   ArrowDown: () => choose(current + 1),
   ArrowUp: () => choose(current - 1),
-  ArrowRight: (event) => shown.length && moveSelection(1, event.shiftKey),
-  ArrowLeft: (event) => shown.length && moveSelection(-1, event.shiftKey),
-  Escape: () => choose(current),
-  Delete: actions.removeRole,
-  "/": () => filters.lemma.focus(),
+  ArrowRight: (event) => currentRow() && (reveal(), moveSelection(1, event.shiftKey)),
+  ArrowLeft: (event) => currentRow() && (reveal(), moveSelection(-1, event.shiftKey)),
+  Escape: deselect,
+  "/": () => (byId("query") ?? filters.lemma).select(),
 };
-for (const button of byId("actions").children) {
-  const action = actions[button.dataset.action];
-  keys[button.getAttribute("aria-keyshortcuts")] = action;
-  button.onclick = () => {
-    showMessage();
-    action();
-  };
+
+function showHelp(isShown) {
+  byId("help").hidden = !isShown;
+  inBrowser.set(`semisrl:help:${store.constructor.name}`, isShown);
+  if (isShown) scrollTo(0, 0);
 }
 
-document.onkeydown = (event) => {
-  if (byId("asking").open || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.closest("#filters")) {
-    if (event.key === "Enter" || event.key === "Escape") event.target.blur();
-  } else if (Object.hasOwn(keys, event.key)) {
-    event.preventDefault();
-    showMessage();
-    keys[event.key](event);
-  }
-};
+// A number names the selection, or else the row's unnamed frame, as it would in the open palette.
+function pressNumber(key) {
+  if (!selection && currentRow().frame?.frame !== UNNAMED) return refuse("Select words first, and then press the number of their role.");
+  palette.open(selection ? "any" : "frame");
+  palette.pick(NUMBER_KEYS.indexOf(key));
+}
 
-byId("rows").onmousedown = (event) => {
-  const item = event.target.closest("[data-row]");
-  if (!item || event.button) return;
-  document.activeElement.blur();
-  const { word, role, piece } = event.target.closest(".own") ? event.target.dataset : {};
-  if (+item.dataset.row !== current || !(word || role)) choose(+item.dataset.row, false);
-  if (word) select(currentWords()[word], event.shiftKey);
-  if (role) {
-    const span = frameOf(shown[current]).roles[role].spans[piece];
-    if (span) select(span, false);
-    clickedRole = +role;
+function onKey(event) {
+  const { key, target } = event;
+  if (palette.request) return palette.onKey(event);
+  if (target.closest("input, select")) {
+    // Enter leaves the cursor in the field, so that what is typed next runs no command.
+    if (key === "Escape") (event.preventDefault(), target.blur());
+    return;
   }
-};
-byId("rows").onmousemove = (event) => {
-  const word = event.buttons === 1 && anchor && event.target.closest("[aria-current] .own") && event.target.dataset.word;
-  if (word && currentWords()[word][0] !== anchor[1][0]) select(currentWords()[word], true);
-};
-byId("filters").oninput = () => filter();
-byId("filters").onsubmit = (event) => event.preventDefault();
-byId("earlier").onclick = () => choose(current - (current % PAGE) - PAGE);
-byId("later").onclick = () => choose(current - (current % PAGE) + PAGE);
-filters.lemma.onfocus = () => fill(byId("lemmas"), [...new Set(rows.map(lemmaOf))].filter((name) => name).sort());
-// Another tab has changed something.
-addEventListener("storage", () => {
-  restore();
-  filter(shown[current]?.id);
-});
+  if (event.ctrlKey || event.metaKey) {
+    const action = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
+    if (action && !event.altKey) (event.preventDefault(), showMessage(), actions[action]());
+    return;
+  }
+  const isCharacter = [...key].length === 1;
+  if (event.altKey || (target.closest("button, summary, a") && (key === " " || key === "Enter"))) return;
+  if (isCharacter && performance.now() < typingUntil) {
+    typingUntil = performance.now() + TYPING_PAUSE;
+    return event.preventDefault();
+  }
+  const command = Object.hasOwn(KEYS, key) && KEYS[key];
+  if (!command && !(isCharacter && key !== " ") && !(key === "Enter" && selection)) return;
+  event.preventDefault();
+  // A key that is held down may move, but must not decide row after row.
+  if (event.repeat && !/^(j|k|Arrow.*)$/.test(key)) return;
+  typingUntil = 0;
+  showMessage();
+  if (command) command(event);
+  else if (NUMBER_KEYS.includes(key)) onRow(() => pressNumber(key))();
+  else if (selection) palette.open("any", { typed: isCharacter ? key : "" });
+  else refuse("To name words, select them first. Press ? for the keys.");
+}
 
-restore();
-listFrames();
-// If there is earlier work, resume at the first undecided row.
-filter(changes.size ? rows.find((row) => frameOf(row)?.status === "open")?.id : undefined);
+// Starts the page on an open store. `ownActions` are for the buttons that only its kind of page has.
+function startPage(openStore, ownActions) {
+  store = openStore;
+  [inventory, undoHistory] = [new Inventory(store), new UndoHistory(store)];
+  store.onChange = () => refresh();
+  Object.assign(actions, ownActions);
+  for (const button of document.querySelectorAll("[data-action]")) {
+    const action = actions[button.dataset.action];
+    if (button.ariaKeyShortcuts) KEYS[button.ariaKeyShortcuts] = action;
+    button.onclick = () => (showMessage(), action());
+  }
+  for (const pages of document.querySelectorAll(".pages")) {
+    const [earlier, , later] = pages.children;
+    earlier.onclick = () => choose(current - (current % PAGE) - PAGE);
+    later.onclick = () => choose(current - (current % PAGE) + PAGE);
+  }
+  // A click leaves no button focused, where Space or Enter would press it again.
+  document.addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
+  document.addEventListener("pointerdown", () => (typingUntil = 0));
+  document.addEventListener("keydown", onKey);
+  addEventListener("scroll", noteSeen);
+  byId("filters").oninput = applyFilters;
+  byId("filters").onsubmit = (event) => event.preventDefault();
+  filters.lemma.onfocus = () => {
+    const lemmas = new Set(store.rows().map((row) => lemmasOf(row)[0]));
+    byId("lemmas").replaceChildren(...[...lemmas].filter(Boolean).sort().map((lemma) => new Option(lemma)));
+  };
+  addEventListener("beforeunload", (event) => store.hasUnsaved() && event.preventDefault());
+  byId("help").hidden = inBrowser.get(`semisrl:help:${store.constructor.name}`) === false;
+  const isWide = matchMedia("(min-width: 60rem)");
+  (isWide.onchange = () => (byId("overview").open = isWide.matches))();
+  restorePlace();
+  document.body.dataset.ready = "";
+}

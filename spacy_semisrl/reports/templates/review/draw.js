@@ -1,116 +1,204 @@
 // Drawing a row. Users' text is inserted as text nodes, never as HTML.
-const WORD = /\p{Script=Han}|(?:(?!\p{Script=Han})[\p{L}\p{M}\p{N}])+|\S(?:\u200d\S|\p{M}|\p{Emoji_Modifier})*/gu;
-const COLOURS = ["#bfe2f8", "#c2ebcd", "#f9cdb9", "#e0d2f6", "#f6cfe3", "#bdece9", "#e3e3b8", "#d4d9e3"];
-const STATUS = { open: "undecided", accepted: "✓ accepted", rejected: "✗ rejected", given: "", missed: "" };
-const roleNames = new Map();
+// None is red, which marks errors, or yellow, which marks targets.
+const HUES = [207, 140, 272, 27, 182, 318, 236, 85, 295, 160];
+const LANE = 5;
+const STATES = {
+  open: "undecided", accepted: "✓ accepted", rejected: "✗ rejected", guess: "undecided", draft: "draft", skipped: "skipped", done: "✓ done",
+};
+const SAVING = { saving: "saving…", saved: "saved", unsaved: "not saved" };
+const ERRORS = {
+  missed: "missed: the model found no frame here, and this is the gold one",
+  "no target": "✗ the gold has no target here",
+  "no frame": "✗ the gold says that this word evokes no frame",
+};
+
+const byId = (id) => document.getElementById(id);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
-  made.append(...children.filter((child) => child));
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-// A frame's roles get colours in the order in which they are first seen.
-function colourOf(frame, role) {
-  if (!roleNames.has(frame)) roleNames.set(frame, []);
-  const names = roleNames.get(frame);
-  if (!names.includes(role)) names.push(role);
-  return COLOURS[names.indexOf(role) % COLOURS.length];
+function coloursOf(frame, role) {
+  const number = inventory.colourNumber(frame, role);
+  const hue = HUES[number % HUES.length] + 17 * Math.floor(number / HUES.length);
+  return { tint: `hsl(${hue} 75% 91%)`, strong: `hsl(${hue} 62% ${hue > 60 && hue < 195 ? 28 : 40}%)` };
 }
 
-// Returns the offsets of the passage's words, split wherever one of the frame's spans begins or ends.
-function wordsOf(owner, [first, last], frame) {
-  const pieces = frame ? [...frame.target, ...frame.roles.flatMap((role) => role.spans)] : [];
-  const edges = new Set(pieces.flat());
-  const text = wordsAt(owner, [[first, last]]);
-  const words = [];
-  let [at, unit] = [first, 0];
-  for (const found of text.matchAll(WORD)) {
-    let start = at + found.index - unit;
-    [at, unit] = [start + Array.from(found[0]).length, found.index + found[0].length];
-    for (let end = start + 1; end <= at; end++) {
-      if (end === at || edges.has(end)) words.push([start, (start = end)]);
-    }
-  }
-  return words;
+function roleChip(frame, role, text = role) {
+  const chip = element("span", "name", text);
+  chip.style.background = coloursOf(frame, role).strong;
+  return chip;
 }
 
-function drawSentence(owner, passage, frame, selection) {
-  const sentence = element("p", "sentence");
+// Returns a mark for each piece of each role, the shortest first. Pieces that overlap get different lanes.
+function marksOf(frame) {
+  const marks = (frame?.roles ?? []).flatMap((role, number) =>
+    role.spans.map((span, piece) => ({ role, number, span, piece, ...coloursOf(frame.frame, role.role) })));
+  marks.sort((one, other) => one.span[1] - one.span[0] - (other.span[1] - other.span[0]));
+  marks.forEach((mark, at) => {
+    const lanes = marks.slice(0, at).filter((other) => overlap(other.span, mark.span)).map((other) => other.lane);
+    mark.lane = Math.max(-1, ...lanes) + 1;
+  });
+  return marks;
+}
+
+// Underlines a stretch of a sentence once for each mark that covers it, so nested roles show their extents.
+function underline(stretch, marks, tint) {
+  const depth = Math.max(0, ...marks.map((mark) => (mark.lane + 1) * LANE - 2));
+  const layer = (colour, place) => `linear-gradient(${colour}, ${colour}) ${place} no-repeat`;
+  const lines = marks.map(({ strong, lane }) => layer(strong, `left 0 bottom ${depth - 3 - lane * LANE}px / 100% 3px`));
+  stretch.style.paddingBottom = `${depth + 1}px`;
+  stretch.style.background = [...lines, ...(tint ? [layer(tint, `0 0 / 100% calc(100% - ${depth}px)`)] : [])].join(", ");
+}
+
+// `kind` is "own" for the sentence that can be edited, and otherwise "seed" or "gold".
+function drawSentence(owner, [first, last], frame, kind) {
+  const sentence = element("p", `sentence ${kind}`);
   sentence.dir = "auto";
-  const roles = frame?.roles ?? [];
-  const marks = roles.flatMap((role, number) => role.spans.map((span, piece) => ({ role, number, span, piece })));
-  marks.sort((a, b) => a.span[1] - a.span[0] - (b.span[1] - b.span[0]));
-  const holds = ([first, last], [start, end]) => first <= start && end <= last;
+  const marks = marksOf(frame);
+  const targets = (frame?.target ?? []).map((span, piece) => ({ span, piece, number: "target", strong: "#8a6100", lane: 0 }));
+  const around = (span) => marks.filter((mark) => holds(mark.span, span));
+  sentence.style.setProperty("--lanes", Math.max(0, ...marks.map((mark) => mark.lane)));
 
-  function stretch(span) {
-    const made = element("span", "", wordsAt(owner, [span]));
-    const mark = marks.find((candidate) => holds(candidate.span, span));
-    if (frame?.target.some((piece) => holds(piece, span))) made.className = "target";
-    else if (mark) made.style.background = colourOf(frame.frame, mark.role.role);
-    if (selection && holds(selection, span)) made.classList.add("selected");
+  function drawStretch(span, isWord) {
+    const [made, covering] = [element("span", isWord && "word", wordsAt(owner, [span])), around(span)];
+    const isTarget = targets.some((piece) => holds(piece.span, span));
+    made.classList.toggle("target", isTarget);
+    underline(made, covering, isTarget ? (frame.frame === NO_FRAME ? "#e3e6ea" : "#ffe08a") : covering[0]?.tint);
+    Object.assign(made.dataset, { start: span[0], end: span[1] });
     return sentence.appendChild(made);
   }
 
-  function name(role, text) {
-    const made = sentence.appendChild(element("span", role.wrong ? "name wrong" : "name", role.wrong && "✗ ", text));
-    made.style.background = colourOf(frame.frame, role.role);
-    if (role.score != null) made.title = `score ${role.score}`;
-    return made;
+  function drawName(chip, at) {
+    const [holder, covering] = [element("span", "label", chip), around([at - 1, at + 1])];
+    underline(holder, covering, covering[0]?.tint);
+    sentence.append(holder);
   }
 
-  const words = wordsOf(owner, passage, frame);
+  function drawRoleName(role, number, text, at) {
+    const chip = roleChip(frame.frame, role.role, role.wrong ? (kind === "gold" ? `${text} (missed)` : `✗ ${text}`) : text);
+    if (role.wrong) chip.classList.add(kind === "gold" ? "missed" : "wrong");
+    if (role.score != null) chip.title = `score ${role.score}`;
+    if (kind === "own") chip.append(Object.assign(element("span", "remove"), { title: "Remove this role" }));
+    chip.dataset.role = number;
+    drawName(chip, at);
+  }
+
+  function drawHandle({ number, piece, strong, lane }, side, word) {
+    const deepest = Math.max(0, ...around(word).map((mark) => mark.lane));
+    const handle = element("span", `handle ${side}`);
+    Object.assign(handle.dataset, { of: number, piece, side });
+    handle.style.setProperty("--colour", strong);
+    handle.style.setProperty("--rise", `${(deepest - lane) * LANE}px`);
+    handle.title = "Drag to move this edge";
+    return handle;
+  }
+
+  // Stored work may reach past a passage, as long records were once cut at other places.
+  const pieces = frame ? piecesOf(frame) : [];
+  const words = wordsOf(owner, [Math.min(first, ...pieces.map(([start]) => start)), Math.max(last, ...pieces.map(([, end]) => end))], frame);
   words.forEach((word, at) => {
-    if (at && words[at - 1][1] < word[0]) stretch([words[at - 1][1], word[0]]);
-    stretch(word).dataset.word = at;
-    const endsHere = ([, end]) => word[1] <= end && end <= (words[at + 1]?.[0] ?? Infinity);
-    if (frame && endsHere(frame.target[0])) {
-      sentence.append(element("span", "name target", frame.frame === "-" ? "no frame" : frame.frame));
+    const [before, after] = [words[at - 1]?.[1] ?? -1, words[at + 1]?.[0] ?? Infinity];
+    const startsHere = ({ span }) => before <= span[0] && span[0] <= word[0];
+    const endsHere = ({ span }) => word[1] <= span[1] && span[1] <= after;
+    if (at && before < word[0]) drawStretch([before, word[0]], false);
+    const [made, movable] = [drawStretch(word, true), kind === "own" ? [...marks, ...targets] : []];
+    made.prepend(...movable.filter(startsHere).map((mark) => drawHandle(mark, "start", word)));
+    made.append(...movable.filter(endsHere).map((mark) => drawHandle(mark, "end", word)));
+    if (frame && endsHere(targets[0])) {
+      const isWrong = kind === "own" && frame.error && !["missed", "wrong roles"].includes(frame.error);
+      const name = isNamed(frame) ? frame.frame : frame.frame === UNNAMED ? "frame?" : "no frame";
+      drawName(element("span", `name frame${isWrong ? " wrong" : ""}${isNamed(frame) ? "" : " unnamed"}`, isWrong && "✗ ", name), word[1]);
     }
-    for (const mark of marks.filter((candidate) => endsHere(candidate.span))) {
-      Object.assign(name(mark.role, (mark.piece ? "+" : "") + mark.role.role).dataset, { role: mark.number, piece: mark.piece });
-    }
+    for (const { role, number, piece } of marks.filter(endsHere)) drawRoleName(role, number, (piece ? "+" : "") + role.role, word[1]);
   });
-  roles.forEach((role, number) => {
-    if (!role.spans.length) name(role, `∅ ${role.role}`).dataset.role = number;
-  });
+  frame?.roles.forEach((role, number) => role.spans.length || drawRoleName(role, number, `∅ ${role.role}`, -1));
   return sentence;
 }
 
-// Draws the aligned arguments of a seed and its projection, as in Figure 2 of Fürstenau and Lapata (2009).
-function drawPairs(record, seed) {
-  const side = (owner, span, relation) =>
-    span ? element("td", "", wordsAt(owner, [span]), " ", element("small", "", relation)) : element("td", "", element("small", "", "no partner"));
-  return element("table", "", element("tbody", "", ...seed.pairs.map((pair) => {
-    const link = element("td", "", pair.role, " ", pair.score != null && element("b", "", pair.score.toFixed(2)));
-    link.style.background = pair.role ? colourOf(seed.frame, pair.role) : "#eee";
-    return element("tr", "", side(seed, pair.seed, pair.relations[0]), link, side(record, pair.own, pair.relations[1]));
-  })));
+function grammarInWords({ own, relations, syn }) {
+  if (!own || !relations[0]) return "";
+  const isEqual = relations[0] === relations[1];
+  if (syn == null) return isEqual ? "the same relation" : "different relations";
+  if (syn === 1) return isEqual ? "the same relation" : "the same, once reordered";
+  return syn ? "relations of one kind" : isEqual ? "the voices differ" : "different relations";
 }
 
-function drawRow(row, selection) {
-  const [frame, original] = [frameOf(row), row.original ?? {}];
-  const passage = row.record.passages[row.passage];
-  const own = drawSentence(row.record, passage, frame, selection);
-  own.classList.add("own");
+function likenessInWords({ sem }) {
+  if (sem == null) return "";
+  const words = sem > 0.995 ? "the same" : sem >= 0.6 ? "very alike" : sem >= 0.3 ? "somewhat alike" : "not alike";
+  return `${words} (${sem.toFixed(2)})`;
+}
+
+// Draws the aligned arguments of a seed and its projection, as in Figure 2 of Fürstenau and Lapata (2009).
+function drawAlignment(record, seed) {
+  const side = (owner, span, relation) =>
+    element("div", "", span ? wordsAt(owner, [span]) : "no partner", " ", span && element("small", "", relation));
+  const columns = [
+    ["Role", (pair) => (pair.role ? roleChip(seed.frame, pair.role) : "none")],
+    ["In the seed", (pair) => side(seed, pair.seed, pair.inWords[0])],
+    ["In this sentence", (pair) => side(record, pair.own, pair.inWords[1])],
+    ["Grammar", grammarInWords],
+    ["Words", likenessInWords],
+    ["Score", (pair) => pair.score?.toFixed(2)],
+  ].filter(([, cell]) => seed.pairs.some(cell));
+  const line = (tag, content) => element("tr", "", ...columns.map((column) => element(tag, "", content(...column))));
+  const body = element("tbody", "", ...seed.pairs.map((pair) => line("td", (_, cell) => cell(pair))));
+  const table = element("table", "alignment", element("thead", "", line("th", (heading) => heading)), body);
+  const legend = "Each argument of the seed passes its role to its partner. A pair scores higher the more alike the two are in grammar (their relations to the target) and in their words (the cosine of their heads).";
+  return element("div", "", element("div", "scrolls", table), element("p", "legend", legend));
+}
+
+// Returns the class and the words of what the gold says about a row.
+function verdictOf(original) {
+  if (!byId("scores") || !isNamed(original)) return [];
+  if (original.error) return [original.error === "missed" ? "missed" : "error", ERRORS[original.error] ?? `✗ ${original.error}`];
+  if (!original.isJudged) return ["unjudged", "not judged: the gold does not annotate this word"];
+  return original.goldLacksRoles ? ["unjudged", "right frame; the gold does not annotate its roles"] : ["right", "✓ right"];
+}
+
+// `heading` goes above the row. A row that `continues` is decided together with the one before it.
+function drawRow(row, { state, saving, heading, continues }) {
+  const { record, passage, frame, original: { seed, gold, score } = {} } = row;
+  const own = drawSentence(record, passage, frame, "own");
   const about = element("div", "about", ...[
-    ["", `№ ${row.number + 1}`],
-    ["", lemmaOf(row)],
-    ["", original.score != null && `score ${original.score.toFixed(2)}`],
-    ["", original.seed && !original.seed.text && `from the seed ${original.seed.name}`],
-    ["error", original.error],
-    ["status", STATUS[frame?.status]],
+    ["status", !continues && STATES[state]],
+    [`saving ${saving}`, !continues && SAVING[saving]],
+    ["", !continues && record.title],
+    ["lemma", frame?.lemma ?? lemmasOf(row)[0]],
+    ["", score != null && `score ${score.toFixed(2)}`],
+    ["", !frame && "no frame"],
+    ["", isNamed(frame) && !frame.roles.length && (frame.hasNoRoles ? "has no roles" : "roles not marked yet")],
+    ["", seed && !seed.text && `from the seed ${seed.name}`],
+    verdictOf(row.original),
   ].map(([kind, text]) => text && element("span", kind, text)));
-  const item = element("li", frame?.status, about);
+  const item = element("li", `${state}${continues ? " continues" : ""}`, heading && element("h2", "", heading), about);
   const titled = (title, sentence) => element("div", "", element("p", "side", title), sentence);
-  const { seed, gold } = original;
   if (seed?.text) {
-    const sentence = drawSentence(seed, seed.passage ?? [0, characters(seed).length], seed);
-    item.append(element("div", "beside", titled(`seed ${seed.name}`, sentence), titled("projection", own), drawPairs(row.record, seed)));
+    const sentence = drawSentence(seed, seed.passage ?? [0, characters(seed).length], seed, "seed");
+    item.append(element("div", "beside", titled(`The seed ${seed.name}`, sentence), titled("Projected onto this sentence", own)));
+    if (seed.pairs.length) item.append(drawAlignment(record, seed));
   } else {
     item.append(own);
   }
-  if (gold) item.append(titled("gold", drawSentence(row.record, passage, gold)));
+  if (gold) item.append(titled("Gold", drawSentence(record, passage, gold, "gold")));
   return item;
+}
+
+// Draws the count of each frame and role. The chosen frame is listed even if it is rare.
+function drawInventory(chosen) {
+  const MAX_FRAMES = 20;
+  const names = inventory.frameNames().filter((name) => inventory.frames.get(name).count || name === chosen);
+  const line = (label, count) => element("div", "count", label, element("span", "", count.toLocaleString("en")));
+  const listed = names.filter((name, at) => at < MAX_FRAMES || name === chosen).map((name) => {
+    const { count, roles } = inventory.frames.get(name);
+    const lines = inventory.roleNames(name).map((role) => line(roleChip(name, role), roles.get(role).count));
+    return element("li", "", line(element("b", "", name), count), ...lines);
+  });
+  if (names.length > listed.length) listed.push(element("li", "aside", `and ${counted(names.length - listed.length, "more frame")}`));
+  byId("inventory").replaceChildren(...(listed.length ? listed : [element("li", "aside", "None yet. The names are yours to choose.")]));
 }

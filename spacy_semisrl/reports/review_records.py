@@ -1,0 +1,91 @@
+"""Records and frames as the script of the annotation page reads them."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+from ..formats import jsonl
+from ..formats.tokens import joined_over, sentences_of
+from ..frames import NO_FRAME, UNNAMED
+from ..records import FrameAnnotation, Offsets, Record
+
+# A record of more characters is shown sentence by sentence.
+LONGEST_PASSAGE = 300
+
+Json = dict[str, Any]
+
+
+def record_data(
+    record: Record, frames: list[Json], cut: Callable[[Record], list[Offsets]] = sentences_of
+) -> Json:
+    """Return a record with the data of its frames. `cut` finds the sentences of a long one."""
+    passages = [(0, len(record.text))] if record.text.strip() else []
+    if len(record.text) > LONGEST_PASSAGE:
+        shown = [*frames, *(frame["gold"] for frame in frames if frame.get("gold"))]
+        passages = joined_over(cut(record), map(extent, shown))
+    rest = jsonl.to_json(replace(record, frames=[], complete=False))
+    del rest["text"], rest["frames"]
+    return {
+        "text": record.text,
+        "complete": record.complete,
+        "rest": _verbatim(rest),
+        "passages": passages,
+        "frames": frames,
+    }
+
+
+def is_undecided(frame: FrameAnnotation) -> bool:
+    """Return whether a frame is a model's or is unnamed, so that it waits for a decision."""
+    return _is_predicted(frame) or frame.frame == UNNAMED
+
+
+def _is_predicted(frame: FrameAnnotation) -> bool:
+    is_labelled = bool(frame.details.keys() & {"score", "given"})
+    return frame.is_unchecked or frame.is_projected or is_labelled
+
+
+def frame_data(frame: FrameAnnotation) -> Json:
+    """Return a frame with its review status, and with the JSON that is written if it is left."""
+    is_predicted = _is_predicted(frame)
+    # A prediction that nobody reviews is downloaded as unchecked, so that it is not trained on.
+    untouched = frame
+    if is_predicted and not frame.is_projected:
+        untouched = replace(frame, details=frame.details | {"unchecked": True})
+    # The page rebuilds a reviewed frame without its details, and a seed's status must outlast that.
+    status = {"status": frame.status} if frame.status and not is_predicted else {}
+    return drawn_parts(frame) | {
+        "lemma": frame.lemma,
+        "score": finite(frame.details.get("score")),
+        "status": "open" if is_undecided(frame) else "given",
+        "rest": _verbatim(status | frame.keys),
+        "untouched": _verbatim(jsonl.frame_to_json(untouched)),
+        "hasNoRoles": frame.roles == [],
+    }
+
+
+def drawn_parts(frame: FrameAnnotation) -> Json:
+    """Return the parts of a frame that are drawn: its name, target and roles."""
+    roles = [
+        {"role": role.role, "spans": role.spans, "head": role.head, "score": finite(role.score)}
+        | ({"rest": _verbatim(role.keys)} if role.keys else {})
+        for role in frame.roles or ()
+    ]
+    return {"frame": frame.frame or NO_FRAME, "target": frame.target, "roles": roles}
+
+
+def extent(frame: Json) -> tuple[int, int]:
+    """Return the offsets of the stretch that covers a frame's target and all its roles."""
+    pieces = [*frame["target"], *(span for role in frame["roles"] for span in role["spans"])]
+    return min(pieces)[0], max(end for _, end in pieces)
+
+
+def _verbatim(data: object) -> str:
+    """Serialize users' own values to a string, so that JavaScript cannot round long numbers."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def finite(value: object) -> float | None:
+    """Return a value if it is a finite number, and otherwise None."""
+    return value if isinstance(value, int | float) and isfinite(value) else None
