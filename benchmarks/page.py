@@ -4,6 +4,7 @@ import shutil
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
@@ -13,6 +14,11 @@ import spacy_semisrl
 from workload import annotated
 
 ROUNDS = 5
+ACCEPT = """() => {
+  const start = performance.now();
+  document.querySelector("[data-action=accept]").click();
+  return (performance.now() - start) / 1000;
+}"""
 
 
 def seconds(browser: Browser, path: Path) -> float:
@@ -21,6 +27,14 @@ def seconds(browser: Browser, path: Path) -> float:
         page.goto(path.as_uri())
         page.locator("#rows > li").first.wait_for()
         return time.perf_counter() - start
+
+
+def seconds_to_accept(browser: Browser, path: Path) -> float:
+    """The median over some rows, from the key to the next row being chosen."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(path.as_uri())
+        return median(page.evaluate(ACCEPT) for _ in range(ROUNDS))
 
 
 def main() -> None:
@@ -39,6 +53,7 @@ def main() -> None:
             f"{len(records):,} sentences with {sum(len(r.frames) for r in records):,} frames, "
             f"{large.stat().st_size / 1e6:.0f} MB: {many:.2f} s, {many / few:.1f} times that of 10"
         )
+        print(f"Accepting a row there takes {seconds_to_accept(browser, large):.2f} s")
 
 
 if __name__ == "__main__":

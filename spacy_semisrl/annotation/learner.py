@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
@@ -68,7 +69,7 @@ class Learner:
         self._start_hits: dict[str, list[Hit]] = {}
         self._ranked: list[str] = []
         self._random = random.Random(0)
-        self._is_due, self._is_stopped = Event(), False
+        self._is_due, self._is_busy, self._is_stopped = Event(), False, False
         self._is_training = bool(self._checked())
         self._problem, self._models = "", 0
 
@@ -91,16 +92,18 @@ class Learner:
     def run(self) -> None:
         """Do a round each time that `wake` is called, until `stop` is."""
         while self._is_due.wait() and not self._is_stopped:
+            self._is_busy = True
             self._is_due.clear()
             try:
                 self._round()
-                self._problem = ""
             except Exception as error:  # Annotating can go on without a new model.
                 self._problem = str(error)
                 logger.warning(
                     f"Training failed: {error}", exc_info=not isinstance(error, SemisrlError)
                 )
-            self._is_training = False
+                with suppress(SemisrlError):
+                    self._fill_queue()
+            self._is_training = self._is_busy = False
 
     def status(self) -> Json:
         """Return the state of the model, for the page."""
@@ -109,6 +112,7 @@ class Learner:
         return {
             "model": state,
             "models": self._models,
+            "isBusy": self._is_busy or self._is_due.is_set(),
             "trainedOn": count,
             "modelProblem": self._problem,
         }
@@ -167,7 +171,7 @@ class Learner:
                 self._labeler = seeds_labeler(vocab, self._seeds, self._spans) if records else None
                 self._fill_queue()
             self._learned, self._is_training = records, False
-            self._models += 1
+            self._problem, self._models = "", self._models + 1
         done = self._file.sentence_keys()
         self._ranked = [key for key in self._ranked if key not in done]
         if self._labeler and not self._is_stopped and (is_new or len(self._ranked) < _QUEUE):

@@ -71,7 +71,8 @@ class Session:
         news = self.file.news(version)
         if news["version"] != version:
             self.learner.wake()
-        queue, status = self.learner.queue, self.status()
+        # In this order, a learner that is said to be idle has filled the queue.
+        status, queue = self.status(), self.learner.queue
         return news | {"refused": refused, "problem": problem, "queue": queue, "status": status}
 
     def status(self) -> Json:

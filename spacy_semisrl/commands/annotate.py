@@ -17,7 +17,7 @@ from ..corpus.raw_text import RawText
 from ..defaults import DEFAULT_BASE
 from ..diagnostics import counted, logger
 from ..errors import SemisrlError
-from ..files import Pathish, check_not_read, check_output_folder, is_stream
+from ..files import Pathish, check_not_read, check_output_folder, is_pipeline, is_stream
 from ..formats.options import ReadOptions
 from ..formats.registry import Source
 from ..suggestion.suggester import scheme_of_text
@@ -90,6 +90,8 @@ def annotate(
     check_not_read(path, text, base, scheme)
     check_output_folder(folder, text, base, path.parent)
     _check_outside(text, path, folder)
+    if folder.is_dir() and any(folder.iterdir()) and not is_pipeline(folder):
+        raise SemisrlError(f"{folder}: exists and is no spaCy pipeline; name another with -o")
     options = ReadOptions(
         encoding=encoding, lines=lines, text_key=text_key, skip_invalid=skip_invalid
     )

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -11,8 +12,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 import spacy
 
-from spacy_semisrl import Record, annotate, read, write
-from spacy_semisrl.annotation import store
+from spacy_semisrl import Record, SemisrlError, annotate, read, write
+from spacy_semisrl.annotation import learner, store
 from spacy_semisrl.commands import annotate as command
 
 from browsers import eventually
@@ -87,7 +88,7 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
     (tmp_path / "news.txt").write_text("\n".join(NEWS))
     with running(tmp_path, "--port", "0") as (process, url):
         tab.open(url)
-        assert "Begin with a search" in tab.text("#empty")
+        eventually(lambda: "Begin with a search" in tab.text("#empty"))
         tab.type("acquire", "Enter")
         eventually(lambda: tab.text("#rows h2") == "5 new sentences with “acquire”")
         tab.click("#back")
@@ -121,7 +122,7 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
         assert tab.texts(".unsaved") == ["not saved"]
         tab.close()
 
-    with running(tmp_path, "--port", re.search(r":(\d+)", url)[1]) as (_, new_url):
+    with running(tmp_path, "--port", re.search(r":(\d+)", url)[1]) as (process, new_url):
         tab = other.another().open(new_url)
         # The closed tab's decision is sent, and the tab that stayed open goes on.
         eventually(lambda: other.text("#counts") == "4 done" and not other.text("#warning"))
@@ -132,6 +133,8 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
         assert not tab.texts("img") and tab.js("() => document.title") == "Annotating seeds.jsonl"
         tab.click("[data-action=savePipeline]")
         eventually(lambda: "Saved the pipeline of 4 annotations" in tab.text("#pipeline"), 300)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 0
     assert summary(spacy.load(tmp_path / "seeds_pipeline")("Ann acquired Lidl for money.")) == [
         ("Deal", [("Buyer", "Ann"), ("Goods", "Lidl"), ("Price", "for money")])
     ]
@@ -239,6 +242,24 @@ def test_with_seeds_the_model_chooses_and_one_key_accepts_all_frames(tab, serve,
     assert (tmp_path / "seeds.jsonl").read_text().startswith(before)
     last = read(tmp_path / "seeds.jsonl")[-1]
     assert last.complete and [frame.is_unchecked for frame in last.frames] == [False, False]
+    eventually(lambda: tab.text("#empty") == "No sentence of the text is left.")
+
+
+def test_annotating_goes_on_if_training_fails_and_odd_keys_are_kept(
+    tab, serve, tmp_path, monkeypatch
+):
+    def failing(*_):
+        raise SemisrlError("no luck")
+
+    monkeypatch.setattr(learner, "seeds_labeler", failing)
+    (seed,) = records("[Al](Buyer) [acquired](@Deal) it.")
+    seed.keys = {"id": 2**63 + 1, "note": "\ud83d"}
+    tab.open(serve(seed, lemma="acquire"))
+    eventually(lambda: tab.text("#model") == "Training failed: no luck")
+    next_words(tab)
+    tab.name("it", "Goods", 1)
+    eventually(lambda: "Goods" in stored(tmp_path)[0])
+    assert read(tmp_path / "seeds.jsonl")[0].keys == seed.keys
 
 
 def test_the_hits_of_a_search_gain_guesses_and_lead_back_to_the_next_sentence(tab, serve):

@@ -179,6 +179,7 @@ def test_a_file_that_an_editor_has_broken_is_not_written_over(tmp_path):
         (["new.jsonl", "-o", "news/model"], "would lie in the text"),
         (["new.jsonl", "-o", "."], "among the inputs"),
         (["new.jsonl", "-o", "old.roles"], "must be a folder"),
+        (["new.jsonl", "-o", "other"], "is no spaCy pipeline"),
         (["old.roles"], "semisrl convert old.roles -o old.jsonl"),
         (["-"], "must be a .jsonl file"),
         (["bad.jsonl"], "bad.jsonl:1"),
@@ -188,6 +189,7 @@ def test_a_file_that_an_editor_has_broken_is_not_written_over(tmp_path):
 def test_mistakes_are_named_before_anything_is_served(tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "news").mkdir()
+    (tmp_path / "other" / "work").mkdir(parents=True)
     for name, content in (
         ("news/raw.jsonl", '{"text": "Go."}'),
         ("old.roles", ""),

@@ -68,6 +68,7 @@ const KEYS = {
   p: actions.addPiece,
   x: actions.removeRole,
   Delete: actions.removeRole,
+  Backspace: actions.removeRole,
   j: () => choose(current + 1),
   k: () => choose(current - 1),
   ArrowDown: () => choose(current + 1),

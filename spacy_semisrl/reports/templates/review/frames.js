@@ -110,5 +110,7 @@ function frameJson(frame) {
 }
 
 function recordJson(record, frames, isComplete) {
-  return withList(joinedJson({ text: record.text, complete: isComplete || undefined }, record.rest), "frames", frames.map(frameJson));
+  const json = withList(joinedJson({ text: record.text, complete: isComplete || undefined }, record.rest), "frames", frames.map(frameJson));
+  // A user's key may hold half a surrogate pair, which UTF-8 cannot.
+  return json.replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
 }

@@ -131,7 +131,7 @@ function drawList() {
     [earlier.disabled, later.disabled] = [!first, first + PAGE >= shown.length];
     pages.classList.toggle("single", shown.length <= PAGE);
   }
-  byId("empty").textContent = shown.length ? "" : isFiltered() ? "No row passes these filters." : (store.whyEmpty?.() ?? "There is nothing to show.");
+  byId("empty").textContent = !shown.length && isFiltered() ? "No row passes these filters." : store.whatIsMissing();
   byId("warning").textContent = store.warning();
   document.querySelector("[data-action=undo]").disabled = !undoHistory.done.length;
   document.querySelector("[data-action=redo]").disabled = !undoHistory.undone.length;

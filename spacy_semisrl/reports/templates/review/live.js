@@ -66,7 +66,7 @@ class LiveStore {
         await new Promise((resolve) => setTimeout((this.wake = resolve), POLL_MILLISECONDS));
       }
       const frontBefore = this.frontId;
-      if (await this.synchronize()) this.onChange(frontBefore === null && this.frontId !== null);
+      if ((await this.synchronize()) || this.frontId !== frontBefore) this.onChange(frontBefore === null && this.frontId !== null);
       this.onStatus();
     }
   }
@@ -81,7 +81,7 @@ class LiveStore {
 
   // Sends the outbox and takes what is new. Returns whether the rows have changed.
   async synchronize() {
-    const [sent, problemBefore] = [[...this.outbox.values()], this.problem];
+    const [sent, problemBefore, missingBefore] = [[...this.outbox.values()], this.problem, this.whatIsMissing()];
     const changes = sent.map(({ record, expected }) => ({
       id: record.id,
       line: record.review === "guess" ? null : recordJson(record, record.frames, record.complete),
@@ -105,9 +105,9 @@ class LiveStore {
     for (const { record } of this.outbox.values()) this.show(record);
     if (this.hits && answer.status.models !== this.status.models) this.renewHits(() => currentRow()?.record.id);
     Object.assign(this, { version: answer.version, queue: answer.queue, status: answer.status });
-    const wasEmpty = !this.get(this.frontId);
-    if (wasEmpty) this.takeNext();
-    return (sent.length && !this.problem) || (wasEmpty && (this.frontId !== null || !this.stored.size)) || answer.isWhole || answer.records.length || answer.removed.length || this.problem !== problemBefore;
+    if (!this.get(this.frontId)) this.takeNext();
+    const hasNews = answer.isWhole || answer.records.length || answer.removed.length || (sent.length && !this.problem);
+    return hasNews || this.problem !== problemBefore || this.whatIsMissing() !== missingBefore;
   }
 
   // Returns the page's own copy of a record if the server's says the same, so that it is not drawn again.
@@ -228,9 +228,12 @@ class LiveStore {
     return `${count > shown ? `${shown} of ` : ""}${counted(count, "new sentence")} with “${query}”`;
   }
 
-  whyEmpty() {
-    if (this.hits) return `No sentence has “${this.found.query}”.`;
-    return this.status.model === "none" ? "Begin with a search: type a few words that evoke your events, such as “acquire, sell”." : "Choosing sentences…";
+  whatIsMissing() {
+    if (this.hits) return this.hits.length ? "" : `No sentence has “${this.found.query}”.`;
+    if (this.frontId || this.problem) return "";
+    if (this.status.isBusy || this.outbox.size) return "Choosing sentences…";
+    if (this.status.model === "none") return "Begin with a search: type a few words that evoke your events, such as “acquire, sell”.";
+    return "No sentence of the text is left.";
   }
 
   warning() {

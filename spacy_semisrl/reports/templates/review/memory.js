@@ -30,6 +30,7 @@ class UndoHistory {
 
   apply(key, after, rowId) {
     const before = this.store.get(key);
+    if (isSame(before, after)) return;
     this.done = [...this.done.slice(1 - MAX_STEPS), { key, before, after, rowId }];
     this.undone = [];
     this.store.set(key, after);

@@ -12,7 +12,7 @@ const palette = {
   active: -1,
 
   open(mode, { role, typed = "", focuses = true } = {}) {
-    Object.assign(this, { request: { mode, role }, keepsOthers: false });
+    Object.assign(this, { request: { mode, role }, keepsOthers: false, wasTyped: Boolean(typed) });
     this.input.value = typed;
     this.box.hidden = false;
     this.update(true);
@@ -99,7 +99,7 @@ const palette = {
       byId(`option-${this.active}`)?.scrollIntoView({ block: "nearest" });
     } else if (isEmpty && key.length === 1 && NUMBER_KEYS.includes(key)) this.pick(NUMBER_KEYS.indexOf(key));
     else if (isEmpty && key === "+") this.toggleKeeping();
-    else if (isEmpty && key === "Delete") actions.removeRole();
+    else if (isEmpty && (key === "Delete" || (key === "Backspace" && !this.wasTyped))) actions.removeRole();
     else if (isEmpty && selection && !this.request.role && (key === "ArrowLeft" || key === "ArrowRight")) {
       moveSelection(key === "ArrowRight" ? 1 : -1, event.shiftKey);
       this.update();
@@ -178,6 +178,9 @@ function extrasFor(mode, clicked) {
   ].filter(Boolean);
 }
 
-palette.input.oninput = () => palette.update(true);
+palette.input.oninput = () => {
+  palette.wasTyped = true;
+  palette.update(true);
+};
 palette.box.onmousedown = (event) => event.target === palette.input || event.preventDefault();
 addEventListener("resize", () => palette.request && palette.place());
