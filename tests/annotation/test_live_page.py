@@ -215,8 +215,9 @@ def test_of_two_versions_of_a_sentence_neither_is_lost_in_silence(tab, serve, tm
     # The page hears nothing until its own change is made.
     tab.js(
         """() => {
-          const own = fetch;
-          fetch = (...all) => new Promise((go) => (resume = go)).then(() => (fetch = own)(...all));
+          const own = window.fetch;
+          const paused = () => new Promise((go) => (window.resume = go));
+          window.fetch = (...all) => paused().then(() => (window.fetch = own).apply(window, all));
         }"""
     )
     eventually(lambda: tab.js("() => 'resume' in window"))
@@ -224,7 +225,7 @@ def test_of_two_versions_of_a_sentence_neither_is_lost_in_silence(tab, serve, tm
     record = json.loads((tmp_path / "seeds.jsonl").read_text())
     record["frames"][0]["frame"] = "Learning"
     (tmp_path / "seeds.jsonl").write_text(json.dumps(record))
-    tab.js("() => resume()")
+    tab.js("() => window.resume()")
     eventually(lambda: "was not saved" in tab.text("#refusals"))
     assert tab.rows()[1] == stored(tmp_path)[0] == "[Al](Buyer) [acquired](@Learning) it."
     tab.click("#refusals button", "Save my version")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from spacy_semisrl import write
 from spacy_semisrl.experiments import active_learning
 
@@ -14,6 +16,7 @@ def sentences(count, seed):
     return records(*(line for frame, past in pasts for line in lines_of(frame, past, count, seed)))
 
 
+@pytest.mark.slow
 def test_both_curves_grow_from_the_same_seeds_and_no_test_sentence_is_seen(tmp_path, monkeypatch):
     test = sentences(2, 1)
     write([*sentences(4, 0), *test], tmp_path / "toy" / "train.jsonl")

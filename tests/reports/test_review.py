@@ -149,7 +149,7 @@ def test_text_is_copied_without_the_names(tab, tmp_path):
     def pasted():
         tab.press("Control+c", "Escape", "/", "Control+v")
         text = tab.js("() => document.activeElement.value")
-        tab.press("Control+a", "Backspace", "Escape")
+        tab.press("Control+a", "Delete", "Escape")
         return text
 
     assert pasted() == "The farm was sold to a neighbour."
