@@ -51,7 +51,7 @@ def test_the_commands_work(tmp_path, resolution):
     install = ["pip", "install", "--python", venv]
     wanted = ["--requirements", checkout / "pyproject.toml", "--extra=dask", "--extra=annotate"]
     uv(*install, *wanted, "--resolution", resolution, "--only-binary", ":all:")
-    uv(*install, checkout, "pytest", "hypothesis")
+    uv(*install, checkout, "pytest", "hypothesis", "playwright")  # As conftest.py imports them
     model = Path(find_spec("en_core_web_md").origin).parent
     site_packages = next(venv.glob("lib/*/site-packages"))
     for folder in (model, *Path(sysconfig.get_path("purelib")).glob(f"{model.name}-*-info")):

@@ -184,7 +184,7 @@ def test_nothing_is_lost(call):
             call.check_unchanged(call.originals, f"{alias} as {output} changed an input")
             assert result.exit_code == 1, f"{alias} as {output}"
 
-    written = contents(call.folder).keys() - call.originals.keys()
+    written = [path for path in contents(Path()) if path.parts[0] in call.outputs]
     for path in written:
         path.chmod(0o600)
     assert run(*call.words).exit_code == 0
