@@ -77,6 +77,17 @@ class TreebankReader:
         return filter(None, transforms.apply_to_all(self, self.scheme, self.skip_invalid))
 
 
+def discarding(trees: Iterable[Tree]) -> Iterator[Tree]:
+    """Yield trees to a consumer that keeps none, and unlink each from its parents afterwards.
+
+    It is then freed at once. Left to the garbage collector, that takes a third of all the time.
+    """
+    for tree in trees:
+        yield tree
+        for node in tree.root.nodes():
+            node.parent = None
+
+
 @contextmanager
 def rare_garbage_collection() -> Iterator[None]:
     """Look for cycles seldom within the block, or that would take longer than building trees."""

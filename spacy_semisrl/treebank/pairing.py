@@ -92,7 +92,7 @@ class ParsedTreebank:
 
 
 def _has_words(tree: Tree) -> bool:
-    return any(node.word and node.label != EMPTY_TAG for node in tree.root.walk())
+    return any(node.word and node.label != EMPTY_TAG for node in tree.root.nodes())
 
 
 class _ParseCursor:

@@ -54,7 +54,7 @@ def without_empty_elements(trees: Iterable[Tree | None], scheme: Scheme) -> Iter
     diagnostics = Diagnostics(shown=1)
     for tree in trees:
         if tree:
-            tags = {node.label for node in tree.root.walk() if node.word is not None}
+            tags = {node.label for node in tree.root.nodes() if node.word is not None}
             if tags == {EMPTY_TAG}:
                 diagnostics.add("Trees left out, as they have only empty elements", tree.origin)
                 yield None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...files import Pathish, check_not_read, replacing
-from ...treebank.corpus import TreebankReader
+from ...treebank.corpus import TreebankReader, discarding
 from ...treebank.formats.losses import Losses
 from ...treebank.formats.registry import FORMATS, TreeSource, output_format
 from ...treebank.scheme import AUTO, Scheme, SchemeChoice
@@ -42,7 +42,7 @@ def convert(
     corpus = TreebankReader(
         source, scheme=scheme, format=from_format, encoding=encoding, skip_invalid=skip_invalid
     )
-    write_trees(corpus.transformed(transforms), Path(output), to_format, corpus.scheme)
+    write_trees(discarding(corpus.transformed(transforms)), Path(output), to_format, corpus.scheme)
 
 
 def read(

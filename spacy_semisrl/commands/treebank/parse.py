@@ -10,7 +10,7 @@ from ...errors import SemisrlError, check_choice
 from ...files import Pathish, check_not_read, is_stream, replacing
 from ...progress import track
 from ...treebank.benepar.settings import check_installed, is_model, make_settings
-from ...treebank.corpus import TreebankReader, rare_garbage_collection
+from ...treebank.corpus import TreebankReader, discarding, rare_garbage_collection
 from ...treebank.formats.registry import TreeSource, output_format
 from ...treebank.parses import Parse, Parser
 from ...treebank.parsing import (
@@ -134,7 +134,8 @@ def parse(
             workers=workers,
         )
     else:
-        model = PCFG(training_trees(corpus, transforms), workers=workers, fallback=fallback)
+        trees = discarding(training_trees(corpus, transforms))
+        model = PCFG(trees, workers=workers, fallback=fallback)
     parses = [
         Parse(undo.undo_in(result.tree, tree_scheme), result.logprob)
         for result in track(model.parse(sentences), "Parsing", len(sentences))

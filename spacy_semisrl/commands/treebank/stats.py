@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...treebank.corpus import TreebankReader
+from ...treebank.corpus import TreebankReader, discarding
 from ...treebank.formats.registry import TreeSource
 from ...treebank.scheme import AUTO, SchemeChoice
 from ...treebank.statistics import TreebankStatistics
@@ -38,6 +38,7 @@ def stats(
         source, scheme=scheme, format=from_format, encoding=encoding, skip_invalid=skip_invalid
     )
     statistics = TreebankStatistics(corpus.scheme)
-    for tree in corpus.report_unknown_labels().transformed(transforms, reports_labels=False):
+    corpus.report_unknown_labels()
+    for tree in discarding(corpus.transformed(transforms, reports_labels=False)):
         statistics.add(tree)
     return statistics.summary()

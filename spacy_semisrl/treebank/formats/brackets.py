@@ -122,7 +122,7 @@ class _BracketReader:
     def _build_tree(self, nodes: list[Node], origin: str) -> Tree:
         """Split the nodes' labels into their parts, number the words, and return a valid tree."""
         spellings = {node.label for node in nodes}
-        if spellings == {""} and not any(node.word for node in nodes):
+        if spellings == {""}:
             return Tree(Node(""), origin=origin)
         joined = "".join(spellings)
         if "##" in joined:
@@ -195,7 +195,7 @@ def lines(trees: Iterable[Tree], losses: Losses, *, positioned: bool = False) ->
 
 def bracketed(tree: Tree, losses: Losses, *, positioned: bool = False) -> str:
     """Format a tree as brackets on one line, in a notation that reads back to the same labels."""
-    parts = {node: (node.label, node.function, node.mark) for node in tree.root.walk()}
+    parts = {node: (node.label, node.function, node.mark) for node in tree.root.nodes()}
     # TüBa-D/Z has the function "-", which cannot follow a hyphen unambiguously.
     is_plain = all(function != "-" for _, function, _ in parts.values())
     preferred = tree.notation if is_plain or tree.notation != labels.HYPHEN else labels.COLON

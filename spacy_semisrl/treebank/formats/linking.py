@@ -38,6 +38,6 @@ def find_root(nodes: list[Node]) -> Node:
             raise SemisrlError(f"{child.word or child.label} has two parents")
         children.add(child)
     parentless = [node for node in nodes if node not in children]
-    if sum(len(node.walk()) for node in parentless) < len(nodes):
+    if sum(len(node.nodes()) for node in parentless) < len(nodes):
         raise SemisrlError("the phrases form a cycle: one of them is its own ancestor")
     return parentless[0] if len(parentless) == 1 else Node("", parentless)

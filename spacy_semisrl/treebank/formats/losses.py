@@ -34,7 +34,7 @@ class Losses:
 
     def add_dropped(self, tree: Tree, *kinds: str) -> None:
         """Record a loss for each of these kinds of information that the tree has."""
-        nodes = tree.root.walk()
+        nodes = tree.root.nodes()
         for kind in kinds:
             if kind == "attributes":
                 self.add_dropped_attributes(tree, tree, *nodes)

@@ -118,10 +118,7 @@ def _build_node(grammar: Grammar, derivation: _Derivation, words: list[Node]) ->
     """Build the nodes that a derivation has below its start symbol, over copies of the words."""
     symbols = grammar.symbols
     return node_from_preorder(
-        [
-            (symbols[number].label, symbols[number].function, count)
-            for number, count in derivation[1:]
-        ],
+        [(*symbols[number][:2], count) for number, count in derivation[1:]],
         words,
     )
 

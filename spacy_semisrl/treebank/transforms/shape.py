@@ -9,14 +9,14 @@ from .registry import ChainError, register_transform
 @register_transform("drop_functions")
 def drop_functions(tree: Tree, scheme: Scheme) -> None:
     """Remove the grammatical function of every node."""
-    for node in tree.root.walk():
+    for node in tree.root.nodes():
         node.function = ""
 
 
 @register_transform("remove_empty")
 def remove_empty(tree: Tree, scheme: Scheme) -> None:
     """Remove empty elements, the phrases that contain nothing else, and co-indexation."""
-    nodes = tree.root.walk()
+    nodes = tree.root.nodes()
     for node in nodes:
         if node.mark and node.mark.lstrip("-=")[:1].isdecimal():
             node.mark = ""
