@@ -1,5 +1,6 @@
 """Saving and loading models in the layout of benepar's published ones (see docs/benepar.md)."""
 
+import io
 import json
 from pathlib import Path
 from pickle import UnpicklingError
@@ -48,7 +49,13 @@ def save(model: Benepar, folder: Path) -> None:
     added = {"benepar": network.config, "semisrl": {"version": VERSION, **metadata}}
     write_json(folder / _CONFIG_FILE, config | added)
     weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
-    torch.save(weights, folder / WEIGHTS_FILE)
+    write_tensors(weights, folder / WEIGHTS_FILE)
+
+
+def write_tensors(data: object, path: Path) -> None:
+    """Write a file as `torch.save` does, except that a full disk raises an OSError."""
+    torch.save(data, buffer := io.BytesIO())
+    path.write_bytes(buffer.getbuffer())
 
 
 def load(name: Pathish, gpu_id: int | None = None) -> Benepar:

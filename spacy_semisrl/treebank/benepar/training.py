@@ -27,7 +27,7 @@ from .examples import (
     initialize_model,
     training_batches,
 )
-from .folder import DAMAGED_FILE_ERRORS
+from .folder import DAMAGED_FILE_ERRORS, write_tensors
 from .parser import Benepar, choose_device, torch_threads
 from .settings import CHARACTERS, ENCODER, TAGS, Settings
 
@@ -243,7 +243,7 @@ class _Trainer:
                 "weights": [[tensor.detach() for tensor in self.weights], self.average, self.best],
             }
             with replacing(self.checkpoint) as scratch:
-                torch.save(state, scratch)
+                write_tensors(state, scratch)
 
     def _resume(self) -> None:
         """Restore the state from the checkpoint, if there is one from the same training."""
