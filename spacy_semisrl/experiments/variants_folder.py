@@ -1,10 +1,10 @@
 """The folder that `treebank compare` writes: its split, its parses, and the pages made of them.
 
-trees/TREEBANK/split.json            the file and line of each sentence, and the folds
-trees/TREEBANK/test.dbr              the test trees before any variant's transforms
-trees/TREEBANK/VARIANT/gold.mrg      the same in the variant
-trees/TREEBANK/VARIANT/RUN.mrg       their parses, in a run such as pcfg or pcfg-functions
-trees/TREEBANK/VARIANT/changes.html  the sentences that the variant wins and loses most
+parses/TREEBANK/split.json            the file and line of each sentence, and the folds
+parses/TREEBANK/test.dbr              the test trees before any variant's transforms
+parses/TREEBANK/VARIANT/gold.mrg      the same in the variant
+parses/TREEBANK/VARIANT/RUN.mrg       their parses, in a run such as pcfg or pcfg-functions
+parses/TREEBANK/VARIANT/changes.html  the sentences that the variant wins and loses most
 """
 
 import json
@@ -23,7 +23,7 @@ from ..treebank.scheme import AUTO, SchemeChoice
 from ..treebank.tree import Tree
 
 VERSION = 1
-RESULTS, TREES, GOLD, CHANGES_PAGE = "results.json", "trees", "gold", "changes.html"
+RESULTS, PARSES, GOLD, CHANGES_PAGE = "results.json", "parses", "gold", "changes.html"
 PCFG_RUN = "pcfg"
 
 _SPLIT_VERSION = 1
@@ -71,7 +71,7 @@ class ComparisonFolder:
 
     def tree_files(self) -> list[Path]:
         """Return the files that `write_changes` may read."""
-        return [self.path / RESULTS, *(self.path / TREES).rglob("*.mrg")]
+        return [self.path / RESULTS, *(self.path / PARSES).rglob("*.mrg")]
 
     def write_changes(
         self,

@@ -14,8 +14,6 @@ from ..treebank.parseval import SentenceCounts, detailed_scores, f1_parts, total
 if TYPE_CHECKING:
     from .task import Counts
 
-_MAX_CONFUSIONS = 20
-
 
 @dataclass
 class ParserRun:
@@ -46,8 +44,7 @@ def run_results(run: ParserRun, baseline: ParserRun, bootstrap: Bootstrap) -> di
             "rules_per_category": run.rules,
             "test_rules": dict(run.test_rules),
         }
-    confusions = count_confusions(run.sentences)
-    figures["confusions"] = {key: pairs[:_MAX_CONFUSIONS] for key, pairs in confusions.items()}
+    figures["confusions"] = count_confusions(run.sentences)
     if run.errors:
         figures["errors"] = count_errors(run.errors)
     if run.against_crossing:

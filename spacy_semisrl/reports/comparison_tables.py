@@ -132,7 +132,11 @@ class VariantTables:
 
     def changes_by_error(self) -> list[ResultTable]:
         """Return how each type of error adds to each variant's change of shared recall."""
-        key, others = "shared_recall_change_by_error", self._variants[1:]
+        key = "shared_recall_change_by_error"
+        # The winner comes first, where a narrow screen shows it.
+        others = sorted(
+            self._variants[1:], key=lambda v: -v["labelled"]["shared_recall_change"]["value"]
+        )
         sizes: Counter[str] = Counter()
         for variant in others:
             sizes |= {kind: abs(c["value"]) for kind, c in variant["labelled"][key].items()}
@@ -175,7 +179,7 @@ class VariantTables:
             f"the {key} that are most often confused",
             "gold as parsed",
             labels,
-            lambda variant, label: TableCell(counts[variant["name"]].get(label), ","),
+            lambda variant, label: TableCell(counts[variant["name"]][label], ","),
         )
 
     def details(self) -> list[ResultTable]:

@@ -104,9 +104,10 @@ def test_trees_come_from_standard_input_and_go_to_standard_output():
 )
 def test_no_output_takes_the_place_of_an_input(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files = dict.fromkeys(["a.mrg", "a.html"], "(NN a)") | {
+    files = dict.fromkeys(["a.mrg", "a.html", "report.html"], "(NN a)") | {
         "scheme.toml": "version = 1",
-        "my.cfg": '[treebanks]\n[treebanks.t]\npath = "."\n[treebanks.t.variants]\na = []',
+        "my.cfg": '[treebanks]\n[treebanks.t]\npath = "report.html"\n'
+        "[treebanks.t.variants]\na = []",
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)

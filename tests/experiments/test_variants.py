@@ -278,3 +278,15 @@ def test_the_report_concludes_marks_warns_and_has_its_tables_as_files(tmp_path, 
     assert float(rows[1]["change of shared recall, high"]) == change["interval"][1]
     latex = (tmp_path / "tables" / "t.pcfg.labelled.tex").read_text("utf-8")
     assert rf"+a\_1 & $\mathbf{{{first['f1']:.2f}}}" in latex and r"not parsed, \%" in latex
+
+
+def test_the_kept_parses_are_never_read_as_part_of_the_treebank(tmp_path):
+    shutil.copy(TREES / "tueba-style.penn", tmp_path)
+    config = config_for(tmp_path, path=".")
+    assert (
+        compare(config, tmp_path / "out")
+        == compare(config, tmp_path / "out")
+        == compare(config_for(tmp_path, path="tueba-style.penn"))
+    )
+    with pytest.raises(SemisrlError, match="among the inputs"):
+        compare(config_for(tmp_path, path="out/parses/t/test.dbr"), tmp_path / "out")

@@ -11,11 +11,12 @@ from ...experiments.neural_runs import NeuralRuns
 from ...experiments.result_cache import ResultCache
 from ...experiments.variants import VariantComparison
 from ...experiments.variants_config import TreebankConfig, read_treebanks
-from ...experiments.variants_folder import CHANGES_PAGE, RESULTS, TREES, VERSION, ComparisonFolder
+from ...experiments.variants_folder import CHANGES_PAGE, PARSES, RESULTS, VERSION, ComparisonFolder
 from ...files import Pathish, check_not_read, check_output_folder, existing, write_json
 from ...reports.comparison import TABLES, write_report
 from ...reports.tables import file_names
 from ...treebank.corpus import rare_garbage_collection
+from ...treebank.formats.registry import tree_files
 from ...treebank.parsing import PARSERS, check_workers
 
 _REPORT, _RUNS = "report.html", "runs"
@@ -74,6 +75,8 @@ def compare(
     )
     if output is not None:
         _check_output(Path(output), treebanks, config, task, base)
+        for treebank in treebanks:
+            treebank.paths[:] = [f for p in treebank.paths for f in _files_outside(p, Path(output))]
     role_task = None
     if task:
         task_treebanks = [treebank for treebank in treebanks if treebank.has_task]
@@ -94,7 +97,7 @@ def compare(
         for name in file_names(treebank.name for treebank in treebanks).values():
             # Each is let go when it is done, since it holds all the trees of its treebank.
             comparison = waiting.pop(0)
-            figures = comparison.figures(parallel, folder, f"{TREES}/{name}")
+            figures = comparison.figures(parallel, folder, f"{PARSES}/{name}")
             compared.append((figures, comparison.example()))
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if folder:
@@ -111,18 +114,24 @@ def compare(
 
 
 def _check_output(output: Path, treebanks: list[TreebankConfig], *others: Any) -> None:
-    """Refuse a folder in which an input would be replaced, or the parses be read as an input."""
+    """Refuse a folder in which an input would be replaced."""
     paths = [path for treebank in treebanks for path in treebank.paths]
-    inputs = [*paths, *(treebank.scheme for treebank in treebanks), *others]
-    check_output_folder(output)
+    for folder in output, *(output / name for name in (PARSES, TABLES, _RUNS)):
+        check_output_folder(folder)
+    # In a folder of trees, an earlier report is no input, as no reader opens it.
+    files = [path for path in paths if not path.is_dir()]
     for name in RESULTS, _REPORT:
-        check_not_read(output / name, inputs)
-    for name in TREES, TABLES, _RUNS:
-        own = (output / name).resolve()
-        check_output_folder(output / name)
-        for path in paths:
-            if own.is_relative_to(path.resolve()) or path.resolve().is_relative_to(own):
-                raise SemisrlError(
-                    f"{output / name}: the output is among the inputs, as {path}; "
-                    "write it elsewhere"
-                )
+        check_not_read(output / name, files, [treebank.scheme for treebank in treebanks], others)
+    for path in paths:
+        if path.resolve().is_relative_to((output / PARSES).resolve()):
+            raise SemisrlError(
+                f"{output / PARSES}: the output is among the inputs, as {path}; write it elsewhere"
+            )
+
+
+def _files_outside(path: Path, output: Path) -> list[Path]:
+    """Return a treebank's path, or its files if the parses of an earlier run may lie among them."""
+    parses = (output / PARSES).resolve()
+    if not parses.is_relative_to(path.resolve()):
+        return [path]
+    return [file for file in tree_files(path) if not file.resolve().is_relative_to(parses)]

@@ -63,7 +63,7 @@ def score(
             of its trees is flawed or their words differ.
 
     Returns:
-        The scores in per cent, as ``--json`` prints them. docs/treebank-scores.md lists the keys.
+        The scores in per cent, as ``--json`` prints them. docs/treebank-analysis.md lists the keys.
     """
     pairs = ParsedTreebank(
         gold,

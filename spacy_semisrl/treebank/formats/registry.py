@@ -106,13 +106,9 @@ class _TreeReading:
 
     def _trees_in(self, path: Path) -> Iterator[Tree | None]:
         """Yield the trees of a file or a folder, and raise if it has none."""
-        files = [path]
-        if path != STANDARD_STREAM and path.is_dir():
-            files = files_in(
-                path, FORMATS[self.format].suffixes if self.format else _WRITER_BY_SUFFIX
-            )
+        files = tree_files(path, self.format)
         has_trees = False
-        for file in sorted(files, key=_natural_sort_key):
+        for file in files:
             is_blank = True
             for result in self._results_of(file, len(files) > 1):
                 tree = self._accepted(result)
@@ -163,6 +159,14 @@ def _checked_copy(tree: Tree, origin: str) -> ReadResult:
     except SemisrlError as error:
         return error
     return copy
+
+
+def tree_files(path: Path, format: str | None = None) -> list[Path]:
+    """Return a file alone, or the files of a folder that may hold trees, in natural order."""
+    if path == STANDARD_STREAM or not path.is_dir():
+        return [path]
+    suffixes = FORMATS[format].suffixes if format else _WRITER_BY_SUFFIX
+    return sorted(files_in(path, suffixes), key=_natural_sort_key)
 
 
 def _natural_sort_key(path: Path) -> list[str]:
