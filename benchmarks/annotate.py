@@ -1,10 +1,11 @@
 """The latencies of `semisrl annotate` in Chromium, with 500 annotations and 20,000 raw sentences.
 
-The first rounds run while the raw text is still being parsed, and all run during training. The
+It measures while the raw text is still being parsed, and again afterwards. The
 times are wall-clock ones, since the limits are: 0.2 s for the next sentence, and 20 s for a
 correction to reach the guesses. The text is CASIE's and then the other event corpora's.
 """
 
+import itertools
 import os
 import re
 import shutil
@@ -22,10 +23,14 @@ from spacy_semisrl import Record
 
 EVENTS = Path(os.environ.get("SEMISRL_DATA", "no data"), "events")
 ANNOTATIONS, SENTENCES, DECISIONS, CORRECTIONS = 500, 20_000, 20, 3
+NUMBERS = itertools.count()
 
 # Notes the seconds from each key to the next painted frame, and to the server's confirmation.
 PROBE = """() => {
   window.times = { shown: [], saved: [], inTraining: 0 };
+  const annotated = () => [...inventory.frames.values()].reduce((sum, { count }) => sum + count, 0);
+  window.untrained = () => annotated() - store.status.trainedOn;
+  window.duplicates = untrained();
   addEventListener("keydown", ({ key, timeStamp }) => {
     if (key !== "a") return;
     const [before, since] = [store.frontId, () => (performance.now() - timeStamp) / 1000];
@@ -53,7 +58,7 @@ def write_inputs(folder: Path) -> None:
 
 def seconds_until(page: Page, condition: str) -> float:
     start = time.perf_counter()
-    page.wait_for_function(f"() => {condition}", polling=50, timeout=0)
+    page.wait_for_function(f"() => {condition}", polling=50, timeout=900_000)
     return time.perf_counter() - start
 
 
@@ -64,18 +69,15 @@ def measure(page: Page, title: str) -> None:
         seconds_until(page, f"times.shown.length > {number} && times.saved.length > {number}")
         time.sleep(1)
     times, corrections = page.evaluate("times"), []
-    # Each correction comes in the middle of a round of training, which is the worst moment.
     for _ in range(CORRECTIONS):
+        # The second comes just after a round of training has begun, which is the worst moment.
         for _ in range(2):
-            page.locator("[aria-current] .own .word:not(.target)").first.click()
-            page.keyboard.type("New frame")
-            page.get_by_role("option").filter(
-                has_text=re.compile(r"^New frame(?! .*replaces)")
-            ).last.click()
+            page.locator("[aria-current] .own .word:not(.target)").last.click()
+            page.keyboard.type(name := f"Frame{next(NUMBERS)}")
+            page.locator("#options li", has_text=f"New frame {name}").click()
             page.keyboard.press("a")
             time.sleep(0.5)
-        done = "[...inventory.frames.values()].reduce((sum, frame) => sum + frame.count, 0)"
-        corrections.append(0.5 + seconds_until(page, f"store.status.trainedOn >= {done}"))
+        corrections.append(0.5 + seconds_until(page, "untrained() <= duplicates"))
     print(f"{title}; {times['inTraining']} of {DECISIONS} decisions fell into a training:")
     for name, values in (
         ("the next sentence shows", times["shown"]),
@@ -93,7 +95,8 @@ def main() -> None:
     command += ["--text", "text.jsonl", "--port", "0"]
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         write_inputs(Path(folder))
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1600, "height": 1600})
         environment = os.environ | {"SEMISRL_CACHE": str(Path(folder, "cache"))}
         start = time.perf_counter()
         with subprocess.Popen(

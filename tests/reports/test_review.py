@@ -135,12 +135,9 @@ def test_a_long_document_is_shown_by_sentences_even_if_its_lines_are_wrapped(tab
 
 def test_overlapping_roles_show_their_extents(tab, tmp_path):
     opened(tab, tmp_path, records("[A man with [gout](Disease) there](Patient) [fell](@Fall)."))
-    lines = tab.js(
-        """() => [...document.querySelectorAll(".own .word")].map((word) =>
-          getComputedStyle(word).backgroundSize.split(", ").filter((s) => s === "100% 3px").length
-        )"""
-    )
-    assert lines == [1, 1, 1, 2, 1, 0, 0]
+    shadows = tab.js("() => [...document.querySelectorAll('.word')].map((w) => w.style.boxShadow)")
+    lines = [re.findall(r"rgb\(.*?\) 0px (\d+)px", shadow) for shadow in shadows]
+    assert lines == [["8"], ["8"], ["8"], ["3", "8"], ["8"], [], []]
 
 
 def test_text_is_copied_without_the_names(tab, tmp_path):

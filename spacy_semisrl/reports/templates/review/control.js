@@ -137,8 +137,8 @@ function startPage(openStore, ownActions) {
   }
   for (const pages of document.querySelectorAll(".pages")) {
     const [earlier, , later] = pages.children;
-    earlier.onclick = () => choose(current - (current % PAGE) - PAGE);
-    later.onclick = () => choose(current - (current % PAGE) + PAGE);
+    earlier.onclick = () => choose(current - (current % store.pageSize) - store.pageSize);
+    later.onclick = () => choose(current - (current % store.pageSize) + store.pageSize);
   }
   // A click leaves no button focused, where Space or Enter would press it again.
   document.addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());

@@ -22,6 +22,16 @@ function element(tag, className, ...children) {
   return made;
 }
 
+// Replaces only the children that differ, which spares the browser from painting the others again.
+function replaceIfChanged(parent, children) {
+  for (const extra of [...parent.children].slice(children.length)) extra.remove();
+  children.forEach((child, at) => {
+    const old = parent.children[at];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+}
+
 function coloursOf(frame, role) {
   const number = inventory.colourNumber(frame, role);
   const hue = HUES[number % HUES.length] + 17 * Math.floor(number / HUES.length);
@@ -48,11 +58,10 @@ function marksOf(frame) {
 
 // Underlines a stretch of a sentence once for each mark that covers it, so nested roles show their extents.
 function underline(stretch, marks, tint) {
-  const depth = Math.max(0, ...marks.map((mark) => (mark.lane + 1) * LANE - 2));
-  const layer = (colour, place) => `linear-gradient(${colour}, ${colour}) ${place} no-repeat`;
-  const lines = marks.map(({ strong, lane }) => layer(strong, `left 0 bottom ${depth - 3 - lane * LANE}px / 100% 3px`));
-  stretch.style.paddingBottom = `${depth + 1}px`;
-  stretch.style.background = [...lines, ...(tint ? [layer(tint, `0 0 / 100% calc(100% - ${depth}px)`)] : [])].join(", ");
+  const shadows = marks.toSorted((one, other) => one.lane - other.lane).flatMap(({ strong, lane }) =>
+    [...(lane ? [`0 ${lane * LANE}px var(--paper)`] : []), `0 ${lane * LANE + 3}px ${strong}`]);
+  if (shadows.length) stretch.style.boxShadow = shadows.join(", ");
+  if (tint) stretch.style.background = tint;
 }
 
 // `kind` is "own" for the sentence that can be edited, and otherwise "seed" or "gold".
@@ -88,12 +97,11 @@ function drawSentence(owner, [first, last], frame, kind) {
     drawName(chip, at);
   }
 
-  function drawHandle({ number, piece, strong, lane }, side, word) {
-    const deepest = Math.max(0, ...around(word).map((mark) => mark.lane));
+  function drawHandle({ number, piece, strong, lane }, side) {
     const handle = element("span", `handle ${side}`);
     Object.assign(handle.dataset, { of: number, piece, side });
     handle.style.setProperty("--colour", strong);
-    handle.style.setProperty("--rise", `${(deepest - lane) * LANE}px`);
+    handle.style.setProperty("--depth", `${lane * LANE}px`);
     handle.title = "Drag to move this edge";
     return handle;
   }
@@ -107,8 +115,8 @@ function drawSentence(owner, [first, last], frame, kind) {
     const endsHere = ({ span }) => word[1] <= span[1] && span[1] <= after;
     if (at && before < word[0]) drawStretch([before, word[0]], false);
     const [made, movable] = [drawStretch(word, true), kind === "own" ? [...marks, ...targets] : []];
-    made.prepend(...movable.filter(startsHere).map((mark) => drawHandle(mark, "start", word)));
-    made.append(...movable.filter(endsHere).map((mark) => drawHandle(mark, "end", word)));
+    made.prepend(...movable.filter(startsHere).map((mark) => drawHandle(mark, "start")));
+    made.append(...movable.filter(endsHere).map((mark) => drawHandle(mark, "end")));
     if (frame && endsHere(targets[0])) {
       const isWrong = kind === "own" && frame.error && !["missed", "wrong roles"].includes(frame.error);
       const name = isNamed(frame) ? frame.frame : frame.frame === UNNAMED ? "frame?" : "no frame";
@@ -200,5 +208,5 @@ function drawInventory(chosen) {
     return element("li", "", line(element("b", "", name), count), ...lines);
   });
   if (names.length > listed.length) listed.push(element("li", "aside", `and ${counted(names.length - listed.length, "more frame")}`));
-  byId("inventory").replaceChildren(...(listed.length ? listed : [element("li", "aside", "None yet. The names are yours to choose.")]));
+  replaceIfChanged(byId("inventory"), listed.length ? listed : [element("li", "aside", "None yet. The names are yours to choose.")]);
 }

@@ -1,5 +1,4 @@
 // The list of rows: filters, pages, the chosen row and the selected words.
-const PAGE = 50;
 const filters = byId("filters").elements;
 const FILTERS = ["frame", "lemma", "least", "show"].filter((name) => filters[name]);
 let store, inventory, undoHistory;
@@ -101,8 +100,8 @@ function isInSight(item = currentItem()) {
 
 // Draws the page of the chosen row. A row that has not changed keeps its element.
 function drawList() {
-  const first = current - (current % PAGE);
-  const rows = shown.slice(first, first + PAGE);
+  const first = current - (current % store.pageSize);
+  const rows = shown.slice(first, first + store.pageSize);
   const before = drawn;
   drawn = new Map(rows.map((row, at) => {
     const previous = rows[at - 1];
@@ -128,8 +127,8 @@ function drawList() {
   for (const pages of document.querySelectorAll(".pages")) {
     const [earlier, range, later] = pages.children;
     range.textContent = shown.length ? `${first + 1} to ${first + rows.length} of ${shown.length.toLocaleString("en")}` : "No rows";
-    [earlier.disabled, later.disabled] = [!first, first + PAGE >= shown.length];
-    pages.classList.toggle("single", shown.length <= PAGE);
+    [earlier.disabled, later.disabled] = [!first, first + store.pageSize >= shown.length];
+    pages.classList.toggle("single", shown.length <= store.pageSize);
   }
   byId("empty").textContent = !shown.length && isFiltered() ? "No row passes these filters." : store.whatIsMissing();
   byId("warning").textContent = store.warning();

@@ -18,6 +18,9 @@ const isPending = (record) =>
   record.review ? record.review !== "done" : record.frames.some((frame) => frame.status === "open");
 
 class LiveStore {
+  // Each decision moves all the rows down, and the browser paints them again.
+  pageSize = 15;
+
   constructor({ key, token }) {
     Object.assign(this, { key, token, version: null, status: {}, problem: "" });
     // The stored records in the order of the file, and the guesses that the page has shown

@@ -17,7 +17,7 @@ function drawStatus() {
     pipeline: status.pipelineMessage ?? "",
   };
   for (const [id, text] of Object.entries(texts)) if (byId(id).textContent !== text) byId(id).textContent = text;
-  byId("recent").replaceChildren(...recent.map((isUnchanged) => element("span", isUnchanged ? "unchanged" : "")));
+  replaceIfChanged(byId("recent"), recent.map((isUnchanged) => element("span", isUnchanged ? "unchanged" : "")));
   byId("pipeline").className = status.pipeline ?? "";
   document.querySelector("[data-action=savePipeline]").disabled = status.pipeline === "saving";
   byId("back").hidden = !store.hits;

@@ -4,6 +4,8 @@
 // row's edited frame, or null. `edit`, `add`, `accept`, `reject` and `reset` change nothing: they return
 // the [key, value] for UndoHistory to apply. `onChange` is called when something else changed the store.
 class OfflineStore {
+  pageSize = 50;
+
   constructor({ key, olderKeys, records }) {
     Object.assign(this, { key, olderKeys, records, changes: new Map(), unsaved: new Set() });
     records.forEach((record, number) => Object.assign(record, { id: number, title: `№ ${number + 1}` }));
