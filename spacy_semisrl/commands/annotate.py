@@ -18,6 +18,8 @@ from ..defaults import DEFAULT_BASE
 from ..diagnostics import counted, logger
 from ..errors import SemisrlError
 from ..files import Pathish, check_not_read, check_output_folder, is_pipeline, is_stream
+from ..formats.catalog import FORMATS
+from ..formats.detection import format_of
 from ..formats.options import ReadOptions
 from ..formats.registry import Source
 from ..suggestion.suggester import scheme_of_text
@@ -142,6 +144,11 @@ def _check_annotations(path: Path) -> None:
         hint = f"; `semisrl convert {path} -o {path.with_suffix('.jsonl')}` makes one of this"
         raise SemisrlError(
             f"{path}: the page keeps its annotations in a .jsonl file{hint * path.exists()}"
+        )
+    if path.exists() and format_of(path, ReadOptions()) is not FORMATS["jsonl"]:
+        raise SemisrlError(
+            f"{path}: this is another tool's JSON Lines, which the page would mix with its own; "
+            f"annotate the output of `semisrl convert {path} -o seeds.jsonl`"
         )
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_semisrl import Record, SemisrlError, annotate, read
+from spacy_semisrl import Record, SemisrlError, annotate, read, write
 from spacy_semisrl.annotation import pool
 from spacy_semisrl.annotation.store import AnnotationFile, RecordChange, essence_of, id_of
 from spacy_semisrl.commands import annotate as command
@@ -181,6 +181,7 @@ def test_a_file_that_an_editor_has_broken_is_not_written_over(tmp_path):
         (["new.jsonl", "-o", "old.roles"], "must be a folder"),
         (["new.jsonl", "-o", "other"], "is no spaCy pipeline"),
         (["old.roles"], "semisrl convert old.roles -o old.jsonl"),
+        (["prodigy.jsonl"], "another tool's JSON Lines"),
         (["-"], "must be a .jsonl file"),
         (["bad.jsonl"], "bad.jsonl:1"),
         (["new.jsonl", "--port", "TAKEN"], "cannot be used"),
@@ -189,6 +190,7 @@ def test_a_file_that_an_editor_has_broken_is_not_written_over(tmp_path):
 def test_mistakes_are_named_before_anything_is_served(tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "news").mkdir()
+    write(records("[Al](Agent) [left](@Going)."), "prodigy.jsonl", format="prodigy")
     (tmp_path / "other" / "work").mkdir(parents=True)
     for name, content in (
         ("news/raw.jsonl", '{"text": "Go."}'),

@@ -135,8 +135,9 @@ def test_a_long_document_is_shown_by_sentences_even_if_its_lines_are_wrapped(tab
 
 def test_overlapping_roles_show_their_extents(tab, tmp_path):
     opened(tab, tmp_path, records("[A man with [gout](Disease) there](Patient) [fell](@Fall)."))
-    shadows = tab.js("() => [...document.querySelectorAll('.word')].map((w) => w.style.boxShadow)")
-    lines = [re.findall(r"rgb\(.*?\) 0px (\d+)px", shadow) for shadow in shadows]
+    words = "[...document.querySelectorAll('.word')]"
+    shadows = tab.js(f"() => {words}.map((word) => getComputedStyle(word).boxShadow)")
+    lines = [re.findall(r"\) 0px ([38])px", shadow) for shadow in shadows]
     assert lines == [["8"], ["8"], ["8"], ["3", "8"], ["8"], [], []]
 
 
