@@ -10,7 +10,7 @@ from ..files import read_toml
 from .event_words import KEYS_OF_TABLES, EventWords
 
 AUTO = "auto"
-BUILT_IN = ("english", "ud", "tiger")
+BUILT_IN = ("english", "ud", "tiger", "ud1")
 VERSION = 1
 TYPES = (
     *("subject", "object", "oblique", "predicative", "complement", "adverbial"),
@@ -72,6 +72,7 @@ class DependencyScheme:
         self.subject_control_verbs = listed("subject_control_verbs")
         self.support_verbs = listed("support_verbs")
         self.control_nouns = listed("control_nouns")
+        self._joins_particles_in = listed("joins_particles_in")
         self.joins_particles = rest.pop("joins_particles", False)
         if not isinstance(self.joins_particles, bool):
             raise SemisrlError(f"{name}: 'joins_particles' must be true or false")
@@ -84,6 +85,12 @@ class DependencyScheme:
         self._event_words: dict[str, EventWords] = {}
         if rest:
             raise SemisrlError(f"{name}: a scheme has no such keys as: {', '.join(rest)}")
+
+    def for_language(self, language: str) -> "DependencyScheme":
+        """Return the scheme with `joins_particles` set, if it lists the language for that."""
+        if language not in self._joins_particles_in:
+            return self
+        return DependencyScheme(self.name, self.data | {"joins_particles": True})
 
     def type_of(self, label: str) -> str | None:
         """Return a label's type, or None. An unlisted subtype such as obl:tmod has that of obl."""
@@ -136,7 +143,7 @@ def choose_scheme(name: str, labels: Collection[str], language: str) -> Dependen
     if name != AUTO:
         scheme = _built_in(name) if name in BUILT_IN else _from_file(Path(name), Path(name).name)
         scheme.check(labels)
-        return scheme
+        return scheme.for_language(language)
 
     def misfit(scheme: DependencyScheme) -> tuple[int, bool, bool]:
         return len(scheme.unknown(labels)), language not in scheme.languages, bool(scheme.languages)
@@ -148,7 +155,7 @@ def choose_scheme(name: str, labels: Collection[str], language: str) -> Dependen
             f"the nearest, {nearest.name!r}, does not know {', '.join(unknown)}; "
             "describe yours in a .toml file and name that with --scheme"
         )
-    return nearest
+    return nearest.for_language(language)
 
 
 @cache
@@ -159,4 +166,23 @@ def _built_in(name: str) -> DependencyScheme:
 def _from_file(path: Path, name: str) -> DependencyScheme:
     if not path.is_file():
         raise SemisrlError(f"{path}: no such scheme file")
-    return DependencyScheme(name, read_toml(path))
+    data = read_toml(path)
+    if (base := data.pop("extends", None)) is not None:
+        check_choice(f"{name}: extends", base, BUILT_IN)
+        data = _extended(_without_retyped(_built_in(base).data, data.get("types")), data)
+    return DependencyScheme(name, data)
+
+
+def _without_retyped(base: dict[str, Any], added_types: Any) -> dict[str, Any]:
+    """Return a scheme's data without the labels to which another's [types] gives a type."""
+    lists = added_types.values() if isinstance(added_types, dict) else ()
+    retyped = [label for labels in lists if isinstance(labels, list) for label in labels]
+    types = base["types"].items()
+    return base | {"types": {k: [x for x in labels if x not in retyped] for k, labels in types}}
+
+
+def _extended(base: Any, added: Any) -> Any:
+    """Return a scheme's data with the lists of `added` appended, and its other values replaced."""
+    if isinstance(base, dict) and isinstance(added, dict):
+        return base | {key: _extended(base.get(key), value) for key, value in added.items()}
+    return base + added if isinstance(base, list) and isinstance(added, list) else added

@@ -76,7 +76,9 @@ class DependencyTree:
         for word, head in enumerate(self.heads):
             if head != word and self.types[word] != "punctuation":
                 self.children[head].append(word)
-                if scheme.joins_particles and self.labels[word] in scheme.particle:
+                is_prefix = scheme.joins_particles and self.labels[word] in scheme.particle
+                # The Dutch treebanks have it in the lemma already, as in "op_bellen".
+                if is_prefix and not self.lemmas[head].startswith(f"{self.lemmas[word]}_"):
                     self.lemmas[head] = self.lemmas[word] + self.lemmas[head]
 
     def __len__(self) -> int:
