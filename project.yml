@@ -16,12 +16,16 @@ vars:
   base: "en_core_web_md"
   preset: "fast"
   k: 2
-  # For `framenet`: the GPU that trains preset accurate, or -1
+  # For `framenet` and `propbank-english`: the GPU that trains preset accurate, or -1
   gpu_id: -1
   # For `framenet`, `reproduce-srl` and `few-seed`: the zip or the folder of a release
   framenet: "assets/framenet_v17.zip"
   # What `framenet` learns from: all but the dev and test sentences, or "dev" for a quick trial
   framenet_part: "train"
+  # For `propbank-english`: a folder with propbank-release, UD_English-EWT and propbank-frames
+  propbank_english: "assets/propbank"
+  # For `framenet` and `propbank-english`: the processes that parse
+  workers: 2
   # For `propbank`: Universal Propositions in CoNLL-U, a file or a folder. It reads `text` too
   propbank: "assets/en_ewt-up-dev.conllu"
   # For `own-frames`: its config, and a folder of corpora, each with the files train.* and test.*
@@ -42,11 +46,22 @@ assets:
     url: "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/framenet_v17.zip"
     checksum: "aaef1cfdcf37000cf2a5c562407fbddb"
     description: "FrameNet 1.7 (Baker et al., ICSI; CC BY 3.0), as NLTK distributes it"
+  - dest: "assets/propbank/propbank-release"
+    git: {repo: "https://github.com/propbank/propbank-release", branch: "master", path: ""}
+    description: "PropBank's senses and roles for the English Web Treebank (CC BY-SA 4.0)"
+  - dest: "assets/propbank/UD_English-EWT"
+    git: {repo: "https://github.com/UniversalDependencies/UD_English-EWT", branch: "r2.3", path: ""}
+    description: "The words of the English Web Treebank (CC BY-SA 4.0)"
+  - dest: "assets/propbank/propbank-frames"
+    git: {repo: "https://github.com/propbank/propbank-frames", branch: "main", path: ""}
+    description: "PropBank's frame files (CC BY-SA 4.0)"
 
 workflows:
   demo: [demo-train, demo-evaluate, demo-label, demo-package]
   all: [train, package]
   framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
+  propbank-english:
+    [propbank-english-parse, propbank-english-train, propbank-english-evaluate, propbank-english-package]
   propbank: [propbank-split, propbank-seeds, propbank-text]
   reproduce-srl: [reproduce-srl-experiment]
   own-frames: [own-frames-experiment]
@@ -117,7 +132,7 @@ commands:
     script:
       - >-
         python -m spacy_semisrl convert '${vars.framenet}' --part ${vars.framenet_part}
-        --base '${vars.base}' -o corpus/framenet-train.jsonl
+        --base '${vars.base}' --no-entities --workers ${vars.workers} -o corpus/framenet-train.jsonl
       - >-
         python -m spacy_semisrl convert '${vars.framenet}' --part dev
         --base '${vars.base}' -o corpus/framenet-dev.jsonl
@@ -132,22 +147,24 @@ commands:
     script:
       - >-
         python -m spacy_semisrl train corpus/framenet-train.jsonl --base '${vars.base}'
-        --definitions '${vars.framenet}' --dev corpus/framenet-dev.jsonl
+        --definitions '${vars.framenet}' --dev corpus/framenet-dev.jsonl --method corpus
         --preset ${vars.preset} --gpu-id ${vars.gpu_id} --name framenet -o training/framenet
     deps: ["corpus/framenet-train.jsonl", "corpus/framenet-dev.jsonl"]
     outputs: ["training/framenet"]
 
   - name: framenet-evaluate
-    help: "Score on the standard test documents: from raw text, from gold targets, from gold frames"
+    help: "Score on the standard test documents: from raw text, and from gold words, units and frames"
     script:
       - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl -o corpus/framenet-text.jsonl"
       - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-text.jsonl --definitions '${vars.framenet}' -o metrics/framenet-text.json"
+      - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given words -o corpus/framenet-words.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-words.jsonl --definitions '${vars.framenet}' -o metrics/framenet-words.json"
       - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given targets -o corpus/framenet-targets.jsonl"
       - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-targets.jsonl --definitions '${vars.framenet}' -o metrics/framenet-targets.json"
       - "python -m spacy_semisrl label training/framenet corpus/framenet-test.jsonl --given frames -o corpus/framenet-frames.jsonl"
       - "python -m spacy_semisrl evaluate corpus/framenet-test.jsonl corpus/framenet-frames.jsonl --definitions '${vars.framenet}' --ceiling training/framenet -o metrics/framenet-frames.json"
     deps: ["training/framenet", "corpus/framenet-test.jsonl"]
-    outputs: ["metrics/framenet-text.json", "metrics/framenet-targets.json", "metrics/framenet-frames.json"]
+    outputs: ["metrics/framenet-text.json", "metrics/framenet-words.json", "metrics/framenet-targets.json", "metrics/framenet-frames.json"]
 
   - name: framenet-package
     help: "Build the wheel en_framenet, with the library's beside it"
@@ -156,6 +173,45 @@ commands:
       - "python -m spacy package training/framenet packages --version ${vars.version} --build wheel --force"
     deps: ["training/framenet"]
     outputs_no_cache: ["packages/en_framenet-${vars.version}/dist"]
+
+  - name: propbank-english-parse
+    help: "Join PropBank with its words, and parse it; `spacy project assets` fetches it"
+    script:
+      - >-
+        python -m spacy_semisrl convert '${vars.propbank_english}' --part train --base '${vars.base}'
+        --no-entities --workers ${vars.workers} -o corpus/propbank-english-train.jsonl
+      - "python -m spacy_semisrl convert '${vars.propbank_english}' --part dev -o corpus/propbank-english-dev.jsonl"
+      - "python -m spacy_semisrl convert '${vars.propbank_english}' --part test -o corpus/propbank-english-test.jsonl"
+    deps: ["${vars.propbank_english}"]
+    outputs: ["corpus/propbank-english-train.jsonl", "corpus/propbank-english-dev.jsonl", "corpus/propbank-english-test.jsonl"]
+
+  - name: propbank-english-train
+    help: "Train on PropBank, and calibrate on its dev part. Preset accurate goes on if stopped"
+    script:
+      - >-
+        python -m spacy_semisrl train corpus/propbank-english-train.jsonl --base '${vars.base}'
+        --definitions '${vars.propbank_english}' --dev corpus/propbank-english-dev.jsonl --method corpus
+        --preset ${vars.preset} --gpu-id ${vars.gpu_id} --name propbank -o training/propbank_english
+    deps: ["corpus/propbank-english-train.jsonl", "corpus/propbank-english-dev.jsonl"]
+    outputs: ["training/propbank_english"]
+
+  - name: propbank-english-evaluate
+    help: "Score on the test part: from raw text, and from gold predicates and senses"
+    script:
+      - "python -m spacy_semisrl label training/propbank_english corpus/propbank-english-test.jsonl -o corpus/propbank-english-text.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/propbank-english-test.jsonl corpus/propbank-english-text.jsonl -o metrics/propbank-english-text.json"
+      - "python -m spacy_semisrl label training/propbank_english corpus/propbank-english-test.jsonl --given frames -o corpus/propbank-english-frames.jsonl"
+      - "python -m spacy_semisrl evaluate corpus/propbank-english-test.jsonl corpus/propbank-english-frames.jsonl -o metrics/propbank-english-frames.json"
+    deps: ["training/propbank_english", "corpus/propbank-english-test.jsonl"]
+    outputs: ["metrics/propbank-english-text.json", "metrics/propbank-english-frames.json"]
+
+  - name: propbank-english-package
+    help: "Build the wheel en_propbank, with the library's beside it"
+    script:
+      - "pip wheel . --quiet --no-deps -w packages/en_propbank-${vars.version}/dist"
+      - "python -m spacy package training/propbank_english packages --version ${vars.version} --build wheel --force"
+    deps: ["training/propbank_english"]
+    outputs_no_cache: ["packages/en_propbank-${vars.version}/dist"]
 
   - name: propbank-split
     help: "Split PropBank's annotations by document"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .commands.table import table
     from .commands.train import train
     from .commands.view import view
+    from .formats.allennlp import to_allennlp
     from .formats.definitions import read_frames
     from .formats.registry import read, register_format, write
     from .records import FrameAnnotation, Record, RoleAnnotation
@@ -47,6 +48,7 @@ __all__ = [
     "set_frames",
     "suggest",
     "table",
+    "to_allennlp",
     "train",
     "view",
     "write",
@@ -69,6 +71,7 @@ _MODULE_OF = {
     "register_format": "formats.registry",
     "suggest": "commands.suggest",
     "table": "commands.table",
+    "to_allennlp": "formats.allennlp",
     "train": "commands.train",
     "view": "commands.view",
     "write": "formats.registry",

@@ -1,7 +1,8 @@
 """Frame and Role, and how they are stored on a Doc (docs/formats.md describes the layout)."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .errors import SemisrlError, check_choice
@@ -18,11 +19,37 @@ from .marks import (
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
+    from spacy.vocab import Vocab
 
 SPANS_KEY = "frames"
 NO_FRAME = "-"
 UNNAMED = "?"
 STATUSES = ACTUAL, NEGATED, POSSIBLE = "actual", "negated", "possible"
+# The table of `vocab.lookups` that has the descriptions of each frame's roles
+_DESCRIPTIONS = "semisrl_role_descriptions"
+# PropBank's modifiers mean the same in every frame, so its frame files do not describe them.
+_MODIFIERS = {
+    "ARGM-ADJ": "modifier of a noun",
+    "ARGM-ADV": "other adverbial",
+    "ARGM-CAU": "cause",
+    "ARGM-COM": "companion",
+    "ARGM-CXN": "part of a construction",
+    "ARGM-DIR": "direction",
+    "ARGM-DIS": "discourse marker",
+    "ARGM-EXT": "extent",
+    "ARGM-GOL": "goal or beneficiary",
+    "ARGM-LOC": "place",
+    "ARGM-LVB": "light verb",
+    "ARGM-MNR": "manner",
+    "ARGM-MOD": "modal verb",
+    "ARGM-NEG": "negation",
+    "ARGM-PNC": "purpose",
+    "ARGM-PRD": "secondary predicate",
+    "ARGM-PRP": "purpose",
+    "ARGM-PRR": "predicate of a light verb",
+    "ARGM-REC": "reciprocal",
+    "ARGM-TMP": "time",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +63,8 @@ class Role:
         head: The filler's head word, if it is known.
         referent: What the filler stands for, if it is a pronoun or a phrase such as "the company"
             and that is known.
+        description: What the role means in its frame, such as "thing acquired", if the pipeline
+            was trained with definitions. It is kept with the Doc's vocabulary, not with its spans.
     """
 
     name: str
@@ -43,6 +72,7 @@ class Role:
     score: float | None = None
     head: "Token | None" = None
     referent: "Span | None" = None
+    description: str | None = field(default=None, compare=False)
 
     @property
     def span(self) -> "Span | None":
@@ -123,7 +153,20 @@ def get_frames(doc: "Doc", spans_key: str | None = None) -> list[Frame]:
 
 def stored_frames(doc: "Doc", spans_key: str) -> list[Frame]:
     """Return the frames under one key, including the targets that evoke no frame."""
-    return [_read_frame(run) for run in read_runs(doc, spans_key, "frame")]
+    described = doc.vocab.lookups.get_table(_DESCRIPTIONS, {})
+    runs = read_runs(doc, spans_key, "frame")
+    return [_read_frame(run, described.get(run[0][0].label_)) for run in runs]
+
+
+def add_descriptions(vocab: "Vocab", descriptions: Mapping[str, Mapping[str, str]]) -> None:
+    """Make the roles on a vocabulary's Docs have these descriptions, by frame and by role."""
+    if not descriptions:
+        return
+    if not vocab.lookups.has_table(_DESCRIPTIONS):
+        vocab.lookups.add_table(_DESCRIPTIONS)
+    table = vocab.lookups.get_table(_DESCRIPTIONS)
+    for frame, roles in descriptions.items():
+        table[frame] = roles
 
 
 def set_frames(doc: "Doc", frames: Iterable[Frame], spans_key: str = SPANS_KEY) -> None:
@@ -175,7 +218,7 @@ def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
             yield piece, role.name, "piece"
 
 
-def _read_frame(run: list[Marked]) -> Frame:
+def _read_frame(run: list[Marked], descriptions: Mapping[str, str] | None) -> Frame:
     """Rebuild a frame from its stored spans."""
     opening, _, fields = run[0]
     targets = [opening]
@@ -191,7 +234,7 @@ def _read_frame(run: list[Marked]) -> Frame:
     return Frame(
         opening.label_,
         tuple(targets),
-        tuple(map(_read_role, fillers)),
+        tuple(_read_role(pieces, descriptions) for pieces in fillers),
         score=float(fields["score"]) if "score" in fields else None,
         lemma=fields.get("lemma"),
         seed=fields.get("seed"),
@@ -201,15 +244,28 @@ def _read_frame(run: list[Marked]) -> Frame:
     )
 
 
-def _read_role(pieces: list[Marked]) -> Role:
+def _read_role(pieces: list[Marked], descriptions: Mapping[str, str] | None) -> Role:
     """Rebuild a role from the stored spans of its pieces."""
     first, kind, fields = pieces[0]
+    description = _described(first.label_, descriptions)
     if kind == "null":
-        return Role(first.label_, ())
+        return Role(first.label_, (), description=description)
     head = word_at(first, int(fields["head"])) if "head" in fields else None
     score = float(fields["score"]) if "score" in fields else None
     spans = tuple(span for span, _, _ in pieces)
-    return Role(first.label_, spans, score, head, span_at(first, fields.get("referent")))
+    return Role(
+        first.label_, spans, score, head, span_at(first, fields.get("referent")), description
+    )
+
+
+def _described(role: str, descriptions: Mapping[str, str] | None) -> str | None:
+    """Return a role's description. PropBank's R-ARG0 has that of ARG0, and so has A0."""
+    if descriptions is None:
+        return _MODIFIERS.get(role)
+    if role in descriptions:
+        return descriptions[role]
+    plain = re.sub(r"^(?:[CR]-)?A(?:RG)?", "ARG", role)
+    return descriptions.get(plain) or _MODIFIERS.get(plain)
 
 
 def _rounded(score: float | None) -> float | None:

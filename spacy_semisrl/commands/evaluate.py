@@ -1,6 +1,7 @@
 """`semisrl evaluate`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from spacy.language import Language
@@ -65,7 +66,7 @@ def evaluate(
         skip_invalid=skip_invalid,
     )
     others = None if against is None else stream(against, options)
-    truths = list(stream(gold, options))
+    truths = list(stream(gold, replace(options, expects_frames=True)))
     defined = definitions_of(definitions, gold)
     is_propbank = is_numbered({str(frame.frame) for record in truths for frame in record.frames})
     is_core = _core_test(defined, is_propbank)

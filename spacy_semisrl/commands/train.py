@@ -160,7 +160,7 @@ def train(
         background=background_of(background, definitions, background_size, options),
         definitions=definitions,
     )
-    use_gpu(gpu_id)
+    use_gpu(gpu_id, mining.parallel)
     nlp = load(base)
     if constituents is not None:
         config["components"]["role_labeler"]["syntax"] = "constituents"
@@ -169,7 +169,9 @@ def train(
     checkpoint = None if output is None else Path(f"{Path(output).resolve()}.checkpoint")
     try:
         with collection_paused():
-            training_set = sources.read(BasePipeline(nlp), diagnostics)
+            # Finding entities is a third of parsing, and the method "corpus" reads none.
+            parser = BasePipeline(nlp, entities=method != "corpus" or bool(text))
+            training_set = sources.read(parser, diagnostics)
         fit(nlp, training_set, diagnostics, checkpoint_path=checkpoint)
     finally:
         diagnostics.report()

@@ -121,6 +121,17 @@ class CandidateBatch:
         )
 
 
+def joined_batches(batches: Sequence[CandidateBatch]) -> CandidateBatch:
+    """Return the decisions of several batches of roles, with their gold labels, as one batch."""
+    names = "features", "positions", "label_ranges", "gold", "sample_weight", "spans"
+    arrays: dict[str, Any] = {
+        name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names
+    }
+    counts = np.concatenate([[0], *(np.diff(batch.row_starts) for batch in batches)])
+    targets = [target for batch in batches for target in batch.targets]
+    return replace(batches[0], **arrays, row_starts=np.cumsum(counts), targets=targets)
+
+
 def binary_batch(
     task: str,
     features: Hashes,

@@ -14,10 +14,9 @@ from ..corpus.shards import PackedTrees, Passage, Shard, ShardReader, parts_of
 from ..corpus.word_filter import word_filter
 from ..corpus.workers import Parallel
 from ..errors import SemisrlError
-from ..formats.docbin import annotation_of
 from ..records import FrameAnnotation, Record, shifted
 from ..syntax.lexicon import Lexicon
-from .prediction import LabelingOptions, RecordLabeler, with_frames
+from .prediction import LabelingOptions, RecordLabeler, predicted_annotation, with_frames
 
 _ParsedPassage = tuple[Passage, Doc]
 
@@ -55,7 +54,9 @@ def _label(
         origins = (shard.parts[run[0][0].number].origin for run in runs)
         found = labeler.frames_in([_doc_of(shard, run) for run in runs], origins)
         for ((first, _), *_), run_frames in zip(runs, found, strict=True):
-            frames[first.number] += (shifted(annotation_of(f), first.start) for f in run_frames)
+            frames[first.number] += (
+                shifted(predicted_annotation(f), first.start) for f in run_frames
+            )
     return new_trees, frames
 
 

@@ -148,7 +148,7 @@ class RecordLabeler:
             frames = (
                 _at_given_targets(record, doc, found, given, diagnostics)
                 if given
-                else map(annotation_of, found)
+                else map(predicted_annotation, found)
             )
             if self._keeps_tree(record):
                 record = with_tree(record, doc)
@@ -159,7 +159,7 @@ class RecordLabeler:
         docs, offset = [], 0
         for doc in self.base.parse_in_parts(replace(record, frames=[])):
             (found,) = self.frames_in([doc], [record.origin])
-            frames += (shifted(annotation_of(frame), offset) for frame in found)
+            frames += (shifted(predicted_annotation(frame), offset) for frame in found)
             offset += len(doc.text)
             if self._keeps_tree(record):
                 docs.append(doc)
@@ -167,6 +167,14 @@ class RecordLabeler:
 
     def _keeps_tree(self, record: Record) -> bool:
         return self._options.keeps_trees and not record.details.keys() & {"tree", "conll"}
+
+
+def predicted_annotation(frame: Frame) -> FrameAnnotation:
+    """Convert a predicted Frame to an annotation, with the descriptions that its roles have."""
+    annotation = annotation_of(frame)
+    if descriptions := {role.name: role.description for role in frame.roles if role.description}:
+        annotation.details["descriptions"] = descriptions
+    return annotation
 
 
 def with_frames(
@@ -210,7 +218,7 @@ def _at_given_targets(
             diagnostics.add(
                 "Frames left with unknown roles, as no seed fits", original.origin, frame.name
             )
-        predicted = annotation_of(frame)
+        predicted = predicted_annotation(frame)
         details = predicted.details | {"given": given}
         if original.is_unchecked:
             details["unchecked"] = True

@@ -11,10 +11,11 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
+from ..diagnostics import quote
 from ..errors import SemisrlError, check_version
 from ..syntax.scheme import AUTO, DependencyScheme, check_scheme_name
 
-VERSION = 5
+VERSION = 6
 
 _STATE_FILE = "state.msgpack"
 
@@ -77,7 +78,8 @@ class Component(Pipe):
             raise
         except (ValueError, KeyError, TypeError) as error:
             raise SemisrlError(
-                f"the stored {self.name} is damaged, or its config was changed: {error!r}"
+                f"the stored {self.name} is damaged, or its config was changed: "
+                + quote(repr(error))
             ) from None
         return self
 

@@ -364,11 +364,11 @@ def _require_transformers() -> None:
 
 
 @registry.batchers("semisrl.Batcher.v1")
-def make_batcher(words: int = 500, sampled: float = 2.0) -> Any:
+def make_batcher(words: int = 500, sampled: float = 2.0, max_share: float = 1.0) -> Any:
     """Return a batcher whose epochs have all running text and a sample of the exemplars."""
     from ..training.encoder import Batcher
 
-    return Batcher(words, sampled)
+    return Batcher(words, sampled, max_share)
 
 
 @registry.callbacks("semisrl.Calibrate.v1")

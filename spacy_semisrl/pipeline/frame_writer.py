@@ -13,7 +13,7 @@ from ..diagnostics import Diagnostics, logger
 from ..errors import SemisrlError
 from ..events.annotation import with_status_and_referents
 from ..events.status_model import StatusModel, fit_status_model
-from ..frames import Frame, set_frames, stored_frames
+from ..frames import Frame, add_descriptions, set_frames, stored_frames
 from ..labeling.models import Annotator
 from ..labeling.prediction import check_threshold
 from ..labeling.stored import migrated
@@ -61,6 +61,7 @@ class FrameWriter(Component):
         self.scorer = scorer
         self.annotator: Annotator | None = None
         self.status_model: StatusModel | None = None
+        self.descriptions: dict[str, dict[str, str]] = {}
         # Not stored. Calibration leaves these sentences out of the dev data.
         self.training_sentences: set[str] = set()
 
@@ -117,6 +118,8 @@ class FrameWriter(Component):
         self.annotator = self.trainer.fit(self.vocab, training_set, diagnostics)
         self.scheme = training_set.scheme
         self.status_model = fit_status_model(training_set, self.vocab.lang or "")
+        self.descriptions = self.trainer.role_descriptions(training_set)
+        add_descriptions(self.vocab, self.descriptions)
         self.training_sentences = training_set.all_sentence_keys()
         lexicon = self.annotator.lexicon
         if lexicon.predicates and "LEMMA" not in lexicon.needs:
@@ -174,6 +177,7 @@ class FrameWriter(Component):
     def _to_state(self) -> dict[str, Any]:
         return super()._to_state() | {
             "annotator": self.annotator and self.annotator.to_state(),
+            "descriptions": self.descriptions,
             "status_model": self.status_model and self.status_model.to_state(),
         }
 
@@ -181,4 +185,6 @@ class FrameWriter(Component):
         super()._from_state(state)
         stored = (migrated(state) if state["version"] < 5 else state)["annotator"]
         self.annotator = self.trainer.load(self.vocab, stored) if stored else None
+        self.descriptions = state.get("descriptions", {})
+        add_descriptions(self.vocab, self.descriptions)
         self.status_model = state.get("status_model") and StatusModel(**state["status_model"])

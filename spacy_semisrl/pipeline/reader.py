@@ -10,6 +10,7 @@ from spacy.training import Example
 from ..corpus.base_pipeline import BasePipeline
 from ..diagnostics import Diagnostics
 from ..errors import SemisrlError
+from ..tokenization import tokenized
 from ..training.references import references_of
 from ..training.sources import TrainingSources
 
@@ -35,7 +36,7 @@ class CorpusReader:
                 diagnostics.report()
         for reference in self._references[nlp]:
             if base.labels:
-                yield Example(nlp.make_doc(reference.text), reference)
+                yield Example(tokenized(nlp.tokenizer, reference.text), reference)
             else:  # With no parser, the prediction starts from the tree that the file brought.
                 bare = reference.to_bytes(exclude=["spans", "user_data"])
                 yield Example(Doc(nlp.vocab).from_bytes(bare), reference)

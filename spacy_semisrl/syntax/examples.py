@@ -14,6 +14,7 @@ from .tree import DependencyTree
 
 # This many annotations in complete records show what running text is like, whatever else there is.
 ENOUGH_RUNNING_TEXT = 1_000
+CORPUS_SIZE = 20_000
 
 
 @dataclass(slots=True)
@@ -95,6 +96,10 @@ class TrainingSet:
     def has_running_text(self) -> bool:
         """Return whether complete records, rather than exemplars, show what text is like."""
         return is_running_text(self.count_in_complete(), len(self.seeds()))
+
+    def is_corpus(self) -> bool:
+        """Return whether there are so many seeds that the richest models pay."""
+        return len(self.seeds()) >= CORPUS_SIZE
 
     def sentence_keys(self) -> set[str]:
         """Return the `sentence_key` of each record and sentence, leaving out the background."""

@@ -177,15 +177,18 @@ class Lexicon:
         """Return the instances in a tree, in order. The longest predicate wins, and none nest."""
         instances = {}
         for head, lemma in enumerate(tree.lemmas):
-            if lemma in self._lemmas:
-                for predicate in self._by_head.get((lemma, tree.word_class(head)), ()):
-                    if target := self._target(tree, head, predicate):
-                        instances[head] = PredicateInstance(tree, predicate, target)
-                        break
+            if lemma in self._lemmas and (instance := next(self.headed_by(tree, head), None)):
+                instances[head] = instance
         inner = {
             word for head, instance in instances.items() for word in instance.target if word != head
         }
         return (instance for head, instance in instances.items() if head not in inner)
+
+    def headed_by(self, tree: DependencyTree, head: int) -> Iterator[PredicateInstance]:
+        """Yield the instances that a word heads, the longest first."""
+        for predicate in self._by_head.get((tree.lemmas[head], tree.word_class(head)), ()):
+            if target := self._target(tree, head, predicate):
+                yield PredicateInstance(tree, predicate, target)
 
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None

@@ -35,10 +35,12 @@ class Batcher:
     Attributes:
         words: The number of words in a batch.
         sampled: The words of exemplars in an epoch, as a multiple of those of running text.
+        max_share: The largest share of the exemplars in an epoch that has running text too.
     """
 
     words: int
     sampled: float
+    max_share: float = 1.0
 
     def __post_init__(self) -> None:
         if self.words < 1 or self.sampled < 0:
@@ -58,7 +60,8 @@ class Batcher:
     ) -> Iterator[list[Item]]:
         """Return one epoch's batches in random order. `sizes` has the words of each item."""
         chosen = [at for at in range(len(items)) if not is_exemplar[at]]
-        room = self.sampled * sum(sizes[at] for at in chosen) if chosen else sum(sizes)
+        running, total = sum(sizes[at] for at in chosen), sum(sizes)
+        room = min(self.sampled * running, self.max_share * (total - running)) if chosen else total
         exemplars = [at for at in range(len(items)) if is_exemplar[at]]
         for at in generator.sample(exemplars, len(exemplars)):
             if (room := room - sizes[at]) < 0:

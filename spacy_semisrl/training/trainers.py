@@ -16,6 +16,7 @@ from ..defaults import IDENTIFIER_C
 from ..diagnostics import Diagnostics, logger
 from ..errors import SemisrlError, check_choice
 from ..evaluation.events import totals
+from ..formats.frame_definition import FrameDefinition
 from ..frames import NO_FRAME
 from ..labeling.ensemble import Scorer
 from ..labeling.labeler import Labeler
@@ -28,17 +29,17 @@ from ..labeling.svm.roles import SVMRoleModel
 from ..labeling.text import TextBatch
 from ..labeling.thinc_scorer import ThincScorer
 from ..projection.settings import ProjectionSettings
-from ..syntax.examples import ENOUGH_RUNNING_TEXT, TrainingSet
+from ..syntax.examples import CORPUS_SIZE, ENOUGH_RUNNING_TEXT, TrainingSet
 from ..syntax.phrases import check_spans
 from .cross_validation import cross_validate
 from .weights import LOGLINEAR_WEIGHTS, SVM_FRAME_WEIGHTS, SampleWeights, default_ensemble_weights
 
 METHODS = ("auto", "seeds", "corpus", "svm")
 # Between these numbers of seeds, "auto" tries "seeds" and "corpus". Outside, the winner is known.
-_FEW, _MANY = 300, 20_000
+_FEW, _MANY = 300, CORPUS_SIZE
 # From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, data is large.
 _LARGE = 5_000
-_RESERVED_SCORERS = ("loglinear", "encoder", "svm", "linking", "preferences", "bias")
+_RESERVED_SCORERS = ("loglinear", "feedforward", "encoder", "svm", "linking", "preferences", "bias")
 _SCHEME_SAMPLE = 200
 
 
@@ -50,6 +51,10 @@ class Trainer(Protocol):
 
     def load(self, vocab: Vocab, state: dict[str, Any]) -> Annotator:
         """Restore an annotator from what its `to_state` returned."""
+
+    def role_descriptions(self, training_set: TrainingSet) -> dict[str, dict[str, str]]:
+        """Return what the roles that its annotator finds mean, by frame and by role."""
+        return {}
 
 
 @dataclass(kw_only=True)
@@ -96,7 +101,7 @@ class LabelerTrainer(Trainer):
         if method == "seeds" and self.vectors:
             self.vectors.fit(TextBatch(training_set.trees()))
         if method == "corpus" and self.model is not None:
-            self.model.initialize()
+            self.model.initialize(X=training_set)
         self._report_ignored(method)
         return self._fit_by(method, vocab, training_set, diagnostics)
 
@@ -108,7 +113,15 @@ class LabelerTrainer(Trainer):
 
     def load(self, vocab: Vocab, state: dict[str, Any]) -> Labeler:
         context = LoadContext(vocab, self.classifier, self._scorers("corpus"), self.vectors)
-        return self._configured(load_labeler(state, context))
+        labeler = load_labeler(state, context)
+        # States before version 5 do not name their component.
+        if bool(labeler.role_model) != bool(self.classifier):
+            raise SemisrlError("the stored state is that of another kind of component")
+        return self._configured(labeler)
+
+    def role_descriptions(self, training_set: TrainingSet) -> dict[str, dict[str, str]]:
+        frames = _definitions_in_use(training_set) if self.classifier else {}
+        return {name: frame.descriptions for name, frame in frames.items()}
 
     def _configured(self, labeler: Labeler) -> Labeler:
         """Return the labeler with the settings that may change after training."""
@@ -173,9 +186,7 @@ class LabelerTrainer(Trainer):
         ):
             from ..labeling.loglinear.frames import LogLinearFrameModel  # This loads Numba.
 
-            if not _is_large(training_set):
-                frames = {example.frame.name for example in training_set.examples}
-                defined = {name: frame for name, frame in defined.items() if name in frames}
+            defined = _definitions_in_use(training_set)
             return LogLinearFrameModel.fit(
                 embeddings.vocab, replace(training_set, definitions=defined)
             )
@@ -204,7 +215,9 @@ class LabelerTrainer(Trainer):
             return HeadRoleModel.fit(
                 embeddings, training_set, diagnostics, spans=self.spans, inherited=self.inherited
             )
-        generator: generators.CandidateGenerator = generators.DependencyCandidates()
+        generator: generators.CandidateGenerator = generators.DependencyCandidates(
+            training_set.is_corpus()
+        )
         if self.syntax == "constituents":
             scheme = phrases.scheme_for(training_set.trees()[:_SCHEME_SAMPLE])
             generator = generators.ConstituentCandidates(scheme)
@@ -287,6 +300,14 @@ class ProjectorTrainer(Trainer):
         assert similarity and not isinstance(words, str)
         projector = Projector.from_state(vocab, similarity, words, state)
         return NearestSeedAnnotator(projector, self.partial)
+
+
+def _definitions_in_use(training_set: TrainingSet) -> Mapping[str, FrameDefinition]:
+    """Return all the definitions for a large training set, and else those of its own frames."""
+    if _is_large(training_set):
+        return training_set.definitions
+    frames = {example.frame.name for example in training_set.examples}
+    return {name: frame for name, frame in training_set.definitions.items() if name in frames}
 
 
 def _is_large(training_set: TrainingSet) -> bool:

@@ -49,5 +49,7 @@ _WITH_SVM = {"loglinear": 0.5, "encoder": 0.03, "svm": 0.58, "bias": -1.3}
 def default_ensemble_weights(task: str, members: list[str]) -> tuple[dict[str, float], float]:
     """Return the weight of each member of an ensemble, and its bias. A user's scorer gets 1."""
     table = (_WITH_ENCODER if "encoder" in members else _WITHOUT_ENCODER)[task]
+    if "feedforward" in members:
+        table = table | dict.fromkeys(("loglinear", "feedforward"), table["loglinear"] / 2)
     table = _WITH_SVM if "svm" in members else table
     return {name: table.get(name, 1.0) for name in members}, table["bias"]

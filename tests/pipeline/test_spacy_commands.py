@@ -4,6 +4,7 @@ import sys
 
 import pytest
 import spacy
+from spacy.cli.debug_config import debug_config
 from spacy.training import Corpus
 from spacy.training.initialize import init_nlp
 
@@ -62,3 +63,10 @@ def test_with_no_parser_the_prediction_starts_from_the_bare_tree(tmp_path):
     (example,) = corpus(spacy.blank("lv"))
     assert [token.dep_ for token in example.predicted] == ["nsubj", "root"]
     assert (len(example.reference._.frames), len(example.predicted._.frames)) == (1, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["fast", "paper", "accurate"])
+def test_spacy_debug_config_accepts_each_preset(preset, capsys):
+    debug_config(ROOT / "configs" / f"{preset}.cfg")
+    assert "Config is valid" in capsys.readouterr().out

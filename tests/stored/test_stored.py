@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_semisrl import get_frames, label, read
+from spacy_semisrl import SemisrlError, get_frames, label, read
 
 from support import marked, tree_doc
 
@@ -17,6 +17,7 @@ VERSION_2 = Path(__file__).parent / "version-2"
 VERSION_3 = Path(__file__).parent / "version-3"
 VERSION_4 = Path(__file__).parent / "version-4"
 VERSION_5 = Path(__file__).parent / "version-5"
+VERSION_6 = Path(__file__).parent / "version-6"
 EXAMPLE = Path(__file__).parent / "example"
 
 
@@ -110,6 +111,22 @@ def test_a_pipeline_of_each_method_with_a_word_space_and_a_tiny_frozen_encoder()
         assert [frame.name, *(role.name for role in frame.roles)] == ["Taking", "Agent", "Theme"]
         found = [frame.score, *(role.score for role in frame.roles)]
         assert found == pytest.approx(scores, abs=2e-3)
+
+
+def test_a_pipeline_of_a_large_corpus_with_a_network_glosses_and_descriptions():
+    nlp = spacy.load(VERSION_6 / "pipeline", exclude=["tokenizer"])
+    tree = "dogs/dogs/NOUN/2/nsubj old/old/ADV/2/advmod sell/sell/VERB/2/root "
+    doc = nlp(tree_doc(tree + "raw/raw/ADJ/4/amod tea/tea/NOUN/2/obj", nlp.vocab))
+    (frame,) = get_frames(doc)
+    roles = [(role.span.text, role.description) for role in frame.roles]
+    assert (frame.name, roles) == ("sell.01", [("dogs", "seller"), ("raw tea", "thing sold")])
+    assert [role.score for role in frame.roles] == pytest.approx([0.922, 0.914], abs=2e-3)
+
+
+def test_an_old_state_of_another_component_is_refused():
+    state = (VERSION_1 / "pipeline/frame_identifier/state.msgpack").read_bytes()
+    with pytest.raises(SemisrlError, match="another kind of component"):
+        spacy.blank("en").add_pipe("role_labeler").from_bytes(state)
 
 
 def test_the_sales_of_our_example_and_the_pipeline_that_they_trained():

@@ -4,6 +4,7 @@ A folder holds `propbank-release`, `UD_English-EWT` at its tag r2.3, and perhaps
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Record]:
 
     The exemplars are the examples of the frame files, and "train" includes them.
     """
-    part, diagnostics = options.part, Diagnostics()
+    part = options.part
     if part is not None:
         check_choice("--part", part, PARTS)
     splits: tuple[str, ...] = _SPLITS
@@ -44,19 +45,18 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Record]:
         held_out = {
             sentence_key(record.text)
             for name in later
-            for record in _split(folder, name, Diagnostics())
+            for record in _split(folder, name, replace(options, diagnostics=Diagnostics()))
         }
     if part != "exemplars" and (part or (folder / _SKELETONS).is_dir()):
         for name in splits:
-            records = _split(folder, name, diagnostics)
+            records = _split(folder, name, options)
             yield from (record for record in records if sentence_key(record.text) not in held_out)
     if part in (None, "exemplars", "train") and (frames := frames_folder(folder)):
-        for roleset in read_rolesets(frames, diagnostics).values():
+        for roleset in read_rolesets(frames, options.diagnostics).values():
             yield from (e for e in roleset.examples if sentence_key(e.text) not in held_out)
-    diagnostics.report()
 
 
-def _split(folder: Path, split: str, diagnostics: Diagnostics) -> Iterator[Record]:
+def _split(folder: Path, split: str, options: ReadOptions) -> Iterator[Record]:
     """Yield the sentences of the documents that the release lists for a split."""
     listing = folder / "propbank-release/docs/evaluation" / f"ewt.{split}.txt"
     for needed in (listing, folder / _WORDS):
@@ -67,9 +67,12 @@ def _split(folder: Path, split: str, diagnostics: Diagnostics) -> Iterator[Recor
         skeleton = folder / _SKELETONS / f"{name}.gold_skel"
         source = folder / _WORDS / name.parts[0] / f"{name.name}.conllu"
         if skeleton.is_file():
-            yield from _document(skeleton, source, diagnostics)
+            with options.skippable("document"):
+                yield from list(_document(skeleton, source, options.diagnostics))
         else:
-            diagnostics.add("Documents that are listed, but have no skeleton", str(skeleton))
+            options.diagnostics.add(
+                "Documents that are listed, but have no skeleton", str(skeleton)
+            )
 
 
 def _document(skeleton: Path, source: Path, diagnostics: Diagnostics) -> Iterator[Record]:

@@ -7,7 +7,7 @@ from typing import Any
 import srsly
 import torch
 from safetensors.torch import load, save
-from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 
 from ...errors import SemisrlError
 from ..arrays import Floats
@@ -31,8 +31,11 @@ def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
     return Model("semisrl_encoder", _forward, init=initialize, shims=[_NetworkShim(head_rate)])
 
 
-def _initialize(name: str, window: int, width: int, model: EncoderModel, **_: Any) -> None:
-    _shim(model).network = Network.pretrained(name, window, width).to(get_torch_default_device())
+def _initialize(
+    name: str, window: int, width: int, model: EncoderModel, X: Any = None, Y: Any = None
+) -> None:
+    """Fetch the encoder. Thinc hands on the sample `X`, which is the training set or None."""
+    _shim(model).network = Network.pretrained(name, window, width, X)
 
 
 def _forward(
@@ -74,7 +77,9 @@ class _NetworkShim(Shim):
                 weights: Any = torch2xp(parameter.data)
                 gradient: Any = torch2xp(parameter.grad)
                 # The key holds no id of this process, so an optimizer's state can be stored.
-                weights[...], _ = optimizer((-1, name), weights, gradient, lr_scale=scale)
+                updated: Any = optimizer((-1, name), weights, gradient, lr_scale=scale)[0]
+                # On Apple's GPU, `weights` is a copy on the host.
+                parameter.data.copy_(xp2torch(updated))
                 parameter.grad = None
 
     def to_device(self, device_type: str, device_id: int) -> None:

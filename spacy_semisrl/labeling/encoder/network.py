@@ -1,29 +1,47 @@
 """The encoder, and a small network above it that scores candidates."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 import torch
+from thinc.api import get_torch_default_device
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from ..arrays import Ints, hashes
+from ...devices import has_fast_bfloat16
+from ...syntax.examples import TrainingSet
+from ..arrays import Hashes, Ints, Mask, hashes
 from ..batch import CandidateBatch
-from ..loglinear.features import CANDIDATE_FEATURES, TARGET_FEATURES
+from ..loglinear.features import GIVEN
+from ..loglinear.frames import FRAME_FEATURES
+from ..loglinear.roles import ROLE_FEATURES
 from ..text import TextBatch
+from .glosses import Glosses
 from .pretrained import encoder_from, load_pretrained, word_vectors
 
 # For each task: the names of its features, and those that are embedded.
 _TASKS = {
-    "targets": (TARGET_FEATURES, ("frame", "class", "tag", "label")),
-    "frames": (TARGET_FEATURES, ("class", "domain", "tag", "label")),
+    "targets": (FRAME_FEATURES, ("frame", "class", "tag", "label")),
+    "frames": (FRAME_FEATURES, ("class", "domain", "tag", "label")),
     "roles": (
-        CANDIDATE_FEATURES,
+        ROLE_FEATURES,
         ("frame", "class", "voice", "domain", "kind", "types", "slot", "side", "length", "cut"),
     ),
 }
+# The further features that are embedded for a large corpus
+_IF_LARGE = {
+    "targets": ("shape", "rival", "domain"),
+    "frames": ("shape",),
+    "roles": (
+        *("label", "marker", "rank", "blocked", "core", "target_label", "next_label", "distance"),
+        *("agent_class", "patient_class", "second_class", "third_class", "fourth_class"),
+    ),
+}
 _FEATURE_ROWS, _LABEL_ROWS = 2**12, 2**14
-_CELLS_AT_ONCE = 50_000
+_DECISIONS_AT_ONCE = 1_000
+_FRAME, _LEMMA = GIVEN.index("frame"), GIVEN.index("lemma")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -45,12 +63,33 @@ class Network(nn.Module):
         self.labels = nn.Embedding(_LABEL_ROWS, description["width"])
         nn.init.normal_(self.facts.weight, std=0.05)
         nn.init.normal_(self.labels.weight, std=0.02)
+        count = description.get("glosses")
+        self.glosses = Glosses(count, built.config.hidden_size) if count else None
 
     @classmethod
-    def pretrained(cls, name: str, window: int, width: int) -> "Network":
+    def pretrained(
+        cls, name: str, window: int, width: int, training_set: TrainingSet | None
+    ) -> "Network":
         """Load a Hugging Face encoder by name or folder, and put new heads on it."""
         description, encoder = load_pretrained(name, window)
-        return cls(description | {"width": width}, encoder)
+        is_large = bool(training_set and training_set.is_corpus())
+        network = cls(description | {"width": width, "is_large": is_large}, encoder)
+        network.to(get_torch_default_device())
+        if is_large and training_set and training_set.definitions:
+            network.glosses = Glosses.of(training_set.definitions, network.encode)
+            network.description["glosses"] = len(network.glosses.keys)
+        return network.to(get_torch_default_device())
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """Return a vector for each word. A large corpus's model halves the time by bfloat16."""
+        device = self.encoder.device
+        with ExitStack() as stack:
+            if self.description.get("is_large") and has_fast_bfloat16(device):
+                stack.enter_context(torch.autocast(device.type, torch.bfloat16))
+                if device.type == "cpu" and torch.is_grad_enabled():
+                    # The fused kernel's backward pass is several times slower in bfloat16.
+                    stack.enter_context(sdpa_kernel(SDPBackend.MATH))
+            return word_vectors(self.encoder, self.tokenizer, sentences, self.description["window"])
 
     def forward(self, text: TextBatch, batches: Sequence[CandidateBatch]) -> list[Tensor]:
         """Return the logits of each batch. A sentence of `text` is encoded at most once."""
@@ -62,8 +101,7 @@ class Network(nn.Module):
                 [np.arange(start, start + len(part)) for start, part in sentences]
             )
             rows[words] = np.arange(len(words)) + (0 if vectors is None else len(vectors))
-            tokens = [part for _, part in sentences]
-            new = word_vectors(self.encoder, self.tokenizer, tokens, self.description["window"])
+            new = self.encode([part for _, part in sentences])
             vectors = new if vectors is None else torch.cat([vectors, new])
         encoded[1] = vectors
         return [self._scores(batch, rows, vectors) for batch in batches]
@@ -72,6 +110,9 @@ class Network(nn.Module):
         """Return the logit of each cell. `rows` maps each word to its row of `vectors`."""
         task = batch.task
         names, embedded = _TASKS[task]
+        if self.description.get("is_large"):
+            present = names[: batch.features.shape[1]]  # Only PropBank has the last ones.
+            embedded = (*embedded, *(name for name in _IF_LARGE[task] if name in present))
         features = batch.features[:, [names.index(name) for name in embedded]]
         salts = hashes(f"{task} {name}" for name in embedded)
         embedded_features = self.facts(self._rows(_FEATURE_ROWS, features, salts)).sum(dim=1)
@@ -82,24 +123,30 @@ class Network(nn.Module):
         )
 
         decisions, of_cell, labels = batch.cells()
-        keys = batch.labels[labels + batch.label_ranges[decisions, 0]]
-        # A role is known by its name, which frames share, and by its name within its frame.
-        within = batch.features[of_cell, 0] if task == "roles" else salts[0]
-        named, framed = (
-            self._rows(_LABEL_ROWS, keys, salts[1]),
-            self._rows(_LABEL_ROWS, keys, within),
-        )
-        scores = []
-        for cells in zip(
-            *(part.split(_CELLS_AT_ONCE) for part in (self._tensor(of_cell), named, framed)),
-            strict=True,
-        ):
-            hidden_rows, label_vectors = (
-                hidden[cells[0]],
-                self.labels(cells[1]) + self.labels(cells[2]),
-            )
-            scores.append((hidden_rows[:, 1:] * label_vectors).sum(dim=1) + hidden_rows[:, 0])
-        return torch.cat(scores)
+        scores = hidden[self._tensor(of_cell), 0] + self._matches(batch, hidden[:, 1:], salts)
+        if task == "frames" and self.glosses:
+            frames = batch.labels[labels + batch.label_ranges[decisions, 0]]
+            targets = vectors[self._tensor(rows[batch.positions[of_cell, 0]])]
+            scores = scores + self.glosses(targets, frames, batch.features[of_cell, _LEMMA])
+        return scores
+
+    def _matches(self, batch: CandidateBatch, hidden: Tensor, salts: Hashes) -> Tensor:
+        """Return the product of each cell's row with its label's vector."""
+        matches = []
+        for start in range(0, len(batch.label_ranges), _DECISIONS_AT_ONCE):
+            firsts = batch.row_starts[start : start + _DECISIONS_AT_ONCE + 1]
+            ranges = batch.label_ranges[start : start + _DECISIONS_AT_ONCE]
+            # Each decision is padded to a matrix of one size, so that one product serves all.
+            rows, has_row = _padded(firsts[:-1], firsts[1:])
+            labels, has_label = _padded(ranges[:, 0], ranges[:, 1])
+            keys = batch.labels[labels]
+            # A role is known by its name, which frames share, and by its name within its frame.
+            within = batch.features[rows[:, :1], _FRAME] if batch.task == "roles" else salts[0]
+            label_vectors = self.labels(self._rows(_LABEL_ROWS, keys, salts[1]))
+            label_vectors = label_vectors + self.labels(self._rows(_LABEL_ROWS, keys, within))
+            products = hidden[self._tensor(rows)] @ label_vectors.mT
+            matches.append(products[self._tensor(has_row[:, :, None] & has_label[:, None, :])])
+        return torch.cat(matches)
 
     def _rows(self, count: int, keys: Any, salts: Any) -> Tensor:
         """Hash keys to rows of an embedding table."""
@@ -109,6 +156,13 @@ class Network(nn.Module):
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self.facts.weight.device)
+
+
+def _padded(starts: Ints, stops: Ints) -> tuple[Ints, Mask]:
+    """Return the indexes of some ranges as rows that are padded with 0, and which are real."""
+    indexes = starts[:, None] + np.arange(max((stops - starts).max(), 1))
+    is_real = indexes < stops[:, None]
+    return indexes * is_real, is_real
 
 
 class _Head(nn.Module):

@@ -78,6 +78,6 @@ def word_vectors(
         # The first row takes the pieces that are only context.
         positions = words.ravel() + 1
         states = encoder(input_ids=tensor(pieces), attention_mask=tensor(mask))
-        sums.index_add_(0, tensor(positions), states.last_hidden_state.flatten(0, 1))
+        sums.index_add_(0, tensor(positions), states.last_hidden_state.flatten(0, 1).float())
         np.add.at(sizes, positions, 1)
     return (sums / tensor(np.maximum(sizes, 1))[:, None])[1:]

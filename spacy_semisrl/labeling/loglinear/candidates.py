@@ -76,10 +76,10 @@ def find_candidates(words: WordArrays, targets: Ints, heads_only: bool) -> tuple
 @compiled(nogil=True)
 def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -> int:
     """Write one target's candidates to `out`, and return their number."""
-    count = _add(words.types, out, _ZERO, (first, last), (head, head, 0), (TARGET, NONE))
+    count = add_candidate(words.types, out, _ZERO, (first, last), (head, head, 0), (TARGET, NONE))
     anchor, branch = head, NONE
     for level in range(_LEVELS):
-        for child in _nearest_children(words, anchor):
+        for child in nearest_children(words, anchor):
             kind = words.types[child]
             if (
                 child == branch
@@ -91,7 +91,7 @@ def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -
                 continue
             if level == 0 and first <= child <= last:
                 # The rest of a target such as "because of" has arguments too.
-                for inner in _nearest_children(words, child):
+                for inner in nearest_children(words, child):
                     count = _below(words, out, count, inner, anchor, level, _ZERO)
                 continue
             depth = _DEPTH if level == 0 else 1 if kind == SUBJECT or level == 1 else 0
@@ -110,17 +110,17 @@ def _of_target(words: WordArrays, out: Ints, head: int, first: int, last: int) -
 def _first_names(words: WordArrays, out: Ints, count: int) -> int:
     """Add the first word of each compound, which heads a name in Universal Dependencies."""
     for row in range(count):
-        for child in _nearest_children(words, words.contents[out[row, NODE]]):
+        for child in nearest_children(words, words.contents[out[row, NODE]]):
             if out[row, KIND] == SUBTREE and words.types[child] == COMPOUND:
                 first = words.lefts[child]
                 place = first, out[row, ANCHOR], out[row, LEVEL]
-                count = _add(words.types, out, count, (first, first), place, (WORD, NONE))
+                count = add_candidate(words.types, out, count, (first, first), place, (WORD, NONE))
                 break
     return count
 
 
 @compiled(nogil=True)
-def _nearest_children(words: WordArrays, word: int) -> Ints:
+def nearest_children(words: WordArrays, word: int) -> Ints:
     """Return a word's dependents, without the farthest if there are very many."""
     start, stop = words.child_starts[word], words.child_starts[word + 1]
     while stop - start > _CHILDREN:
@@ -137,23 +137,23 @@ def _below(
 ) -> int:
     """Add a subtree and, down its right side, each final phrase and the subtree without it."""
     left, types = words.lefts[node], words.types
-    count = _add(
+    count = add_candidate(
         types, out, count, (left, words.rights[node]), (node, anchor, level), (SUBTREE, NONE)
     )
     word = node
     for _ in range(depth):
         below = word
-        for child in _nearest_children(words, word):
+        for child in nearest_children(words, word):
             if child < word or types[child] == FUNCTION:
                 continue
             below, start = child, words.lefts[child]
             if words.contents[word] != child:
                 end = start - 1 - (types[start - 1] == FUNCTION and words.heads[start - 1] == word)
-                count = _add(
+                count = add_candidate(
                     types, out, count, (left, end), (node, anchor, level), (SHORTENED, below)
                 )
             if types[child] <= ADVERBIAL_CLAUSE and level <= 1:
-                count = _add(
+                count = add_candidate(
                     types,
                     out,
                     count,
@@ -166,11 +166,13 @@ def _below(
         word = below
     if level == 0 and types[node] == COMPLEMENT:
         # A small clause, as in "made him leave", is an object and a complement.
-        for child in _nearest_children(words, node):
+        for child in nearest_children(words, node):
             if types[child] == SUBJECT and child < node:
                 end = words.rights[child]
-                count = _add(types, out, count, (left, end), (child, anchor, level), (NESTED, NONE))
-                count = _add(
+                count = add_candidate(
+                    types, out, count, (left, end), (child, anchor, level), (NESTED, NONE)
+                )
+                count = add_candidate(
                     types,
                     out,
                     count,
@@ -185,15 +187,19 @@ def _below(
 def _around(words: WordArrays, out: Ints, count: int, head: int, first: int, last: int) -> int:
     """Add the target with its modifiers, and runs of those: the parts of a noun phrase."""
     types, right = words.types, words.rights[head]
-    for child in _nearest_children(words, head):
+    for child in nearest_children(words, head):
         start, end = words.lefts[child], words.rights[child]
         node = child
         if end < first and (types[child] == FUNCTION or ATTRIBUTE <= types[child] <= COMPOUND):
-            count = _add(types, out, count, (start, last), (head, head, 0), (AROUND, node))
-            count = _add(types, out, count, (start, first - 1), (node, head, 0), (RUN, NONE))
+            count = add_candidate(types, out, count, (start, last), (head, head, 0), (AROUND, node))
+            count = add_candidate(
+                types, out, count, (start, first - 1), (node, head, 0), (RUN, NONE)
+            )
         elif start > last and types[child] <= COMPLEMENT:
-            count = _add(types, out, count, (last + 1, end), (node, head, 0), (RUN, NONE))
-    return _add(types, out, count, (words.lefts[head], right), (head, head, 0), (AROUND, NONE))
+            count = add_candidate(types, out, count, (last + 1, end), (node, head, 0), (RUN, NONE))
+    return add_candidate(
+        types, out, count, (words.lefts[head], right), (head, head, 0), (AROUND, NONE)
+    )
 
 
 @compiled(nogil=True)
@@ -203,30 +209,32 @@ def _beside(words: WordArrays, out: Ints, count: int, anchor: int, branch: int, 
     left, right = words.lefts[anchor], words.rights[anchor]
     start, end = words.lefts[branch], words.rights[branch]
     if branch < anchor:
-        count = _add(types, out, count, (end + 1, anchor), place, (BESIDE, NONE))
-        count = _add(types, out, count, (end + 1, right), place, (RUN, NONE))
+        count = add_candidate(types, out, count, (end + 1, anchor), place, (BESIDE, NONE))
+        count = add_candidate(types, out, count, (end + 1, right), place, (RUN, NONE))
         if level == 1:
-            count = _add(types, out, count, (start, anchor), place, (AROUND, NONE))
+            count = add_candidate(types, out, count, (start, anchor), place, (AROUND, NONE))
     else:
         before = count
-        count = _add(types, out, count, (left, start - 1), place, (BESIDE, NONE))
+        count = add_candidate(types, out, count, (left, start - 1), place, (BESIDE, NONE))
         if count > before and types[branch] == RELATIVE_CLAUSE:
-            for child in _nearest_children(words, branch)[:2]:
+            for child in nearest_children(words, branch)[:2]:
                 if words.pronouns[child] != NONE and count < MAX_CANDIDATES:
-                    count = _add(types, out, count, (left, start - 1), place, (ANTECEDENT, child))
+                    count = add_candidate(
+                        types, out, count, (left, start - 1), place, (ANTECEDENT, child)
+                    )
                     out[count - 1, OTHER_FIRST] = words.lefts[child]
                     out[count - 1, OTHER_LAST] = words.rights[child]
-        count = _add(types, out, count, (left, anchor), place, (SHORTENED, NONE))
+        count = add_candidate(types, out, count, (left, anchor), place, (SHORTENED, NONE))
         if level == 1 and types[left] == FUNCTION:
-            count = _add(types, out, count, (left + 1, start - 1), place, (RUN, NONE))
+            count = add_candidate(types, out, count, (left + 1, start - 1), place, (RUN, NONE))
     if level == 1:
-        count = _add(types, out, count, (anchor, anchor), place, (WORD, NONE))
-        count = _add(types, out, count, (left, right), place, (SUBTREE, NONE))
+        count = add_candidate(types, out, count, (anchor, anchor), place, (WORD, NONE))
+        count = add_candidate(types, out, count, (left, right), place, (SUBTREE, NONE))
     return count
 
 
 @compiled(nogil=True)
-def _add(
+def add_candidate(
     types: Ints,
     out: Ints,
     count: int,

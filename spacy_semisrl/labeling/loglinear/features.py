@@ -57,13 +57,13 @@ _LONGEST_PATH = 10
 
 
 @compiled(nogil=True, inline="always")
-def _mix(one: Any, other: Any) -> int:
+def mixed_hash(one: Any, other: Any) -> int:
     """Hash two numbers into one."""
     return ((one ^ (one >> 15)) * 0x2C1B3C6D + other + 1) & 0xFFFFFFFF
 
 
 @compiled(nogil=True)
-def _core(words: WordArrays, word: int) -> int:
+def core_types(words: WordArrays, word: int) -> int:
     """Return a bit for each type of core argument that a word governs."""
     bits = 0
     for at in range(words.child_starts[word], words.child_starts[word + 1]):
@@ -85,21 +85,24 @@ def candidate_features(
     heads, types, labels, tags = words.heads, words.types, words.labels, words.tags
     for number in range(len(targets)):
         target, low, high = targets[number, 0], targets[number, 3], targets[number, 4]
-        core, is_passive = _core(words, target), given[number, _VOICE] > 0
+        core, is_passive = core_types(words, target), given[number, _VOICE] > 0
         for row in range(starts[number], starts[number + 1]):
             first, last, node = candidates[row, FIRST], candidates[row, LAST], candidates[row, NODE]
             anchor, kind, cut = candidates[row, ANCHOR], candidates[row, KIND], candidates[row, CUT]
             path = by_types = blocked = 0
             word, branch = target, NONE
             for _ in range(candidates[row, LEVEL]):
-                blocked |= _core(words, word) & 1
-                path, by_types = _mix(path, labels[word]), _mix(by_types, types[word])
+                blocked |= core_types(words, word) & 1
+                path, by_types = mixed_hash(path, labels[word]), mixed_hash(by_types, types[word])
                 word, branch = heads[word], word
             word = node
             for _ in range(_LONGEST_PATH):
                 if word == anchor:
                     break
-                path, by_types = _mix(path, labels[word] + 1), _mix(by_types, types[word] + 32)
+                path, by_types = (
+                    mixed_hash(path, labels[word] + 1),
+                    mixed_hash(by_types, types[word] + 32),
+                )
                 word = heads[word]
 
             # The relation that it would have to the target in a plain active clause
@@ -118,7 +121,7 @@ def candidate_features(
             elif is_direct and types[relative] == OBJECT:
                 slot = OBJECT
             else:
-                slot = _mix(labels[relative] if is_direct else path, words.markers[relative])
+                slot = mixed_hash(labels[relative] if is_direct else path, words.markers[relative])
 
             content = words.contents[node]
             values = (
@@ -143,8 +146,8 @@ def candidate_features(
                 BUCKETS[min(last - first, 15)],
                 BUCKETS[min(max(first - target, target - last, 0), 15)],
                 np.int64(words.lemmas[anchor]) if anchor != target else 0,
-                blocked + (_core(words, anchor) & 2),
-                0 if cut == NONE else _mix(np.int64(labels[cut]), words.markers[cut]),
+                blocked + (core_types(words, anchor) & 2),
+                0 if cut == NONE else mixed_hash(np.int64(labels[cut]), words.markers[cut]),
             )
             for column in range(_GIVEN):
                 features[row, column] = given[number, column]
@@ -182,7 +185,7 @@ def target_features(words: WordArrays, targets: Ints, given: Hashes) -> Hashes:
             words.forms[target],
             words.tags[target],
             words.labels[target],
-            np.uint32(_core(words, target)),
+            np.uint32(core_types(words, target)),
             clusters[target],
             _at(lemmas, parent),
             _at(clusters, parent),

@@ -11,15 +11,17 @@ from spacy.vocab import Vocab
 from ...frames import NO_FRAME, UNNAMED
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import PredicateInstance, PredicateType
-from ..arrays import NONE, Hashes, Ints, hashes
+from ..arrays import NONE, Hashes, Ints, Mask, hashes
 from ..batch import CandidateBatch, binary_batch
 from ..ensemble import Ensemble
 from ..models import FrameModel
 from ..stored import LoadContext
 from ..text import Target, TextBatch
+from ..word_arrays import ATTRIBUTE, COMPOUND
 from .clusters import WordClusters
 from .features import TARGET_FEATURES, target_features
 from .lexicon import FrameLexicon
+from .rivals import rival_features, without_rivals
 from .scorer import (
     AdaGradSettings,
     LogLinearScorer,
@@ -28,6 +30,8 @@ from .scorer import (
     loglinear_ensemble,
 )
 from .targets import epoch_of, target_arrays, targets_of, weights_of
+
+FRAME_FEATURES = (*TARGET_FEATURES, "shape", "rival")
 
 _NEAR = [name for name in TARGET_FEATURES if name.startswith("near")]
 _AROUND = (
@@ -48,11 +52,23 @@ _CLASSIFIER_TEMPLATES = (
     *(f"lemma {name}" for name in (*_AROUND, "subject", "marked", "voice")),
     *("marker marked_cluster", "label parent", "class core"),
 )
+_RIVAL_TEMPLATES = (
+    "domain",
+    "shape",
+    "shape class",
+    "rival",
+    "rival class",
+    "lemma shape",
+    "lemma rival",
+)
 _DETECTOR_TRAINING = AdaGradSettings(epochs=8, rate=0.05, damping=1.0, dropout=0.3)
 _CLASSIFIER_TRAINING = AdaGradSettings(epochs=3, rate=0.06, damping=1.0, dropout=0.35)
 _RUNNING_TEXT_REPEATS = 3
 _NEGATIVE_SAMPLES = 4
 THRESHOLD = 0.4
+# FrameNet's running text leaves three verbs in ten unmarked, "plan" in two uses of three, and the
+# detector learns those omissions. PropBank has every verb.
+_VERB_THRESHOLD, _EVERY_VERB = 0.2, 1e-9
 
 
 @dataclass
@@ -91,18 +107,20 @@ class LogLinearFrameModel(FrameModel):
         """Train on the examples. The lexicon also gets the training set's lexical units."""
         examples = _with_frames(training_set)
         foreground = [example for example in examples if not example.is_background]
-        classifier = LogLinearScorer(TARGET_FEATURES, (), _CLASSIFIER_TEMPLATES)
+        classifier = LogLinearScorer(FRAME_FEATURES, (), _CLASSIFIER_TEMPLATES)
+        has_rivals = training_set.is_corpus() and training_set.has_running_text()
         model = cls(
-            FrameLexicon.fit(vocab, foreground, training_set.definitions),
+            FrameLexicon.fit(vocab, foreground, training_set.definitions, has_rivals),
             training_set.has_running_text(),
             WordClusters.fit(vocab, training_set.trees()),
             None,
             loglinear_ensemble("frames", classifier),
         )
         text = TextBatch(training_set.trees())
-        batch = model._gold_targets(text, training_set)
+        batch = model._gold_targets(text, training_set, for_training=True)
         if not batch.is_gold().all():
-            detector = LogLinearScorer(TARGET_FEATURES, _DETECTOR_TEMPLATES, ())
+            templates = (*_DETECTOR_TEMPLATES, *_RIVAL_TEMPLATES * has_rivals)
+            detector = LogLinearScorer(FRAME_FEATURES, templates, ())
             epoch = np.arange(len(batch.features))
             detector.train(batch, epoch, _DETECTOR_TRAINING, "Learning targets")
             model.detector = loglinear_ensemble("targets", detector)
@@ -121,20 +139,30 @@ class LogLinearFrameModel(FrameModel):
         # Exemplars do not show how often a word of running text is a target, nor the reverse.
         if not for_training and annotations.has_running_text() != self.has_running_text:
             annotations = TrainingSet(annotations.scheme, [], [])
-        return [frames, self._gold_targets(text, annotations)]
+        return [frames, self._gold_targets(text, annotations, for_training=for_training)]
 
-    def _gold_targets(self, text: TextBatch, annotations: TrainingSet) -> CandidateBatch:
+    def _gold_targets(
+        self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
+    ) -> CandidateBatch:
         """Return the detector's batch. An unmarked word is a negative only in a complete record."""
         marked = {(e.tree, e.target): e for e in annotations.examples if not e.is_projected}
         instances = [found for tree in annotations.complete for found in self.lexicon.find(tree)]
         complete = set(annotations.complete)
+        exemplars_from = len(instances)
         for (tree, target), example in marked.items():
             is_negative = example.frame.name == NO_FRAME
             if tree not in complete and (is_negative or not self.has_running_text):
                 instances.append(self.lexicon.look_up(tree, target, None))
+            elif tree not in complete and self.lexicon.has_rivals and for_training:
+                # An exemplar does show which of the instances at its word is the target.
+                rivals = self.lexicon.rivals(tree, tree.top(target))
+                if len(rivals) > 1 and any(rival.target == target for rival in rivals):
+                    instances += rivals
         examples = (marked.get((instance.tree, instance.target)) for instance in instances)
         is_target = np.array([e is not None and e.frame.name != NO_FRAME for e in examples], bool)
         features, positions = self._features(text, self._targets(instances))
+        if self.lexicon.has_rivals:
+            features[exemplars_from:, FRAME_FEATURES.index("domain")] = 1
         weights = np.ones(len(instances), np.float32)
         return binary_batch("targets", features, positions, is_target, weights)
 
@@ -148,9 +176,15 @@ class LogLinearFrameModel(FrameModel):
         """
         examples = _with_frames(annotations)
         targets = targets_of(annotations, examples, self.has_running_text and for_training)
-        targets = [target._replace(frame="") for target in targets]
-        instances = (self.lexicon.look_up(e.tree, e.target, e.frame.lemma) for e in examples)
-        options = list(map(self.lexicon.options, instances))
+        # Raw text has no lexical units, so a corpus learns to do without them too.
+        knows_units = not self.lexicon.has_rivals
+        options = [
+            self.lexicon.options(
+                self.lexicon.look_up(e.tree, e.target, e.frame.lemma if knows_units else None),
+                is_given=True,
+            )
+            for e in examples
+        ]
         if for_training:
             names, shape = self.lexicon.names, (len(examples), _NEGATIVE_SAMPLES)
             samples = np.random.default_rng(text.size).integers(len(names), size=shape).tolist()
@@ -180,9 +214,14 @@ class LogLinearFrameModel(FrameModel):
         if self.detector and not all(is_given):
             batch = binary_batch("targets", features, positions)
             p_target = np.where(is_given, p_target, self.detector.probabilities(text, batch))
-        kept = np.flatnonzero(p_target >= (threshold or THRESHOLD)).tolist()
-        options = [self.lexicon.options(instances[at]) for at in kept]
-        features[:, TARGET_FEATURES.index("frame")] = hashes([""])[0]
+        lowest = np.full(len(instances), threshold or THRESHOLD)
+        if self.lexicon.has_rivals:
+            p_target = without_rivals(instances, is_given, positions[:, 0], p_target, lowest[0])
+            if threshold is None:
+                of_verbs = _EVERY_VERB if self.lexicon.is_numbered else _VERB_THRESHOLD
+                lowest[_are_verbs(text, positions[:, 0])] = of_verbs
+        kept = np.flatnonzero(p_target >= lowest).tolist()
+        options = [self.lexicon.options(instances[at], is_given[at]) for at in kept]
         batch = _frame_batch(features[kept], positions[kept], options)
         p_frame = self.classifier.probabilities(text, batch).tolist()
         predicted = [(instance, NO_FRAME, 1.0) for instance in instances]
@@ -204,7 +243,7 @@ class LogLinearFrameModel(FrameModel):
         """Return the features and the positions of a batch with a row for each target."""
         positions, given = target_arrays(text, targets)
         features = target_features(self.clusters.added_to(text), positions, given)
-        return features, positions[:, [0, 0, 1, 2]]
+        return np.hstack([features, rival_features(targets)]), positions[:, [0, 0, 1, 2]]
 
     def to_state(self) -> dict[str, Any]:
         return {
@@ -219,7 +258,7 @@ class LogLinearFrameModel(FrameModel):
     @classmethod
     def from_state(cls, state: dict[str, Any], context: LoadContext) -> "LogLinearFrameModel":
         detector, classifier = (
-            state[key] and load_ensemble(state[key], TARGET_FEATURES, context.scorers)
+            state[key] and load_ensemble(state[key], FRAME_FEATURES, context.scorers)
             for key in ("detector", "classifier")
         )
         return cls(
@@ -231,10 +270,20 @@ class LogLinearFrameModel(FrameModel):
         )
 
 
+def _are_verbs(text: TextBatch, words: Ints) -> Mask:
+    """Return which words are verbs, other than those that stand before a noun as adjectives do."""
+    pos, types = text.column("pos"), text.words.types[words]
+    is_modifier = np.isin(types, (ATTRIBUTE, COMPOUND)) & (text.words.heads[words] > words)
+    return np.array([pos[word] == "VERB" for word in words.tolist()], np.bool_) & ~is_modifier
+
+
 def _frame_batch(
     features: Hashes, positions: Ints, options: Sequence[Sequence[str]]
 ) -> CandidateBatch:
     """Return a batch in which each row must take one of its own frames."""
+    # These two are the detector's.
+    features[:, FRAME_FEATURES.index("frame")] = hashes([""])[0]
+    features[:, FRAME_FEATURES.index("rival")] = 0
     ranges = np.array(list(pairwise(accumulate(map(len, options), initial=0))), np.int64)
     labels, rows = hashes(chain.from_iterable(options)), np.arange(len(features) + 1)
     return CandidateBatch("frames", features, positions, rows, labels, ranges.reshape(-1, 2), True)

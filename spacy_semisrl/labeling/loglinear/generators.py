@@ -13,6 +13,7 @@ from ..word_arrays import WordArrays
 from .candidates import find_candidates
 from .features import candidate_features
 from .phrase_candidates import phrase_candidates
+from .wide_candidates import widened
 
 
 class CandidateGenerator(Protocol):
@@ -42,7 +43,10 @@ class CandidateGenerator(Protocol):
 
 
 class DependencyCandidates(CandidateGenerator):
-    """Subtrees of the dependency parse, and parts of them."""
+    """Subtrees of the dependency parse and parts of them, and with `is_wide` further spans."""
+
+    def __init__(self, is_wide: bool = False) -> None:
+        self.is_wide = is_wide
 
     def __call__(
         self,
@@ -53,9 +57,10 @@ class DependencyCandidates(CandidateGenerator):
         given: Hashes,
         heads_only: bool,
     ) -> tuple[Ints, Ints, Hashes]:
-        table, starts = self._extended(
-            text, targets, *find_candidates(words, positions, heads_only)
-        )
+        table, starts = find_candidates(words, positions, heads_only)
+        if self.is_wide and not heads_only:
+            table, starts = widened(words, positions, table, starts)
+        table, starts = self._extended(text, targets, table, starts)
         return table, starts, candidate_features(words, positions, given, table, starts)
 
     def _extended(
@@ -63,6 +68,9 @@ class DependencyCandidates(CandidateGenerator):
     ) -> tuple[Ints, Ints]:
         """Return the candidates with any that a subclass adds."""
         return table, starts
+
+    def to_state(self) -> dict[str, Any]:
+        return {"is_wide": self.is_wide}
 
 
 @dataclass

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from spacy.vocab import Vocab
 
 from ...corpus.vectors import SIMILAR_WORDS, model_vectors
 from ...formats.frame_definition import FrameDefinition
+from ...syntax.clauses import particles
 from ...syntax.examples import TrainingExample
 from ...syntax.lexicon import (
     WORD_CLASSES,
@@ -26,21 +28,36 @@ from ..propbank import first_sense, is_numbered
 # An unknown word may evoke the frames of this many of the nearest known ones.
 _NEAREST_WORDS = 8
 _LARGE = 1_000
+_MIN_MISPARSED, _MISPARSED_SHARE = 2, 0.25
+
+_FramesOf = Mapping[PredicateType, Sequence[str]]
 
 
 class FrameLexicon(Lexicon):
-    """A lexicon with the `frames` of each predicate, and of each of the `units` like "sue.v"."""
+    """A lexicon with the frames that each predicate may evoke.
+
+    Attributes:
+        frames: The frames of each predicate.
+        units: The frames of each lexical unit, such as "sue.v".
+        misparsed: Frames that a predicate had only by a mistake of the tagger or the lemmatizer.
+            A given target may evoke them, but they make no word a target.
+        has_rivals: Whether `find` returns all the instances that a word heads, for a model to
+            choose from, rather than the longest.
+    """
 
     def __init__(
         self,
         vocab: Vocab,
-        frames: Mapping[PredicateType, Sequence[str]],
+        frames: _FramesOf,
         units: Mapping[str, Sequence[str]],
         bare: Any = (),
         needs: Any = (),
+        misparsed: _FramesOf | None = None,
+        has_rivals: bool = False,
     ) -> None:
         super().__init__(frames, bare, needs)
         self.vocab, self.frames, self.units = vocab, frames, units
+        self.misparsed, self.has_rivals = misparsed or {}, has_rivals
         self.names = sorted({frame for names in frames.values() for frame in names})
         self.is_numbered = is_numbered(self.names)
 
@@ -50,36 +67,55 @@ class FrameLexicon(Lexicon):
         vocab: Vocab,
         examples: Sequence[TrainingExample],
         defined: Mapping[str, FrameDefinition],
+        has_rivals: bool = False,
     ) -> "FrameLexicon":
         """Collect the predicates of the examples, and the lexical units `defined` for frames."""
         frames: dict[PredicateType, set[str]] = {}
         units: dict[str, set[str]] = {}
         votes: Counter[PredicateType] = Counter()
+        uses: Counter[tuple[str, str]] = Counter()
+        doubtful: Counter[tuple[PredicateType, str, str]] = Counter()
         for example in examples:
             tree, target = example.tree, example.target
-            for predicate in predicates_at(tree, target, example.frame.lemma):
-                frames.setdefault(predicate, set()).add(example.frame.name)
+            name, unit = example.frame.name, example.frame.lemma or ""
+            uses[unit, name] += 1
+            for predicate in predicates_at(tree, target, unit):
+                if has_rivals and _contradicts(predicate, unit):
+                    doubtful[predicate, unit, name] += 1
+                else:
+                    frames.setdefault(predicate, set()).add(name)
                 if predicate.particles:
                     votes[predicate] += 1 if len(target) == 1 else -1
-            if example.frame.lemma:
-                units.setdefault(example.frame.lemma, set()).add(example.frame.name)
-        for frame, definition in defined.items():
-            for name in definition.lemmas:
-                units.setdefault(name, set()).add(frame)
-                frames.setdefault(_predicate_of(name), set()).add(frame)
+            if unit:
+                units.setdefault(unit, set()).add(name)
+        misparsed: dict[PredicateType, set[str]] = {}
+        for (predicate, unit, name), count in doubtful.items():
+            # The tagger takes "broken.a" for a verb so often that this is how it must be found.
+            is_regular = count >= max(_MIN_MISPARSED, _MISPARSED_SHARE * uses[unit, name])
+            (frames if is_regular else misparsed).setdefault(predicate, set()).add(name)
+        for name, definition in defined.items():
+            for unit in definition.lemmas:
+                units.setdefault(unit, set()).add(name)
+                frames.setdefault(predicate_of(unit), set()).add(name)
         return cls(
             vocab,
-            {predicate: sorted(names) for predicate, names in sorted(frames.items())},
-            {name: sorted(names) for name, names in sorted(units.items())},
+            _sorted(frames),
+            _sorted(units),
             (predicate for predicate, vote in votes.items() if vote > 0),
             Lexicon.of(examples[:1]).needs,
+            _sorted(misparsed),
+            has_rivals,
         )
 
     def may_occur_in(self, *_: Any) -> bool:
         return True
 
     def find(self, tree: DependencyTree) -> Iterator[PredicateInstance]:
-        instances = list(super().find(tree))
+        if self.has_rivals:
+            heads = (word for word, lemma in enumerate(tree.lemmas) if lemma in self._lemmas)
+            instances = [instance for head in heads for instance in self.rivals(tree, head)]
+        else:
+            instances = list(super().find(tree))
         if self.is_numbered:
             taken = {word for instance in instances for word in instance.target}
             verbs = (w for w in range(len(tree)) if tree.word_class(w) == "v" and w not in taken)
@@ -87,6 +123,13 @@ class FrameLexicon(Lexicon):
                 PredicateInstance(tree, predicate_at(tree, (verb,)), (verb,)) for verb in verbs
             ]
         return iter(instances)
+
+    def rivals(self, tree: DependencyTree, head: int) -> list[PredicateInstance]:
+        """Return the instances that a word heads, the longest first, and one for each target."""
+        by_target: dict[tuple[int, ...], PredicateInstance] = {}
+        for instance in self.headed_by(tree, head):
+            by_target.setdefault(instance.target, instance)
+        return list(by_target.values())
 
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
@@ -96,9 +139,11 @@ class FrameLexicon(Lexicon):
         )
         return instance._replace(unit=lemma or "")
 
-    def options(self, instance: PredicateInstance) -> Sequence[str]:
+    def options(self, instance: PredicateInstance, is_given: bool = False) -> Sequence[str]:
         """Return the frames that an instance may evoke: none if no known word is similar."""
-        if listed := self.units.get(instance.unit) or self.frames.get(instance.predicate):
+        if listed := self.units.get(instance.unit):
+            return listed
+        if listed := self._listed(instance, is_given):
             return listed
         if self.is_numbered:
             return [
@@ -117,35 +162,67 @@ class FrameLexicon(Lexicon):
         similar = (predicates[at] for at in nearest if cosines[at] > least)
         return sorted({frame for known in similar for frame in self.frames[known]})
 
+    def _listed(self, instance: PredicateInstance, is_given: bool) -> Sequence[str]:
+        """Return the frames of all the predicates that an instance's words may stand for."""
+        tree, predicate, target, _ = instance
+        if not self.has_rivals:
+            return self.frames.get(predicate, ())
+        head = target[0] if len(target) == 1 else tree.top(target)
+        predicates = [predicate]
+        if len(target) > 1 or particles(tree, head):
+            # PropBank often leaves the particle out of the target.
+            rivals = self.headed_by(tree, head)
+            predicates += [r.predicate for r in rivals if self.is_numbered or r.target == target]
+        names = {name for known in predicates for name in self.frames.get(known, ())}
+        if is_given:
+            parsed = predicate_at(tree, target)
+            names.update(self.misparsed.get(parsed, ()))
+            # The tagger may be wrong, and then the lemmatizer is too.
+            for lemma, word_class in product({parsed.lemma, tree.forms[head]}, WORD_CLASSES):
+                names.update(
+                    self.frames.get(parsed._replace(lemma=lemma, word_class=word_class), ())
+                )
+        return sorted(names)
+
     @cached_property
     def _vectors(self) -> tuple[list[PredicateType], Any]:
         single = [predicate for predicate in self.frames if str(predicate) == predicate.lemma]
         return single, model_vectors(self.vocab, [predicate.lemma for predicate in single])
 
     def to_state(self) -> dict[str, Any]:
-        frames = list(self.frames.items())
         return {
-            "frames": frames,
+            "frames": list(self.frames.items()),
             "units": self.units,
             "bare": sorted(self.bare),
             "needs": self.needs,
+            "misparsed": list(self.misparsed.items()),
+            "has_rivals": self.has_rivals,
         }
 
     @classmethod
     def restore(cls, vocab: Vocab, state: dict[str, Any]) -> "FrameLexicon":
-        frames = {
-            PredicateType.from_state(predicate): names for predicate, names in state["frames"]
-        }
-        return cls(
-            vocab,
-            frames,
-            state["units"],
-            map(PredicateType.from_state, state["bare"]),
-            state["needs"],
+        frames, misparsed = (
+            {PredicateType.from_state(predicate): names for predicate, names in state.get(key, ())}
+            for key in ("frames", "misparsed")
         )
+        bare = map(PredicateType.from_state, state["bare"])
+        has_rivals = state.get("has_rivals", False)
+        return cls(vocab, frames, state["units"], bare, state["needs"], misparsed, has_rivals)
 
 
-def _predicate_of(unit: str) -> PredicateType:
+def _sorted(frames: Mapping[Any, set[str]]) -> dict[Any, list[str]]:
+    return {key: sorted(names) for key, names in sorted(frames.items())}
+
+
+def _contradicts(predicate: PredicateType, unit: str) -> bool:
+    """Return whether a parsed word has another lemma or word class than its lexical unit."""
+    if unit.rpartition(".")[2] not in WORD_CLASSES or predicate.before or predicate.after:
+        return False
+    return predicate_of(unit)[:2] != predicate[:2]
+
+
+@lru_cache(maxsize=20_000)
+def predicate_of(unit: str) -> PredicateType:
     """Parse a lexical unit. Brackets hold what is no part of the word: "strike [work].n"."""
     name, _, word_class = unit.lower().rpartition(".")
     words = re.sub(r"[\[(].*?[\])]", "", name).replace("_", " ").split() or [name]

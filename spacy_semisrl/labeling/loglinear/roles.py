@@ -1,26 +1,32 @@
 """Role labeling by log-linear models that rank candidate spans."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from spacy.util import minibatch
 from spacy.vocab import Vocab
+from threadpoolctl import threadpool_limits
 
 from ...frames import Role
 from ...syntax.examples import TrainingExample, TrainingSet
-from ..arrays import NONE, Mask
-from ..batch import CandidateBatch, binary_batch
+from ..arrays import NONE, Mask, hashes
+from ..batch import CandidateBatch, binary_batch, joined_batches
 from ..ensemble import Ensemble
 from ..models import RoleModel
 from ..stored import LoadContext
 from ..text import Target, TextBatch
 from .candidates import FIRST, LAST, NODE
 from .clusters import WordClusters
+from .context_features import CONTEXT_FEATURES, context_features
 from .features import CANDIDATE_FEATURES
+from .feedforward import FeedForwardScorer
 from .fillers import CandidateIndex, Filler, best_disjoint, candidate_indexes
 from .generators import CandidateGenerator, ConstituentCandidates, DependencyCandidates
-from .inventory import RoleInventory
+from .inventory import ROLESET_FEATURES, RoleInventory
 from .scorer import (
     AdaGradSettings,
     LogLinearScorer,
@@ -30,6 +36,8 @@ from .scorer import (
 )
 from .stacking import StackedSVM
 from .targets import epoch_of, target_arrays, targets_of, weights_of
+
+ROLE_FEATURES = (*CANDIDATE_FEATURES, *CONTEXT_FEATURES, *ROLESET_FEATURES)
 
 _SHARED = (
     *("kind", "kind path", "kind path class", "kind types side class", "kind path marker"),
@@ -47,6 +55,25 @@ _LABELLED = (
     *("frame lemma kind side", "frame slot core", "frame kind types", "frame tag label"),
     *("frame slot cluster", "frame lemma", "frame slot domain", "frame anchor slot"),
 )
+_SHARED_IF_LARGE = (
+    *(
+        "kind types rank side",
+        "kind last after_word",
+        "kind before_word first",
+        "kind next_label types",
+    ),
+    *("kind first_label types", "kind form side", "kind inner slot", "kind slot parent"),
+    *("kind path governor", "kind slot subcat", "kind cut marker slot", "kind slot target_cluster"),
+)
+_LABELLED_IF_LARGE = (
+    *("form", "last", "slot subcat", "slot rank", "slot target_cluster", "slot target_tag"),
+    *("marker word", "slot inner", "slot lemma", "first side", "types form"),
+)
+_BY_ROLESET = (
+    *("roleset", "roleset slot", "roleset slot core", "agent_class slot", "patient_class slot"),
+    *("second_class slot", "third_class slot", "fourth_class slot", "second_class cluster"),
+)
+_MAX_FOR_PRUNER, _AT_ONCE = 60_000, 5_000
 _PRUNER_TRAINING = AdaGradSettings(epochs=1, rate=0.1, damping=0.3, dropout=0.0)
 _CLASSIFIER_TRAINING = AdaGradSettings(epochs=3, rate=0.08, damping=0.3, dropout=0.2)
 _RUNNING_TEXT_REPEATS = 2
@@ -101,28 +128,52 @@ class LogLinearRoleModel(RoleModel):
     ) -> "LogLinearRoleModel":
         """Train on the examples that have roles. `spans` is inferred from them if it is None."""
         examples = training_set.with_roles()
-        classifier = LogLinearScorer(CANDIDATE_FEATURES, _SHARED, _LABELLED)
+        is_large = training_set.is_corpus()
+        roles = RoleInventory.fit(examples, training_set.definitions if is_large else {})
+        shared = (*_SHARED, *_SHARED_IF_LARGE * is_large)
+        labelled = (*_LABELLED, *_LABELLED_IF_LARGE * is_large, *_BY_ROLESET * bool(roles.classes))
+        counts = Counter(role.name for example in examples for role in example.frame.roles)
+        commonest = hashes(name for name, _ in counts.most_common()).tolist()
+        classifier = LogLinearScorer(ROLE_FEATURES, shared, labelled, adjacent=commonest * is_large)
         model = cls(
-            RoleInventory.fit(examples),
+            roles,
             spans == "head" if spans else _are_heads(examples),
             training_set.has_running_text(),
             WordClusters.fit(vocab, training_set.trees()),
             generator,
-            LogLinearScorer(CANDIDATE_FEATURES, _SHARED, ()),
+            LogLinearScorer(ROLE_FEATURES, shared, ()),
             loglinear_ensemble("roles", classifier),
         )
-        targets = targets_of(training_set, examples, model.has_running_text)
         text = TextBatch(example.tree for example in examples)
-        batch = model._with_gold(text, model._candidates(text, targets), training_set, examples)
-        assert batch.gold is not None and batch.sample_weight is not None
-        is_argument = batch.gold != NONE
-        weights = batch.sample_weight.repeat(np.diff(batch.row_starts))
-        rows = binary_batch("roles", batch.features, batch.positions, is_argument, weights)
-        model.pruner.train(rows, np.arange(len(weights)), _PRUNER_TRAINING, "Learning arguments")
-        batch = batch.with_rows(model._survivors(text, batch) | is_argument)
+        targets = targets_of(training_set, examples, model.has_running_text)
+
+        def candidates(chosen: Sequence[int]) -> CandidateBatch:
+            batch = model._candidates(text, [targets[at] for at in chosen])
+            return model._with_gold(text, batch, training_set, [examples[at] for at in chosen])
+
+        def pruned(chosen: Sequence[int]) -> CandidateBatch:
+            batch = candidates(chosen)
+            return batch.with_rows(model._survivors(text, batch) | (batch.gold != NONE))
+
+        model._fit_pruner(candidates(_sample(targets, _MAX_FOR_PRUNER)))
+        # All the candidates of a corpus would take several times the memory of those that are kept.
+        batch = joined_batches(list(map(pruned, minibatch(range(len(targets)), _AT_ONCE))))
         epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
-        classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
+        if not is_large:
+            classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
+            return model
+        # Both spend their time in code that releases the GIL, on matrices too small to share out.
+        with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+            linear = pool.submit(classifier.train, batch, epoch, _CLASSIFIER_TRAINING, "")
+            model.classifier.add("feedforward", FeedForwardScorer.fit(vocab, text, batch, epoch))
+            linear.result()
         return model
+
+    def _fit_pruner(self, batch: CandidateBatch) -> None:
+        assert batch.gold is not None and batch.sample_weight is not None
+        weights = batch.sample_weight.repeat(np.diff(batch.row_starts))
+        rows = binary_batch("roles", batch.features, batch.positions, batch.gold != NONE, weights)
+        self.pruner.train(rows, np.arange(len(weights)), _PRUNER_TRAINING, "Learning arguments")
 
     def stack(self, svm: RoleModel) -> None:
         """Add another model's roles to the candidates, and its probabilities to the ensemble."""
@@ -194,6 +245,9 @@ class LogLinearRoleModel(RoleModel):
         firsts, lasts = table[:, FIRST], table[:, LAST]
         heads = words.contents[table[:, NODE]].clip(firsts, lasts)
         rows = np.stack([positions[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
+        context = context_features(words, positions, rows, starts)
+        rolesets = self.roles.features(targets).repeat(np.diff(starts), axis=0)
+        features = np.hstack([features, context, rolesets])
         batch = CandidateBatch(
             "roles", features, rows, starts, self.roles.labels, self.roles.ranges(targets)
         )
@@ -242,6 +296,7 @@ class LogLinearRoleModel(RoleModel):
             "kind": "loglinear_roles",
             "inventory": self.roles.roles,
             "repeated": self.roles.repeated,
+            "classes": self.roles.classes,
             "spans": self.spans,
             "has_running_text": self.has_running_text,
             "clusters": self.clusters.centres,
@@ -253,20 +308,20 @@ class LogLinearRoleModel(RoleModel):
     @classmethod
     def from_state(cls, state: dict[str, Any], context: LoadContext) -> "LogLinearRoleModel":
         heads_only = state["spans"] == "head"
-        generator: CandidateGenerator = DependencyCandidates()
+        generator: CandidateGenerator = DependencyCandidates(state.get("is_wide", False))
         members: dict[str, Any] = dict(context.scorers)
         if state.get("phrase_scheme"):
             generator = ConstituentCandidates(state["phrase_scheme"])
         elif state.get("svm"):
             generator = members["svm"] = StackedSVM.from_state(state["svm"], context, heads_only)
         return cls(
-            RoleInventory(state["inventory"], state.get("repeated", {})),
+            RoleInventory(state["inventory"], state.get("repeated", {}), state.get("classes", {})),
             heads_only,
             state["has_running_text"],
             WordClusters(context.vocab, state["clusters"]),
             generator,
-            LogLinearScorer(CANDIDATE_FEATURES, **state["pruner"]),
-            load_ensemble(state["classifier"], CANDIDATE_FEATURES, members),
+            LogLinearScorer(ROLE_FEATURES, **state["pruner"]),
+            load_ensemble(state["classifier"], ROLE_FEATURES, members, context.vocab),
         )
 
 
@@ -274,3 +329,9 @@ def _are_heads(examples: Sequence[TrainingExample]) -> bool:
     """Return whether nearly all fillers are one token. Another tokenizer cuts some words in two."""
     sizes = [len(span) for e in examples for role in e.frame.roles for span in role.spans]
     return len(sizes) >= _MIN_FILLERS_FOR_HEADS and sizes.count(1) > 0.95 * len(sizes)
+
+
+def _sample(targets: Sequence[Target], size: int) -> list[int]:
+    """Return the indexes of `size` random targets, with running text before exemplars."""
+    order = np.random.default_rng(0).permutation(len(targets)).tolist()
+    return sorted(sorted(order, key=lambda at: targets[at].is_exemplar)[:size])

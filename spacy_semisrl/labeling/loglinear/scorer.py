@@ -14,6 +14,7 @@ from ..batch import CandidateBatch, marginals
 from ..ensemble import Ensemble, Predictor
 from ..text import TextBatch
 from .dense import NO_DENSE, DenseArrays, DenseWeights, add_dense_scores, dense_step
+from .feedforward import FeedForwardScorer
 
 _PARTS = 4
 _MIN_BITS, _MAX_BITS = 12, 24
@@ -53,7 +54,8 @@ class LogLinearScorer:
     A template names the features that it conjoins, as in "frame slot". The `shared` ones have one
     weight for all labels, and the `labelled` ones a weight for each. Templates that differ only in
     a final number, such as near0 and near1, share their weights. A batch's dense features have
-    the weights `dense`.
+    the weights `dense`. The weights of a feature for the labels in `adjacent` lie side by side, so
+    that one read from memory serves many.
     """
 
     def __init__(
@@ -63,7 +65,11 @@ class LogLinearScorer:
         labelled: Sequence[str],
         weights: NDArray[Any] | None = None,
         dense: Mapping[str, Any] | None = None,
+        adjacent: Sequence[int] = (),
     ) -> None:
+        self.adjacent = list(adjacent)
+        self._offsets = {label: offset for offset, label in enumerate(adjacent)}
+        self._labels: tuple[Hashes | None, Any] = None, None
         self.dense = DenseWeights(**dense) if dense else None
         self.shared, self.labelled = list(shared), list(labelled)
         names = [*shared, *labelled]
@@ -94,7 +100,7 @@ class LogLinearScorer:
         table[:, 1] = schedule.damping
         generator = np.random.default_rng(0)
         order = np.concatenate([generator.permutation(order) for _ in range(schedule.epochs)])
-        arrays = batch.features, batch.row_starts, batch.labels, batch.label_ranges
+        arrays = self._arrays(batch)
         self.dense = DenseWeights.initial(batch, priors) if batch.dense else None
         dense = self.dense.arrays(batch, schedule.damping) if self.dense else NO_DENSE
         supervision = batch.gold, batch.sample_weight, batch.repeat_factors, batch.is_forced
@@ -107,15 +113,25 @@ class LogLinearScorer:
 
     def predict(self, text: TextBatch, batch: CandidateBatch) -> Floats:
         """Return the logit of each cell."""
-        arrays = batch.features, batch.row_starts, batch.labels, batch.label_ranges
+        arrays = self._arrays(batch)
         dense = self.dense.arrays(batch) if self.dense else NO_DENSE
         table = self.weights.reshape(-1, 1)
         return _scores(table, self._templates, arrays, dense, batch.cell_starts)
 
+    def _arrays(self, batch: CandidateBatch) -> "_Arrays":
+        # A role model's batches all share one array of labels.
+        known, labels = self._labels
+        if not self._offsets:
+            labels = batch.labels
+        elif known is not batch.labels:
+            labels = np.array([self._offsets.get(k, k) for k in batch.labels.tolist()], np.uint32)
+            self._labels = batch.labels, labels
+        return batch.features, batch.row_starts, labels, batch.label_ranges
+
     def to_state(self) -> dict[str, Any]:
         weights = self.weights.astype(np.float16)
         state = {"shared": self.shared, "labelled": self.labelled, "weights": weights}
-        return state | {"dense": self.dense and vars(self.dense)}
+        return state | {"dense": self.dense and vars(self.dense), "adjacent": self.adjacent}
 
 
 def loglinear_ensemble(task: str, scorer: LogLinearScorer) -> Ensemble:
@@ -124,16 +140,22 @@ def loglinear_ensemble(task: str, scorer: LogLinearScorer) -> Ensemble:
 
 
 def ensemble_state(ensemble: Ensemble) -> dict[str, Any]:
-    """Return an ensemble's weights, with the log-linear scorer that it owns."""
-    return ensemble.to_state() | {"loglinear": ensemble.scorers["loglinear"].to_state()}
+    """Return an ensemble's weights, with the scorers that it owns."""
+    owned = (name for name in ("loglinear", "feedforward") if name in ensemble.scorers)
+    return ensemble.to_state() | {name: ensemble.scorers[name].to_state() for name in owned}
 
 
 def load_ensemble(
-    state: dict[str, Any], features: Sequence[str], shared: Mapping[str, Predictor]
+    state: dict[str, Any],
+    features: Sequence[str],
+    shared: Mapping[str, Predictor],
+    vocab: Any = None,
 ) -> Ensemble:
     """Restore what `ensemble_state` returned. `shared` has the other members."""
-    scorer = LogLinearScorer(features, **state["loglinear"])
-    return Ensemble.from_state(state, {"loglinear": scorer, **shared})
+    owned: dict[str, Predictor] = {"loglinear": LogLinearScorer(features, **state["loglinear"])}
+    if "feedforward" in state:
+        owned["feedforward"] = FeedForwardScorer.from_state(state["feedforward"], vocab)
+    return Ensemble.from_state(state, {**owned, **shared})
 
 
 _Arrays = tuple[Hashes, Ints, Hashes, Ints]

@@ -25,6 +25,7 @@ class StackedSVM(DependencyCandidates):
     """Both a candidate generator and a member of an ensemble, over the same predictions."""
 
     def __init__(self, svm: RoleModel, heads_only: bool) -> None:
+        super().__init__()
         self._svm, self._heads_only = svm, heads_only
 
     def _extended(

@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from ...devices import has_fast_bfloat16
 from ...diagnostics import logger
 from ...errors import SemisrlError
 from ...files import replacing
@@ -119,7 +120,7 @@ class _Trainer:
             # Fused attention is slow to train on a CPU.
             network.pretrained_model.set_attn_implementation("eager")
         # bfloat16 halves the time of a pretrained encoder, but does not speed up the small models.
-        self.uses_bfloat16 = bool(settings.encoder) and _has_fast_bfloat16(network.device)
+        self.uses_bfloat16 = bool(settings.encoder) and has_fast_bfloat16(network.device)
         named = [
             (name, tensor) for name, tensor in network.named_parameters() if tensor.requires_grad
         ]
@@ -269,13 +270,6 @@ class _Trainer:
         self.optimizer.load_state_dict(state["optimizer"])
         self.progress = _Progress(**state["progress"])
         logger.info(f"Resuming from step {self.progress.steps:,} of {self.checkpoint}")
-
-
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    """Return whether the device supports bfloat16 in hardware."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 def _copies(weights: Sequence[Tensor]) -> list[Tensor]:

@@ -126,7 +126,7 @@ class HeadRoleModel(RoleModel):
             for e in seeds or examples
         ]
         style = infer_style(matches, spans)
-        inventory, split = RoleInventory.fit(examples), often_split(text, examples)
+        inventory, split = RoleInventory.fit(examples, {}), often_split(text, examples)
         scorer = LogLinearScorer(PAIR_FEATURES, _SHARED, _LABELLED)
         model = cls(
             RoleInventory(inventory.roles, {**inventory.repeated, **split}),
