@@ -11,6 +11,7 @@ from ..evaluation.matching import trimmed
 from ..formats.docbin import frame_on
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
+from ..formats.trees import with_shared_strings
 from ..frames import Frame
 from ..progress import track
 from ..records import FrameAnnotation, Record, seed_name
@@ -40,14 +41,15 @@ def parse_annotations(
 ) -> ParsedRecords:
     """Merge the records, skip those that teach nothing, and parse the others."""
     annotated = []
-    for record in merged(records, diagnostics):
+    for record in merged(map(with_shared_strings, records), diagnostics):
         if record.frames or record.complete:
             annotated.append(record)
         else:
             diagnostics.add("Records skipped, as they have no frame to learn from", record.origin)
     base.language.together(annotated)
-    parsed = list(base.parse(track(annotated, "Parsing the annotations")))
-    for record, doc in parsed:
+    parsed = []
+    for record, doc in base.parse(track(annotated, "Parsing the annotations")):
+        parsed.append((record, doc))
         record.details = {}  # The Doc has the tree now.
         for annotation in record.frames:
             for marked, widened in _widened(record.text, annotation, frame_on(doc, annotation)):

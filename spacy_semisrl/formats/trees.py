@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from spacy.tokens import Doc
@@ -45,6 +46,17 @@ def tree_of(doc: Doc) -> dict[str, list[Any]]:
             for iob, label in doc.to_array(["ENT_IOB", "ENT_TYPE"]).tolist()
         ]
     return tree
+
+
+def with_shared_strings(record: Record) -> Record:
+    """Intern the strings of a record's tree, which would be most of a corpus's memory."""
+    tree = record.details.get("tree")
+    for name, column in tree.items() if isinstance(tree, dict) else ():
+        # Columns of other values stay as they are, and a broken tree is refused when it is used.
+        if isinstance(column, list):
+            with suppress(TypeError):
+                tree[name] = list(map(sys.intern, column))
+    return record
 
 
 def packed_tree(doc: Doc) -> bytes:

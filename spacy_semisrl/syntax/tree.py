@@ -12,6 +12,7 @@ from ..formats.normalization import plain
 from .scheme import DependencyScheme
 
 _STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG", "ENT_TYPE", "SHAPE")
+_NO_CHILDREN: list[int] = []
 _WORD_CLASSES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv"}
 
 
@@ -72,7 +73,11 @@ class DependencyTree:
             "punctuation" if _is_invisible(form) else type_of[label]
             for label, form in zip(self.labels, self.forms, strict=True)
         ]
-        self.children: list[list[int]] = [[] for _ in self.heads]
+        # Most words are leaves, and a corpus's memory is saved by their sharing one empty list.
+        governors = set(self.heads)
+        self.children: list[list[int]] = [
+            [] if at in governors else _NO_CHILDREN for at in range(len(doc))
+        ]
         for word, head in enumerate(self.heads):
             if head != word and self.types[word] != "punctuation":
                 self.children[head].append(word)

@@ -158,6 +158,7 @@ class LogLinearRoleModel(RoleModel):
         model._fit_pruner(candidates(_sample(targets, _MAX_FOR_PRUNER)))
         # All the candidates of a corpus would take several times the memory of those that are kept.
         batch = joined_batches(list(map(pruned, minibatch(range(len(targets)), _AT_ONCE))))
+        text.forget()
         epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
         if not is_large:
             classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
