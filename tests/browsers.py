@@ -4,6 +4,7 @@ Playwright drives Chromium. It cannot drive a stock Firefox, which Mozilla's Mar
 """
 
 import json
+import random
 import shutil
 import socket
 import time
@@ -25,6 +26,12 @@ _PLACE = """(selector, text, row) => {
   const { left, right, top, bottom } = found.getClientRects()[0];
   return [Math.round((left + right) / 2), Math.round((top + bottom) / 2)];
 }"""
+# Returns the middles of what is in sight of the chosen row and of the palette.
+_PLACES = """() => [...document.querySelectorAll(
+  "[aria-current] :is(.word, .own .name, .handle), #options li, #extras button")]
+  .flatMap((found) => [...found.getClientRects()])
+  .map(({ x, y, width, height }) => [Math.round(x + width / 2), Math.round(y + height / 2)])
+  .filter(([, y]) => y > 120 && y < innerHeight)"""
 # Returns each row as the line of .roles that it looks like, for roles that do not overlap.
 _ROWS = """() => [...document.querySelectorAll("#rows .own")].map((sentence) =>
   [...sentence.children].map((part) =>
@@ -106,6 +113,19 @@ class Tab:
         for key in keys:
             self.actions += 1
             self.press_together(key.split("+") if len(key) > 1 else [key])
+
+    def act_at_random(self, seed, count):
+        """Press keys, and click and drag on the rows, as a user might who does not look."""
+        generator = random.Random(seed)
+        keys = [*"aarnsuuyzjkjftepx1122+Q", "Enter", "Escape", "Delete", "ArrowRight"]
+        for _ in range(count):
+            places = self.js(_PLACES)
+            if places and generator.random() < 0.4:
+                self.drag(*generator.choices(places, k=generator.choice([1, 2])))
+            else:
+                self.js("() => (typingUntil = 0)")
+                self.press(generator.choice(keys))
+        self.press("Escape")
 
     def set_filter(self, name, value):
         self.js(

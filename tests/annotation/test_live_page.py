@@ -290,3 +290,17 @@ def test_a_frame_that_was_never_in_sight_is_not_accepted(tab, serve):
     while tab.text("#counts") != "1 done":
         tab.press("a")
         assert tab.actions <= len(words)
+
+
+@pytest.mark.slow
+def test_after_any_actions_the_file_holds_what_the_page_shows(tab, serve, tmp_path):
+    lines = ["[Al](Buyer) [acquired](@Deal) [it](Goods).", "? [Bo](Buyer) [left](@?) at noon."]
+    tab.open(serve(*lines, lemma="acquire"))
+    next_words(tab)
+    tab.act_at_random(0, 150)
+    eventually(lambda: not tab.js("() => store.hasUnsaved()"))
+    shown = "() => [...store.stored].sort().map(([id, record]) => [id, essenceOf(record)])"
+    before = tab.js(shown)
+    assert not tab.text("#refusals") and len(before) == len(read(tmp_path / "seeds.jsonl"))
+    tab.reload()
+    assert tab.js(shown) == before

@@ -101,3 +101,16 @@ def test_work_of_version_1_opens_and_can_be_taken_back(tab, tmp_path, name):
     tab.press("z")
     tab.reload()
     assert tab.downloaded(tmp_path)[0].frames == given[0].frames
+
+
+@pytest.mark.slow
+def test_any_actions_outlast_a_reload_download_whole_and_can_all_be_undone(tab, tmp_path):
+    given = records(*LINES, "It rained all day.", "? Cy [left](@?) at noon.")
+    opened(tab, tmp_path, given)
+    first, untouched = tab.rows(), tab.downloaded(tmp_path)
+    tab.act_at_random(0, 150)
+    edited = tab.rows()
+    tab.reload()
+    assert tab.rows() == edited != first and tab.downloaded(tmp_path) != untouched
+    tab.press(*"u" * tab.js("() => undoHistory.done.length"))
+    assert tab.rows() == first and tab.downloaded(tmp_path) == untouched
