@@ -191,8 +191,8 @@ def convert(
     part: Annotated[
         str | None,
         Option(
-            help="The split to read of FrameNet or CoNLL-U: train, dev or test. "
-            "FrameNet also has exemplars, fulltext and train-fulltext.",
+            help="The split to read of FrameNet, PropBank or CoNLL-U: train, dev or test. "
+            "The first two also have exemplars, fulltext and train-fulltext.",
             rich_help_panel=options.INPUT_PANEL,
         ),
     ] = None,

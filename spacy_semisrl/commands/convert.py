@@ -50,7 +50,7 @@ def convert(
         output: The file to write or, for brat and WebAnno, a new or empty folder.
         from_format: The input's format. By default its suffix or content decides.
         to_format: The output's format. By default its suffix decides.
-        part: The split to read of FrameNet or CoNLL-U, such as "train", "dev" or "test".
+        part: The split to read of FrameNet, PropBank or CoNLL-U, such as "train", "dev" or "test".
         base: A spaCy pipeline to parse the texts with. Their trees are then written too.
         spans: Widens or narrows each role along the tree, to a "phrase", a "mention" or a "head".
         scheme: The dependency label scheme for `spans`: a name, a .toml file or "auto".

@@ -113,7 +113,7 @@ class BasePipeline:
 
     Args:
         nlp: The whole pipeline.
-        entities: Whether to run the components that find entities.
+        entities: Whether to find entities even if no later component of the base can read them.
 
     Attributes:
         nlp: The whole pipeline.
@@ -138,8 +138,8 @@ class BasePipeline:
         self.names = _needed(
             nlp, [name for name in names[:first] if name not in self._constituent_parsers]
         )
-        if not entities:
-            self.names = [name for name in self.names if not _finds_entities(nlp, name)]
+        while not entities and self.names and _finds_entities(nlp, self.names[-1]):
+            self.names.pop()
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
         self._entity_components = _entity_components(nlp, self.names)
         self._truecaser = Truecaser(nlp, self.names)

@@ -9,27 +9,35 @@ from ..frames import Frame, get_frames
 from .links import CONTINUED
 
 
-def to_allennlp(text: Doc | Span, *, verbs_only: bool = True) -> dict[str, Any]:
-    """Return the frames of a Doc or a sentence as AllenNLP's `predictor.predict` does.
+def to_allennlp(doc: Doc, *, verbs_only: bool = True, by_sentence: bool = False) -> Any:
+    """Return the frames of a Doc as AllenNLP's `predictor.predict` does.
 
     Args:
-        text: A Doc that a pipeline has labelled, or a Span of one.
+        doc: A Doc that a pipeline has labelled.
         verbs_only: Whether to leave out the frames of nouns and adjectives, as AllenNLP does.
+        by_sentence: Whether to return a list with a dict for each sentence, as suits a long text.
 
     Returns:
         A dict with the `words` and the `verbs`. Each of those has the `verb`, a BIO tag for each
         word in `tags`, and a `description` such as "[ARG0: Ann] [V: left] .". A role that overlaps
         the target, as FrameNet's can, has no tags.
     """
-    words = [token for token in text if not token.is_space]
-    position = {token.i: at for at, token in enumerate(words)}
-    verbs = []
-    for frame in get_frames(text[:].doc):
-        verb = frame.target.root
-        if verb.i in position and (verb.pos_ in ("VERB", "AUX") or not verbs_only):
-            tags = _tags(frame, position)
-            verbs.append({"verb": verb.text, "description": _described(words, tags), "tags": tags})
-    return {"verbs": verbs, "words": [token.text for token in words]}
+    frames_at: dict[int, list[Frame]] = {}
+    for frame in get_frames(doc):
+        if frame.target.root.pos_ in ("VERB", "AUX") or not verbs_only:
+            frames_at.setdefault(frame.target.root.i, []).append(frame)
+
+    def output(text: Doc | Span) -> dict[str, Any]:
+        words = [token for token in text if not token.is_space]
+        position = {token.i: at for at, token in enumerate(words)}
+        tagged = [(w, _tags(frame, position)) for w in words for frame in frames_at.get(w.i, ())]
+        verbs = [
+            {"verb": word.text, "description": _described(words, tags), "tags": tags}
+            for word, tags in tagged
+        ]
+        return {"verbs": verbs, "words": [word.text for word in words]}
+
+    return list(map(output, doc.sents)) if by_sentence else output(doc)
 
 
 def _tags(frame: Frame, position: dict[int, int]) -> list[str]:

@@ -100,7 +100,7 @@ def read(
         encoding: The encoding of text files.
         lines: Whether each line of a .txt file is a record of its own.
         text_key: The key of the text in JSON Lines.
-        part: The split to read of FrameNet or CoNLL-U, such as "train", "dev" or "test".
+        part: The split to read of FrameNet, PropBank or CoNLL-U, such as "train", "dev" or "test".
         layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
         skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
@@ -286,7 +286,7 @@ def _read_file(path: Path, entry: AnnotationFormat, options: ReadOptions) -> Ite
     assert entry.read
     if options.part is not None and not entry.has_parts:
         raise SemisrlError(
-            f"{path}: --part chooses a part of a FrameNet release or of CoNLL-U only"
+            f"{path}: --part chooses a part of FrameNet, PropBank or CoNLL-U only"
         )
     if not entry.reads_gzip and path.suffix.lower() == ".gz":
         raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")

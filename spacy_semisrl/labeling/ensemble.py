@@ -82,7 +82,7 @@ class Ensemble:
         self.weights = dict(zip(self.weights, weights, strict=True))
 
     def _logits(self, text: TextBatch, batch: "CandidateBatch") -> list[Floats]:
-        if not len(batch.features):
+        if not batch.cell_starts[-1]:
             return [np.zeros(0, np.float32) for _ in self.weights]
         return [self.scorers[name].predict(text, batch) for name in self.weights]
 

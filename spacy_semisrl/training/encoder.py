@@ -26,6 +26,7 @@ from .weights import LOGLINEAR_WEIGHTS
 Item = TypeVar("Item")
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
+_FEW_WORDS = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Batcher:
     Attributes:
         words: The number of words in a batch.
         sampled: The words of exemplars in an epoch, as a multiple of those of running text.
-        max_share: The largest share of the exemplars in an epoch that has running text too.
+        max_share: The largest share of the exemplars in an epoch that has running text too,
+            unless that is under 100,000 words.
     """
 
     words: int
@@ -61,7 +63,8 @@ class Batcher:
         """Return one epoch's batches in random order. `sizes` has the words of each item."""
         chosen = [at for at in range(len(items)) if not is_exemplar[at]]
         running, total = sum(sizes[at] for at in chosen), sum(sizes)
-        room = min(self.sampled * running, self.max_share * (total - running)) if chosen else total
+        most = max(self.max_share * (total - running), _FEW_WORDS)
+        room = min(self.sampled * running, most) if chosen else total
         exemplars = [at for at in range(len(items)) if is_exemplar[at]]
         for at in generator.sample(exemplars, len(exemplars)):
             if (room := room - sizes[at]) < 0:

@@ -26,10 +26,10 @@ def test_the_layout_has_words_tags_and_a_description(base):
 
 def test_a_further_piece_continues_its_role_and_a_sentence_stands_alone(base):
     doc = labelled(base, "Hello there. [It](ARG1) [seems](@seem.01) [to work](C-ARG1).")
-    first, second = doc.sents
-    assert to_allennlp(first)["verbs"] == []
+    first, second = to_allennlp(doc, by_sentence=True)
+    assert first["verbs"] == []
     tags = ["B-ARG1", "B-V", "B-C-ARG1", "I-C-ARG1", "O"]
-    assert to_allennlp(second)["verbs"][0]["tags"] == tags
+    assert second["verbs"][0]["tags"] == tags
 
 
 def test_nouns_are_left_out_unless_they_are_asked_for(base):

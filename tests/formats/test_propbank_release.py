@@ -1,6 +1,7 @@
 import pytest
 
 from spacy_semisrl import SemisrlError, read, read_frames
+from spacy_semisrl.formats.propbank import release
 from spacy_semisrl.records import sentence_key
 
 from propbank_release import write_propbank
@@ -36,6 +37,22 @@ def test_frame_files_are_definitions_even_with_a_typing_error(folder, caplog):
         assert sell.descriptions == {"ARG0": "seller", "ARG1": "thing sold", "ARG2": "buyer"}
     read(folder, part="exemplars")
     assert "read as far as their XML allows" in caplog.text and "sell.xml:" in caplog.text
+
+
+def test_an_example_that_quotes_part_of_a_test_sentence_is_not_trained_on(folder):
+    text = "Firms sold old ships to the yard that had built them"
+    file = folder / "propbank-frames/frames/sell.xml"
+    file.write_text(file.read_text().replace("Firms sold old ships<", f"{text}<"))
+    assert read(folder, part="train")[-1].text == text
+    words = folder / "UD_English-EWT/not-to-release/sources/email/test.xml.conllu"
+    words.write_text(words.read_text().replace("\tit\t", f"\t{text[11:]}\t"))
+    assert text not in [record.text for record in read(folder, part="train")]
+
+
+def test_frame_files_beside_a_users_corpus_do_not_replace_it(folder):
+    own = folder / "propbank-frames"
+    (own / "seeds.roles").write_text("[Bo](ARG0) [left](@leave.01).")
+    assert not release.is_release(own) and release.is_release(own / "frames")
 
 
 def test_words_of_another_version_are_refused_or_skipped(folder, caplog):

@@ -21,13 +21,17 @@ from .reading import DETAILS, frames_in, span_sentences
 PARTS = ("exemplars", "fulltext", "train", "train-fulltext", "dev", "test")
 
 _SPLITS = ("train", "dev", "test")
+# The frame files quote sentences of the corpus in part. This many letters in a row show that.
+_QUOTED = 30
 _SKELETONS = "propbank-release/data/google/ewt"
 _WORDS = "UD_English-EWT/not-to-release/sources"
 
 
 def is_release(path: Path) -> bool:
-    """Return whether a folder holds the release, or frame files."""
-    return (path / _SKELETONS).is_dir() or frames_folder(path) is not None
+    """Return whether a folder holds the release, or is the frame files' folder or repository."""
+    frames = frames_folder(path)
+    is_repository = frames is not None and (path / "dtds").is_dir()
+    return (path / _SKELETONS).is_dir() or frames == path or is_repository
 
 
 def read(folder: Path, options: ReadOptions) -> Iterator[Record]:
@@ -52,8 +56,16 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Record]:
             records = _split(folder, name, options)
             yield from (record for record in records if sentence_key(record.text) not in held_out)
     if part in (None, "exemplars", "train") and (frames := frames_folder(folder)):
+        quoted = {stretch for key in held_out for stretch in _stretches(key)}
         for roleset in read_rolesets(frames, options.diagnostics).values():
-            yield from (e for e in roleset.examples if sentence_key(e.text) not in held_out)
+            for example in roleset.examples:
+                if quoted.isdisjoint(_stretches(sentence_key(example.text))):
+                    yield example
+
+
+def _stretches(key: str) -> Iterator[str]:
+    """Yield each run of _QUOTED characters of a sentence's key, or all of a shorter one."""
+    return (key[start : start + _QUOTED] for start in range(max(len(key) - _QUOTED, 0) + 1))
 
 
 def _split(folder: Path, split: str, options: ReadOptions) -> Iterator[Record]:

@@ -36,7 +36,7 @@ _IF_LARGE = {
     "frames": ("shape",),
     "roles": (
         *("label", "marker", "rank", "blocked", "core", "target_label", "next_label", "distance"),
-        *("agent_class", "patient_class", "second_class", "third_class", "fourth_class"),
+        *("arg_zero_tag", "arg_one_tag", "arg_two_tag", "arg_three_tag", "arg_four_tag"),
     ),
 }
 _FEATURE_ROWS, _LABEL_ROWS = 2**12, 2**14

@@ -214,12 +214,12 @@ class LogLinearFrameModel(FrameModel):
         if self.detector and not all(is_given):
             batch = binary_batch("targets", features, positions)
             p_target = np.where(is_given, p_target, self.detector.probabilities(text, batch))
-        lowest = np.full(len(instances), threshold or THRESHOLD)
+        lowest = np.full(len(instances), threshold or THRESHOLD, np.float32)
         if self.lexicon.has_rivals:
-            p_target = without_rivals(instances, is_given, positions[:, 0], p_target, lowest[0])
             if threshold is None:
                 of_verbs = _EVERY_VERB if self.lexicon.is_numbered else _VERB_THRESHOLD
                 lowest[_are_verbs(text, positions[:, 0])] = of_verbs
+            p_target = without_rivals(instances, is_given, positions[:, 0], p_target, lowest)
         kept = np.flatnonzero(p_target >= lowest).tolist()
         options = [self.lexicon.options(instances[at], is_given[at]) for at in kept]
         batch = _frame_batch(features[kept], positions[kept], options)

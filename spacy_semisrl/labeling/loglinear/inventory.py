@@ -20,11 +20,11 @@ _MIN_SHARE = 0.0002
 NUMBERED_ROLES = ("ARG0", "ARG1", "ARG2", "ARG3", "ARG4")
 ROLESET_FEATURES = (
     "roleset",
-    "agent_class",
-    "patient_class",
-    "second_class",
-    "third_class",
-    "fourth_class",
+    "arg_zero_tag",
+    "arg_one_tag",
+    "arg_two_tag",
+    "arg_three_tag",
+    "arg_four_tag",
 )
 
 

@@ -43,11 +43,12 @@ def without_rivals(
     is_given: Sequence[bool],
     heads: Ints,
     probabilities: Floats,
-    threshold: float,
+    thresholds: Floats,
 ) -> Floats:
-    """Return the probabilities, with 0 for each instance that loses a word to a better one.
+    """Return the probabilities, with 0 for each instance that loses a word to another.
 
-    The best instance at a head gets the probability that any of them is a target.
+    The best instance at a head gets the probability that any of them is a target. One of several
+    words that reaches its threshold then takes its words from those of other heads.
     """
     result = probabilities.copy()
     long = [at for at, i in enumerate(instances) if len(i.target) > 1 and not is_given[at]]
@@ -63,6 +64,6 @@ def without_rivals(
             total, best = result[group].sum(), max(group, key=result.__getitem__)
             result[group], result[best] = 0, min(total, 1.0)
     for at in sorted(long, key=lambda at: -result[at]):
-        for word in instances[at].target if result[at] >= threshold else ():
+        for word in instances[at].target if result[at] >= thresholds[at] else ():
             result[[other for other in at_word[instances[at].tree, word] if other != at]] = 0
     return result

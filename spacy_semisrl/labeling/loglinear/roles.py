@@ -70,8 +70,8 @@ _LABELLED_IF_LARGE = (
     *("marker word", "slot inner", "slot lemma", "first side", "types form"),
 )
 _BY_ROLESET = (
-    *("roleset", "roleset slot", "roleset slot core", "agent_class slot", "patient_class slot"),
-    *("second_class slot", "third_class slot", "fourth_class slot", "second_class cluster"),
+    *("roleset", "roleset slot", "roleset slot core", "arg_zero_tag slot", "arg_one_tag slot"),
+    *("arg_two_tag slot", "arg_three_tag slot", "arg_four_tag slot", "arg_two_tag cluster"),
 )
 _MAX_FOR_PRUNER, _AT_ONCE = 60_000, 5_000
 _PRUNER_TRAINING = AdaGradSettings(epochs=1, rate=0.1, damping=0.3, dropout=0.0)
