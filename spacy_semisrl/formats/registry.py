@@ -285,9 +285,7 @@ def _read_file(path: Path, entry: AnnotationFormat, options: ReadOptions) -> Ite
     """Yield the validated records of one file, after checking that the options suit its format."""
     assert entry.read
     if options.part is not None and not entry.has_parts:
-        raise SemisrlError(
-            f"{path}: --part chooses a part of FrameNet, PropBank or CoNLL-U only"
-        )
+        raise SemisrlError(f"{path}: --part chooses a part of FrameNet, PropBank or CoNLL-U only")
     if not entry.reads_gzip and path.suffix.lower() == ".gz":
         raise SemisrlError(f"{path}: only text formats are read through gzip; unpack this")
     for record in _validated(entry.read(path, options), options):

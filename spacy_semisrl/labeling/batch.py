@@ -123,7 +123,7 @@ class CandidateBatch:
 
 def joined_batches(batches: Sequence[CandidateBatch]) -> CandidateBatch:
     """Return the decisions of several batches of roles, with their gold labels, as one batch."""
-    names = "features", "positions", "label_ranges", "gold", "sample_weight", "spans"
+    names = "features", "positions", "label_ranges", "gold", "sample_weight"
     arrays: dict[str, Any] = {
         name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names
     }

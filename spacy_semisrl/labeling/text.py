@@ -55,11 +55,6 @@ class TextBatch:
             self._cache[key] = compute()
         return self._cache[key]
 
-    def forget(self) -> None:
-        """Free all that was computed about the words."""
-        self._cache.clear()
-        vars(self).pop("words", None)
-
     def column(self, name: str) -> list[Any]:
         """Return one attribute of the trees, such as "lemmas", for all the words."""
         columns = (getattr(tree, name) for tree in self.trees)

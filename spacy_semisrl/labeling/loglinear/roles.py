@@ -147,18 +147,23 @@ class LogLinearRoleModel(RoleModel):
         text = TextBatch(example.tree for example in examples)
         targets = targets_of(training_set, examples, model.has_running_text)
 
-        def candidates(chosen: Sequence[int]) -> CandidateBatch:
-            batch = model._candidates(text, [targets[at] for at in chosen])
-            return model._with_gold(text, batch, training_set, [examples[at] for at in chosen])
+        def candidates(chosen: Sequence[int]) -> tuple[TextBatch, CandidateBatch]:
+            part = TextBatch(targets[at].tree for at in chosen)
+            batch = model._candidates(part, [targets[at] for at in chosen])
+            return part, model._with_gold(
+                part, batch, training_set, [examples[at] for at in chosen]
+            )
 
         def pruned(chosen: Sequence[int]) -> CandidateBatch:
-            batch = candidates(chosen)
-            return batch.with_rows(model._survivors(text, batch) | (batch.gold != NONE))
+            part, batch = candidates(chosen)
+            batch = batch.with_rows(model._survivors(part, batch) | (batch.gold != NONE))
+            shifts = [text.starts[t.tree] - part.starts[t.tree] for t in batch.targets]
+            positions = batch.positions + np.repeat(shifts, np.diff(batch.row_starts))[:, None]
+            return replace(batch, positions=positions, spans=None)
 
-        model._fit_pruner(candidates(_sample(targets, _MAX_FOR_PRUNER)))
-        # All the candidates of a corpus would take several times the memory of those that are kept.
+        model._fit_pruner(candidates(_sample(targets, _MAX_FOR_PRUNER))[1])
+        # In parts, as all the candidates would take many times the memory of those that stay.
         batch = joined_batches(list(map(pruned, minibatch(range(len(targets)), _AT_ONCE))))
-        text.forget()
         epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
         if not is_large:
             classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
