@@ -50,7 +50,7 @@ def tree_of(doc: Doc) -> dict[str, list[Any]]:
 
 def with_shared_strings(record: Record) -> Record:
     """Intern the strings of a record's tree, which would be most of a corpus's memory."""
-    tree = record.details.get("tree")
+    tree: Any = record.details.get("tree")
     for name, column in tree.items() if isinstance(tree, dict) else ():
         # Columns of other values stay as they are, and a broken tree is refused when it is used.
         if isinstance(column, list):

@@ -107,7 +107,7 @@ def test_it_is_pickled_moved_and_given_an_optimizer_as_spacys_own_are(accurate, 
     expected = summary(accurate(text))
     scorer = labeler.annotator.scorers["encoder"]
     monkeypatch.setattr(scorer, "model", pickle.loads(pickle.dumps(labeler.model)))
-    monkeypatch.setattr("spacy_semisrl.labeling.encoder.network._CELLS_AT_ONCE", 2)
+    monkeypatch.setattr("spacy_semisrl.labeling.encoder.network._DECISIONS_AT_ONCE", 2)
     scorer.model.to_cpu()
     assert summary(accurate(text)) == expected and accurate.create_optimizer()
 

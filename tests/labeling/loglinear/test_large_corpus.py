@@ -21,6 +21,8 @@ from propbank_release import write_propbank
 from release import write_release
 from support import ODD_TEXTS, check_frames, records, summary
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = ["Ann", "He", "The clerk", "They", "My aunt"]
 
 
