@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import pytest
 import spacy
@@ -36,7 +37,11 @@ def running(folder, *options):
     """Run the command as a process, and yield that with the page's address."""
     arguments = ["annotate", "seeds.jsonl", "--text", "news.txt", "--lines", "--no-browser"]
     line = [sys.executable, "-m", "spacy_semisrl", *arguments, "--base", "en_core_web_sm", *options]
-    with subprocess.Popen(line, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores Ctrl+C, and the server would inherit that from the tests.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        line, cwd=folder, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as process:
         try:
             yield process, next(filter(None, (re.search(r"http\S+", s) for s in process.stderr)))[0]
         finally:
@@ -134,7 +139,7 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
         tab.click("[data-action=savePipeline]")
         eventually(lambda: "Saved the pipeline of 4 annotations" in tab.text("#pipeline"), 300)
         process.send_signal(signal.SIGINT)
-        assert process.wait() == 0
+        assert process.wait(60) == 0
     assert summary(spacy.load(tmp_path / "seeds_pipeline")("Ann acquired Lidl for money.")) == [
         ("Deal", [("Buyer", "Ann"), ("Goods", "Lidl"), ("Price", "for money")])
     ]
