@@ -113,7 +113,7 @@ def test_a_pipeline_of_each_method_with_a_word_space_and_a_tiny_frozen_encoder()
         assert found == pytest.approx(scores, abs=2e-3)
 
 
-def test_a_pipeline_of_a_large_corpus_with_a_network_glosses_and_descriptions():
+def test_a_pipeline_of_a_large_corpus_with_a_network_a_tiny_encoder_and_descriptions():
     nlp = spacy.load(VERSION_6 / "pipeline", exclude=["tokenizer"])
     tree = "dogs/dogs/NOUN/2/nsubj old/old/ADV/2/advmod sell/sell/VERB/2/root "
     doc = nlp(tree_doc(tree + "raw/raw/ADJ/4/amod tea/tea/NOUN/2/obj", nlp.vocab))

@@ -128,7 +128,8 @@ class FrameLexicon(Lexicon):
         """Return the instances that a word heads, the longest first, and one for each target."""
         by_target: dict[tuple[int, ...], PredicateInstance] = {}
         for instance in self.headed_by(tree, head):
-            by_target.setdefault(instance.target, instance)
+            if not _borrows_a_modifier(instance, head):
+                by_target.setdefault(instance.target, instance)
         return list(by_target.values())
 
     def look_up(
@@ -208,6 +209,15 @@ class FrameLexicon(Lexicon):
         bare = map(PredicateType.from_state, state["bare"])
         has_rivals = state.get("has_rivals", False)
         return cls(vocab, frames, state["units"], bare, state["needs"], misparsed, has_rivals)
+
+
+def _borrows_a_modifier(instance: PredicateInstance, head: int) -> bool:
+    """Return whether a verb's other word belongs to a noun, as in "get free tickets"."""
+    tree, predicate, target, _ = instance
+    return predicate.word_class == "v" and any(
+        word != head and tree.types[word] == "attribute" and tree.heads[word] not in target
+        for word in target
+    )
 
 
 def _sorted(frames: Mapping[Any, set[str]]) -> dict[Any, list[str]]:

@@ -66,7 +66,10 @@ def framenet(tmp_path_factory):
     exemplars += records("[The tall](Agent) [pines](@Desiring) grew.")
     for record in exemplars:
         record.frames[0].lemma = "pine.v"
-    frames = {"Trial": (["Agent", "Theme"], ["suit.n"]), "Filling": (["Agent"], ["load.v"])}
+    frames = {
+        "Trial": (["Agent", "Theme"], ["suit.n"]),
+        "Filling": (["Agent"], ["load.v", "get free.v"]),
+    }
     definitions = write_release(tmp_path_factory.mktemp("framenet"), {}, frames)
     seeds += [Record(f"It rained on day {day}.", complete=True) for day in range(5)]
     with pytest.MonkeyPatch.context() as patch:
@@ -101,6 +104,12 @@ def test_a_verb_of_two_words_does_not_displace_the_plain_one(framenet):
     assert summary(framenet("Bo put the jar on the stove.")) == [("Placing", roles)]
     frame = framenet("Bo put on a jacket.")._.frames[0]
     assert (frame.name, frame.target.text) == ("Dressing", "put on")
+    lexicon = framenet.get_pipe("frame_identifier").annotator.lexicon
+    scheme = choose_scheme("english", (), "en")
+    trees = (
+        DependencyTree(framenet(text), scheme) for text in ("We got free.", "We got free tea.")
+    )
+    assert [len(lexicon.rivals(tree, 1)) for tree in trees] == [1, 0]
 
 
 def test_a_mistake_of_the_tagger_gives_no_frame_to_another_word_class(framenet):
