@@ -81,10 +81,14 @@ class DependencyTree:
         for word, head in enumerate(self.heads):
             if head != word and self.types[word] != "punctuation":
                 self.children[head].append(word)
-                is_prefix = scheme.joins_particles and self.labels[word] in scheme.particle
-                # The Dutch treebanks have it in the lemma already, as in "op_bellen".
-                if is_prefix and not self.lemmas[head].startswith(f"{self.lemmas[word]}_"):
-                    self.lemmas[head] = self.lemmas[word] + self.lemmas[head]
+                if scheme.joins_particles and self.labels[word] in scheme.particle:
+                    self._join_particle(word, head)
+
+    def _join_particle(self, word: int, verb: int) -> None:
+        """Prefix a particle to its verb's lemma, unless it is there already, as in "op_bellen"."""
+        particle, lemma = self.lemmas[word], self.lemmas[verb]
+        if not lemma.startswith(particle) or self.forms[verb].startswith(particle):
+            self.lemmas[verb] = particle + lemma
 
     def __len__(self) -> int:
         return len(self.heads)

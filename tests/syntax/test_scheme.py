@@ -74,6 +74,7 @@ def test_a_scheme_extends_another_and_can_change_a_type(tmp_path):
     ("language", "verb", "particle", "predicate"),
     [
         ("de", "bieten", "an", "anbieten"),
+        ("de", "anbieten", "an", "anbieten"),
         ("nl", "op_bellen", "op", "op_bellen"),
         ("sv", "tycka", "om", "tycka om"),
     ],
@@ -81,7 +82,12 @@ def test_a_scheme_extends_another_and_can_change_a_type(tmp_path):
 def test_a_separable_verb_is_one_predicate_under_ud(language, verb, particle, predicate):
     words, labels = [verb, particle], ["ROOT", "compound:prt"]
     doc = Doc(
-        spacy.blank("xx").vocab, words, lemmas=words, pos=["VERB", "ADP"], heads=[0, 0], deps=labels
+        spacy.blank("xx").vocab,
+        ["v", particle],
+        lemmas=words,
+        pos=["VERB", "ADP"],
+        heads=[0, 0],
+        deps=labels,
     )
     tree = DependencyTree(doc, choose_scheme("auto", labels, language))
     assert str(predicate_at(tree, [0, 1])) == predicate
