@@ -42,8 +42,8 @@ _ROWS = """() => [...document.querySelectorAll("#rows .own")].map((sentence) =>
     + (part.querySelector(".handle.end") ? "]" : "")).join(""))"""
 
 
-def eventually(condition, seconds=60):
-    """Wait until a function returns something true, and return that."""
+def eventually(condition, seconds=300):
+    """Wait until a function returns something true. A first training compiles the models."""
     end = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < end, "the condition did not come true"

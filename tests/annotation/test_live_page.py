@@ -102,7 +102,7 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
         mark_roles(tab, ["Buyer", "Goods", "Price"])
         tab.press("a")
         saved(tab)
-        eventually(lambda: "Trained on 1 annotation." in tab.text("#model"), 300)
+        eventually(lambda: "Trained on 1 annotation." in tab.text("#model"))
 
         # This sentence came before there was a model, so it has no guess.
         tab.reload()
@@ -137,7 +137,7 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
         eventually(lambda: MARKUP in tab.text("#rows"))
         assert not tab.texts("img") and tab.js("() => document.title") == "Annotating seeds.jsonl"
         tab.click("[data-action=savePipeline]")
-        eventually(lambda: "Saved the pipeline of 4 annotations" in tab.text("#pipeline"), 300)
+        eventually(lambda: "Saved the pipeline of 4 annotations" in tab.text("#pipeline"))
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
     assert summary(spacy.load(tmp_path / "seeds_pipeline")("Ann acquired Lidl for money.")) == [
