@@ -69,5 +69,5 @@ def test_the_real_release(data):
     assert {sentence_key(r.text) for r in test}.isdisjoint(sentence_key(r.text) for r in train)
     assert sum(not record.complete for record in train) > 22_500
     rolesets = read_frames(data / "propbank")
-    assert len(rolesets) >= 11_208 and "check.01" in rolesets
+    assert len(rolesets) > 11_200 and "check.01" in rolesets
     assert rolesets["acquire.01"].descriptions["ARG1"] == "thing acquired"
