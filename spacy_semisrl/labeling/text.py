@@ -1,6 +1,6 @@
 """The parsed text that the models work on."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -55,10 +55,13 @@ class TextBatch:
             self._cache[key] = compute()
         return self._cache[key]
 
+    def values(self, name: str) -> Iterator[Any]:
+        """Yield one attribute of the trees, such as "lemmas", for all the words."""
+        return chain.from_iterable(getattr(tree, name) for tree in self.trees)
+
     def column(self, name: str) -> list[Any]:
-        """Return one attribute of the trees, such as "lemmas", for all the words."""
-        columns = (getattr(tree, name) for tree in self.trees)
-        return self.cached(name, lambda: list(chain.from_iterable(columns)))
+        """Return `values` as a list, which the batch keeps."""
+        return self.cached(name, lambda: list(self.values(name)))
 
     @cached_property
     def words(self) -> "WordArrays":

@@ -1,5 +1,6 @@
 """The trees of a TextBatch as arrays that compiled code can walk."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -57,20 +58,21 @@ class WordArrays(NamedTuple):
 
 def word_arrays(text: TextBatch) -> WordArrays:
     """Return the arrays of a batch that has at least one tree. All words are in cluster 0."""
-    trees, column = text.trees, text.column
-    scheme, labels = trees[0].scheme, column("labels")
+    trees, values = text.trees, text.values
+    scheme, labels = trees[0].scheme, list(values("labels"))
     offsets = np.repeat(list(text.starts.values()), list(map(len, trees)))
-    heads = np.array(column("heads"), np.int64) + offsets
-    types = np.fromiter(map(_TYPE_NUMBERS.__getitem__, column("types")), np.int64)
+    heads = np.fromiter(values("heads"), np.int64) + offsets
+    types = np.fromiter(map(_TYPE_NUMBERS.__getitem__, values("types")), np.int64)
     extra_of = {label: _extra(label, scheme) for label in set(labels)}
     extras = np.fromiter(map(extra_of.__getitem__, labels), np.int64)
-    is_marking = np.fromiter(map(MARKING.__contains__, column("pos")), np.bool_)
+    is_marking = np.fromiter(map(MARKING.__contains__, values("pos")), np.bool_)
+    relatives: Iterator[bool]
     if scheme.relative_pronoun_tags:
-        relatives = list(map(scheme.relative_pronoun_tags.__contains__, column("tags")))
+        relatives = map(scheme.relative_pronoun_tags.__contains__, values("tags"))
     else:
-        relatives = [is_relative_pronoun(tree, word) for tree in trees for word in range(len(tree))]
-    lemmas, forms, tags = (hashes(column(name)) for name in ("lemmas", "forms", "tags"))
-    shape = _shape(heads, types, extras, lemmas, is_marking, np.array(relatives, np.bool_))
+        relatives = (is_relative_pronoun(tree, word) for tree in trees for word in range(len(tree)))
+    lemmas, forms, tags = (hashes(values(name)) for name in ("lemmas", "forms", "tags"))
+    shape = _shape(heads, types, extras, lemmas, is_marking, np.fromiter(relatives, np.bool_))
     clusters = np.zeros(text.size, np.uint32)
     return WordArrays(heads, types, extras, hashes(labels), lemmas, forms, tags, clusters, *shape)
 

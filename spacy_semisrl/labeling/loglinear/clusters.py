@@ -47,7 +47,7 @@ class WordClusters:
     def added_to(self, text: TextBatch) -> WordArrays:
         """Return the arrays of a batch, with the cluster of each word."""
         return text.cached(
-            self, lambda: text.words._replace(clusters=self.predict(text.column("lemmas")))
+            self, lambda: text.words._replace(clusters=self.predict(text.values("lemmas")))
         )
 
     def predict(self, words: Iterable[str]) -> Hashes:

@@ -32,17 +32,15 @@ _Keys = NDArray[np.uint64]
 
 
 class _Inputs(NamedTuple):
-    """A batch as indexes.
+    """The labels and the words of a batch, as indexes.
 
     Attributes:
-        features: For each row, the embedding of each of its features, or NONE.
         labels: For each label of each decision, its embedding alone and within the frame.
         label_starts: Where each decision's labels start.
         vectors: A vector for each lemma.
         lemmas: For each row, the indexes in `vectors` of its target and its head.
     """
 
-    features: NDArray[np.int32]
     labels: NDArray[np.int32]
     label_starts: Ints
     vectors: Floats
@@ -82,12 +80,9 @@ class FeedForwardScorer:
 
         values = (_common(column) for column in batch.features.T)
         feature_keys = np.concatenate([_keys(at, some) for at, some in enumerate(values)])
-        assert batch.gold is not None
-        keys, starts = _label_keys(batch)
-        right = (starts[:-1].repeat(np.diff(batch.row_starts)) + batch.gold)[batch.gold != NONE]
-        label_keys = np.union1d(keys[:, 0], _common(keys[right, 1]))
+        label_keys = _embedded_labels(batch)
         projection = _principal_axes(
-            model_vectors(vocab, list(dict.fromkeys(text.column("lemmas"))))
+            model_vectors(vocab, list(dict.fromkeys(text.values("lemmas"))))
         )
         weights = {
             "projection": projection,
@@ -116,7 +111,7 @@ class FeedForwardScorer:
         for start in track(range(0, len(order), _DECISIONS), "Learning roles"):
             decisions = order[start : start + _DECISIONS]
             rows = kernels.rows_of(batch.row_starts, decisions)
-            features = inputs.features[rows]
+            features = self._features(batch, rows)
             features[generator.random(features.shape, np.float32) < _FEATURE_DROPOUT] = NONE
             vectors = inputs.vectors_of(rows)
             first = self._first_layer(features, vectors, 1 / (1 - _FEATURE_DROPOUT))
@@ -148,7 +143,7 @@ class FeedForwardScorer:
         second = np.empty((len(batch.features), _WIDTH), np.float32)
         for start in range(0, len(second), _ROWS_AT_ONCE):
             rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(second)))
-            first = self._first_layer(inputs.features[rows], inputs.vectors_of(rows), 1.0)
+            first = self._first_layer(self._features(batch, rows), inputs.vectors_of(rows), 1.0)
             second[rows] = np.maximum(first @ weights["hidden"] + weights["bias"], 0)
         layout = batch.row_starts, batch.label_ranges, inputs.label_starts, inputs.labels
         return kernels.cell_logits(
@@ -160,12 +155,15 @@ class FeedForwardScorer:
         kernels.add_embeddings(first, self.weights["features"], features, np.float32(scale))
         return np.maximum(first, 0, out=first)
 
+    def _features(self, batch: CandidateBatch, rows: Ints) -> NDArray[np.int32]:
+        """Return the embedding of each feature of some rows, or NONE."""
+        return kernels.feature_indexes(self.feature_keys, batch.features[rows], self.columns)
+
     def _inputs(self, text: TextBatch, batch: CandidateBatch) -> _Inputs:
         row_of: dict[str, int] = {}
-        lemmas = [row_of.setdefault(lemma, len(row_of)) for lemma in text.column("lemmas")]
+        lemmas = [row_of.setdefault(lemma, len(row_of)) for lemma in text.values("lemmas")]
         label_keys, label_starts = _label_keys(batch)
         return _Inputs(
-            kernels.feature_indexes(self.feature_keys, batch.features, self.columns),
             kernels.key_indexes(self.label_keys, label_keys.ravel()).reshape(-1, 2),
             label_starts,
             model_vectors(self.vocab, list(row_of)) @ self.weights["projection"],
@@ -197,6 +195,14 @@ def _common(values: NDArray[Any]) -> NDArray[Any]:
 
 def _keys(high: Any, low: Hashes) -> _Keys:
     return np.asarray(high, np.uint64) << np.uint64(32) | low
+
+
+def _embedded_labels(batch: CandidateBatch) -> _Keys:
+    """Return the keys of all roles alone, and of the common ones within their frames."""
+    assert batch.gold is not None
+    keys, starts = _label_keys(batch)
+    right = (starts[:-1].repeat(np.diff(batch.row_starts)) + batch.gold)[batch.gold != NONE]
+    return np.union1d(keys[:, 0], _common(keys[right, 1]))
 
 
 def _label_keys(batch: CandidateBatch) -> tuple[_Keys, Ints]:
