@@ -38,7 +38,7 @@ class CandidateBatch:
     The probability of an assignment is proportional to the exponent of the sum of its logits.
 
     Attributes:
-        task: "targets", "frames" or "roles".
+        task: "targets", "frames" or "roles", or "tags" for a TagBatch.
         features: The hashed feature values of each row.
         positions: For each row, the indexes in the TextBatch of the target's head, and of the
             candidate's head, first word and last word.

@@ -54,6 +54,12 @@ class TrainedModel(Protocol):
         """
         return ()
 
+    def encoder_batches(
+        self, text: TextBatch, annotations: TrainingSet
+    ) -> Sequence["CandidateBatch"]:
+        """Return the gold batches that an encoder is fine-tuned on."""
+        return self.gold_batches(text, annotations, for_training=True)
+
     def to_state(self) -> dict[str, Any]:
         """Return plain data from which `stored.py` restores it, by the key "kind"."""
 

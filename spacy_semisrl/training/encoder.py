@@ -14,7 +14,7 @@ from thinc.api import Config, Model, fix_random_seed
 
 from ..diagnostics import counted, logger
 from ..errors import SemisrlError
-from ..labeling.models import Annotator, gold_batches
+from ..labeling.models import Annotator
 from ..labeling.text import TextBatch
 from ..labeling.thinc_scorer import ThincScorer
 from ..progress import track
@@ -90,8 +90,9 @@ def are_exemplars(counts: Sequence[tuple[int, bool]]) -> list[bool]:
 def backprop(model: Model[Any, Any], annotator: Annotator, batch: TrainingSet) -> float:
     """Add the gradients of one batch of annotations to the model's, and return the loss."""
     text, weighted = TextBatch(batch.trees()), replace(batch, sample_weight=LOGLINEAR_WEIGHTS)
-    pairs = gold_batches(annotator.models if text.trees else (), text, weighted, for_training=True)
-    batches = [candidates for _, candidates in pairs]
+    models = annotator.models if text.trees else ()
+    batches = [gold for trained in models for gold in trained.encoder_batches(text, weighted)]
+    batches = [gold for gold in batches if gold.cell_starts[-1]]
     return ThincScorer(model).backprop(text, batches) if batches else 0.0
 
 

@@ -39,7 +39,10 @@ METHODS = ("auto", "seeds", "corpus", "svm")
 _FEW, _MANY = 300, CORPUS_SIZE
 # From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, data is large.
 _LARGE = 5_000
-_RESERVED_SCORERS = ("loglinear", "feedforward", "encoder", "svm", "linking", "preferences", "bias")
+_RESERVED_SCORERS = (
+    *("loglinear", "feedforward", "encoder", "span_tagger"),
+    *("svm", "linking", "preferences", "bias"),
+)
 _SCHEME_SAMPLE = 200
 
 
@@ -226,6 +229,9 @@ class LabelerTrainer(Trainer):
         is_small = not _is_large(training_set) and len(training_set.background) < _LARGE
         if self.model is not None and is_small and self.syntax == "dependencies":
             model.stack(self._fit_svms(training_set, diagnostics))
+        can_tag = self.model is not None and self.model.attrs.get("can_tag")
+        if can_tag and training_set.is_corpus() and not model.heads_only:
+            model.add_tagger(self._scorers(method)["encoder"])
         return model
 
     def _fit_svms(self, training_set: TrainingSet, diagnostics: Diagnostics) -> SVMRoleModel:
@@ -267,7 +273,9 @@ def _fit_ensembles(labeler: Labeler, training_set: TrainingSet) -> None:
                 scorer.fit(text, batch)
     for ensemble in (ensemble for model in labeler.models for ensemble in model.ensembles):
         for name, scorer in labeler.scorers.items():
-            ensemble.add(name, scorer)
+            # Beside a span tagger, the encoder's scores of the candidates gain nothing.
+            if name != "encoder" or "span_tagger" not in ensemble.scorers:
+                ensemble.add(name, scorer)
         if labeler.method == "corpus":
             members = list(ensemble.scorers)
             ensemble.weights, ensemble.bias = default_ensemble_weights(ensemble.task, members)

@@ -43,6 +43,7 @@ _WITH_ENCODER = {
     "frames": {"loglinear": 0.37, "encoder": 0.28, "bias": 0.0},
     "roles": {"loglinear": 0.44, "encoder": 0.38, "bias": 0.09},
 }
+_WITH_TAGGER = {"loglinear": 0.25, "feedforward": 0.2, "span_tagger": 0.43, "bias": 0.18}
 _WITH_SVM = {"loglinear": 0.5, "encoder": 0.03, "svm": 0.58, "bias": -1.3}
 
 
@@ -51,5 +52,6 @@ def default_ensemble_weights(task: str, members: list[str]) -> tuple[dict[str, f
     table = (_WITH_ENCODER if "encoder" in members else _WITHOUT_ENCODER)[task]
     if "feedforward" in members:
         table = table | dict.fromkeys(("loglinear", "feedforward"), table["loglinear"] / 2)
+    table = _WITH_TAGGER if "span_tagger" in members else table
     table = _WITH_SVM if "svm" in members else table
     return {name: table.get(name, 1.0) for name in members}, table["bias"]

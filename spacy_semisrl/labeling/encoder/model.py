@@ -28,7 +28,8 @@ def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
         raise SemisrlError(f"window must be at least {_SMALLEST_WINDOW}, and width at least 1")
 
     initialize = partial(_initialize, name, window, width)
-    return Model("semisrl_encoder", _forward, init=initialize, shims=[_NetworkShim(head_rate)])
+    shims: list[Shim] = [_NetworkShim(head_rate)]
+    return Model("semisrl_encoder", _forward, init=initialize, shims=shims, attrs={"can_tag": True})
 
 
 def _initialize(

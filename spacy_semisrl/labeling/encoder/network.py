@@ -12,13 +12,16 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ...devices import has_fast_bfloat16
 from ...syntax.examples import TrainingSet
-from ..arrays import Hashes, Ints, Mask, hashes
+from ..arrays import Ints, hashes
 from ..batch import CandidateBatch
 from ..loglinear.features import GIVEN
 from ..loglinear.frames import FRAME_FEATURES
+from ..loglinear.inventory import ROLESET_FEATURES
 from ..loglinear.roles import ROLE_FEATURES
+from ..loglinear.tag_features import TAG_FEATURES
 from ..text import TextBatch
 from .glosses import Glosses
+from .heads import CandidateHead, TagHead, padded
 from .pretrained import encoder_from, load_pretrained, word_vectors
 
 # For each task: the names of its features, and those that are embedded.
@@ -29,6 +32,10 @@ _TASKS = {
         ROLE_FEATURES,
         ("frame", "class", "voice", "domain", "kind", "types", "slot", "side", "length", "cut"),
     ),
+    "tags": (
+        (*TAG_FEATURES, *ROLESET_FEATURES),
+        tuple(name for name in TAG_FEATURES if name != "lemma"),
+    ),
 }
 # The further features that are embedded for a large corpus
 _IF_LARGE = {
@@ -38,8 +45,9 @@ _IF_LARGE = {
         *("label", "marker", "rank", "blocked", "core", "target_label", "next_label", "distance"),
         *("arg_zero_tag", "arg_one_tag", "arg_two_tag", "arg_three_tag", "arg_four_tag"),
     ),
+    "tags": ROLESET_FEATURES,
 }
-_FEATURE_ROWS, _LABEL_ROWS = 2**12, 2**14
+_FEATURE_ROWS, _TAG_FEATURE_ROWS, _LABEL_ROWS = 2**12, 2**13, 2**14
 _DECISIONS_AT_ONCE = 1_000
 _FRAME, _LEMMA = GIVEN.index("frame"), GIVEN.index("lemma")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
@@ -55,8 +63,9 @@ class Network(nn.Module):
         # Most of a small encoder's weights, and a few annotations would only distort them.
         built.get_input_embeddings().requires_grad_(False)
         self.encoder = built
+        sizes = built.config.hidden_size, description["width"]
         self.heads = nn.ModuleDict(
-            {task: _Head(built.config.hidden_size, description["width"]) for task in _TASKS}
+            {task: CandidateHead(*sizes) for task in _TASKS if task != "tags"}
         )
         # The embeddings of features. Stored weights are found by this attribute's name.
         self.facts = nn.Embedding(_FEATURE_ROWS, description["width"])
@@ -65,6 +74,8 @@ class Network(nn.Module):
         nn.init.normal_(self.labels.weight, std=0.02)
         count = description.get("glosses")
         self.glosses = Glosses(count, built.config.hidden_size) if count else None
+        if description.get("has_tagger"):
+            self.heads["tags"] = TagHead(*sizes, _TAG_FEATURE_ROWS)
 
     @classmethod
     def pretrained(
@@ -73,7 +84,8 @@ class Network(nn.Module):
         """Load a Hugging Face encoder by name or folder, and put new heads on it."""
         description, encoder = load_pretrained(name, window)
         is_large = bool(training_set and training_set.is_corpus())
-        network = cls(description | {"width": width, "is_large": is_large}, encoder)
+        description |= {"width": width, "is_large": is_large, "has_tagger": is_large}
+        network = cls(description, encoder)
         network.to(get_torch_default_device())
         if is_large and training_set and training_set.definitions:
             network.glosses = Glosses.of(training_set.definitions, network.encode)
@@ -108,44 +120,52 @@ class Network(nn.Module):
 
     def _scores(self, batch: CandidateBatch, rows: Ints, vectors: Any) -> Tensor:
         """Return the logit of each cell. `rows` maps each word to its row of `vectors`."""
-        task = batch.task
-        names, embedded = _TASKS[task]
-        if self.description.get("is_large"):
-            present = names[: batch.features.shape[1]]  # Only PropBank has the last ones.
-            embedded = (*embedded, *(name for name in _IF_LARGE[task] if name in present))
-        features = batch.features[:, [names.index(name) for name in embedded]]
-        salts = hashes(f"{task} {name}" for name in embedded)
-        embedded_features = self.facts(self._rows(_FEATURE_ROWS, features, salts)).sum(dim=1)
-        used, positions = np.unique(rows[batch.positions], return_inverse=True)
-        positions = positions.reshape(batch.positions.shape)
-        hidden = self.heads[task](
-            vectors[self._tensor(used)], self._tensor(positions), embedded_features
-        )
-
-        decisions, of_cell, labels = batch.cells()
-        scores = hidden[self._tensor(of_cell), 0] + self._matches(batch, hidden[:, 1:], salts)
-        if task == "frames" and self.glosses:
+        hidden = self._hidden(batch, rows, vectors)
+        scores = self._matches(batch, hidden)
+        if batch.task == "frames" and self.glosses:
+            decisions, of_cell, labels = batch.cells()
             frames = batch.labels[labels + batch.label_ranges[decisions, 0]]
             targets = vectors[self._tensor(rows[batch.positions[of_cell, 0]])]
             scores = scores + self.glosses(targets, frames, batch.features[of_cell, _LEMMA])
         return scores
 
-    def _matches(self, batch: CandidateBatch, hidden: Tensor, salts: Hashes) -> Tensor:
-        """Return the product of each cell's row with its label's vector."""
-        matches = []
+    def _hidden(self, batch: CandidateBatch, rows: Ints, vectors: Any) -> Tensor:
+        """Return what the task's head makes of each row."""
+        task = batch.task
+        names, embedded = _TASKS[task]
+        if self.description.get("is_large"):
+            present = names[: batch.features.shape[1]]  # Only PropBank has the last ones.
+            embedded = (*embedded, *(name for name in _IF_LARGE[task] if name in present))
+        distinct = slice(None, None, 2 if task == "tags" else 1)  # A word's two rows are alike.
+        features = batch.features[distinct, [names.index(name) for name in embedded]]
+        salts = hashes(f"{task} {name}" for name in embedded)
+        used, positions = np.unique(rows[batch.positions[distinct]], return_inverse=True)
+        words = vectors[self._tensor(used)], self._tensor(positions.reshape(len(features), -1))
+        if task == "tags":
+            feature_rows = self._rows(_TAG_FEATURE_ROWS, features, salts)
+            return self.heads[task](*words, feature_rows, batch.row_starts // 2)
+        embeddings = self.facts(self._rows(_FEATURE_ROWS, features, salts))
+        return self.heads[task](*words, embeddings.sum(dim=1))
+
+    def _matches(self, batch: CandidateBatch, hidden: Tensor) -> Tensor:
+        """Return, for each cell, its row's logit plus its product with the label's vector."""
+        salts = hashes(f"{batch.task} {name}" for name in _TASKS[batch.task][1][:2])
+        matches, is_of_roles = [], batch.task in ("roles", "tags")
         for start in range(0, len(batch.label_ranges), _DECISIONS_AT_ONCE):
             firsts = batch.row_starts[start : start + _DECISIONS_AT_ONCE + 1]
             ranges = batch.label_ranges[start : start + _DECISIONS_AT_ONCE]
             # Each decision is padded to a matrix of one size, so that one product serves all.
-            rows, has_row = _padded(firsts[:-1], firsts[1:])
-            labels, has_label = _padded(ranges[:, 0], ranges[:, 1])
+            rows, has_row = padded(firsts[:-1], firsts[1:])
+            labels, has_label = padded(ranges[:, 0], ranges[:, 1])
             keys = batch.labels[labels]
             # A role is known by its name, which frames share, and by its name within its frame.
-            within = batch.features[rows[:, :1], _FRAME] if batch.task == "roles" else salts[0]
+            within = batch.features[rows[:, :1], _FRAME] if is_of_roles else salts[0]
             label_vectors = self.labels(self._rows(_LABEL_ROWS, keys, salts[1]))
             label_vectors = label_vectors + self.labels(self._rows(_LABEL_ROWS, keys, within))
-            products = hidden[self._tensor(rows)] @ label_vectors.mT
-            matches.append(products[self._tensor(has_row[:, :, None] & has_label[:, None, :])])
+            own = hidden.index_select(0, self._tensor(rows.ravel())).view(*rows.shape, -1)
+            products = own[..., :1] + own[..., 1:] @ label_vectors.mT
+            cells = np.flatnonzero(has_row[:, :, None] & has_label[:, None, :])
+            matches.append(products.flatten().index_select(0, self._tensor(cells)))
         return torch.cat(matches)
 
     def _rows(self, count: int, keys: Any, salts: Any) -> Tensor:
@@ -156,31 +176,3 @@ class Network(nn.Module):
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self.facts.weight.device)
-
-
-def _padded(starts: Ints, stops: Ints) -> tuple[Ints, Mask]:
-    """Return the indexes of some ranges as rows that are padded with 0, and which are real."""
-    indexes = starts[:, None] + np.arange(max((stops - starts).max(), 1))
-    is_real = indexes < stops[:, None]
-    return indexes * is_real, is_real
-
-
-class _Head(nn.Module):
-    """Maps a row's four words and its features to a shared logit, and a vector to match labels."""
-
-    def __init__(self, encoded: int, width: int) -> None:
-        super().__init__()
-        self.dropout = nn.Dropout(0.15)
-        self.words = nn.Linear(encoded, 4 * width)
-        self.hidden = nn.Sequential(
-            nn.LayerNorm(5 * width), nn.Linear(5 * width, 2 * width), nn.GELU(), nn.Dropout(0.15)
-        )
-        self.out = nn.Linear(2 * width, 1 + width)
-
-    def forward(self, vectors: Tensor, positions: Tensor, features: Tensor) -> Tensor:
-        projected = self.words(self.dropout(vectors)).chunk(4, dim=1)
-        target, head, first, last = (
-            part[at] for part, at in zip(projected, positions.T, strict=True)
-        )
-        parts = [target, head, first + last, target * head, features]
-        return self.out(self.hidden(torch.cat(parts, dim=1)))

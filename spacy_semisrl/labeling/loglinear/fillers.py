@@ -72,12 +72,14 @@ def best_disjoint(
 ) -> tuple[Role, ...]:
     """Return as roles the fillers that share no word with a better one, nor a name not `repeated`.
 
-    `fillers` come best first. Their words are counted in a TextBatch, where the tree is at `start`.
+    The words of `fillers` are counted in a TextBatch, where the tree is at `start`.
     """
     doc, roles = tree.doc, []
     filled: set[str] = set()
     taken: set[int] = set()
-    for name, (first, last, other_first, other_last), head, score in fillers:
+    for name, (first, last, other_first, other_last), head, score in sorted(
+        fillers, key=lambda filler: -filler.score
+    ):
         if name in filled and name not in repeated:
             continue
         pieces = [with_paired_brackets(tree, range(first - start, last + 1 - start))]

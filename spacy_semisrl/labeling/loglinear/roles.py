@@ -15,7 +15,7 @@ from ...frames import Role
 from ...syntax.examples import TrainingExample, TrainingSet
 from ..arrays import NONE, Mask, hashes
 from ..batch import CandidateBatch, binary_batch, joined_batches
-from ..ensemble import Ensemble
+from ..ensemble import Ensemble, Predictor
 from ..models import RoleModel
 from ..stored import LoadContext
 from ..text import Target, TextBatch
@@ -35,6 +35,7 @@ from .scorer import (
     loglinear_ensemble,
 )
 from .stacking import StackedSVM
+from .tagger import SpanTagger
 from .targets import epoch_of, target_arrays, targets_of, weights_of
 
 ROLE_FEATURES = (*CANDIDATE_FEATURES, *CONTEXT_FEATURES, *ROLESET_FEATURES)
@@ -96,6 +97,7 @@ class LogLinearRoleModel(RoleModel):
         generator: Makes the candidates.
         pruner: The argument identifier, which scores candidates regardless of their role.
         classifier: The role classifier.
+        tagger: A member of the classifier, whose spans are roles too where they are no candidates.
     """
 
     roles: RoleInventory
@@ -105,6 +107,7 @@ class LogLinearRoleModel(RoleModel):
     generator: CandidateGenerator
     pruner: LogLinearScorer
     classifier: Ensemble
+    tagger: SpanTagger | None = None
 
     @property
     def inventory(self) -> Mapping[str, Sequence[str]]:
@@ -186,14 +189,31 @@ class LogLinearRoleModel(RoleModel):
         self.generator = stacked = StackedSVM(svm, self.heads_only)
         self.classifier.add("svm", stacked)
 
+    def add_tagger(self, encoder: Predictor) -> None:
+        """Let an encoder find spans of its own, and add its probabilities to the ensemble."""
+        self.tagger = SpanTagger(self.roles, encoder)
+        self.classifier.add("span_tagger", self.tagger)
+
     def gold_batches(
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
-        examples = [*annotations.with_known_roles(), *annotations.background]
-        examples = [example for example in examples if self.roles.knows(example.frame.name)]
+        examples = self._of_known_frames(annotations)
         targets = targets_of(annotations, examples, self.has_running_text and for_training)
         batch = self._with_gold(text, self._candidates(text, targets), annotations, examples)
         return [batch.with_rows(self._survivors(text, batch))]
+
+    def encoder_batches(self, text: TextBatch, annotations: TrainingSet) -> list[CandidateBatch]:
+        if not self.tagger:
+            return self.gold_batches(text, annotations, for_training=True)
+        if not (examples := self._of_known_frames(annotations)):
+            return []
+        targets = targets_of(annotations, examples, self.has_running_text)
+        frames, weights = [e.frame for e in examples], weights_of(annotations, examples)
+        return [self.tagger.gold_batch(text, targets, frames, weights)]
+
+    def _of_known_frames(self, annotations: TrainingSet) -> list[TrainingExample]:
+        examples = [*annotations.with_known_roles(), *annotations.background]
+        return [example for example in examples if self.roles.knows(example.frame.name)]
 
     def predict(
         self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
@@ -210,7 +230,6 @@ class LogLinearRoleModel(RoleModel):
         probabilities = self.classifier.probabilities(text, batch)
         decisions, rows, labels = batch.cells()
         cells = np.flatnonzero(probabilities >= threshold)
-        cells = cells[np.argsort(-probabilities[cells], kind="stable")]
         decisions, rows = decisions[cells], rows[cells]
         fillers: list[list[Filler]] = [[] for _ in targets]
         for decision, label, *rest in zip(
@@ -222,6 +241,9 @@ class LogLinearRoleModel(RoleModel):
             strict=True,
         ):
             fillers[decision].append(Filler(self.roles.names[label], *rest))
+        if self.tagger:
+            for decision, filler in self.tagger.other_fillers(text, batch, threshold):
+                fillers[decision].append(filler)
         return [
             best_disjoint(
                 target.tree, text.starts[target.tree], target_fillers, self.roles.repeated
@@ -320,14 +342,18 @@ class LogLinearRoleModel(RoleModel):
             generator = ConstituentCandidates(state["phrase_scheme"])
         elif state.get("svm"):
             generator = members["svm"] = StackedSVM.from_state(state["svm"], context, heads_only)
+        roles = RoleInventory(state["inventory"], state.get("repeated", {}), state.get("classes"))
+        if "span_tagger" in state["classifier"]["weights"]:
+            members["span_tagger"] = SpanTagger(roles, members["encoder"])
         return cls(
-            RoleInventory(state["inventory"], state.get("repeated", {}), state.get("classes", {})),
+            roles,
             heads_only,
             state["has_running_text"],
             WordClusters(context.vocab, state["clusters"]),
             generator,
             LogLinearScorer(ROLE_FEATURES, **state["pruner"]),
             load_ensemble(state["classifier"], ROLE_FEATURES, members, context.vocab),
+            members.get("span_tagger"),
         )
 
 

@@ -9,26 +9,15 @@ import sys
 import pytest
 import spacy
 from spacy.cli.train import train as spacy_train
-from transformers import AutoModel, AutoTokenizer
 
 from spacy_semisrl import SemisrlError, evaluate, label, read, train
 from spacy_semisrl.labeling.encoder import frozen as frozen_encoder
 from spacy_semisrl.labeling.encoder import network
 from spacy_semisrl.training import encoder as encoder_training
-from spacy_semisrl.training.presets import preset_config
 
 from support import EXAMPLE, ODD_TEXTS, ROOT, check_frames, on_tree, summary
 
 SEEDS, TEST = EXAMPLE / "seeds.roles", EXAMPLE / "test.roles"
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """The first layer of the default encoder, which trains in seconds."""
-    name, folder = preset_config("accurate")["vars"]["encoder"], tmp_path_factory.mktemp("encoder")
-    AutoModel.from_pretrained(name, num_hidden_layers=1).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="module")
