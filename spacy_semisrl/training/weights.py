@@ -43,7 +43,7 @@ _WITH_ENCODER = {
     "frames": {"loglinear": 0.37, "encoder": 0.28, "bias": 0.0},
     "roles": {"loglinear": 0.44, "encoder": 0.38, "bias": 0.09},
 }
-_WITH_TAGGER = {"loglinear": 0.25, "feedforward": 0.2, "span_tagger": 0.43, "bias": 0.18}
+_WITH_TAGGER = {"loglinear": 0.25, "feedforward": 0.29, "span_tagger": 0.22, "bias": -0.04}
 _WITH_SVM = {"loglinear": 0.5, "encoder": 0.03, "svm": 0.58, "bias": -1.3}
 
 
