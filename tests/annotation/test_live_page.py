@@ -274,10 +274,9 @@ def test_the_hits_of_a_search_gain_guesses_and_lead_back_to_the_next_sentence(ta
     eventually(lambda: len(tab.rows()) == 3)
     tab.name("acquired", "Deal")
     tab.name(tab.texts(".word")[0], "Buyer")
-    # The first key only scrolls, if the row is out of sight.
-    for _ in range(2):
-        if tab.text("#counts") != "1 done":
-            tab.press("a")
+    # A next sentence that comes just now, and is among the hits, must not take the next key.
+    tab.js("() => (store.setFront(store.hits[2]), store.onChange(true))")
+    tab.press("a")
     assert tab.text("#counts") == "1 done", tab.text("#message")
     eventually(lambda: "(Buyer) [acquired](@Deal)" in tab.rows()[2])
     # The chosen sentence does not change under the user's eyes.

@@ -65,9 +65,9 @@ async function start(data) {
     },
   });
   live.onStatus = drawStatus;
-  // A next sentence that comes late is chosen, unless the user has turned to another row.
+  // A next sentence that comes late is chosen, unless the user has turned to another row or to a search.
   live.onChange = (hasNewFront) => {
-    const isIdle = !current && !selection && !drag && !palette.request;
+    const isIdle = !live.hits && !current && !selection && !drag && !palette.request;
     refresh(hasNewFront && isIdle ? (row) => row.record.id === live.frontId : undefined);
   };
   drawStatus();
