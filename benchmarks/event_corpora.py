@@ -8,7 +8,7 @@ from pathlib import Path
 
 import spacy_semisrl
 from spacy_semisrl import FrameAnnotation, Record
-from spacy_semisrl.records import Offsets
+from spacy_semisrl.data.records import Offsets
 
 # In CoNLL-U's Entity: "(12-person-..." opens a mention, "12)" closes one, and "(12-...)" does both.
 _BRACKET = re.compile(r"\((?P<opens>\d+)[^()]*(?P<at_once>\))?|(?P<closes>\d+)\)")

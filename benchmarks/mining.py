@@ -22,9 +22,9 @@ import spacy_semisrl
 from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.corpus.raw_text import MiningSettings, RawText
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.projection.mining import Profiler
 from spacy_semisrl.projection.settings import ProjectionSettings
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from workload import EXAMPLE, FRAMENET, LEMMAS, SEEDS_EACH, usage_of
 

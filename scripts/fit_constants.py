@@ -17,16 +17,16 @@ from unittest.mock import patch
 import spacy
 from sklearn.linear_model import LogisticRegression
 
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.experiments.bench import SPANS, Bench
 from spacy_semisrl.experiments.cached_pipeline import CachedPipeline
 from spacy_semisrl.experiments.laboratory import Laboratory
 from spacy_semisrl.experiments.methods import Setting
 from spacy_semisrl.experiments.proposals import proposals_judged
-from spacy_semisrl.labeling.text import Target, TextBatch
+from spacy_semisrl.models.text import Target, TextBatch
 from spacy_semisrl.suggestion import coverage, new_verbs
 from spacy_semisrl.training import trainers
 from spacy_semisrl.training.presets import preset_classifier
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 DRAWS, LEMMAS, SEEDS = 3, 100, 5
 # Roles down to this probability are predicted, so that the curve sees wrong ones too.

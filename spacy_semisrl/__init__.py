@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from .constituents import Constituent
-from .errors import SemisrlError
-from .frames import Frame, Role, get_frames, set_frames
-from .lazy import on_first_use
+from .data.constituents import Constituent
+from .data.frames import Frame, Role, get_frames, set_frames
+from .util.errors import SemisrlError
+from .util.lazy import on_first_use
 
 if TYPE_CHECKING:
     from .commands.annotate import annotate
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from .commands.table import table
     from .commands.train import train
     from .commands.view import view
+    from .data.records import FrameAnnotation, Record, RoleAnnotation
     from .formats.allennlp import to_allennlp
     from .formats.definitions import read_frames
     from .formats.registry import read, register_format, write
-    from .records import FrameAnnotation, Record, RoleAnnotation
     from .reports.spans import displacy_options
 
 __version__ = "0.1.0"
@@ -56,9 +56,9 @@ __all__ = [
 
 # spaCy imports this package in every program on the machine, so these are imported lazily.
 _MODULE_OF = {
-    "FrameAnnotation": "records",
-    "Record": "records",
-    "RoleAnnotation": "records",
+    "FrameAnnotation": "data.records",
+    "Record": "data.records",
+    "RoleAnnotation": "data.records",
     "annotate": "commands.annotate",
     "convert": "commands.convert",
     "displacy_options": "reports.spans",

@@ -13,12 +13,12 @@ from typer.testing import CliRunner
 
 from spacy_semisrl import Frame, Role
 from spacy_semisrl.cli.app import app
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.events.annotation import with_status_and_referents
 from spacy_semisrl.formats.docbin import with_tree
 from spacy_semisrl.formats.roles import format_record, parse_line
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples" / "deals"

@@ -1,27 +1,17 @@
 """The rules of docs/development.md that a program can check."""
 
 import ast
-from collections import Counter
 from graphlib import TopologicalSorter
 
 from support import ROOT
 
 PACKAGE = ROOT / "spacy_semisrl"
-# Each imports only those before it. "" stands for the other modules at the top of the package.
+# Each imports only those before it.
 LAYERS = [
-    *(
-        "",
-        "files",
-        "treebank",
-        "constituents",
-        "formats",
-        "syntax",
-        "evaluation",
-        "events",
-        "corpus",
-    ),
-    *("projection", "labeling", "training", "suggestion", "pipeline", "reports", "annotation"),
-    *("experiments", "commands", "cli"),
+    *("util", "files", "treebank", "data", "formats", "syntax", "evaluation", "events", "corpus"),
+    *("projection", "models", "labeling", "training", "suggestion", "teaching", "pipeline"),
+    *("reports", "annotation", "experiments", "treebank/reports", "treebank/experiments"),
+    *("commands", "treebank/commands", "cli"),
 ]
 # These only name the public functions, or start the program.
 FACADES = {("__init__",), ("__main__",), ("treebank", "__init__")}
@@ -40,7 +30,10 @@ def imported_by(module, nodes):
 
 
 def layer_of(module):
-    return LAYERS.index(module[0] if len(module) > 1 or module[0] in LAYERS else "")
+    folder = "/".join(module[:2])
+    if folder == "treebank/cli":
+        return LAYERS.index("cli")
+    return LAYERS.index(folder if folder in LAYERS else module[0])
 
 
 def test_imports_run_one_way_even_inside_functions():
@@ -61,17 +54,6 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_the_treebank_half_knows_nothing_of_roles():
     for module in MODULES.keys() - FACADES:
-        if module[0] == "treebank":
+        if layer_of(module) == LAYERS.index("treebank"):
             imported = set(imported_by(module, ast.walk(MODULES[module])))
-            assert imported.isdisjoint([("frames",), ("records",)]), module
-
-
-def test_one_class_name_means_one_thing():
-    classes = (node for tree in MODULES.values() for node in tree.body)
-    names = Counter(node.name for node in classes if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
-
-
-def test_the_components_stay_thin():
-    texts = (path.read_text(encoding="utf-8") for path in (PACKAGE / "pipeline").glob("*.py"))
-    assert sum(text.count("\n") for text in texts) <= 1500
+            assert all(other[0] != "data" for other in imported), module

@@ -10,19 +10,19 @@ from spacy.tokens import Doc
 
 from ..corpus.annotations import training_set_under
 from ..corpus.merging import merged
-from ..diagnostics import Diagnostics, logger
-from ..errors import SemisrlError
+from ..data.frames import UNNAMED, Frame
+from ..data.records import FrameAnnotation, Record, RoleAnnotation, sentence_key
 from ..formats.docbin import annotation_of, frame_on
-from ..frames import UNNAMED, Frame
-from ..labeling.labeler import Labeler, add_roles
-from ..labeling.text import TextBatch
-from ..records import FrameAnnotation, Record, RoleAnnotation, sentence_key
+from ..models.labeler import Labeler, add_roles
+from ..models.text import TextBatch
 from ..reports.review_records import Json
 from ..suggestion.doubt import SentenceChooser
 from ..suggestion.guesses import seeds_labeler
 from ..syntax.examples import TrainingSet
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics, logger
+from ..util.errors import SemisrlError
 from .pool import SentencePool, SharedPipeline
 from .search import Hit, WordSearch, in_turns
 from .store import AnnotationFile, id_of, page_data

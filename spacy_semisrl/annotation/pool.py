@@ -14,14 +14,14 @@ from spacy.util import minibatch
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.shards import shards_of
-from ..diagnostics import logger
-from ..errors import SemisrlError
+from ..data.records import Record, sentence_key
 from ..formats.passages import sentences
 from ..formats.trees import doc_from_tree, packed_tree, unpacked_tree
-from ..records import Record, sentence_key
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
 from ..training.word_space import count_word_space
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
 
 MAX_SENTENCES = 100_000
 # As in training, the word space is counted from some 400,000 words.

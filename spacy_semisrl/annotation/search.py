@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.shards import sampling_hash
 from ..corpus.word_filter import word_filter
-from ..records import Offsets, Record
+from ..data.records import Offsets, Record
 from ..syntax.lexicon import WORD_CLASSES, Lexicon, PredicateType
 from ..syntax.scheme import DependencyScheme
 

@@ -14,10 +14,10 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from ..corpus.cache import digest
-from ..errors import SemisrlError
-from ..records import FrameAnnotation, Offsets, Record, check_record
+from ..data.records import FrameAnnotation, Offsets, Record, check_record
 from ..reports.review import live_page
 from ..reports.review_records import drawn_parts
+from ..util.errors import SemisrlError
 from .session import Session
 from .store import RecordChange
 

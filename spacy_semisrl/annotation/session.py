@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Thread
 
-from ..diagnostics import counted, logger
-from ..errors import SemisrlError
-from ..records import Record
+from ..data.records import Record
 from ..reports.review_records import Json
+from ..util.diagnostics import counted, logger
+from ..util.errors import SemisrlError
 from .learner import Learner
 from .pool import SentencePool, Stopped
 from .store import AnnotationFile, RecordChange

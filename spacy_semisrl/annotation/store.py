@@ -16,14 +16,14 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from ..corpus.cache import digest
-from ..errors import SemisrlError
+from ..data.frames import NO_FRAME
+from ..data.records import Record, check_record, sentence_key
 from ..files import read_lines, replacing
 from ..formats import jsonl
 from ..formats.registry import read
 from ..formats.tokens import sentences_of
-from ..frames import NO_FRAME
-from ..records import Record, check_record, sentence_key
 from ..reports.review_records import Json, frame_data, is_undecided, record_data
+from ..util.errors import SemisrlError
 
 # The whole file is written for each decision, and sent to each new tab.
 MAX_BYTES = 20_000_000

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
-from ..diagnostics import logger
 from ..files import is_stream
+from ..util.defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
+from ..util.diagnostics import logger
 from . import options
 from .console import reporting
 

@@ -9,9 +9,9 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError, check_choice
 from ..files import STANDARD_STREAM, check_not_read, standard_output, write_json
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError, check_choice
 from . import options
 from .console import console_on, reporting
 from .scores import print_scores

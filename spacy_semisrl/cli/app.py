@@ -7,7 +7,8 @@ from typer import Option
 
 import spacy_semisrl as library
 
-from . import annotating, annotations, learning, treebank
+from ..treebank import cli as treebank
+from . import annotating, annotations, learning
 
 app = typer.Typer(
     help="Semantic roles from a few annotated sentences and raw text.",

@@ -23,10 +23,10 @@ from rich.table import Table
 from rich.text import Text
 from typer.core import TyperGroup
 
-from ..diagnostics import logger
-from ..errors import SemisrlError
 from ..files import command_scope, escaped
-from ..progress import shown_on
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
+from ..util.progress import shown_on
 
 
 class _EscapingConsole(Console):

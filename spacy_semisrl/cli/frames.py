@@ -8,12 +8,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..diagnostics import Diagnostics
+from ..data.frames import ACTUAL
+from ..data.records import FrameAnnotation, Offsets, Record
 from ..formats.table.columns import OFFSETS, REFERENT
 from ..formats.table.writing import Row, RowBuilder
 from ..formats.tokens import joined_over, pieces_of, sentences_of
-from ..frames import ACTUAL
-from ..records import FrameAnnotation, Offsets, Record
+from ..util.diagnostics import Diagnostics
 
 _COLOURS = ("cyan", "green", "magenta", "blue", "red", "bright_cyan", "bright_green")
 _TARGET = "bold yellow"

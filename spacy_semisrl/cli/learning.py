@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import spacy_semisrl as library
 
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
-from ..diagnostics import logger
+from ..util.defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
+from ..util.diagnostics import logger
 from . import options
 from .console import print_table, reporting
 

@@ -14,9 +14,6 @@ from spacy.language import Language
 from ..corpus.annotations import stream_annotations
 from ..corpus.base_pipeline import load
 from ..corpus.raw_text import RawText
-from ..defaults import DEFAULT_BASE
-from ..diagnostics import counted, logger
-from ..errors import SemisrlError
 from ..files import Pathish, check_not_read, check_output_folder, is_pipeline, is_stream
 from ..formats.catalog import FORMATS
 from ..formats.detection import format_of
@@ -25,6 +22,9 @@ from ..formats.registry import Source
 from ..suggestion.suggester import scheme_of_text
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
+from ..util.defaults import DEFAULT_BASE
+from ..util.diagnostics import counted, logger
+from ..util.errors import SemisrlError
 from .train import train
 
 if TYPE_CHECKING:

@@ -12,15 +12,15 @@ from ..corpus.base_pipeline import BasePipeline, batches, load
 from ..corpus.merging import with_names_compared
 from ..corpus.span_styles import restyled, with_trees
 from ..corpus.workers import Parallel
+from ..data.records import Record
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read, converting
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
-from ..progress import track
-from ..records import Record
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
+from ..util.progress import track
 
 
 def convert(

@@ -7,7 +7,6 @@ from typing import Any
 from spacy.language import Language
 
 from ..corpus.base_pipeline import load
-from ..errors import SemisrlError, check_choice
 from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
 from ..evaluation.peers import conll2005_score, open_sesame_score
@@ -18,9 +17,10 @@ from ..formats.definitions import definitions_of
 from ..formats.frame_definition import FrameDefinition
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
-from ..labeling.propbank import is_numbered, is_numbered_role
-from ..progress import track
+from ..models.propbank import is_numbered, is_numbered_role
 from ..training.calibration import oracle_recall
+from ..util.errors import SemisrlError, check_choice
+from ..util.progress import track
 
 
 def evaluate(

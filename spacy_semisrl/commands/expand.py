@@ -6,17 +6,17 @@ from ..corpus.annotations import parse_annotations, stream_annotations, training
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
-from ..defaults import DEFAULT_BASE, NEIGHBOURS
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
+from ..data.records import Record
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, write
 from ..projection.expansion import expansion
 from ..projection.settings import ProjectionSettings
-from ..records import Record
 from ..syntax.scheme import AUTO
+from ..util.defaults import DEFAULT_BASE, NEIGHBOURS
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 
 
 def expand(

@@ -4,9 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.base_pipeline import load
-from ..defaults import DEFAULT_BASE
-from ..diagnostics import logger
-from ..errors import SemisrlError
 from ..experiments.active_learning import ActiveLearning
 from ..experiments.cached_pipeline import CachedPipeline
 from ..experiments.few_seed import FewSeed
@@ -18,6 +15,9 @@ from ..experiments.wordsim import correlations, read_pairs
 from ..files import Pathish, check_not_read, check_output_folder, existing, write_json
 from ..formats.framenet import is_release
 from ..reports.reproduction import write_report
+from ..util.defaults import DEFAULT_BASE
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
 
 _PROTOCOLS: dict[str, type[ConfigBlock]] = {
     "reproduction": Reproduction,

@@ -7,7 +7,7 @@ from spacy.language import Language
 
 from ..corpus.base_pipeline import load, use_gpu
 from ..corpus.workers import Parallel
-from ..diagnostics import deduplicated_logging
+from ..data.records import Record
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read
 from ..formats.options import ReadOptions
@@ -15,7 +15,7 @@ from ..formats.registry import Source, format_for, stream, write
 from ..labeling.filtered import labelled_with_filter
 from ..labeling.prediction import LabelingOptions
 from ..labeling.shards import labelled_in_shards, resumable
-from ..records import Record
+from ..util.diagnostics import deduplicated_logging
 
 
 def label(

@@ -12,14 +12,11 @@ from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.sentences import sentence_records
 from ..corpus.workers import Parallel
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
-from ..diagnostics import Diagnostics, counted, logger
-from ..errors import SemisrlError
+from ..data.records import Record, sentence_key
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
-from ..records import Record, sentence_key
 from ..suggestion.guesses import guesses
 from ..suggestion.lemmas import Lemma, lemmas_of
 from ..suggestion.suggester import Suggester, scheme_of_text
@@ -29,6 +26,9 @@ from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import AUTO, check_scheme_name
 from ..training.background.source import background_of
+from ..util.defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
+from ..util.diagnostics import Diagnostics, counted, logger
+from ..util.errors import SemisrlError
 
 
 def suggest(

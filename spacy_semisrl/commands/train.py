@@ -10,9 +10,6 @@ from spacy.util import load_meta
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
 from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
-from ..defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
 from ..files import Pathish, check_output_folder, is_pipeline, keep_other_files, replacing
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
@@ -25,6 +22,9 @@ from ..training.fit import fit
 from ..training.presets import on_base, preset_config, preset_projection
 from ..training.sources import TrainingSources
 from ..training.summary import log_expected_quality, log_what_was_learned
+from ..util.defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 
 
 def train(

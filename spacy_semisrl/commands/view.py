@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from ..corpus.merging import with_names_compared
-from ..errors import SemisrlError
 from ..evaluation.scores import paired_records
 from ..files import Pathish, check_not_read, is_stream, replacing
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..reports.review import Page, review_page
+from ..util.errors import SemisrlError
 
 
 def view(

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from spacy.tokens import Doc
 
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError, located
+from ..data.frames import Frame
+from ..data.records import FrameAnnotation, Record, seed_name
 from ..evaluation.matching import trimmed
 from ..formats.docbin import frame_on
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import with_shared_strings
-from ..frames import Frame
-from ..progress import track
-from ..records import FrameAnnotation, Record, seed_name
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.scheme import DependencyScheme, choose_scheme
 from ..syntax.tree import DependencyTree, labels_in
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError, located
+from ..util.progress import track
 from .base_pipeline import BasePipeline
 from .merging import merged
 

@@ -12,18 +12,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..defaults import DEFAULT_BASE
-from ..diagnostics import logger
-from ..errors import SemisrlError
+from ..data.marks import keys_holding
+from ..data.records import Record
 from ..files import Pathish
 from ..formats.passages import paragraphs, shortened
 from ..formats.tokens import extents_of
 from ..formats.trees import doc_from_tree
-from ..marks import keys_holding
-from ..progress import track
-from ..records import Record
 from ..syntax.tree import labels_in
-from ..tokenization import tokenized
+from ..util.defaults import DEFAULT_BASE
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
+from ..util.progress import track
+from ..util.tokenization import tokenized
 from .cache import digest
 from .language import LanguageCheck
 from .normalized_docs import normalized, restored

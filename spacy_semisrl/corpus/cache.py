@@ -11,8 +11,8 @@ from typing import Any
 import srsly
 
 from .. import __version__
-from ..diagnostics import logger
 from ..files import replacing
+from ..util.diagnostics import logger
 
 VERSION = 1
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import spacy.lang
 from spacy.language import Language
 
-from ..diagnostics import logger
-from ..records import Record
+from ..data.records import Record
+from ..util.diagnostics import logger
 
 # The languages in Latin letters that a text is compared with
 _LANGUAGES = ("cs", "da", "de", "en", "es", "fi", "fr", "id", "it", "nl", "pl", "pt", "sv", "tr")

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from unicodedata import normalize
 
-from ..diagnostics import Diagnostics, quote
-from ..frames import NO_FRAME, UNNAMED
-from ..records import FrameAnnotation, Record, sentence_key, target_characters
+from ..data.frames import NO_FRAME, UNNAMED
+from ..data.records import FrameAnnotation, Record, sentence_key, target_characters
+from ..util.diagnostics import Diagnostics, quote
 
 
 def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..data.records import Offsets
 from ..formats.lines import CLOSERS
 from ..formats.normalization import NormalizedText, plain
 from ..formats.passages import sentence_offsets
-from ..records import Offsets
 from .truecasing import Truecaser, needs_truecasing
 
 # Space between words other than one blank. Parsers are used to it after a stop.

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 
 from spacy.vocab import Vocab
 
-from ..diagnostics import counted, logger
-from ..errors import SemisrlError, located
+from ..data.records import Record
 from ..files import is_rereadable, is_stream
 from ..formats.options import ReadErrors, ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import doc_from_tree, unpacked_tree
-from ..progress import track
-from ..records import Record
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import counted, logger
+from ..util.errors import SemisrlError, located
+from ..util.progress import track
 from .base_pipeline import BasePipeline, fingerprint
 from .cache import Cache, default_folder, digest
 from .sentences import with_passage

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
+from ..data.frames import Frame
+from ..data.records import Record, shifted
 from ..formats.docbin import annotation_of
 from ..formats.trees import doc_from_tree, tree_of
-from ..frames import Frame
-from ..records import Record, shifted
 from ..syntax.lexicon import PredicateInstance
 from .annotations import ParsedRecords
 

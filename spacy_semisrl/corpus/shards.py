@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
-from ..errors import located
+from ..data.records import Record
 from ..formats.passages import passages, sentences
 from ..formats.trees import packed_tree, unpacked_tree
-from ..records import Record
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
+from ..util.errors import located
 from .base_pipeline import BasePipeline
 from .cache import digest
 from .word_filter import WordFilter

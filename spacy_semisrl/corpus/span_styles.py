@@ -6,18 +6,18 @@ from functools import cache
 
 from spacy.tokens import Doc
 
-from ..defaults import DEFAULT_BASE
-from ..diagnostics import logger
-from ..errors import located
+from ..data.records import FrameAnnotation, Offsets, Record
 from ..formats.docbin import frame_on, with_tree
 from ..formats.tokens import blank
 from ..formats.trees import doc_from_tree
-from ..records import FrameAnnotation, Offsets, Record
 from ..syntax.examples import target_of
 from ..syntax.phrases import SpanStyle, words_of
 from ..syntax.scheme import choose_scheme
 from ..syntax.structure import ArgumentNode, Structure, collapse, is_preposition
 from ..syntax.tree import DependencyTree, labels_in
+from ..util.defaults import DEFAULT_BASE
+from ..util.diagnostics import logger
+from ..util.errors import located
 from .base_pipeline import BasePipeline, batches, load
 
 

@@ -14,10 +14,10 @@ from spacy.attrs import NORM, ORTH  # type: ignore[import-not-found]
 from spacy.pipeline import AttributeRuler, EditTreeLemmatizer, Lemmatizer
 from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
-from ..diagnostics import logger
 from ..formats.normalization import plain
 from ..syntax.lexicon import Lexicon, PredicateType
 from ..syntax.scheme import DependencyScheme
+from ..util.diagnostics import logger
 from .base_pipeline import BasePipeline
 
 _LETTERS = re.compile(r"[^\W\d_]+")

@@ -19,8 +19,8 @@ from logging.handlers import BufferingHandler
 from typing import Any
 from uuid import uuid4
 
-from ..diagnostics import deduplicated_logging, logger
-from ..errors import SemisrlError
+from ..util.diagnostics import deduplicated_logging, logger
+from ..util.errors import SemisrlError
 
 MAX_WORKERS = 1024
 

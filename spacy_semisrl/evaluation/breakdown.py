@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from ..records import FrameAnnotation, RoleAnnotation
+from ..data.records import FrameAnnotation, RoleAnnotation
 from .matching import count_right_fillers, count_right_roles, count_roles
 from .tally import Counts, Tally
 

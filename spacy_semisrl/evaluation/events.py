@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from ..records import FrameAnnotation, Offsets, Record
+from ..data.records import FrameAnnotation, Offsets, Record
 from .tally import Tally
 
 # The counts of each frame's targets, with the role None, and of each of its roles

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..records import FrameAnnotation, Offsets, RoleAnnotation, target_characters
+from ..data.records import FrameAnnotation, Offsets, RoleAnnotation, target_characters
 
 MATCHES = ("exact", "head")
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from ..data.records import FrameAnnotation, Offsets, Record
 from ..formats.frame_definition import FrameDefinition
 from ..formats.links import CONTINUED
 from ..formats.propbank.reading import DETAILS
 from ..formats.tokens import Tokens
-from ..records import FrameAnnotation, Offsets, Record
 from .matching import paired, trimmed
 from .tally import Tally
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
-from ..diagnostics import quote
-from ..errors import SemisrlError
-from ..records import FrameAnnotation, Record, RoleAnnotation, target_characters
+from ..data.records import FrameAnnotation, Record, RoleAnnotation, target_characters
+from ..util.diagnostics import quote
+from ..util.errors import SemisrlError
 from .breakdown import Breakdown, IsCore
 from .matching import count_right_roles, count_roles, paired, trimmed
 from .tally import Counts, Tally

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..frames import NO_FRAME, Frame, Role
+from ..data.frames import NO_FRAME, Frame, Role
 from ..syntax.examples import target_of
 from ..syntax.structure import collapse
 from ..syntax.tree import DependencyTree

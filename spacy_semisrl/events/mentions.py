@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 
+from ..data.records import FrameAnnotation, Record, RoleAnnotation
 from ..formats.normalization import plain
-from ..records import FrameAnnotation, Record, RoleAnnotation
 from ..syntax.scheme import BUILT_IN, choose_scheme
 
 # How many earlier events of its kind a mention is compared with, which keeps long texts linear

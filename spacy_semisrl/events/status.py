@@ -8,7 +8,7 @@ that from actual to possible.
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..frames import ACTUAL, NEGATED, POSSIBLE, STATUSES
+from ..data.frames import ACTUAL, NEGATED, POSSIBLE, STATUSES
 from ..syntax.clauses import (
     MAX_CLIMB,
     dependent,

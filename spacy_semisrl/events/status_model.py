@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..frames import ACTUAL, STATUSES
+from ..data.frames import ACTUAL, STATUSES
 from ..syntax.clauses import verb_chain
 from ..syntax.examples import TrainingSet
 from ..syntax.tree import DependencyTree

@@ -13,8 +13,6 @@ from typing import Any
 from pydantic import NonNegativeInt, PositiveInt
 
 from ..corpus.annotations import ParsedRecords, scheme_of, training_set_under
-from ..diagnostics import logger
-from ..errors import SemisrlError
 from ..files import replacing
 from ..reports.plots import Line, line_plot
 from ..suggestion.doubt import SentenceChooser
@@ -24,6 +22,8 @@ from ..syntax.scheme import AUTO
 from ..syntax.tree import DependencyTree
 from ..training.presets import preset_config
 from ..training.word_space import count_word_space
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
 from .bench import preset_on
 from .cached_pipeline import CachedPipeline
 from .own_frames import EventCorpus, corpora_in, draw_seeds

@@ -15,14 +15,13 @@ from ..corpus.raw_text import DescribedInstance, RawText, described_instances, p
 from ..corpus.sentences import sentence_records
 from ..corpus.shards import Describe, shards_of
 from ..corpus.vectors import WordVectors
-from ..diagnostics import Diagnostics
+from ..data.records import Record, sentence_key
 from ..evaluation.scores import LEVELS, score
 from ..formats.docbin import frame_on
 from ..formats.frame_definition import FrameDefinition
 from ..labeling.prediction import LabelingOptions, labelled
 from ..projection.settings import ProjectionSettings
 from ..projection.similarity import Similarity
-from ..records import Record, sentence_key
 from ..suggestion.coverage import Shortlist
 from ..suggestion.guesses import frames_at, quick_labeler
 from ..syntax.examples import TrainingSet, target_of
@@ -33,6 +32,7 @@ from ..training.background.source import Background
 from ..training.fit import fit
 from ..training.presets import preset_config
 from ..training.sources import TrainingSources
+from ..util.diagnostics import Diagnostics
 from .cached_pipeline import CachedPipeline
 from .draws import Draw, Exemplars
 from .methods import METHODS, Method, Setting

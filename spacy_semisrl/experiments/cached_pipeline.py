@@ -9,10 +9,10 @@ from spacy.tokens import Doc
 
 from ..corpus.base_pipeline import BasePipeline, batches, fingerprint
 from ..corpus.cache import Cache, digest
+from ..data.records import Record
 from ..formats.docbin import with_tree
 from ..formats.trees import packed_tree, unpacked_tree
-from ..progress import track
-from ..records import Record
+from ..util.progress import track
 
 
 class CachedPipeline(BasePipeline):

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..errors import SemisrlError
-from ..records import Record, sentence_key
+from ..data.records import Record, sentence_key
+from ..util.errors import SemisrlError
 
 _FEWEST_SETS = 5
 _TEST_SHARE = 0.2

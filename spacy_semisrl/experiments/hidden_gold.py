@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..diagnostics import Diagnostics
+from ..data.records import Record, target_characters
 from ..evaluation.scores import score
 from ..formats.docbin import annotation_of
 from ..projection.mining import Miner
-from ..records import Record, target_characters
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics
 from .bench import Bench
 from .methods import Method
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.cache import digest
-from ..diagnostics import logger
 from ..files import Pathish
 from ..formats.frame_definition import FrameDefinition
 from ..formats.framenet import has_definitions, read_frames
@@ -15,6 +14,7 @@ from ..formats.options import ReadOptions
 from ..formats.registry import stream
 from ..projection.similarity import Similarity
 from ..training.presets import preset_config
+from ..util.diagnostics import logger
 from .bench import Bench
 from .cached_pipeline import CachedPipeline
 from .draws import Exemplars

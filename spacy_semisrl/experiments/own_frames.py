@@ -15,15 +15,15 @@ from spacy.language import Language
 
 from ..corpus.cache import digest
 from ..corpus.raw_text import RawText
-from ..diagnostics import Diagnostics, logger
-from ..errors import SemisrlError
+from ..data.records import Record, sentence_key
 from ..evaluation.events import score_events
 from ..evaluation.tally import Tally
 from ..formats.registry import read
 from ..labeling.prediction import LabelingOptions, labelled
-from ..records import Record, sentence_key
 from ..training.presets import preset_config, preset_projection
 from ..training.sources import TrainingSources
+from ..util.diagnostics import Diagnostics, logger
+from ..util.errors import SemisrlError
 from .bench import preset_on
 from .cached_pipeline import CachedPipeline
 from .protocol import ConfigBlock, Part, Preset, Values

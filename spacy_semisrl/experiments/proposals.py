@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..progress import track
 from ..suggestion.lemmas import name_of
 from ..suggestion.new_verbs import LexiconExpander
 from ..syntax.tree import DependencyTree
+from ..util.progress import track
 from .bench import Bench
 
 _SEEDS = 5

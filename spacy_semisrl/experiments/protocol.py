@@ -9,8 +9,8 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from thinc.api import Config
 
-from ..errors import SemisrlError
 from ..files import read_text
+from ..util.errors import SemisrlError
 
 Item = TypeVar("Item")
 

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
-from ..diagnostics import logger
-from ..errors import check_choice
 from ..projection.similarity import Similarity
+from ..util.diagnostics import logger
+from ..util.errors import check_choice
 from .hidden_gold import judged, precision_table
 from .laboratory import Laboratory, Trial
 from .methods import METHODS, Setting

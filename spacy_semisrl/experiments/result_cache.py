@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.cache import Cache, digest
-from ..diagnostics import logger
+from ..util.diagnostics import logger
 
 
 class ResultCache:

@@ -14,11 +14,11 @@ from spacy.vocab import Vocab
 from ..corpus.base_pipeline import load
 from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors, model_vectors
-from ..diagnostics import logger
-from ..errors import SemisrlError
 from ..files import read_lines
 from ..projection.settings import ProjectionSettings
 from ..projection.word_space import WEIGHTINGS
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
 from .laboratory import Laboratory
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 from .streams import STANDARD_STREAM
 
 Pathish = str | PathLike[str]

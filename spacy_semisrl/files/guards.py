@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from ..diagnostics import quote
-from ..errors import SemisrlError
+from ..util.diagnostics import quote
+from ..util.errors import SemisrlError
 from .finding import Pathish, is_pipeline, visible_files
 from .reading import read_lines, read_text
 from .streams import STANDARD_STREAM, imported_code, is_stream, status_of

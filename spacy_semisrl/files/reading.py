@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..errors import SemisrlError
+from ..util.errors import SemisrlError
 from .streams import is_stream, opened
 
 # The size of a gzip file or a pipe does not tell how much text it has. So this is the most of it

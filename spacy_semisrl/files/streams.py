@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, BinaryIO
 
-from ..errors import SemisrlError
+from ..util.errors import SemisrlError
 
 # As an input this name means standard input, and as an output standard output.
 STANDARD_STREAM = Path("-")

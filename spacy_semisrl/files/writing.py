@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import gettempdir
 
-from ..errors import SemisrlError
+from ..util.errors import SemisrlError
 from .scratch import NEW, REPLACED, scratch_folder
 from .streams import STANDARD_STREAM, is_stream, standard_output, status_of, written_through
 

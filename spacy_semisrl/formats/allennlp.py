@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
-from ..frames import Frame, get_frames
+from ..data.frames import Frame, get_frames
 from .links import CONTINUED
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..diagnostics import Diagnostics
+from ..data.records import Record
 from ..files import is_stream
-from ..records import Record
+from ..util.diagnostics import Diagnostics
 from .options import ReadOptions
 
 Writer = Callable[[Iterable[Record], Path, Diagnostics], None]

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from ..diagnostics import Diagnostics
+from ..data.records import Record
 from ..files import replacing
-from ..records import Record
+from ..util.diagnostics import Diagnostics
 from . import csv, docbin, framenet, jsonl, roles, salsa, text
 from .brat import reading as brat_reading
 from .brat import writing as brat_writing

@@ -6,8 +6,8 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from ..diagnostics import Diagnostics
-from ..records import Offsets, Record
+from ..data.records import Offsets, Record
+from ..util.diagnostics import Diagnostics
 from .tokens import repeatable_sentences
 
 COLUMNS = (

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError
+from ..data.records import Record
 from ..files import read_lines
-from ..records import Record
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError
 from . import jsonl
 from .options import ReadOptions
 

@@ -3,9 +3,9 @@
 from os import PathLike
 from pathlib import Path
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
 from ..files import Pathish, existing
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 from . import framenet
 from .frame_definition import FrameDefinition
 from .propbank.frame_files import frames_folder, read_rolesets

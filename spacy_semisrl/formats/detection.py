@@ -5,8 +5,8 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from ..errors import SemisrlError
 from ..files import Pathish, files_in, is_rereadable, is_stream, read_lines, suffix_of
+from ..util.errors import SemisrlError
 from .capabilities import AnnotationFormat
 from .catalog import FORMATS, RESERVED
 from .options import ReadOptions

@@ -15,13 +15,13 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 from srsly import is_json_serializable
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError, located
+from ..data.frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
+from ..data.marks import keys_holding
+from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..files import opened
-from ..frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
-from ..marks import keys_holding
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from ..tokenization import tokenized
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError, located
+from ..util.tokenization import tokenized
 from . import jsonl
 from .options import ReadOptions
 from .trees import doc_from_tree, tree_of

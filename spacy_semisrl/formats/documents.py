@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..diagnostics import Diagnostics, quote
-from ..records import FrameAnnotation, Offsets, Record, shifted
+from ..data.records import FrameAnnotation, Offsets, Record, shifted
+from ..util.diagnostics import Diagnostics, quote
 
 # The prefix of an unchecked frame's name in a tool that has no other place for it, as in .roles
 UNCHECKED_PREFIX = "? "

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..records import FrameAnnotation, Offsets, Record, shifted
+from ..data.records import FrameAnnotation, Offsets, Record, shifted
 from .tokens import cut, extents_of, joined_over, sentences_of, without_space
 
 

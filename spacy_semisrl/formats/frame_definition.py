@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..records import Record
+from ..data.records import Record
 
 
 @dataclass(frozen=True)

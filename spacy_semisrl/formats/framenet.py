@@ -10,10 +10,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError, check_choice
-from ..progress import track
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
+from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError, check_choice
+from ..util.progress import track
 from .frame_definition import FrameDefinition
 from .framenet_split import split_of
 from .options import ReadOptions

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError, check_version, located
+from ..data.frames import UNNAMED
+from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..files import read_lines
-from ..frames import UNNAMED
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError, check_version, located
 from .options import ReadOptions
 from .string_spans import PIECE_SEPARATOR, OccurrenceChooser, Occurrences, occurrences_of
 

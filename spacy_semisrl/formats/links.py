@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..diagnostics import Diagnostics
-from ..frames import NO_FRAME, UNNAMED
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..data.frames import NO_FRAME, UNNAMED
+from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..util.diagnostics import Diagnostics
 
 # The prefix for a further piece of a role or of the target, as in C-ARG1 and C-V
 CONTINUED = "C-"

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from ..diagnostics import Diagnostics
-from ..records import Record
+from ..data.records import Record
+from ..util.diagnostics import Diagnostics
 
 # Keys of `details` that are reported under their own name, or that hold only the names of the
 # layers that a record was read from

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..records import Offsets
+from ..data.records import Offsets
 
 ENTITY = r"&(?:amp;)*(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 # Control codes, the soft hyphen, zero-width spaces, marks of direction and the byte order mark

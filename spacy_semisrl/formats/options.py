@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from spacy.tokens import Doc
 
-from ..diagnostics import Diagnostics, logger
-from ..errors import SemisrlError
-from ..records import Record
+from ..data.records import Record
+from ..util.diagnostics import Diagnostics, logger
+from ..util.errors import SemisrlError
 
 _LISTED_AS_INVALID = 100
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
-from ..records import Offsets
+from ..data.records import Offsets
 from .lines import CLOSERS, COMPANY_SUFFIXES, OPENERS, layout_breaks
 from .normalization import INVISIBLE
 

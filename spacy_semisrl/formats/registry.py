@@ -11,10 +11,10 @@ from typing import Any, BinaryIO
 
 from spacy.tokens import Doc
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError, check_choice
+from ..data.records import Record, check_record
 from ..files import Pathish, existing, is_stream, replacing
-from ..records import Record, check_record
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError, check_choice
 from . import custom, docbin, jsonl
 from .capabilities import AnnotationFormat
 from .catalog import FORMATS, RESERVED

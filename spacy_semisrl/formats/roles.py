@@ -8,11 +8,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError
+from ..data.frames import NO_FRAME, UNNAMED
+from ..data.records import MAX_FRAMES, FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..files import read_lines
-from ..frames import NO_FRAME, UNNAMED
-from ..records import MAX_FRAMES, FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError
 from .excerpts import excerpts
 from .options import ReadOptions
 from .passages import MAX_PASSAGE

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from lxml import etree
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
-from ..frames import NO_FRAME
-from ..records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ..data.frames import NO_FRAME
+from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..treebank.formats.elements import Element, iter_elements, required_attribute
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 from .documents import needs_review
 from .excerpts import frames_by_sentence
 from .links import named_frame

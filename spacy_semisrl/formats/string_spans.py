@@ -7,9 +7,9 @@ from unicodedata import normalize
 
 from spacy.tokens import Doc
 
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError
-from ..records import Offsets, Record
+from ..data.records import Offsets, Record
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError
 
 Pieces = list[Offsets]
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..data.records import Record
 from ..files import read_lines, read_text
-from ..records import Record
 from .options import ReadOptions
 
 _PART = 25_000

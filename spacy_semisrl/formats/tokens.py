@@ -9,8 +9,8 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..records import FrameAnnotation, Offsets, Record
-from ..tokenization import tokenized
+from ..data.records import FrameAnnotation, Offsets, Record
+from ..util.tokenization import tokenized
 from .passages import sentences, shortened
 from .trees import doc_from_tree
 

@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from srsly import msgpack
 
-from ..errors import SemisrlError
-from ..records import Record
+from ..data.records import Record
+from ..util.errors import SemisrlError
 
 _STRING_COLUMNS = {
     "words": "ORTH",

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from ..errors import SemisrlError
+from ..util.errors import SemisrlError
 
 MAX_FILE_BYTES = 200_000_000
 

@@ -1,1 +1,1 @@
-"""The models that find frames and roles, and applying them to text."""
+"""Applying a pipeline to records."""

@@ -13,9 +13,9 @@ from ..corpus.raw_text import processed_shards
 from ..corpus.shards import PackedTrees, Passage, Shard, ShardReader, parts_of
 from ..corpus.word_filter import word_filter
 from ..corpus.workers import Parallel
-from ..errors import SemisrlError
-from ..records import FrameAnnotation, Record, shifted
+from ..data.records import FrameAnnotation, Record, shifted
 from ..syntax.lexicon import Lexicon
+from ..util.errors import SemisrlError
 from .prediction import LabelingOptions, RecordLabeler, predicted_annotation, with_frames
 
 _ParsedPassage = tuple[Passage, Doc]

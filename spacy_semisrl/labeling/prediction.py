@@ -17,12 +17,12 @@ from ..corpus.base_pipeline import (
     joined,
     run,
 )
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError, check_choice, located
+from ..data.frames import UNNAMED, Frame, set_frames, stored_frames
+from ..data.records import FrameAnnotation, Record, shifted
 from ..formats.capabilities import AnnotationFormat
 from ..formats.docbin import annotation_of, frame_on, with_tree
-from ..frames import UNNAMED, Frame, set_frames, stored_frames
-from ..records import FrameAnnotation, Record, shifted
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError, check_choice, located
 
 GIVEN = ("words", "targets", "frames")
 

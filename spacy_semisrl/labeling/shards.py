@@ -15,11 +15,11 @@ from spacy.language import Language
 from ..corpus.base_pipeline import batches, fingerprint
 from ..corpus.cache import Cache, digest
 from ..corpus.workers import Parallel
-from ..diagnostics import Diagnostics
+from ..data.records import Record, check_record
 from ..files import Pathish, is_stream
 from ..formats import jsonl
-from ..progress import track
-from ..records import Record, check_record
+from ..util.diagnostics import Diagnostics
+from ..util.progress import track
 from .prediction import LabelingOptions, RecordLabeler
 
 # Fewer shards are labelled again in less time than it takes to hash the pipeline.

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..predicates import Argument, Predicate, set_predicates
+from ..data.predicates import Argument, Predicate, set_predicates
 from ..syntax.extraction import predicates_in
 from ..syntax.lexicon import predicate_at
 from ..syntax.phrases import SpanStyle, words_of

@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..diagnostics import quote
-from ..errors import SemisrlError, check_version
 from ..syntax.scheme import AUTO, DependencyScheme, check_scheme_name
+from ..util.diagnostics import quote
+from ..util.errors import SemisrlError, check_version
 
 VERSION = 6
 

@@ -11,12 +11,12 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import get_torch_default_device
 
-from ..constituents import set_trees
-from ..errors import SemisrlError
+from ..data.constituents import set_trees
 from ..files import replacing
 from ..treebank.benepar.labels import nodes_of
 from ..treebank.benepar.settings import check_installed
 from ..treebank.tree import Node
+from ..util.errors import SemisrlError
 from .component import Component
 
 if TYPE_CHECKING:

@@ -12,8 +12,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
-from ..constituents import CONSTITUENTS_KEY, get_constituent, get_trees
-from ..defaults import (
+from ..data.constituents import CONSTITUENTS_KEY, get_constituent, get_trees
+from ..data.frames import SPANS_KEY, get_frames
+from ..data.predicates import PREDICATES_KEY, get_predicates
+from ..util.defaults import (
     BACKGROUND_SIZE,
     FAST_CLASSIFIER,
     IDENTIFIER_C,
@@ -22,9 +24,7 @@ from ..defaults import (
     WORD_SPACE_DIMENSIONS,
     WORD_SPACE_WINDOW,
 )
-from ..errors import SemisrlError
-from ..frames import SPANS_KEY, get_frames
-from ..predicates import PREDICATES_KEY, get_predicates
+from ..util.errors import SemisrlError
 
 for _name, _getter in ("frames", get_frames), ("predicates", get_predicates), ("trees", get_trees):
     if not Doc.has_extension(_name):
@@ -323,7 +323,7 @@ def make_fast_classifier(
     bias: float = FAST_CLASSIFIER[3],
 ) -> Any:
     """Return SVMs that decode the roles of a target jointly."""
-    from ..labeling.svm.fast import FastClassifier
+    from ..models.paper.fast import FastClassifier
 
     return FastClassifier(
         C=C, projection_weight=projection_weight, finder_weight=finder_weight, bias=bias
@@ -333,7 +333,7 @@ def make_fast_classifier(
 @registry.misc("semisrl.PaperClassifier.v1")
 def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any:
     """Return the SVMs of Fürstenau and Lapata (2009)."""
-    from ..labeling.svm.paper import PaperClassifier
+    from ..models.paper.paper import PaperClassifier
 
     return PaperClassifier(C=C, projection_weight=projection_weight)
 
@@ -342,7 +342,7 @@ def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any
 def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 6.0) -> Any:
     """Return a Thinc model that fine-tunes the Hugging Face encoder `name`."""
     _require_transformers()
-    from ..labeling.encoder.model import build
+    from ..models.neural.model import build
 
     return build(name, window, width, head_rate)
 
@@ -351,7 +351,7 @@ def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: floa
 def make_frozen_encoder(name: str, depth: float = 0.67, window: int = 256) -> Any:
     """Return the lower layers of the Hugging Face encoder `name`, as a source of word vectors."""
     _require_transformers()
-    from ..labeling.encoder.frozen import FrozenEncoder
+    from ..models.neural.frozen import FrozenEncoder
 
     return FrozenEncoder(name, depth, window)
 

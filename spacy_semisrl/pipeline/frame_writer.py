@@ -9,20 +9,20 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
-from ..diagnostics import Diagnostics, logger
-from ..errors import SemisrlError
+from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
 from ..events.status_model import StatusModel, fit_status_model
-from ..frames import Frame, add_descriptions, set_frames, stored_frames
-from ..labeling.models import Annotator
 from ..labeling.prediction import check_threshold
-from ..labeling.stored import migrated
+from ..models.protocols import Annotator
+from ..models.stored.loading import migrated
 from ..syntax.examples import TrainingSet
 from ..syntax.tree import DependencyTree, labels_in
 from ..training.background.source import background_of
 from ..training.references import training_set_in
 from ..training.sources import TrainingSources
 from ..training.trainers import Trainer
+from ..util.diagnostics import Diagnostics, logger
+from ..util.errors import SemisrlError
 from .component import Component
 from .requirements import require_library
 

@@ -8,11 +8,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.base_pipeline import BasePipeline
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
-from ..tokenization import tokenized
 from ..training.references import references_of
 from ..training.sources import TrainingSources
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
+from ..util.tokenization import tokenized
 
 
 class CorpusReader:

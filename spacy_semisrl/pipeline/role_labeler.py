@@ -10,8 +10,8 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
-from ..frames import Frame, stored_frames
-from ..labeling.labeler import Labeler
+from ..data.frames import Frame, stored_frames
+from ..models.labeler import Labeler
 from ..training.encoder import backprop
 from ..training.references import batch_in
 from ..training.trainers import LabelerTrainer

@@ -5,10 +5,10 @@ from typing import Any
 
 from spacy.training import Example
 
+from ..data.frames import get_frames
+from ..data.records import Record
 from ..evaluation.scores import score
 from ..formats.docbin import annotation_of, record_of
-from ..frames import get_frames
-from ..records import Record
 
 
 def score_examples(

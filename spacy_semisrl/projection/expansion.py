@@ -9,12 +9,12 @@ from ..corpus.annotations import ParsedRecords
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.sentences import sentence_records, without_spaces
-from ..diagnostics import Diagnostics, counted, logger
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.extraction import extract
 from ..syntax.lexicon import PredicateInstance
 from ..syntax.phrases import words_of
 from ..syntax.structure import ArgumentNode, Structure
+from ..util.diagnostics import Diagnostics, counted, logger
 from .kernel import UNALIGNED
 from .mining import Miner
 from .projector import Projector, SeedComparison

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from spacy.util import minibatch
 
 from ..corpus.raw_text import DescribedInstance, described_instances
-from ..diagnostics import Diagnostics
-from ..frames import NO_FRAME, Frame
-from ..records import sentence_key
+from ..data.frames import NO_FRAME, Frame
+from ..data.records import sentence_key
 from ..syntax.extraction import extract
 from ..syntax.lexicon import PredicateInstance, PredicateType
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics
 from .projector import Projector, SeedComparison
 from .similarity import Profile, profile_of
 

@@ -11,14 +11,14 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..corpus.vectors import SIMILAR_WORDS, WordVectors
-from ..diagnostics import Diagnostics, logger
-from ..frames import NO_FRAME, UNNAMED, Frame
+from ..data.frames import NO_FRAME, UNNAMED, Frame
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.extraction import extract
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicates_at
 from ..syntax.phrases import SpanStyle, role_at
 from ..syntax.role_matching import Match, infer_style, match_roles
 from ..syntax.structure import Structure, target_as_argument
+from ..util.diagnostics import Diagnostics, logger
 from .kernel import UNALIGNED
 from .similarity import Aligner, Alignments, Profile, Similarity, profile_of
 from .word_space import WordSpace

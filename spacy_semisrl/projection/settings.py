@@ -10,16 +10,16 @@ from spacy.vocab import Vocab
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors, model_vectors
-from ..defaults import NEIGHBOURS, SIMILARITY, WORD_SPACE_DIMENSIONS, WORD_SPACE_WINDOW
-from ..diagnostics import Diagnostics, counted, logger
-from ..errors import SemisrlError, check_choice
+from ..data.records import Record
 from ..formats.passages import passages
 from ..formats.trees import doc_from_tree
-from ..progress import track
-from ..records import Record
 from ..syntax.examples import TrainingSet
 from ..syntax.phrases import check_spans
-from ..tokenization import tokenized
+from ..util.defaults import NEIGHBOURS, SIMILARITY, WORD_SPACE_DIMENSIONS, WORD_SPACE_WINDOW
+from ..util.diagnostics import Diagnostics, counted, logger
+from ..util.errors import SemisrlError, check_choice
+from ..util.progress import track
+from ..util.tokenization import tokenized
 from .word_space import WEIGHTINGS, WordSpace
 
 if TYPE_CHECKING:

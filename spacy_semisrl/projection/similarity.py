@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import SemisrlError
 from ..syntax.diathesis import undone
 from ..syntax.entities import AMOUNT, KINDS, NO_ENTITY, TIME, entity_kind
 from ..syntax.structure import Structure
+from ..util.errors import SemisrlError
 from .kernel import Packed, align_all
 
 # Words are compared in blocks of this size, so that their vectors stay in the processor's cache.

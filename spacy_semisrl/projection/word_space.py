@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from spacy.vocab import Vocab
 
-from ..errors import SemisrlError, check_choice
+from ..util.errors import SemisrlError, check_choice
 
 WEIGHTINGS = ("ratio", "pmi")
 MAX_WORDS = 50_000

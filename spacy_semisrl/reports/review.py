@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import SemisrlError
+from ..data.records import Record
 from ..evaluation.scores import score
-from ..records import Record
+from ..util.errors import SemisrlError
 from .pages import rendered
 from .review_errors import mark_errors
 from .review_records import frame_data, record_data

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..data.records import FrameAnnotation, Record, target_characters
 from ..evaluation.matching import count_right_fillers, paired
-from ..records import FrameAnnotation, Record, target_characters
 from .review_records import Json, drawn_parts
 
 

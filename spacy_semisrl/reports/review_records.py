@@ -6,10 +6,10 @@ from dataclasses import replace
 from math import isfinite
 from typing import Any
 
+from ..data.frames import NO_FRAME, UNNAMED
+from ..data.records import FrameAnnotation, Offsets, Record
 from ..formats import jsonl
 from ..formats.tokens import joined_over, sentences_of
-from ..frames import NO_FRAME, UNNAMED
-from ..records import FrameAnnotation, Offsets, Record
 
 # A record of more characters is shown sentence by sentence.
 LONGEST_PASSAGE = 300

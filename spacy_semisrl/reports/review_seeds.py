@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.glossary import GLOSSARY
 
-from ..records import FrameAnnotation, Record, seed_name
+from ..data.records import FrameAnnotation, Record, seed_name
 from .review_records import LONGEST_PASSAGE, Json, drawn_parts, extent, finite
 
 SeedsByName = dict[str, tuple[str, FrameAnnotation]]

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from itertools import pairwise
 
+from ..data.records import Offsets, Record
 from ..formats.tokens import sentences_of, without_space
-from ..records import Offsets, Record
 from .review_records import LONGEST_PASSAGE, Json, record_data
 
 # The format version of what the page keeps in the browser's local storage

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..frames import SPANS_KEY
+from ..data.frames import SPANS_KEY
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

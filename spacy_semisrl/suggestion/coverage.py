@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ..data.records import sentence_key
 from ..projection.similarity import profile_of
-from ..records import sentence_key
 from ..syntax.extraction import extract
 from ..syntax.lexicon import PredicateInstance
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from spacy.util import minibatch
 
 from ..corpus.shards import sampling_hash
-from ..frames import NO_FRAME, Role
-from ..labeling.labeler import Labeler
-from ..labeling.text import Target, TextBatch
-from ..records import sentence_key
+from ..data.frames import NO_FRAME, Role
+from ..data.records import sentence_key
+from ..models.labeler import Labeler
+from ..models.text import Target, TextBatch
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import PredicateInstance, predicate_at
 from ..syntax.tree import DependencyTree

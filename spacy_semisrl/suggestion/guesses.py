@@ -7,11 +7,10 @@ from spacy.vocab import Vocab
 
 from ..corpus.annotations import parse_annotations, training_set_under
 from ..corpus.base_pipeline import BasePipeline
-from ..diagnostics import Diagnostics
-from ..frames import UNNAMED, Frame
-from ..labeling.labeler import Labeler, add_roles, frame_at
-from ..labeling.text import TextBatch
-from ..records import Record
+from ..data.frames import UNNAMED, Frame
+from ..data.records import Record
+from ..models.labeler import Labeler, add_roles, frame_at
+from ..models.text import TextBatch
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import PredicateInstance, predicates_at
 from ..syntax.tree import DependencyTree
@@ -19,6 +18,7 @@ from ..training.background.selection import Sample
 from ..training.background.source import Background
 from ..training.presets import preset_classifier
 from ..training.trainers import LabelerTrainer
+from ..util.diagnostics import Diagnostics
 from .lemmas import Lemma, name_of
 from .likely_frame import likely_frame
 

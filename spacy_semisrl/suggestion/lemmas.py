@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..errors import SemisrlError
-from ..frames import NO_FRAME
+from ..data.frames import NO_FRAME
 from ..syntax.examples import TrainingExample
 from ..syntax.lexicon import WORD_CLASSES, PredicateType, predicates_at
+from ..util.errors import SemisrlError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from spacy.vocab import Vocab
 
 from ..corpus.vectors import SIMILAR_WORDS, model_vectors
-from ..frames import NO_FRAME, UNNAMED
+from ..data.frames import NO_FRAME, UNNAMED
 from ..syntax.lexicon import PredicateType
 
 

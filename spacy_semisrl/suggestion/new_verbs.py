@@ -9,7 +9,7 @@ from scipy.sparse import coo_array, csr_array
 from spacy.vocab import Vocab
 
 from ..corpus.vectors import SIMILAR_WORDS, model_vectors
-from ..frames import NO_FRAME
+from ..data.frames import NO_FRAME
 from ..projection.similarity import profile_of
 from ..syntax.examples import TrainingSet
 from ..syntax.extraction import extract, predicates_in

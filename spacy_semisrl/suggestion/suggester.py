@@ -7,12 +7,12 @@ from ..corpus.annotations import scheme_of
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText, passage_trees
 from ..corpus.sentences import passage_of
-from ..diagnostics import Diagnostics, logger
-from ..records import Record, sentence_key
+from ..data.records import Record, sentence_key
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicates_at
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics, logger
 from .coverage import Shortlist
 from .lemmas import Lemma, name_of
 from .new_verbs import LexiconExpander

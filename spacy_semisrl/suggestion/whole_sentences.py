@@ -7,14 +7,14 @@ from ..corpus.annotations import ParsedRecords
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.sentences import passage_of
-from ..diagnostics import counted, logger
+from ..data.frames import NO_FRAME
+from ..data.records import sentence_key
 from ..formats.docbin import annotation_of
-from ..frames import NO_FRAME
-from ..labeling.labeler import frame_at
-from ..records import sentence_key
+from ..models.labeler import frame_at
 from ..syntax.examples import TrainingSet
 from ..syntax.tree import DependencyTree
 from ..training.word_space import count_word_space
+from ..util.diagnostics import counted, logger
 from .doubt import SentenceChooser
 from .guesses import seeds_labeler
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import SemisrlError
+from ..data.frames import NO_FRAME, Frame
+from ..data.records import sentence_key
 from ..formats.frame_definition import FrameDefinition
-from ..frames import NO_FRAME, Frame
-from ..records import sentence_key
+from ..util.errors import SemisrlError
 from .clauses import verb_chain
 from .scheme import DependencyScheme
 from .tree import DependencyTree

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..errors import SemisrlError
+from ..util.errors import SemisrlError
 from .clauses import particle_lemmas, particles
 from .examples import TrainingExample
 from .phrases import runs

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..errors import check_choice
-from ..frames import Role
+from ..data.frames import Role
+from ..util.errors import check_choice
 from .structure import ArgumentNode, Structure
 from .tree import DependencyTree
 

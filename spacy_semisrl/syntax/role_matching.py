@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..diagnostics import quote
-from ..frames import Frame
+from ..data.frames import Frame
+from ..util.diagnostics import quote
 from .phrases import (
     RELATIVE_STYLES,
     SPAN_STYLES,

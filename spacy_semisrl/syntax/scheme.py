@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import SemisrlError, check_choice, check_version
 from ..files import read_toml
+from ..util.errors import SemisrlError, check_choice, check_version
 from .event_words import KEYS_OF_TABLES, EventWords
 
 AUTO = "auto"

@@ -91,3 +91,16 @@ def _content_word(tree: DependencyTree, node: int) -> tuple[int, tuple[int, ...]
         word += 1
         prepositions.append(word)
     return node, ()
+
+
+def slot_of(structure: Structure, argument: ArgumentNode) -> str:
+    """Return the relation that an argument would have in the active voice."""
+    scheme = structure.tree.scheme
+    if structure.passive and argument.via != "sibling":
+        if argument.type == "subject":
+            return scheme.object
+        if structure.tree.labels[argument.node] in scheme.agent:
+            return scheme.subject
+    if argument.prepositions:
+        return "_" + argument.relation.partition("_")[2]
+    return argument.relation

@@ -7,8 +7,8 @@ from sys import intern
 import numpy as np
 from spacy.tokens import Doc
 
-from ..errors import SemisrlError
 from ..formats.normalization import plain
+from ..util.errors import SemisrlError
 from .scheme import DependencyScheme
 
 _STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG", "ENT_TYPE", "SHAPE")

@@ -7,15 +7,15 @@ from spacy.language import Language
 
 from ..corpus.annotations import parse_annotations, training_set_under
 from ..corpus.base_pipeline import BasePipeline
-from ..diagnostics import Diagnostics, counted, logger
-from ..errors import SemisrlError
+from ..data.records import Record, sentence_key
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
-from ..labeling.models import gold_batches
 from ..labeling.prediction import frame_writers
-from ..labeling.text import TextBatch
-from ..records import Record, sentence_key
+from ..models.protocols import gold_batches
+from ..models.text import TextBatch
 from ..syntax.examples import TrainingSet
+from ..util.diagnostics import Diagnostics, counted, logger
+from ..util.errors import SemisrlError
 
 
 def calibrated(nlp: Language, dev: Source | None, options: ReadOptions | None = None) -> Language:

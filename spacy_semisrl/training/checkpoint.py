@@ -8,10 +8,10 @@ import srsly
 from spacy.language import Language
 from thinc.api import Optimizer, get_current_ops, to_numpy
 
-from ..diagnostics import logger
 from ..files import replacing
 from ..formats.docbin import annotation_of
 from ..syntax.examples import TrainingSet
+from ..util.diagnostics import logger
 
 _MOMENTS = ("mom1", "mom2", "nr_update")
 _VERSION = 1

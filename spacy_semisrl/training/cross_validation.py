@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..defaults import FOLDS
+from ..data.frames import NO_FRAME, Frame
+from ..data.records import Record
 from ..evaluation.events import EventTallies, tally_events
 from ..evaluation.tally import Tally
 from ..formats.docbin import annotation_of
-from ..frames import NO_FRAME, Frame
-from ..labeling.labeler import Labeler
-from ..records import Record
+from ..models.labeler import Labeler
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.tree import DependencyTree
+from ..util.defaults import FOLDS
 from .pseudo_labels import TEACHER
 
 # No further fold is trained once this many annotations are tested.

@@ -12,13 +12,13 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.util import registry
 from thinc.api import Config, Model, fix_random_seed
 
-from ..diagnostics import counted, logger
-from ..errors import SemisrlError
-from ..labeling.models import Annotator
-from ..labeling.text import TextBatch
-from ..labeling.thinc_scorer import ThincScorer
-from ..progress import track
+from ..models.neural.thinc_scorer import ThincScorer
+from ..models.protocols import Annotator
+from ..models.text import TextBatch
 from ..syntax.examples import TrainingSet, is_running_text
+from ..util.diagnostics import counted, logger
+from ..util.errors import SemisrlError
+from ..util.progress import track
 from .checkpoint import Checkpoint
 from .references import seed_counts
 from .weights import LOGLINEAR_WEIGHTS

@@ -5,9 +5,9 @@ from pathlib import Path
 from spacy.language import Language
 from thinc.api import Config, fix_random_seed
 
-from ..diagnostics import Diagnostics
 from ..labeling.prediction import frame_writers
 from ..syntax.examples import TrainingSet
+from ..util.diagnostics import Diagnostics
 from .checkpoint import Checkpoint, training_fingerprint
 from .encoder import train_encoder
 

@@ -8,9 +8,9 @@ from spacy.util import load_config, registry
 from thinc.api import Config
 
 from ..corpus.base_pipeline import is_ours
-from ..errors import check_choice
-from ..labeling.svm.classifier import RoleClassifier
+from ..models.paper.classifier import RoleClassifier
 from ..projection.settings import ProjectionSettings
+from ..util.errors import check_choice
 
 PRESETS = ("fast", "paper", "accurate")
 

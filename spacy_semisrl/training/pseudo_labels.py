@@ -9,14 +9,14 @@ from ..corpus.annotations import ParsedRecords
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.sentences import sentence_records
-from ..diagnostics import Diagnostics, counted, logger
+from ..data.frames import Frame
+from ..data.records import Record, sentence_key
 from ..formats.docbin import frame_on, with_tree
-from ..frames import Frame
 from ..labeling.prediction import LabelingOptions, labelled
-from ..records import Record, sentence_key
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics, counted, logger
 
 # The `seed` of a frame that a teacher found
 TEACHER = "teacher"

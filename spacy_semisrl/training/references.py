@@ -10,13 +10,13 @@ from spacy.tokens import Doc
 
 from ..corpus.annotations import parse_annotations, training_set_of, training_set_under
 from ..corpus.base_pipeline import BasePipeline
-from ..diagnostics import Diagnostics
+from ..data.frames import SPANS_KEY, set_frames, stored_frames
+from ..data.records import Record, check_record
 from ..formats.docbin import annotate, annotation_of, record_of, with_tree
-from ..frames import SPANS_KEY, set_frames, stored_frames
-from ..records import Record, check_record
 from ..syntax.examples import TrainingExample, TrainingSet
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics
 
 # The file and line of each frame. It also shows that the Doc is parsed and merged already.
 _ORIGINS = "semisrl.origins"

@@ -14,8 +14,6 @@ from ..corpus.annotations import (
 )
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import RawText
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
 from ..files import Pathish
 from ..formats.definitions import definitions_of
 from ..formats.options import ReadOptions
@@ -23,6 +21,8 @@ from ..formats.registry import Source
 from ..projection.settings import ProjectionSettings
 from ..syntax.examples import TrainingSet
 from ..syntax.scheme import AUTO
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 from .background.source import Background
 from .pseudo_labels import labelled_by_teacher
 from .word_space import count_word_space

@@ -8,14 +8,14 @@ from logging import DEBUG
 from spacy.language import Language
 from spacy.util import minibatch
 
-from ..diagnostics import counted, logger
+from ..data.frames import NO_FRAME
 from ..evaluation.events import totals
 from ..evaluation.tally import Tally
-from ..frames import NO_FRAME
-from ..labeling.labeler import Labeler
 from ..labeling.prediction import frame_writers
+from ..models.labeler import Labeler
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import predicate_at
+from ..util.diagnostics import counted, logger
 from .cross_validation import HeldOutScores, cross_validate
 from .pseudo_labels import TEACHER
 

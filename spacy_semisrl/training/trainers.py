@@ -12,25 +12,25 @@ from thinc.api import Model
 
 from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors
-from ..defaults import IDENTIFIER_C
-from ..diagnostics import Diagnostics, logger
-from ..errors import SemisrlError, check_choice
+from ..data.frames import NO_FRAME
 from ..evaluation.events import totals
 from ..formats.frame_definition import FrameDefinition
-from ..frames import NO_FRAME
-from ..labeling.ensemble import Scorer
-from ..labeling.labeler import Labeler
-from ..labeling.loglinear.seeds.embeddings import Embeddings
-from ..labeling.models import Annotator, ContextualEncoder, FrameModel, RoleModel, gold_batches
-from ..labeling.stored import LoadContext, load_labeler
-from ..labeling.svm.classifier import RoleClassifier
-from ..labeling.svm.frames import SVMFrameModel
-from ..labeling.svm.roles import SVMRoleModel
-from ..labeling.text import TextBatch
-from ..labeling.thinc_scorer import ThincScorer
+from ..models.ensemble import Scorer
+from ..models.labeler import Labeler
+from ..models.neural.thinc_scorer import ThincScorer
+from ..models.paper.classifier import RoleClassifier
+from ..models.paper.frames import SVMFrameModel
+from ..models.paper.roles import SVMRoleModel
+from ..models.protocols import Annotator, ContextualEncoder, FrameModel, RoleModel, gold_batches
+from ..models.seeds.embeddings import Embeddings
+from ..models.stored.loading import LoadContext, load_labeler
+from ..models.text import TextBatch
 from ..projection.settings import ProjectionSettings
 from ..syntax.examples import CORPUS_SIZE, ENOUGH_RUNNING_TEXT, TrainingSet
 from ..syntax.phrases import check_spans
+from ..util.defaults import IDENTIFIER_C
+from ..util.diagnostics import Diagnostics, logger
+from ..util.errors import SemisrlError, check_choice
 from .cross_validation import cross_validate
 from .weights import LOGLINEAR_WEIGHTS, SVM_FRAME_WEIGHTS, SampleWeights, default_ensemble_weights
 
@@ -187,7 +187,7 @@ class LabelerTrainer(Trainer):
         if method == "corpus" or (
             self.method == "auto" and defined and not training_set.background
         ):
-            from ..labeling.loglinear.frames import LogLinearFrameModel  # This loads Numba.
+            from ..models.corpus.frames import LogLinearFrameModel  # This loads Numba.
 
             defined = _definitions_in_use(training_set)
             return LogLinearFrameModel.fit(
@@ -198,7 +198,7 @@ class LabelerTrainer(Trainer):
         if method == "svm" or all(example.frame.name == NO_FRAME for example in marked):
             weighted = replace(training_set, sample_weight=SVM_FRAME_WEIGHTS)
             return SVMFrameModel.fit(embeddings.vocab, weighted, C=self.C, inherited=self.inherited)
-        from ..labeling.loglinear.seeds.frames import WordFrameModel
+        from ..models.seeds.frames import WordFrameModel
 
         return WordFrameModel.fit(embeddings, training_set)
 
@@ -211,8 +211,8 @@ class LabelerTrainer(Trainer):
     ) -> RoleModel:
         if method == "svm":
             return self._fit_svms(training_set, diagnostics)
-        from ..labeling.loglinear import generators, phrases, roles  # These load Numba.
-        from ..labeling.loglinear.seeds.roles import HeadRoleModel
+        from ..models.corpus import generators, phrases, roles  # These load Numba.
+        from ..models.seeds.roles import HeadRoleModel
 
         if method == "seeds":
             return HeadRoleModel.fit(
@@ -294,14 +294,14 @@ class ProjectorTrainer(Trainer):
         self._vectors = self.settings.vectors(nlp, text)
 
     def fit(self, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics) -> Annotator:
-        from ..labeling.nearest_seed import NearestSeedAnnotator  # This loads Numba.
+        from ..models.nearest_seed import NearestSeedAnnotator  # This loads Numba.
 
         vectors: Any = self._vectors or self.settings.words
         projector = self.settings.fit(vocab, vectors, training_set, diagnostics)
         return NearestSeedAnnotator(projector, self.partial)
 
     def load(self, vocab: Vocab, state: dict[str, Any]) -> Annotator:
-        from ..labeling.nearest_seed import NearestSeedAnnotator
+        from ..models.nearest_seed import NearestSeedAnnotator
         from ..projection.projector import Projector
 
         similarity, words = self.settings.similarity, self.settings.words

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from ..corpus.vectors import unit_rows
-from ..labeling.arrays import Floats
+from ..models.arrays import Floats
 from ..syntax.tree import DependencyTree
 
 _DIMENSIONS = 64

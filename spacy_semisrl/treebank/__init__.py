@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..lazy import on_first_use
+from ..util.lazy import on_first_use
 from .parses import Parse
 from .patterns.matching import NodeMatch
 from .scheme import Scheme
@@ -10,15 +10,15 @@ from .transforms import DROP, register_transform
 from .tree import Node, Tree
 
 if TYPE_CHECKING:
-    from ..commands.treebank.compare import compare
-    from ..commands.treebank.convert import convert, read, transform, write
-    from ..commands.treebank.parse import parse
-    from ..commands.treebank.score import score
-    from ..commands.treebank.search import search
-    from ..commands.treebank.stats import stats
-    from ..commands.treebank.train import train
-    from ..commands.treebank.view import view
     from .benepar.network import patch_benepar
+    from .commands.compare import compare
+    from .commands.convert import convert, read, transform, write
+    from .commands.parse import parse
+    from .commands.score import score
+    from .commands.search import search
+    from .commands.stats import stats
+    from .commands.train import train
+    from .commands.view import view
 
 __all__ = [
     "DROP",
@@ -46,11 +46,11 @@ __all__ = [
 __getattr__ = on_first_use(
     __name__,
     {
-        name: f"commands.treebank.{name}"
+        name: f"treebank.commands.{name}"
         for name in ("compare", "parse", "score", "search", "stats", "train", "view")
     }
     | {"patch_benepar": "treebank.benepar.network"}
-    | dict.fromkeys(("convert", "read", "transform", "write"), "commands.treebank.convert"),
+    | dict.fromkeys(("convert", "read", "transform", "write"), "treebank.commands.convert"),
 )
 
 

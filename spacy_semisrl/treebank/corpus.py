@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 
-from ..diagnostics import Diagnostics
-from ..progress import track
+from ..util.diagnostics import Diagnostics
+from ..util.progress import track
 from .formats.registry import TreeSource, read_trees
 from .normalization import normalized
 from .scheme import AUTO, LabelCounts, Scheme, SchemeChoice, choose_scheme

@@ -1,6 +1,6 @@
 """Applying what a scheme declares about its files: ids, nodes to ignore, empty elements, lemmas."""
 
-from ..diagnostics import Diagnostics
+from ..util.diagnostics import Diagnostics
 from .scheme import Scheme
 from .tree import EMPTY_TAG, Node, NoWordsLeftError, Tree
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..diagnostics import Diagnostics, counted
-from ..errors import SemisrlError
 from ..files import Pathish, existing
+from ..util.diagnostics import Diagnostics, counted
+from ..util.errors import SemisrlError
 from .corpus import TreebankReader
 from .formats.registry import TreeSource
 from .parameters import EvalbParameters, default_parameters, read_parameters

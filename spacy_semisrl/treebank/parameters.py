@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from ..diagnostics import Diagnostics, quote
-from ..errors import SemisrlError
 from ..files import read_lines
+from ..util.diagnostics import Diagnostics, quote
+from ..util.errors import SemisrlError
 from .formats.labels import unescaped
 from .scheme import Scheme
 from .tree import EMPTY_TAG, ROOT_LABELS

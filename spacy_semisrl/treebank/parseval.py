@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..diagnostics import quote
-from ..errors import SemisrlError
+from ..util.diagnostics import quote
+from ..util.errors import SemisrlError
 from .parameters import EvalbParameters
 from .tree import EMPTY_TAG, Node, Tree, has_gap
 

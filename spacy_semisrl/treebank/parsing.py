@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
 from ..files import Pathish
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 from .corpus import TreebankReader
 from .scheme import Scheme
 from .transforms import TransformChain

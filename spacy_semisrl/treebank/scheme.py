@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..diagnostics import logger
-from ..errors import SemisrlError, check_choice, check_version, located
 from ..files import Pathish, read_toml
+from ..util.diagnostics import logger
+from ..util.errors import SemisrlError, check_choice, check_version, located
 from .tree import EMPTY_TAG, ROOT_LABELS, Node, Tree
 
 AUTO = "auto"

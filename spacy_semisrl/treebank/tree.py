@@ -6,8 +6,8 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from ..diagnostics import Diagnostics
-from ..errors import SemisrlError
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 
 MAX_WORDS = 5_000
 MAX_NODES = 50_000

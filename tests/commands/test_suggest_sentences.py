@@ -4,8 +4,8 @@ import pytest
 
 from spacy_semisrl import Record, SemisrlError, read, suggest
 from spacy_semisrl.corpus.merging import merged
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.suggestion import doubt
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from browsers import opened
 from support import EXAMPLE, marked, on_tree, records, run

@@ -1,5 +1,5 @@
 from spacy_semisrl.corpus.merging import merged
-from spacy_semisrl.diagnostics import Diagnostics
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from support import marked, records
 

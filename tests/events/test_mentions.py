@@ -3,8 +3,8 @@
 import pytest
 
 from spacy_semisrl import table
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.formats.documents import one_document
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from support import records
 

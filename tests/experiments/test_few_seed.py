@@ -3,8 +3,8 @@ import json
 import pytest
 
 from spacy_semisrl import SemisrlError, experiment, read
+from spacy_semisrl.data.records import sentence_key
 from spacy_semisrl.experiments.draws import Exemplars
-from spacy_semisrl.records import sentence_key
 
 from support import ROOT
 

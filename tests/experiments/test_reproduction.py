@@ -9,10 +9,10 @@ from lxml import html
 
 from spacy_semisrl import SemisrlError, experiment, read
 from spacy_semisrl.corpus import base_pipeline
+from spacy_semisrl.data.records import sentence_key
 from spacy_semisrl.experiments.bench import Bench
 from spacy_semisrl.experiments.draws import Exemplars
 from spacy_semisrl.experiments.methods import METHODS
-from spacy_semisrl.records import sentence_key
 from spacy_semisrl.reports.reproduction import write_report
 from spacy_semisrl.training.presets import preset_config
 

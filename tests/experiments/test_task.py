@@ -4,9 +4,9 @@ import pytest
 from lxml import html
 
 from spacy_semisrl import SemisrlError, evaluate, label, read, write
-from spacy_semisrl.experiments.task import Task
 from spacy_semisrl.treebank import compare
 from spacy_semisrl.treebank.benepar import folder, training
+from spacy_semisrl.treebank.experiments.task import Task
 
 from support import EXAMPLE, run
 from trees import ENGLISH

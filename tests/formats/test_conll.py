@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_semisrl import Record, SemisrlError, convert, read, write
-from spacy_semisrl.records import sentence_key
+from spacy_semisrl.data.records import sentence_key
 
 from support import marked, records
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from spacy_semisrl import SemisrlError, read, read_frames
-from spacy_semisrl.records import sentence_key
+from spacy_semisrl.data.records import sentence_key
 
 from release import NAMESPACE
 

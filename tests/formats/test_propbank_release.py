@@ -1,8 +1,8 @@
 import pytest
 
 from spacy_semisrl import SemisrlError, read, read_frames
+from spacy_semisrl.data.records import sentence_key
 from spacy_semisrl.formats.propbank import release
-from spacy_semisrl.records import sentence_key
 
 from propbank_release import write_propbank
 from support import marked

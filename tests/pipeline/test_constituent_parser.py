@@ -10,10 +10,10 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_semisrl import SemisrlError, evaluate, label, train, treebank
-from spacy_semisrl.constituents import set_trees
-from spacy_semisrl.labeling.loglinear.phrase_candidates import phrase_candidates
-from spacy_semisrl.labeling.loglinear.targets import target_arrays
-from spacy_semisrl.labeling.text import Target, TextBatch
+from spacy_semisrl.data.constituents import set_trees
+from spacy_semisrl.models.corpus.phrase_candidates import phrase_candidates
+from spacy_semisrl.models.loglinear.targets import target_arrays
+from spacy_semisrl.models.text import Target, TextBatch
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 

@@ -6,11 +6,11 @@ import pytest
 from spacy_semisrl import read
 from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.pipeline.factories import make_model_vectors, make_similarity
 from spacy_semisrl.projection import mining
 from spacy_semisrl.projection.projector import Projector
 from spacy_semisrl.syntax.tree import DependencyTree
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from support import EXAMPLE
 

@@ -2,9 +2,9 @@ import pytest
 
 from spacy_semisrl.corpus.annotations import parse_annotations, training_set_of
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
-from spacy_semisrl.diagnostics import Diagnostics
 from spacy_semisrl.syntax.lexicon import Lexicon
 from spacy_semisrl.syntax.tree import DependencyTree
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from support import records
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...data.frames import NO_FRAME, UNNAMED
 from ...files import read_lines
-from ...frames import NO_FRAME, UNNAMED
 from ..links import FILLER
 
 FILE = "annotation.conf"

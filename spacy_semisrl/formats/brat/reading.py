@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError
+from ...data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ...files import read_lines, read_text, suffix_of
-from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError
 from ..documents import sorted_and_checked, utf16_offsets
 from ..links import FILLER, named_frame
 from ..options import ReadOptions

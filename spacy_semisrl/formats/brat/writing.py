@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from ...diagnostics import Diagnostics, logger
-from ...errors import SemisrlError
+from ...data.frames import NO_FRAME
+from ...data.records import FrameAnnotation, Offsets, Record
 from ...files import replacing
-from ...frames import NO_FRAME
-from ...records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import Diagnostics, logger
+from ...util.errors import SemisrlError
 from ..documents import needs_review, one_document, with_file_names
 from ..links import FILLER
 from ..losses import report_losses

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...errors import SemisrlError
 from ...files import read_lines
+from ...util.errors import SemisrlError
 
 MAX_WORDS = 100_000
 

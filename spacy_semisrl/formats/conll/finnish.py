@@ -2,7 +2,7 @@
 
 import re
 
-from ...errors import SemisrlError
+from ...util.errors import SemisrlError
 from .blocks import ConllRow, ConllSentence
 from .layouts import CONLLU, DEPS, EMPTY, MISC
 

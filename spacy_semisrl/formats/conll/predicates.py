@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
-from ...records import FrameAnnotation, Offsets, RoleAnnotation
+from ...data.records import FrameAnnotation, Offsets, RoleAnnotation
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..links import frame_from
 from .blocks import ARGUMENT_HEADS, ARGUMENT_SPANS, PREDICATE, ConllRow, ConllSentence
 from .layouts import EMPTY, SESAME, Layout

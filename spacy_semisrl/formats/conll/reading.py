@@ -10,9 +10,9 @@ from typing import Any
 
 from spacy.parts_of_speech import IDS  # type: ignore[import-not-found]
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, check_choice
-from ...records import Record, sentence_key
+from ...data.records import Record, sentence_key
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, check_choice
 from ..options import ReadOptions
 from ..trees import check_heads
 from . import finnish

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError
-from ...frames import NO_FRAME, UNNAMED
-from ...records import FrameAnnotation, Offsets, Record
+from ...data.frames import NO_FRAME, UNNAMED
+from ...data.records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError
 from ..links import CONTINUED
 from ..losses import report_losses
 from ..tokens import Tokens

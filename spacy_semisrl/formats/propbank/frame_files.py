@@ -5,9 +5,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
-from ...records import Record
+from ...data.records import Record
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..frame_definition import FrameDefinition
 from ..links import frame_from
 from ..xml_files import parse_xml

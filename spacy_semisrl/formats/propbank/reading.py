@@ -10,10 +10,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from ...diagnostics import quote
-from ...errors import SemisrlError
+from ...data.records import FrameAnnotation, Offsets, Record
 from ...files import read_lines
-from ...records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import quote
+from ...util.errors import SemisrlError
 from ..conll.blocks import MAX_WORDS
 from ..links import CONTINUED, frame_from
 from ..options import ReadOptions

@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, check_choice
+from ...data.records import Record, sentence_key
 from ...files import read_text
-from ...progress import track
-from ...records import Record, sentence_key
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, check_choice
+from ...util.progress import track
 from ..conll import reading as conll
 from ..options import ReadOptions
 from .frame_files import frames_folder, read_rolesets

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from ...diagnostics import Diagnostics, quote
-from ...records import FrameAnnotation, Offsets, Record
+from ...data.records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import Diagnostics, quote
 from ..conll.writing import check_size
 from ..links import CONTINUED
 from ..losses import report_losses

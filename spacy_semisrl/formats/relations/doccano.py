@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
-from ...frames import NO_FRAME, UNNAMED
-from ...records import Record
+from ...data.frames import NO_FRAME, UNNAMED
+from ...data.records import Record
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..documents import UNCHECKED_PREFIX, needs_review, utf16_offsets
 from ..options import ReadOptions
 from . import tasks

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError
-from ...frames import NO_FRAME, UNNAMED
-from ...records import FrameAnnotation, Offsets, Record
+from ...data.frames import NO_FRAME, UNNAMED
+from ...data.records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError
 from ..documents import sorted_and_checked
 from ..links import CONTINUED, FILLER, Link, frame_from, links_of
 from ..options import ReadOptions

@@ -7,10 +7,10 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, located
+from ...data.records import Record
 from ...files import read_text
-from ...records import Record
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, located
 from ..documents import needs_review
 from ..jsonl import json_object, take
 from ..options import ReadOptions

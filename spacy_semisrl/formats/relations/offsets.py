@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from unicodedata import category
 
-from ...records import Offsets
+from ...data.records import Offsets
 from ..documents import utf16_offsets
 
 # A text, and the offsets of its spans, each with the words that the file quotes, if any

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
-from ...records import FrameAnnotation, Offsets, Record
+from ...data.records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..documents import needs_review
 from ..jsonl import json_object, take
 from ..options import ReadOptions

@@ -6,10 +6,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from ...diagnostics import Diagnostics, logger
-from ...errors import SemisrlError, located
+from ...data.records import Offsets, Record
 from ...files import is_stream, read_lines, replacing
-from ...records import Offsets, Record
+from ...util.diagnostics import Diagnostics, logger
+from ...util.errors import SemisrlError, located
 from ..documents import needs_review
 from ..jsonl import json_object, offsets_from, parsed, take
 from ..links import report_misleading_roles

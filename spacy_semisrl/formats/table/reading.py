@@ -10,11 +10,11 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from unicodedata import normalize
 
-from ...diagnostics import Diagnostics, counted, quote
-from ...errors import SemisrlError
+from ...data.frames import NO_FRAME, STATUSES, UNNAMED
+from ...data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ...files import read_text
-from ...frames import NO_FRAME, STATUSES, UNNAMED
-from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ...util.diagnostics import Diagnostics, counted, quote
+from ...util.errors import SemisrlError
 from ..csv import unescaped
 from ..options import ReadOptions
 from ..string_spans import OccurrenceChooser, Occurrences, occurrences_of

@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from ...diagnostics import Diagnostics
+from ...data.frames import NO_FRAME
+from ...data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ...files import replacing
-from ...frames import NO_FRAME
-from ...records import FrameAnnotation, Offsets, Record, RoleAnnotation
+from ...util.diagnostics import Diagnostics
 from ..csv import csv_line
 from ..documents import needs_review
 from ..normalization import plain

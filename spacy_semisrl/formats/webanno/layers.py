@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...errors import SemisrlError
+from ...util.errors import SemisrlError
 
 FORMAT = "#FORMAT=WebAnno TSV 3"
 UNTYPED = "uima.tcas.Annotation"

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError
+from ...data.records import FrameAnnotation, Offsets, Record
 from ...files import read_lines
-from ...records import FrameAnnotation, Offsets, Record
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError
 from ..documents import UNCHECKED_PREFIX, sorted_and_checked, utf16_offsets
 from ..links import Link, frame_from
 from ..options import ReadOptions

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
-from ...frames import NO_FRAME, UNNAMED
-from ...records import Offsets, Record
+from ...data.frames import NO_FRAME, UNNAMED
+from ...data.records import Offsets, Record
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..documents import UNCHECKED_PREFIX, needs_review, one_document, utf16_offsets, with_file_names
 from ..links import links_of, report_misleading_roles
 from ..losses import report_losses

@@ -9,11 +9,11 @@ from scipy.optimize import linear_sum_assignment
 from spacy.vocab import Vocab
 
 from ...corpus.vectors import model_vectors
-from ...labeling.svm.candidates import candidates_of
-from ...labeling.svm.classifier import NO_ROLE
-from ...labeling.svm.features import slot_of
+from ...models.paper.classifier import NO_ROLE
 from ...syntax.examples import TrainingExample
+from ...syntax.role_candidates import candidates_of
 from ...syntax.role_matching import match_roles
+from ...syntax.structure import slot_of
 from .relations import Renaming
 
 _NEAREST_LEMMAS = 40

@@ -7,12 +7,12 @@ from itertools import islice
 
 from spacy.vocab import Vocab
 
-from ...diagnostics import Diagnostics, counted, logger
+from ...data.frames import NO_FRAME
+from ...data.records import sentence_key
 from ...formats.frame_definition import FrameDefinition
-from ...frames import NO_FRAME
-from ...records import sentence_key
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import predicate_at
+from ...util.diagnostics import Diagnostics, counted, logger
 from .names import FrameIndex, Linking, linking_of, renaming
 from .relations import Renaming, relatives
 from .selection import Sample, chosen

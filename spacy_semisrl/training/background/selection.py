@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ...records import FrameAnnotation, Record, sentence_key, target_characters
+from ...data.records import FrameAnnotation, Record, sentence_key, target_characters
 
 # A frame that the seeds need gets this many samples for each sample of another frame.
 _NEEDED_FRAME_RATIO = 20

@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ...corpus.base_pipeline import BasePipeline
-from ...defaults import BACKGROUND_SIZE
-from ...diagnostics import Diagnostics, counted, logger
-from ...errors import SemisrlError, located
 from ...files import Pathish
 from ...formats.definitions import definitions_of
 from ...formats.docbin import frame_on
 from ...formats.frame_definition import FrameDefinition
 from ...formats.options import ReadOptions
 from ...formats.registry import Source, stream
-from ...progress import track
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import predicate_at
 from ...syntax.tree import DependencyTree
+from ...util.defaults import BACKGROUND_SIZE
+from ...util.diagnostics import Diagnostics, counted, logger
+from ...util.errors import SemisrlError, located
+from ...util.progress import track
 from .plan import BackgroundPlan
 from .selection import Sample, samples_by_frame
 

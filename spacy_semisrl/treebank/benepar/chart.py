@@ -8,7 +8,7 @@ by sentence, start and end. With `has_root`, every tree has a span over the whol
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compilation import compiled
+from ...util.compilation import compiled
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -11,8 +11,8 @@ import torch
 from spacy.training.batchers import minibatch_by_words
 from torch import Tensor
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..tree import Tree
 from .chart import Ints, marginals, span_index
 from .labels import backoff_labels, most_common_labels, spans_of, to_label_vocab

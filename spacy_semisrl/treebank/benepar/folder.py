@@ -8,8 +8,8 @@ from pickle import UnpicklingError
 import torch
 from benepar.integrations.downloader import locate_model
 
-from ...errors import SemisrlError, check_version
 from ...files import Pathish, write_json
+from ...util.errors import SemisrlError, check_version
 from .labels import from_label_vocab
 from .network import build_network
 from .parser import Benepar, choose_device

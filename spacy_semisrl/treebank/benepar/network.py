@@ -14,7 +14,7 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
-from ...errors import SemisrlError
+from ...util.errors import SemisrlError
 from .settings import CHARACTERS, ENCODER, TAGS, Settings
 
 # Far smaller than the published models, so as to train in minutes on a CPU. Tuned on dev data.

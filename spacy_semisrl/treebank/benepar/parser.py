@@ -13,8 +13,8 @@ from benepar.ptb_unescape import guess_space_after, ptb_unescape
 from spacy.training.batchers import minibatch_by_padded_size
 from spacy.util import minibatch
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 from ..parses import Parse, bare
 from ..tree import VIRTUAL_ROOT, Node, Tree
 from .chart import best_spans, marginals

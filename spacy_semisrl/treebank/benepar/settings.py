@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from math import inf
 from pathlib import Path
 
-from ...defaults import DEFAULT_ENCODER
-from ...errors import SemisrlError, check_choice
+from ...util.defaults import DEFAULT_ENCODER
+from ...util.errors import SemisrlError, check_choice
 
 TAGS, CHARACTERS, ENCODER = INPUTS = ("tags", "characters", "encoder")
 WEIGHTS_FILE = "benepar_model.bin"

@@ -11,11 +11,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ...devices import has_fast_bfloat16
-from ...diagnostics import logger
-from ...errors import SemisrlError
 from ...files import replacing
-from ...progress import track
+from ...util.devices import has_fast_bfloat16
+from ...util.diagnostics import logger
+from ...util.errors import SemisrlError
+from ...util.progress import track
 from ..parameters import default_parameters
 from ..parseval import count_brackets, detailed_scores
 from ..scheme import Scheme

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, located
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, located
 from ..tree import Node, Tree, check_size
 from .elements import (
     Element,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError
 from ..tree import MAX_DEPTH, MAX_NODES
 
 COMMENT_PREFIXES = ("%%", "#", "*x*", "//")

@@ -10,9 +10,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError, located
 from ...files import read_lines
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError, located
 from ..tree import EMPTY_TAG, MAX_DEPTH, MAX_NODES, MAX_WORDS, Node, Tree, check_size
 from . import labels
 from .bracket_blocks import BRACKET_TAG, BracketBlock, blocks_of

@@ -6,9 +6,9 @@ from typing import Any
 
 from lxml import etree
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError
 from ...files import opened
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError
 
 Element = Any
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...diagnostics import Diagnostics, quote
-from ...errors import SemisrlError, located
 from ...files import read_lines
+from ...util.diagnostics import Diagnostics, quote
+from ...util.errors import SemisrlError, located
 from ..tree import MAX_NODES, Node, Tree
 from .labels import NO_VALUE, split_mark, value_or_empty
 from .linking import ReadResult, find_root, tree_or_error

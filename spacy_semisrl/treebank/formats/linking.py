@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...errors import SemisrlError, located
+from ...util.errors import SemisrlError, located
 from ..tree import Node, Tree, check_tree
 
 # What a reader yields for a sentence: its tree, the error that makes it invalid, or None if the

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ...diagnostics import Diagnostics, quote
+from ...util.diagnostics import Diagnostics, quote
 from ..tree import Node, Tree
 
 _SPACE = re.compile(r"\s", re.ASCII)

@@ -7,9 +7,9 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, check_choice, located
 from ...files import STANDARD_STREAM, Pathish, existing, files_in, is_rereadable, is_stream, opened
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, check_choice, located
 from ..tree import Tree, check_tree, leave_out
 from . import alpino, brackets, export, tiger
 from .bracket_blocks import COMMENT_ENDS, COMMENT_PREFIXES

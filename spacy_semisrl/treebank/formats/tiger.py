@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, located
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, located
 from ..tree import VIRTUAL_ROOT, Node, Tree, check_size
 from .elements import (
     Element,

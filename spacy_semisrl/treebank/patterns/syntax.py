@@ -12,7 +12,7 @@ text         = name | "__" | /regular expression/ | "quoted name"
 import re
 from typing import NoReturn
 
-from ...errors import SemisrlError
+from ...util.errors import SemisrlError
 from .matching import AllOf, Alternative, AnyOf, Condition, Negated, NodePattern, RelatedTo, Text
 from .relations import OPERATOR, relation_named
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ...errors import SemisrlError
+from ...util.errors import SemisrlError
 from ..rules import Rule, Symbol, rules_of
 from ..tree import ROOT_LABELS, Tree
 from .kernel import ENDS, NONE, TAKES_PHRASE, TAKES_TAG, Tables

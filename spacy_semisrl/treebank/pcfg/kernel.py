@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compilation import compiled
+from ...util.compilation import compiled
 
 NONE = -1
 # Lookahead flags: given the next tag, a state may complete a rule, or read a tag or a phrase.

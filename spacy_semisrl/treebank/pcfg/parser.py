@@ -10,7 +10,7 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from ...diagnostics import Diagnostics
+from ...util.diagnostics import Diagnostics
 from ..parses import Parse, bare, failed_parse, node_from_preorder
 from ..rules import Rule
 from ..tree import Node, Tree

@@ -5,8 +5,8 @@ from enum import Enum
 from inspect import signature
 from typing import NamedTuple, TypeVar
 
-from ...diagnostics import Diagnostics
-from ...errors import SemisrlError, check_choice
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, check_choice
 from ..scheme import Scheme
 from ..tree import NoWordsLeftError, Tree, check_tree, leave_out
 

@@ -1,6 +1,6 @@
 """Transforms that remove nodes or functions, as for TüBa-D/Z in section 5 of Kübler (2005)."""
 
-from ...errors import SemisrlError
+from ...util.errors import SemisrlError
 from ..scheme import Scheme
 from ..tree import EMPTY_TAG, Node, NoWordsLeftError, Tree
 from .registry import ChainError, register_transform

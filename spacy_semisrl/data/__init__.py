@@ -1,0 +1,1 @@
+"""The data that all parts share: frames on a Doc, records, and definitions."""

@@ -1,0 +1,245 @@
+"""Annotations as files hold them: a text, and frames at character offsets."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any
+
+from ..util.errors import SemisrlError, check_choice
+from .frames import NO_FRAME, STATUSES, UNNAMED
+
+Offsets = tuple[int, int]
+
+MAX_FRAMES = 200_000
+
+
+@dataclass(slots=True)
+class RoleAnnotation:
+    """One filler of a role, at character offsets.
+
+    Attributes:
+        role: The role's name.
+        spans: The (start, end) offsets of the filler's pieces. A null instantiation has none.
+        head: The offsets of the filler's head word, if it is known.
+        score: The model's confidence, for a predicted role.
+        keys: The user's own JSON keys, which are passed through.
+        referent: The offsets of what a pronoun or "the company" stands for, if that is known.
+    """
+
+    role: str
+    spans: list[Offsets]
+    head: Offsets | None = None
+    score: float | None = None
+    keys: dict[str, Any] = field(default_factory=dict)
+    referent: Offsets | None = None
+
+
+@dataclass(slots=True)
+class FrameAnnotation:
+    """A target with its frame and roles, at character offsets.
+
+    Attributes:
+        frame: The frame's name. None if the target evokes no frame, and "?" if it is still to be
+            named.
+        target: The (start, end) offsets of the target's pieces.
+        roles: The role fillers. None if they are unknown, and empty if there are none.
+        lemma: The predicate's lemma, such as "sue" or "sue.v".
+        keys: The user's own JSON keys, which are passed through.
+        details: What JSON Lines holds under ``semisrl``, such as the score.
+        origin: The file and line that it was read from, for messages.
+    """
+
+    frame: str | None
+    target: list[Offsets]
+    roles: list[RoleAnnotation] | None = None
+    lemma: str | None = None
+    keys: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    origin: str = field(default="", compare=False, repr=False)
+
+    @property
+    def status(self) -> str | None:
+        """Return whether the event is "actual", "negated" or "possible".
+
+        Returns:
+            The status in `details`, or else one of these three under the user's own key "status",
+            or else None.
+        """
+        own = self.keys.get("status")
+        return self.details.get("status") or (own if own in STATUSES else None)
+
+    @property
+    def cue(self) -> Offsets | None:
+        """Return the words that make the event negated or possible.
+
+        Returns:
+            Their offsets in `details`, or None.
+        """
+        cue = self.details.get("cue")
+        return (cue[0], cue[1]) if cue else None
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Return whether the annotation still needs review.
+
+        Returns:
+            True for a suggestion that nobody has accepted. Training skips these.
+        """
+        return bool(self.details.get("unchecked"))
+
+    @property
+    def is_projected(self) -> bool:
+        """Return whether the annotation was projected from a seed.
+
+        Returns:
+            True if `details` names a seed.
+        """
+        return bool(self.details.get("seed"))
+
+    @property
+    def is_named(self) -> bool:
+        """Return whether the target has a frame with a name.
+
+        Returns:
+            False if it evokes no frame, or if the frame is still to be named.
+        """
+        return self.frame not in (None, UNNAMED)
+
+
+@dataclass(slots=True)
+class Record:
+    """A text of one or more sentences, with its frame annotations.
+
+    Attributes:
+        text: The text. Offsets count its code points, and ends are exclusive.
+        frames: The annotated targets.
+        complete: Whether all targets are marked, so that an unmarked word evokes no frame.
+        keys: The user's own JSON keys, such as "id", which are passed through.
+        details: What JSON Lines holds under ``semisrl``, such as a dependency tree.
+        origin: The file and line that it was read from, for messages.
+    """
+
+    text: str
+    frames: list[FrameAnnotation] = field(default_factory=list)
+    complete: bool = False
+    keys: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    origin: str = field(default="", compare=False, repr=False)
+
+    def words_at(self, pieces: list[Offsets]) -> str:
+        """Return the text of a target or a role.
+
+        Args:
+            pieces: The (start, end) offsets of its pieces.
+
+        Returns:
+            The text of the pieces, joined by spaces.
+        """
+        return " ".join(self.text[start:end] for start, end in pieces)
+
+
+def target_characters(text: str, frame: FrameAnnotation) -> frozenset[int]:
+    """Return the offsets of a target's non-space characters, which ignore how it is split."""
+    return frozenset(
+        at for start, end in frame.target for at in range(start, end) if not text[at].isspace()
+    )
+
+
+def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
+    """Return a copy of a frame with `distance` added to all its offsets.
+
+    A cue or a referent that would then lie before the text is dropped.
+    """
+
+    def moved(offsets: Offsets) -> Offsets:
+        return offsets[0] + distance, offsets[1] + distance
+
+    def if_inside(offsets: Offsets | None) -> Offsets | None:
+        return moved(offsets) if offsets and offsets[0] + distance >= 0 else None
+
+    roles = frame.roles and [
+        replace(
+            role,
+            spans=list(map(moved, role.spans)),
+            head=role.head and moved(role.head),
+            referent=if_inside(role.referent),
+        )
+        for role in frame.roles
+    ]
+    details = {name: value for name, value in frame.details.items() if name != "cue"}
+    if cue := if_inside(frame.cue):
+        details["cue"] = list(cue)
+    return replace(frame, target=list(map(moved, frame.target)), roles=roles, details=details)
+
+
+def seed_name(record: Record, frame: FrameAnnotation) -> str:
+    """Return a seed's identifier: the user's id, or else its file name and line.
+
+    Folders are left out, because a saved pipeline stores the identifier.
+    """
+    given = frame.keys.get("id", record.keys.get("id"))
+    return PurePath(frame.origin).name if given in (None, "") else str(given)
+
+
+def check_record(record: Record) -> Record:
+    """Validate a record's text, names and offsets, and return it with its frames' origins set."""
+    try:
+        record.text.encode()
+    except UnicodeEncodeError as error:
+        raise SemisrlError(
+            f"{record.origin}: the text has half a surrogate pair at offset {error.start}"
+        ) from None
+    if len(record.frames) > MAX_FRAMES:
+        raise SemisrlError(f"{record.origin}: a record may have at most {MAX_FRAMES:,} frames")
+    for frame in record.frames:
+        frame.origin = frame.origin or record.origin
+        _check_frame(frame, record.text)
+    return record
+
+
+def _check_frame(frame: FrameAnnotation, text: str) -> None:
+    """Validate a frame's names and offsets. Strip the names, and turn the name "-" into None."""
+
+    def checked_name(what: str, name: str) -> str:
+        if not name.strip() or not name.strip().isprintable():
+            raise SemisrlError(f"{frame.origin}: {name!r} cannot be the name of a {what}")
+        return name.strip()
+
+    def check_offsets(what: str, pieces: list[Offsets]) -> None:
+        """Raise an error unless each piece is a pair of offsets in range that covers some text."""
+        for piece in pieces:
+            if isinstance(piece, int):
+                raise SemisrlError(f"{frame.origin}: {what} must be a list of pairs, like [(4, 8)]")
+            start, end = piece
+            if not 0 <= start < end <= len(text):
+                raise SemisrlError(
+                    f"{frame.origin}: the offsets [{start}, {end}] of {what} are out of range: "
+                    f"they need 0 <= start < end <= {len(text)}, the length of the text"
+                )
+            if text[start:end].isspace():
+                raise SemisrlError(f"{frame.origin}: {what} at [{start}, {end}] is only space")
+
+    if frame.frame == NO_FRAME:
+        frame.frame = None
+    if frame.frame is not None:
+        frame.frame = checked_name("frame", frame.frame)
+    elif frame.roles:
+        raise SemisrlError(f"{frame.origin}: a target that evokes no frame cannot have roles")
+    if not frame.target:
+        raise SemisrlError(f"{frame.origin}: the frame {frame.frame!r} has no target")
+    check_offsets("the target", frame.target)
+    if frame.status is not None:
+        check_choice(f"{frame.origin}: the status", frame.status, STATUSES)
+    if frame.cue:
+        check_offsets("the cue", [frame.cue])
+    for role in frame.roles or ():
+        role.role = checked_name("role", role.role)
+        check_offsets(f"the role {role.role!r}", role.spans)
+        if role.head:
+            check_offsets(f"the head of {role.role!r}", [role.head])
+        if role.referent:
+            check_offsets(f"the referent of {role.role!r}", [role.referent])
+
+
+def sentence_key(text: str) -> str:
+    """Return a key that is equal for texts that differ only in case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,1 +1,0 @@
-"""Log-linear models of targets, frames and roles, whose weights all words share."""

@@ -1,0 +1,1 @@
+"""The models for a large corpus, which rank candidate spans from the parse."""

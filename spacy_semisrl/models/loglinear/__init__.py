@@ -1,0 +1,1 @@
+"""The log-linear scorer, and the features and candidates that the models built on it share."""

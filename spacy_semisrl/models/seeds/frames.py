@@ -1,0 +1,388 @@
+"""Finding targets from few annotations, also on words that no seed has."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...corpus.vectors import SIMILAR_WORDS
+from ...data.frames import NO_FRAME
+from ...syntax.clauses import particles
+from ...syntax.examples import TrainingExample, TrainingSet
+from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicate_at, predicates_at
+from ...syntax.phrases import runs
+from ...syntax.tree import DependencyTree
+from ..arrays import NONE, Floats, Hashes, Ints, Mask, hashes
+from ..batch import CandidateBatch, DenseFeatures
+from ..ensemble import Ensemble
+from ..loglinear.features import GIVEN, TARGET_FEATURES, target_features
+from ..loglinear.scorer import (
+    AdaGradSettings,
+    LogLinearScorer,
+    ensemble_state,
+    load_ensemble,
+    loglinear_ensemble,
+)
+from ..loglinear.targets import target_arrays
+from ..paper.frames import from_background
+from ..propbank import is_numbered
+from ..protocols import FrameModel
+from ..stored.loading import LoadContext
+from ..text import Target, TextBatch
+from ..word_arrays import OBJECT, PREDICATIVE, SUBJECT
+from .edges import EdgeModel, HeadedSpan
+from .embeddings import Embeddings
+from .features import sentence_bounds
+from .lexicon import STEM, ExpandedLexicon, Expansion
+from .similarity import SeedPredicates
+
+_FEATURES = (*TARGET_FEATURES, "predicate", "stem")
+_SHARED = (
+    *("", "class", "tag", "label", "tag label", "class core", "before_tag", "after_tag"),
+    *("marker", "determiner", "label parent_tag", "class voice"),
+)
+_LABELLED = (
+    *("", "lemma", "predicate class", "stem", "form", "class", "label", "tag", "parent"),
+    *("governor", "subject", "object", "modifier", "marker", "marked", "before", "after"),
+    *(name for name in TARGET_FEATURES if name[:-1] == "near"),
+    *("lemma object", "lemma label", "lemma marker", "lemma modifier", "lemma after"),
+    *("predicate object", "predicate object voice", "stem object", "lemma marker marked"),
+)
+_OF_COMPLEMENTS = [
+    at for at, name in enumerate(_FEATURES) if name.startswith(("object", "marked", "near", "modi"))
+]
+_TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
+# The weights of the bias and of similarity.SIMILARITIES before training
+_PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
+# A word is scored for this many frames: those whose seeds it resembles most.
+_MAX_FRAMES = 6
+_OWN_FRAMES_FIRST = 100
+# The weight of an unmarked instance of a seed's predicate, in a record that is not complete
+_UNMARKED_WEIGHT = 0.3
+# The weight of one that is marked as no target, or left unmarked in a complete record
+_NEGATIVE_WEIGHT = 1.5
+# The same where the seeds have few negatives, and the weight of the positive that contrasts with it
+_RARE_NEGATIVE_WEIGHT = 3.0
+_CONTRAST_WEIGHT = 1.0
+# Seeds show which words are no targets if this many lie in complete records, or if they have this
+# many unmarked verbs, and one for every two targets.
+_MIN_IN_COMPLETE, _MIN_UNMARKED_VERBS = 10, 15
+# Otherwise only related words are candidates, which says much for one. So its logit is raised.
+_NEW_WORD_BONUS = 3.0
+THRESHOLD = 0.3
+
+Labelled = tuple[PredicateInstance, str, float]
+
+
+@dataclass
+class WordFrameModel(FrameModel):
+    """Chooses, for each word of an expanded lexicon, among a few frames and none.
+
+    Attributes:
+        expanded: The words that may be targets.
+        seeds: The seeds' predicates with their frames.
+        embeddings: The word vectors.
+        classifier: Scores each word for each frame.
+        edges: Chooses the edges of a target, if some seed's target is a phrase.
+    """
+
+    expanded: ExpandedLexicon
+    seeds: SeedPredicates
+    embeddings: Embeddings
+    classifier: Ensemble
+    edges: EdgeModel | None = None
+
+    @property
+    def lexicon(self) -> ExpandedLexicon:
+        return self.expanded
+
+    @cached_property
+    def frames(self) -> Mapping[PredicateType, Sequence[str]]:
+        frames: dict[PredicateType, list[str]] = {p: [] for p in self.expanded.seeds.predicates}
+        for frame, predicate in self.seeds.counts:
+            frames.setdefault(predicate, []).append(frame)
+        return {predicate: names or [NO_FRAME] for predicate, names in sorted(frames.items())}
+
+    @property
+    def ensembles(self) -> list[Ensemble]:
+        return [self.classifier]
+
+    @classmethod
+    def fit(cls, embeddings: Embeddings, training_set: TrainingSet) -> "WordFrameModel":
+        """Train on the seeds, and on the background's other predicates for their frames."""
+        examples = [*_marked(training_set), *from_background(training_set)[0]]
+        targets = [example for example in examples if example.frame.name != NO_FRAME]
+        counts = Counter(
+            (example.frame.name, predicate)
+            for example in targets
+            for predicate in predicates_at(example.tree, example.target, example.frame.lemma)
+        )
+        seeds, text = SeedPredicates(counts, embeddings), TextBatch(training_set.trees())
+        with_particles = [
+            set(found) <= set(example.target)
+            for example in targets
+            if (found := particles(example.tree, example.tree.top(example.target)))
+        ]
+        has_negatives = _has_negatives(training_set)
+        # A sense of PropBank belongs to one lemma.
+        words = "none" if is_numbered(seeds.frames) else "all" if has_negatives else "related"
+        expansion = Expansion(words, 2 * sum(with_particles) >= len(with_particles))
+        expanded = ExpandedLexicon(Lexicon.of(examples), seeds.predicates, expansion, embeddings)
+        scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
+        model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
+        [batch] = model.gold_batches(text, training_set, for_training=True)
+        schedule = _TRAINING.for_examples(len(targets))
+        scorer.train(batch, np.arange(len(batch.features)), schedule, "Learning frames", _PRIORS)
+        if not has_negatives and scorer.dense:
+            # The first value is 1 for every word, and the second for the seeds' own.
+            scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, -_NEW_WORD_BONUS
+        model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
+        return model
+
+    def _fit_edges(self, text: TextBatch, seeds: Sequence[TrainingExample]) -> EdgeModel | None:
+        """Learn how far a target extends, unless each seed's is a word with its particles."""
+        spans, gold = [], []
+        for seed in seeds:
+            tree, start = seed.tree, text.starts[seed.tree]
+            head = tree.top(seed.target)
+            marked = tuple(token.i for piece in seed.frame.targets for token in piece)
+            piece = next(words for words in runs(tuple(sorted(marked))) if head in words)
+            plain = tuple(sorted({head, *particles(tree, head)}.intersection(marked)))
+            spans.append(_headed(text, PredicateInstance(tree, predicate_at(tree, plain), plain)))
+            gold.append((start + piece[0], start + piece[-1]))
+        if gold == [(span.first, span.last) for span in spans]:
+            return None
+        return EdgeModel.fit(self.embeddings, text, spans, gold, [1.0] * len(spans))
+
+    def gold_batches(
+        self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
+    ) -> list[CandidateBatch]:
+        labelled = list(self._labelled(annotations, for_training))
+        contrasts = list(self._contrasts(labelled)) if for_training else []
+        first_contrast, labelled = len(labelled), labelled + contrasts
+        instances = [instance for instance, _, _ in labelled]
+        names = [name for _, name, _ in labelled]
+        batch, options = self._batch(text, instances, names if for_training else None)
+        assert batch.dense
+        batch.features[first_contrast:, _OF_COMPLEMENTS] = 0
+        batch.dense.words[first_contrast:, 1] = len(batch.dense.vectors) - 1
+        is_gold = np.array(self.seeds.frames, object)[options] == np.array(names, object)[:, None]
+        return [
+            replace(
+                batch,
+                gold=np.where(is_gold.any(axis=1), is_gold.argmax(axis=1), NONE),
+                sample_weight=np.array([weight for _, _, weight in labelled], np.float32),
+            )
+        ]
+
+    def _contrasts(self, labelled: Sequence[Labelled]) -> Iterator[Labelled]:
+        """Yield each negative of a seed's predicate once more as a positive, to be used bare.
+
+        Without the features of its complements, it puts the blame for "acquired a taste" on these.
+        Seeds with enough negatives need no such help.
+        """
+        for instance, name, weight in labelled if self.expanded.expansion.words != "all" else ():
+            frames = self.frames.get(instance.predicate, [NO_FRAME])
+            if name == NO_FRAME and frames[0] != NO_FRAME and weight > 1:
+                yield from ((instance, frame, _CONTRAST_WEIGHT / len(frames)) for frame in frames)
+
+    def _labelled(self, annotations: TrainingSet, for_training: bool) -> Iterable[Labelled]:
+        """Yield instances with their frames and sample weights.
+
+        In training, the unmarked words of any record are negatives, as most words are no target.
+        """
+        evoking, others = from_background(annotations)
+        on_tree: dict[DependencyTree, list[TrainingExample]] = {t: [] for t in annotations.complete}
+        complete = set(on_tree)
+        for example in _marked(annotations):
+            on_tree.setdefault(example.tree, []).append(example)
+        is_open = self.expanded.expansion.words == "all"
+        negative_weight = _NEGATIVE_WEIGHT if is_open else _RARE_NEGATIVE_WEIGHT
+        for example in (*_marked(annotations), *evoking):
+            predicate = predicate_at(example.tree, example.target)
+            instance = PredicateInstance(example.tree, predicate, example.target)
+            factor = negative_weight if example.frame.name == NO_FRAME else 1
+            yield instance, example.frame.name, factor * annotations.sample_weight(example)
+        yield from ((instance, NO_FRAME, 1.0) for instance in others)
+        known = self.expanded.predicates
+        for tree, examples in on_tree.items():
+            taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
+            known_weight = negative_weight if tree in complete else _UNMARKED_WEIGHT
+            every_word = self.expanded.instances(tree, range(len(tree)))
+            for instance in every_word if for_training else self.expanded.find(tree):
+                if taken.isdisjoint(instance.target) and (for_training or tree in complete):
+                    yield instance, NO_FRAME, known_weight if instance.predicate in known else 1.0
+
+    def look_up(
+        self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
+    ) -> PredicateInstance | None:
+        """Return a target as an instance if it is a seed's predicate, or resembles one."""
+        if instance := self.expanded.seeds.look_up(tree, target, lemma):
+            return instance
+        predicate = predicate_at(tree, target)
+        values = self.seeds.similarities([predicate], [None])[0, :, :-1]
+        is_similar = self.expanded.expansion.words != "none" and values.max() >= SIMILAR_WORDS
+        return PredicateInstance(tree, predicate, target) if is_similar else None
+
+    def predict(
+        self,
+        text: TextBatch,
+        instances: Sequence[PredicateInstance],
+        is_given: Sequence[bool],
+        threshold: float | None = None,
+    ) -> list[tuple[PredicateInstance, str, float]]:
+        batch, options = self._batch(text, instances, None)
+        table = self.classifier.probabilities(text, batch).reshape(options.shape)
+        table *= self._allowed(instances, is_given, options)
+        table /= np.where(is_given, table.sum(axis=1).clip(1e-30), 1)[:, None]
+        best, scores = options[np.arange(len(table)), table.argmax(axis=1)], table.max(axis=1)
+        predicted = [(i, NO_FRAME, p) for i, p in zip(instances, scores.tolist(), strict=True)]
+        kept = np.flatnonzero(np.where(is_given, scores > 0, scores >= (threshold or THRESHOLD)))
+        kept = kept[np.argsort(-scores[kept], kind="stable")].tolist()
+        taken: set[tuple[DependencyTree, int]] = set()
+        for at, instance in zip(
+            kept, self._widened(text, [instances[at] for at in kept]), strict=True
+        ):
+            words = {(instance.tree, word) for word in instance.target}
+            if is_given[at] or taken.isdisjoint(words):
+                taken |= words
+                predicted[at] = instance, self.seeds.frames[best[at]], float(scores[at])
+        return predicted
+
+    def _allowed(
+        self, instances: Sequence[PredicateInstance], is_given: Sequence[bool], options: Ints
+    ) -> Mask:
+        """Return which of its options each instance may take.
+
+        A seed's predicate keeps to its own frames, unless the seeds showed enough negatives to
+        learn otherwise. One that is only marked as no target takes none.
+        """
+        allowed, is_open = np.ones(options.shape, np.bool_), self.expanded.expansion.words == "all"
+        for at, instance in enumerate(instances):
+            own = self.frames.get(instance.predicate)
+            if own and (is_given[at] or not is_open or NO_FRAME in own):
+                allowed[at] = [self.seeds.frames[option] in own for option in options[at]]
+        return allowed
+
+    def _widened(
+        self, text: TextBatch, instances: Sequence[PredicateInstance]
+    ) -> Sequence[PredicateInstance]:
+        """Return the instances with the words around their heads that belong to the target."""
+        if not (self.edges and instances):
+            return instances
+        edges, _ = self.edges.predict(text, [_headed(text, instance) for instance in instances])
+        widened = []
+        for instance, (first, last) in zip(instances, edges.tolist(), strict=True):
+            start = text.starts[instance.tree]
+            words = {*instance.target, *range(first - start, last + 1 - start)}
+            widened.append(instance._replace(target=tuple(sorted(words))))
+        return widened
+
+    def _batch(
+        self, text: TextBatch, instances: Sequence[PredicateInstance], gold: Sequence[str] | None
+    ) -> tuple[CandidateBatch, Ints]:
+        """Return a decision for each instance, and the indexes of its frames in `seeds.frames`."""
+        predicates = [instance.predicate for instance in instances]
+        queries = list(zip(predicates, gold or [NO_FRAME] * len(instances), strict=True))
+        row_of = {query: row for row, query in enumerate(dict.fromkeys(queries))}
+        rows = np.fromiter(map(row_of.__getitem__, queries), np.int64)
+        values = self.seeds.similarities([p for p, _ in row_of], [frame for _, frame in row_of])
+        is_own = np.array([frame for _, frame in row_of], object)[:, None] == self.seeds.frames
+        ranking = np.where(is_own, np.inf, values @ _PRIORS[1:])
+        width = max(_MAX_FRAMES, *map(len, self.frames.values()))
+        ranking[values[:, :, 0] > 0] += _OWN_FRAMES_FIRST
+        options = np.argsort(-ranking, axis=1, kind="stable")[:, :width]
+        values = np.take_along_axis(values, options[:, :, None], axis=1)[rows]
+        values = np.insert(values, 0, 1, axis=2).reshape(-1, len(_PRIORS))
+        options = options[rows]
+
+        heads = [Target(i.tree, (i.tree.top(i.target),)) for i in instances]
+        positions, given = target_arrays(text, heads)
+        positions[:, 3], positions[:, 4] = sentence_bounds(text, positions[:, 0])
+        features = np.column_stack(
+            [
+                target_features(text.words, positions, given),
+                hashes(str(predicate) for predicate, _ in row_of)[rows],
+                hashes(predicate.lemma[:STEM] for predicate, _ in row_of)[rows],
+            ]
+        )
+        decisions = np.arange(len(instances) + 1)
+        batch = CandidateBatch(
+            "targets",
+            features,
+            positions[:, [0, 0, 1, 2]],
+            decisions,
+            hashes(self.seeds.frames)[options.ravel()],
+            np.stack([decisions[:-1], decisions[1:]], axis=1) * options.shape[1],
+            dense=DenseFeatures(*self._vectors(text, positions[:, 0], given), values),
+        )
+        return batch, options
+
+    def _vectors(self, text: TextBatch, heads: Ints, given: Hashes) -> tuple[Floats, Ints]:
+        """Return a table of vectors, with the rows of each head and of its object.
+
+        It is the object that tells "raised money" from "raised doubts". A passive's subject counts
+        as one, and a head with none gets zeros.
+        """
+        words, objects = text.words, np.full((2, text.size), NONE)
+        for row, types in zip(objects, ([OBJECT, PREDICATIVE], [SUBJECT]), strict=True):
+            dependents = np.flatnonzero(np.isin(words.types, types))
+            row[words.heads[dependents]] = words.contents[dependents]
+        own = objects[given[:, GIVEN.index("voice")], heads]
+        pairs = np.stack([heads, np.where(own == NONE, heads, own)], axis=1)
+        table, rows = self.embeddings.of_words(text, pairs)
+        rows[own == NONE, 1] = len(table)
+        return np.vstack([table, np.zeros((1, table.shape[1]), np.float32)]), rows
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "kind": "word_frames",
+            "lexicon": self.expanded.seeds.to_state(),
+            "expansion": asdict(self.expanded.expansion),
+            "seeds": [(*entry, count) for entry, count in self.seeds.counts.items()],
+            "word_space": self.embeddings.to_state(),
+            "classifier": ensemble_state(self.classifier),
+            "edges": self.edges and self.edges.to_state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "WordFrameModel":
+        embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
+        lexicon = Lexicon.from_state(state["lexicon"])
+        counts = {(frame, PredicateType.from_state(p)): n for frame, p, n in state["seeds"]}
+        seeds = SeedPredicates(Counter(counts), embeddings)
+        return cls(
+            ExpandedLexicon(lexicon, seeds.predicates, Expansion(**state["expansion"]), embeddings),
+            seeds,
+            embeddings,
+            load_ensemble(state["classifier"], _FEATURES, context.scorers),
+            state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
+        )
+
+
+def _marked(annotations: TrainingSet) -> list[TrainingExample]:
+    """Return the examples that show what is a target. A projection has only a seed's own word."""
+    return annotations.seeds() or annotations.examples
+
+
+def _has_negatives(annotations: TrainingSet) -> bool:
+    """Return whether the seeds show which verbs are no targets, as short typed sentences do not."""
+    seeds = _marked(annotations)
+    marked = {(seed.tree, word) for seed in seeds for word in seed.target}
+    unmarked = sum(
+        pos == "VERB" and (tree, word) not in marked
+        for tree in {seed.tree for seed in seeds}
+        for word, pos in enumerate(tree.pos)
+    )
+    is_complete = annotations.count_in_complete() >= _MIN_IN_COMPLETE
+    return is_complete or unmarked >= max(_MIN_UNMARKED_VERBS, len(seeds) / 2)
+
+
+def _headed(text: TextBatch, instance: PredicateInstance) -> HeadedSpan:
+    """Return the piece of a target that has its head."""
+    start, head = text.starts[instance.tree], instance.tree.top(instance.target)
+    piece = next(words for words in runs(instance.target) if head in words)
+    return HeadedSpan(start + head, start + head, start + piece[0], start + piece[-1])

@@ -1,0 +1,1 @@
+"""Opening stored models, of this format version or an earlier one."""

@@ -1,0 +1,151 @@
+"""The command that scores parses, and its tables."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ... import treebank as library
+from ...cli import options
+from ...cli.console import print_table, reporting
+from .figures import print_figures
+from .options import (
+    SCORING_PANEL,
+    Apply,
+    Params,
+    ParsedEncoding,
+    SchemeName,
+)
+
+_COLUMNS = ["precision", "recall", "f1", "gold", "parsed"]
+_MAX_CONFUSIONS = 5
+
+
+def score(
+    gold: Annotated[Path, Argument(help="The gold trees.")],
+    parsed: Annotated[Path, Argument(help="The parses of the same sentences, in the same order.")],
+    against: Annotated[
+        Path | None,
+        Option(
+            metavar="PARSES",
+            help="Other parses of the same sentences, to test the difference from.",
+            rich_help_panel=SCORING_PANEL,
+        ),
+    ] = None,
+    params: Params = None,
+    train: Annotated[
+        Path | None,
+        Option(
+            help="The training trees, to count the gold rules that are unseen in them.",
+            rich_help_panel=SCORING_PANEL,
+        ),
+    ] = None,
+    as_json: options.Json = False,
+    apply: Apply = None,
+    scheme: SchemeName = "auto",
+    encoding: options.Encoding = "utf-8",
+    parsed_encoding: ParsedEncoding = None,
+    skip_invalid: options.SkipInvalid = False,
+    code: options.Code = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Score parses with PARSEVAL, and sort the errors. --apply transforms the gold trees."""
+    with reporting(verbose=verbose, code=code):
+        scores = library.score(
+            gold,
+            parsed,
+            params=params,
+            apply=apply or (),
+            train=train,
+            scheme=scheme,
+            encoding=encoding,
+            parsed_encoding=parsed_encoding,
+            against=against,
+            skip_invalid=skip_invalid,
+        )
+    if as_json:
+        print(json.dumps(scores, indent=1))
+        return
+    _print_totals(scores)
+    has_functions = any(figures["parsed"] for figures in scores["functions"].values())
+    for heading, key in [("category", "categories"), *[("function", "functions")] * has_functions]:
+        print()
+        _print_scores(heading, scores[key])
+    _print_errors(scores, has_functions)
+    if "against" in scores:
+        print()
+        _print_difference(scores, has_functions)
+
+
+def _print_scores(heading: str, rows: dict[str, dict[str, Any]]) -> None:
+    cells = ([name, *map(row.get, _COLUMNS)] for name, row in rows.items())
+    print_table([heading, *_COLUMNS], cells, digits=2)
+
+
+def _print_totals(scores: dict[str, Any]) -> None:
+    """Print the scores of all brackets, and the figures of all sentences."""
+    rows = {
+        "all": scores,
+        "unlabelled": scores["unlabelled"],
+        "with functions": scores["with_functions"],
+        "parsed sentences": scores["parsed_only"],
+        f"up to {scores['cutoff']['words']} words": scores["cutoff"],
+    }
+    if scores["discontinuous"]["gold"] or scores["discontinuous"]["parsed"]:
+        rows["discontinuous"] = scores["discontinuous"]
+    _print_scores("", rows)
+    print()
+    others = {k: v for k, v in scores.items() if isinstance(v, int | float) and k not in _COLUMNS}
+    nodes = {f"nodes per word, {side}": value for side, value in scores["nodes_per_word"].items()}
+    print_figures(
+        others | nodes | {f"test: {k}": v for k, v in scores.get("test_rules", {}).items()}
+    )
+
+
+def _print_errors(scores: dict[str, Any], has_functions: bool) -> None:
+    """Print the errors by type, beside those of the other parses, and the commonest confusions."""
+    sides = [scores["errors"], *([scores["against"]["errors"]] if "against" in scores else [])]
+    header = ["type", "errors", "wrong brackets", "against: errors", "wrong brackets"]
+    rows = [
+        [
+            kind,
+            *(side.get(kind, {}).get(key, 0) for side in sides for key in ("errors", "brackets")),
+        ]
+        for kind in sides[0] | sides[-1]
+    ]
+    if rows:
+        print()
+        print_table(header[: len(rows[0])], rows)
+    for heading, key in [("category", "categories"), *[("function", "functions")] * has_functions]:
+        if pairs := scores["confusions"][key][:_MAX_CONFUSIONS]:
+            print()
+            print_table(
+                [f"gold {heading}", "parsed as", "times"],
+                (
+                    [pair["gold"] or "none", pair["parsed"] or "none", pair["count"]]
+                    for pair in pairs
+                ),
+            )
+
+
+def _print_difference(scores: dict[str, Any], has_functions: bool) -> None:
+    """Print the difference of F1 from the other parses, with its interval and p-value."""
+    against = scores["against"]
+    tests = [("f1", scores, against, against["f1_change"])]
+    if has_functions:
+        sides = scores["with_functions"], against["with_functions"]
+        tests.append(("with functions", *sides, against["f1_change_with_functions"]))
+    print_table(
+        ["", "parsed", "against", "change", "95% interval", "p"],
+        (
+            [
+                *(name, own["f1"], other["f1"], f"{change['value']:+.2f}"),
+                "{:+.2f} to {:+.2f}".format(*change["interval"]),
+                f"{change['p']:.4f}",
+            ]
+            for name, own, other, change in tests
+        ),
+        digits=2,
+    )
+    print_figures({key: against[key] for key in ("sentences_won", "sentences_lost")})

@@ -1,0 +1,137 @@
+"""The command `semisrl treebank compare`."""
+
+from pathlib import Path
+from typing import Any
+
+from ...corpus.workers import Parallel
+from ...experiments.result_cache import ResultCache
+from ...files import Pathish, check_not_read, check_output_folder, existing, write_json
+from ...util.defaults import DEFAULT_BASE
+from ...util.diagnostics import deduplicated_logging, logger
+from ...util.errors import SemisrlError, check_choice
+from ..corpus import rare_garbage_collection
+from ..experiments.neural_runs import NeuralRuns
+from ..experiments.variants import VariantComparison
+from ..experiments.variants_config import TreebankConfig, read_treebanks
+from ..experiments.variants_folder import CHANGES_PAGE, PARSES, RESULTS, VERSION, ComparisonFolder
+from ..formats.registry import tree_files
+from ..parsing import PARSERS, check_workers
+from ..reports.comparison import TABLES, write_report
+from ..reports.tables import file_names
+
+_REPORT, _RUNS = "report.html", "runs"
+_SENTENCES_PER_PAGE = 20
+
+
+@rare_garbage_collection()
+def compare(
+    config: Pathish,
+    output: Pathish | None = None,
+    *,
+    data: Pathish | None = None,
+    workers: int | None = None,
+    parser: str | None = None,
+    task: tuple[Any, Any] | None = None,
+    base: Pathish = DEFAULT_BASE,
+    gpu_id: int | None = None,
+    scheduler: str | None = None,
+    fallback: bool = False,
+    skip_invalid: bool = False,
+) -> dict[str, Any]:
+    """Parse each treebank of a config in each of its variants, with and without functions.
+
+    Args:
+        config: The config file that names the treebanks and their variants.
+        output: The folder for ``results.json``, ``report.html``, the tables, the split and the
+            parses. A run with the same folder resumes. If None, nothing is written.
+        data: The folder that the config's paths are relative to. By default, the config's folder.
+        workers: The number of cores to use. By default one process runs, with threads on all cores.
+        parser: "pcfg", or "benepar" to run benepar as well as the PCFG. By default, as in the
+            config.
+        task: Training and test annotations of semantic roles. If given, a role labeler is trained
+            and scored on the trees of each variant's benepar model.
+        base: The spaCy pipeline that tags and parses the sentences of `task`.
+        gpu_id: The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.
+        scheduler: The address of a Dask cluster to run the variants on.
+        fallback: Whether the PCFG gives a sentence that has no parse its best partial one. By
+            default, as in the config.
+        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error. By
+            default, as in the config.
+
+    Returns:
+        The contents of ``results.json``.
+    """
+    check_choice("the parser", parser or PARSERS[0], PARSERS)
+    check_workers(workers)
+    parallel = Parallel(workers or 1, scheduler)
+    path = existing(config)
+    treebanks = read_treebanks(
+        path,
+        path.parent if data is None else existing(data),
+        parser,
+        gpu_id,
+        fallback=fallback,
+        skip_invalid=skip_invalid,
+    )
+    if output is not None:
+        _check_output(Path(output), treebanks, config, task, base)
+        for treebank in treebanks:
+            treebank.paths[:] = [f for p in treebank.paths for f in _files_outside(p, Path(output))]
+    role_task = None
+    if task:
+        task_treebanks = [treebank for treebank in treebanks if treebank.has_task]
+        if not (task_treebanks and all(treebank.benepar for treebank in task_treebanks)):
+            raise SemisrlError("--task needs --parser benepar, and a treebank without task = false")
+        from ...corpus.base_pipeline import load
+        from ..experiments.task import Task
+
+        role_task = Task(load(base), *task)
+    folder = None if output is None else ComparisonFolder(Path(output))
+    runs = folder.path / _RUNS if folder else None
+    neural, cache = NeuralRuns(runs, workers and 1), ResultCache(runs)
+    compared = []
+    with deduplicated_logging():
+        waiting = [
+            VariantComparison(treebank, workers, neural, cache, role_task) for treebank in treebanks
+        ]
+        for name in file_names(treebank.name for treebank in treebanks).values():
+            # Each is let go when it is done, since it holds all the trees of its treebank.
+            comparison = waiting.pop(0)
+            figures = comparison.figures(parallel, folder, f"{PARSES}/{name}")
+            compared.append((figures, comparison.example()))
+    results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
+    if folder:
+        write_json(folder.path / RESULTS, results)
+        for figures, _ in compared:
+            for variant in figures["variants"][1:]:
+                page = folder.path / variant["folder"] / CHANGES_PAGE
+                folder.write_changes(
+                    page, variant["name"], figures["name"], limit=_SENTENCES_PER_PAGE
+                )
+        write_report(compared, folder.path / _REPORT, CHANGES_PAGE)
+        logger.info(f"Wrote {folder.path / _REPORT}")
+    return results
+
+
+def _check_output(output: Path, treebanks: list[TreebankConfig], *others: Any) -> None:
+    """Refuse a folder in which an input would be replaced."""
+    paths = [path for treebank in treebanks for path in treebank.paths]
+    for folder in output, *(output / name for name in (PARSES, TABLES, _RUNS)):
+        check_output_folder(folder)
+    # In a folder of trees, an earlier report is no input, as no reader opens it.
+    files = [path for path in paths if not path.is_dir()]
+    for name in RESULTS, _REPORT:
+        check_not_read(output / name, files, [treebank.scheme for treebank in treebanks], others)
+    for path in paths:
+        if path.resolve().is_relative_to((output / PARSES).resolve()):
+            raise SemisrlError(
+                f"{output / PARSES}: the output is among the inputs, as {path}; write it elsewhere"
+            )
+
+
+def _files_outside(path: Path, output: Path) -> list[Path]:
+    """Return a treebank's path, or its files if the parses of an earlier run may lie among them."""
+    parses = (output / PARSES).resolve()
+    if not parses.is_relative_to(path.resolve()):
+        return [path]
+    return [file for file in tree_files(path) if not file.resolve().is_relative_to(parses)]

@@ -1,0 +1,1 @@
+"""Parsing the variants of a treebank, and comparing the results."""

@@ -1,0 +1,1 @@
+"""The pages and tables of the treebank commands."""

@@ -1,0 +1,1 @@
+"""Errors, diagnostics, progress and other helpers that know nothing of roles or trees."""

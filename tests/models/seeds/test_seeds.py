@@ -1,0 +1,373 @@
+"""The method "seeds". All sentences and labels are model-written."""
+
+import logging
+import pickle
+import random
+import re
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+import spacy
+
+from spacy_semisrl import SemisrlError, label, train
+from spacy_semisrl.data.records import Record
+from spacy_semisrl.models.batch import marginals
+from spacy_semisrl.syntax.scheme import choose_scheme
+from spacy_semisrl.syntax.tree import DependencyTree
+from spacy_semisrl.training import trainers
+from spacy_semisrl.training.word_space import count_word_space
+
+from release import lines_of
+from support import EXAMPLE, ODD_TEXTS, check_frames, on_tree, records, run, summary, tree_doc
+
+FIVE = (
+    "[Norvale](Buyer) [acquired](@Deal) [Brightwell](Asset).",
+    "[The fund](Buyer) [bought](@Deal) [the airport](Asset).",
+    "[A rival](Buyer) [acquired](@Deal) [the brewery](Asset).",
+    "[The mill](Asset) was [bought](@Deal) [by a bank](Buyer).",
+    "[Acme](Buyer) [bought](@Deal) [a farm](Asset).",
+)
+UNRELATED = ["visited", "painted", "closed", "built", "left", "sued", "gained", "raised", "paid"]
+
+
+def learn(nlp, *lines, **config):
+    nlp.add_pipe("role_labeler", config=config).initialize(nlp=nlp, seeds=records(*lines))
+    return nlp
+
+
+def targets(nlp, text):
+    return [" ".join(piece.text for piece in frame.targets) for frame in nlp(text)._.frames]
+
+
+def test_five_typed_seeds_find_related_words_and_no_others(nlp):
+    learn(nlp, *FIVE)
+    assert summary(nlp("The company purchased the airport.")) == [
+        ("Deal", [("Buyer", "The company"), ("Asset", "the airport")])
+    ]
+    assert targets(nlp, "The company bought up the shares.") == ["bought up"]
+    for verb in [
+        "visited",
+        "painted",
+        "closed",
+        "built",
+        "left",
+        "sued",
+        "reported",
+        "gained",
+        "raised",
+        "paid",
+    ]:
+        assert targets(nlp, f"The company {verb} the airport.") == []
+
+
+def test_no_frame_is_certain(nlp):
+    learn(nlp, *FIVE)
+    own, new = (nlp(f"Bolt {verb} a ship.")._.frames[0].score for verb in ("bought", "purchased"))
+    assert 0.3 < new < 1 and 0.3 < own < 1
+
+
+@pytest.mark.parametrize(
+    ("config", "found"),
+    [
+        ({}, ["purchased", "bought", "acquired"]),
+        ({"exclude": ["Purchase", "acquired"]}, ["bought"]),
+        ({"new_words": False}, ["bought", "acquired"]),
+    ],
+)
+def test_words_can_be_ruled_out(nlp, config, found):
+    text = "Bolt purchased a ship. Acme bought a mill. A bank acquired the port."
+    assert targets(learn(nlp, *FIVE, **config), text) == found
+
+
+def test_train_lists_the_new_words_and_a_stored_pipeline_can_rule_one_out(tmp_path):
+    (tmp_path / "seeds.roles").write_text("\n".join(FIVE))
+    (tmp_path / "raw.txt").write_text(
+        "Bolt purchased a ship. A bank purchased the port. It rained."
+    )
+    paths = tmp_path / "seeds.roles", "--text", tmp_path / "raw.txt", "-o", tmp_path / "out"
+    assert "Deal: purchase (2)" in run("train", *paths, "--exclude", "acquire").output
+    text = "Bolt purchased a ship. A bank acquired the port."
+    assert targets(spacy.load(tmp_path / "out"), text) == ["purchased"]
+    config = {"components.frame_identifier.exclude": ["purchase"]}
+    assert targets(spacy.load(tmp_path / "out", config=config), text) == ["acquired"]
+
+
+def test_the_filter_looks_for_the_related_words_too(deals):
+    listed = {
+        predicate.lemma
+        for predicate in deals.get_pipe("frame_identifier").annotator.lexicon.listed()
+    }
+    assert {"buy", "purchase"} <= listed and not {"say", "pay", "profit"} & listed
+
+
+def test_a_target_of_several_words_generalises(nlp):
+    learn(
+        nlp,
+        "[The bank](Victim) suffered a [data breach](@Leak).",
+        "A [security breach](@Leak) hit [the hospital](Victim).",
+        "[The shop](Victim) reported a [network breach](@Leak) on Monday.",
+    )
+    assert targets(nlp, "The airline suffered a privacy breach.") == ["privacy breach"]
+
+
+def test_a_predicates_own_seed_outweighs_its_frames(nlp):
+    learn(
+        nlp,
+        *FIVE[:3],
+        "[A rival](Buyer) [purchased](@Deal) [the brewery](Asset).",
+        "[Calder Rail](Seller) [sold](@Deal) [its freight business](Asset) to [a fund](Buyer).",
+    )
+    for subject, thing in product(["Acme", "The fund", "A rival"], ["the plant", "two ships"]):
+        for verb, role in ("sold", "Seller"), ("bought", "Buyer"):
+            expected = [("Deal", [(role, subject), ("Asset", thing)])]
+            assert summary(nlp(f"{subject} {verb} {thing}.")) == expected
+
+
+@pytest.mark.parametrize(
+    ("seed", "text", "roles"),
+    [
+        (
+            "[The union](Plaintiff) filed a [suit](@Suing) against [the mill](Defendant).",
+            "The city filed a suit against the bank.",
+            [("Plaintiff", "The city"), ("Defendant", "the bank")],
+        ),
+        (
+            "[Acme](Buyer) said it signed an agreement to [acquire](@Deal) [the mill](Asset).",
+            "Bolt said it signed an agreement to acquire the port.",
+            [("Buyer", "Bolt"), ("Asset", "the port")],
+        ),
+        (
+            "[The board](Voter) [elected](@Vote) [Smith](Person) [president](Office).",
+            "The members elected Jones chairman.",
+            [("Voter", "The members"), ("Person", "Jones"), ("Office", "chairman")],
+        ),
+    ],
+)
+def test_a_filler_may_lie_anywhere_in_the_sentence(nlp, seed, text, roles):
+    assert summary(learn(nlp, seed)(text))[0][1] == roles
+
+
+def test_each_role_has_its_own_edges_unless_a_style_is_named(nlp):
+    seeds = [
+        f"The [{buyer}](Buyer) [bought](@Deal) [the {thing}](Asset) for [${price}](Price)."
+        for buyer, thing, price in [("bank", "mill", 5), ("fund", "port", 9), ("firm", "farm", 7)]
+    ]
+    text = "The club bought the boat for $3."
+    learned = [("Buyer", "club"), ("Asset", "the boat"), ("Price", "$3")]
+    assert summary(learn(nlp, *seeds)(text))[0][1] == learned
+    nlp.remove_pipe("role_labeler")
+    phrases = [("Buyer", "The club"), ("Asset", "the boat"), ("Price", "for $3")]
+    assert summary(learn(nlp, *seeds, spans="phrase")(text))[0][1] == phrases
+
+
+@pytest.mark.parametrize("method", ["seeds", "corpus"])
+def test_a_role_may_have_several_fillers(nlp, method):
+    days, names = ["Monday", "Friday", "Sunday"], ["Ann", "Bo", "Eve", "Max", "Sue"]
+    seeds = [
+        f"[{name}](Agent) [left](@Go) [on {day}](Time) [at noon](Time)."
+        for name, day in product(names, days)
+    ]
+    roles = summary(learn(nlp, *seeds, method=method)("Tom left on Tuesday at noon."))[0][1]
+    assert roles == [("Agent", "Tom"), ("Time", "on Tuesday"), ("Time", "at noon")]
+
+
+def test_the_marginals_of_a_repeatable_label_are_exact():
+    generator = np.random.default_rng(0)
+    for factor in 0.0, 0.05, 0.5, 1.0:
+        logits = generator.normal(0, 2, 5).astype(np.float32)
+        states = np.array(list(product([0, 1], repeat=5)))
+        weights = np.exp(states @ logits) * factor ** (states.sum(axis=1) - 1).clip(0)
+        marginals(logits, np.array([factor], np.float32), False)
+        assert logits == pytest.approx(weights @ states / weights.sum(), abs=1e-5)
+
+
+@pytest.mark.parametrize("component", ["role_labeler", "role_projector"])
+def test_a_date_is_no_price(nlp, component):
+    seeds = records("[Acme](Buyer) [bought](@Deal) [the mill](Asset) [for $40 million](Price).")
+    nlp.add_pipe(component).initialize(nlp=nlp, seeds=seeds)
+    assert "Price" not in dict(summary(nlp("Bolt bought the port in August."))[0][1])
+    assert dict(summary(nlp("Bolt bought the port for $2 million."))[0][1])["Price"]
+
+
+def test_projection_gives_an_amount_no_role_of_another_preposition(nlp):
+    seeds = records("[Acme](Buyer) [bought](@Deal) [it](Asset) [from a utility](Seller).")
+    nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=seeds)
+    assert summary(nlp("Bolt bought it for $9 million."))[0][1] == [
+        ("Buyer", "Bolt"),
+        ("Asset", "it"),
+    ]
+
+
+def test_a_role_of_nominals_is_left_empty_rather_than_given_to_an_adverb(deals):
+    for adverb in "not", "never", "also", "quickly":
+        ((_, roles),) = summary(deals(f"It said it would {adverb} sell its mills."))
+        assert roles == [("Seller", "it"), ("Asset", "its mills")]
+
+
+def test_the_one_who_signs_an_agreement_to_buy_is_the_buyer(deals):
+    for words in "signed an agreement", "has signed a letter of intent", "is in talks":
+        roles = summary(deals(f"Acme {words} to buy the mill."))[0][1]
+        assert roles == [("Buyer", "Acme"), ("Acquired", "the mill")]
+
+
+def test_a_negative_seed_does_not_spread_to_its_predicate(deals):
+    for text in "Google bought YouTube.", "Acme acquired Bolt.", "The bank dismissed four clerks.":
+        assert deals(text)._.frames[0].score > 0.4
+
+
+def test_a_role_may_be_a_preposition_alone(nlp):
+    line = "[{}](A0) [sold](@Sale) [it](A1) [to](A2) {} [for](A3) cash."
+    learn(nlp, line.format("Ann", "Bo"), line.format("Eve", "Max"), line.format("Sue", "Tom"))
+    roles = [("A0", "Joe"), ("A1", "it"), ("A2", "to"), ("A3", "for")]
+    assert summary(nlp("Joe sold it to Kim for gold.")) == [("Sale", roles)]
+
+
+def test_each_piece_of_a_split_role_is_learned_and_a_shared_head_is_reported(nlp, caplog):
+    learn(
+        nlp,
+        "[Prices](Message), [Ann](Speaker) [said](@Say), [will rise](+Message).",
+        "[[Bo](Agent)](Victim) [shaved](@Groom).",
+    )
+    (frame,) = nlp("Prices, Ann said, will rise.")._.frames
+    roles = [(role.name, [span.text for span in role.spans]) for role in frame.roles]
+    assert roles == [("Message", ["Prices", "will rise"]), ("Speaker", ["Ann"])]
+    assert "another role has their head (1)" in caplog.text
+
+
+def test_a_predicate_may_have_many_frames(nlp):
+    things = ["train", "pill", "photo", "test", "risk", "bath", "seat", "bribe"]
+    learn(nlp, *(f"[She](Agent) [took](@{thing}) a {thing}." for thing in things))
+    asked = records(*(f"She [took](@?) a {thing}." for thing in things))
+    assert [record.frames[0].frame for record in label(nlp, asked, given="targets")] == things
+
+
+def test_scores_do_not_depend_on_the_place_in_a_batch(deals):
+    texts = ["They said it had sold and bought mills.", "Sell the mill to a bank."]
+    assert (
+        label(deals, list(map(Record, texts)))[1].frames
+        == label(deals, [Record(texts[1])])[0].frames
+    )
+
+
+def test_a_teachers_labels_stay_out_of_the_folds(deals, caplog):
+    caplog.set_level(logging.INFO)
+    train(EXAMPLE / "seeds.roles", text=EXAMPLE / "raw.txt", teacher=deals, folds=2)
+    train(EXAMPLE / "seeds.roles", folds=2)
+    taught, alone = re.findall(r"gives an F1 of .* given", caplog.text)
+    assert taught == alone and "trained with no teacher" in caplog.text
+
+
+def test_it_survives_odd_text_pickling_and_two_processes(deals):
+    expected = [summary(deals(text)) for text in ODD_TEXTS]
+    docs = list(deals.pipe(ODD_TEXTS, n_process=2, batch_size=3))
+    assert list(map(summary, docs)) == expected and any(expected)
+    for doc in docs:
+        check_frames(doc)
+    assert list(map(summary, pickle.loads(pickle.dumps(deals)).pipe(ODD_TEXTS))) == expected
+
+
+def test_it_needs_no_vectors_and_no_parser():
+    tree = "{0}/{0}/NOUN/1/nsubj nahm/nehmen/VERB/1/root {1}/{1}/NOUN/1/obj"
+    seeds = [
+        on_tree(f"[{who}](Agent) [nahm](@Taking) [{what}](Theme)", tree.format(who, what))
+        for who, what in [("Anna", "Geld"), ("Otto", "Brot")]
+    ]
+    nlp = train(seeds, base="blank:de", method="seeds")
+    doc = nlp(tree_doc(tree.format("Eva", "Obst"), nlp.vocab))
+    assert summary(doc) == [("Taking", [("Agent", "Eva"), ("Theme", "Obst")])]
+
+
+def test_the_word_space_puts_words_of_like_contexts_together():
+    generator, scheme = random.Random(0), choose_scheme("ud", (), "")
+    vocab, trees = spacy.blank("xx").vocab, []
+    for _ in range(6000):
+        group = generator.randrange(45)
+        noun, verb = (f"{kind}{group}x{generator.randrange(10)}" for kind in "nv")
+        description = f"{noun}/{noun}/NOUN/1/nsubj {verb}/{verb}/VERB/1/root"
+        trees.append(DependencyTree(tree_doc(description, vocab), scheme))
+    assert count_word_space(trees[:100]) == {}
+    space = count_word_space(trees)
+    for word in "n0x0", "n7x3", "v21x5":
+        others = (other for other in space if other != word)
+        nearest = max(others, key=lambda other: space[other] @ space[word])
+        assert nearest.split("x")[0] == word.split("x")[0]
+
+
+def test_cross_validation_tells_good_seeds_from_bad_and_names_the_weak_role(caplog):
+    caplog.set_level(logging.INFO)
+    lines = list(dict.fromkeys(lines_of("Buying", "bought", 40)))
+    noisy = [line.replace("(Goods)", f"(Thing{at % 7})") for at, line in enumerate(lines)]
+    given = []
+    for seeds in lines, noisy:
+        caplog.clear()
+        train(records(*seeds))
+        given.append(int(re.search(r"and (\d+) with frames given", caplog.text)[1]))
+    assert given[0] > 90 and given[1] < 75
+    assert "Roles that most need more seeds: Buying.Thing" in caplog.text
+
+
+def test_cross_validation_leaves_the_pipeline_as_it_is(tmp_path):
+    asked = [Record(line) for line in (EXAMPLE / "new.txt").read_text().splitlines()]
+    for method in "seeds", "svm":
+        pipelines = (train(EXAMPLE / "seeds.roles", method=method, folds=n) for n in (0, 2))
+        without, with_folds = (label(nlp, asked) for nlp in pipelines)
+        assert without == with_folds
+
+
+def test_auto_takes_the_method_that_is_better_on_held_out_seeds(nlp, monkeypatch, caplog):
+    caplog.set_level(logging.INFO)
+    monkeypatch.setattr(trainers, "_FEW", 10)
+    # No candidate of the method "corpus" is the middle of a phrase.
+    words = ["red", "big", "new", "old", "tiny", "blue"]
+    inner = [
+        f"{name} [bought](@Deal) a [{one} {two}](Look) boat."
+        for name, (one, two) in zip(["Ann", "Bo", "Eve"] * 12, product(words, words), strict=True)
+    ]
+    # Only that method guesses the sense of a verb that it has not seen.
+    verbs = [
+        "kick",
+        "push",
+        "lift",
+        "paint",
+        "clean",
+        "open",
+        "watch",
+        "visit",
+        "call",
+        "help",
+        "fix",
+        "pull",
+    ]
+    senses = [f"[Ann](A0) [{verb}ed](@{verb}.01) [the door](A1)." for verb in verbs]
+    for lines, method in (inner, "seeds"), (senses, "corpus"):
+        seeds = [replace(record, complete=True) for record in records(*lines)]
+        labeler = nlp.add_pipe("role_labeler", method, config={"method": "auto"})
+        labeler.initialize(nlp=nlp, seeds=seeds)
+        assert labeler.annotator.method == method and f"Chose the method {method}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"method": "best"}, "auto, seeds, corpus"),
+        ({"folds": 1}, "at least 2"),
+        ({"preset": "accurate", "steps": 5, "method": "seeds"}, "which --method seeds does not"),
+    ],
+)
+def test_mistakes_are_named(settings, message):
+    with pytest.raises(SemisrlError, match=message):
+        train(records(*FIVE), base="blank:en", **settings)
+
+
+def test_complete_seeds_let_any_word_be_a_target_and_the_filter_says_what_it_misses(nlp, caplog):
+    verbs = "Add Mix Heat Pour Wash Shake Cool Remove Discard Rinse Cover Weigh"
+    lines = [f"[{verb}](@Step) [the sample](Thing) now." for verb in verbs.split()]
+    labeler = nlp.add_pipe("role_labeler")
+    for complete, found in (False, []), (True, ["Label"]):
+        seeds = [replace(record, complete=complete) for record in records(*lines)]
+        labeler.initialize(nlp=nlp, seeds=seeds)
+        assert targets(nlp, "Label the tube now.") == found
+        label(nlp, [Record("Label the tube now.")], filter=True)
+        assert ("--filter looks only for the seeds' words" in caplog.text) == complete
