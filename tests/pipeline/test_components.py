@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 
 from spacy_semisrl import Frame, Role, SemisrlError, get_frames, set_frames
 from spacy_semisrl.formats.docbin import annotation_of
-from spacy_semisrl.pipeline.component import VERSION
+from spacy_semisrl.pipeline.storage import VERSION
 
 from support import SEEDS, on_tree, records, summary, tree_doc
 
