@@ -125,6 +125,24 @@ class Record:
     details: dict[str, Any] = field(default_factory=dict)
     origin: str = field(default="", compare=False, repr=False)
 
+    @property
+    def teacher(self) -> str | None:
+        """Return the language model that labelled this record.
+
+        Returns:
+            Its name in `details`, or None if the annotations are not a teacher's.
+        """
+        return self.details.get("teacher") or None
+
+    @property
+    def is_random(self) -> bool:
+        """Return whether the sentence was drawn at random from the raw text.
+
+        Returns:
+            True if `details` says so. Such sentences show how often each frame really occurs.
+        """
+        return bool(self.details.get("random"))
+
     def words_at(self, pieces: list[Offsets]) -> str:
         """Return the text of a target or a role.
 

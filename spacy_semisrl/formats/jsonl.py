@@ -109,6 +109,8 @@ def from_json(
             keys[text_key] = text
         details = dict(take(keys, "semisrl", dict) or {})
         check_version("the record", details.pop("version", VERSION), VERSION)
+        for name, kind in ("teacher", str), ("random", bool):
+            take(dict(details), name, kind)
         listed = [json_object(frame, "a frame") for frame in take(keys, "frames", list) or ()]
         if chooser:
             for frame in listed:

@@ -82,3 +82,16 @@ def test_bad_lines_are_named(tmp_path, line, cause):
     (tmp_path / "bad.jsonl").write_text(f"{frame()}\n{line}\n")
     with pytest.raises(SemisrlError, match=rf"bad\.jsonl:2\b.*{cause}"):
         read(tmp_path / "bad.jsonl")
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".spacy"])
+def test_a_teachers_record_keeps_its_provenance(tmp_path, suffix):
+    taught = RECORD | {"semisrl": {"teacher": "some model", "random": True}}
+    write([taught, RECORD], path := tmp_path / f"taught{suffix}")
+    assert [(r.teacher, r.is_random) for r in read(path)] == [("some model", True), (None, False)]
+
+
+@pytest.mark.parametrize("details", [{"teacher": True}, {"random": "no"}])
+def test_provenance_of_another_type_is_refused(details):
+    with pytest.raises(SemisrlError, match="must be"):
+        read([RECORD | {"semisrl": details}])
