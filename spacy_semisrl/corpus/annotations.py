@@ -6,13 +6,13 @@ from dataclasses import replace
 from spacy.tokens import Doc
 
 from ..data.frames import Frame
-from ..data.records import FrameAnnotation, Record, seed_name
+from ..data.records import FrameAnnotation, Record, seed_name, sentence_key
 from ..evaluation.matching import trimmed
 from ..formats.docbin import frame_on
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import with_shared_strings
-from ..syntax.examples import TrainingExample, TrainingSet
+from ..syntax.examples import TrainingExample, TrainingSet, note_provenance, teacher_of
 from ..syntax.scheme import DependencyScheme, choose_scheme
 from ..syntax.tree import DependencyTree, labels_in
 from ..util.diagnostics import Diagnostics, quote
@@ -50,7 +50,8 @@ def parse_annotations(
     parsed = []
     for record, doc in base.parse(track(annotated, "Parsing the annotations")):
         parsed.append((record, doc))
-        record.details = {}  # The Doc has the tree now.
+        note_provenance(doc, record)
+        record.details = {}  # The Doc has the tree and the provenance now.
         for annotation in record.frames:
             for marked, widened in _widened(record.text, annotation, frame_on(doc, annotation)):
                 detail = f"{quote(marked)} to {quote(widened)}"
@@ -74,6 +75,7 @@ def training_set_under(scheme: DependencyScheme, parsed: ParsedRecords) -> Train
     """Return the annotations of parsed records as a training set with a known scheme."""
     training_set = TrainingSet(scheme, [], [])
     for record, doc in parsed:
+        note_provenance(doc, record)
         tree = DependencyTree(doc, training_set.scheme)
         if record.complete:
             training_set.complete.append(tree)
@@ -82,7 +84,37 @@ def training_set_under(scheme: DependencyScheme, parsed: ParsedRecords) -> Train
             training_set.examples.append(
                 TrainingExample(tree, frame, annotation.origin, seed_name(record, annotation))
             )
-    return training_set
+    return _without_outranked(training_set)
+
+
+def _without_outranked(training_set: TrainingSet) -> TrainingSet:
+    """Drop each taught record with a sentence that a person has annotated in another text.
+
+    That is a longer record, or one that is spaced or capitalized otherwise. `merged` has joined
+    the records of equal texts.
+    """
+    taught = [tree for tree in training_set.trees() if teacher_of(tree)]
+    if not taught:
+        return training_set
+    sentences = [
+        example.tree.doc[example.target[0]].sent
+        for example in training_set.seeds()
+        if not teacher_of(example.tree)
+    ]
+    for tree in training_set.complete:
+        if not teacher_of(tree):
+            sentences += tree.doc.sents
+    keys = {sentence_key(part.text) for sentence in sentences for part in (sentence, sentence.doc)}
+    outranked = {
+        tree
+        for tree in taught
+        if any(sentence_key(part.text) in keys for part in (tree.doc, *tree.doc.sents))
+    }
+    return replace(
+        training_set,
+        examples=[e for e in training_set.examples if not (e.teacher and e.tree in outranked)],
+        complete=[tree for tree in training_set.complete if tree not in outranked],
+    )
 
 
 def scheme_of(parsed: ParsedRecords, base: BasePipeline, name: str) -> DependencyScheme:

@@ -8,12 +8,51 @@ from ..data.frames import NO_FRAME, UNNAMED
 from ..data.records import FrameAnnotation, Record, sentence_key, target_characters
 from ..util.diagnostics import Diagnostics, quote
 
+# For each kind of name and its `sentence_key`: the spellings, each with where it first occurs.
+_Spellings = dict[tuple[str, str], dict[str, str]]
+
 
 def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
-    """Return one record for each text, with one checked and named frame for each target."""
+    """Return one record for each text, with one checked and named frame for each target.
+
+    A person's annotations outrank a teacher's, which is no conflict.
+    """
+    own: list[Record] = []
+    taught: list[Record] = []
+    for record in records:
+        (taught if record.details.get("teacher") else own).append(record)
+    spellings: _Spellings = {}
+    by_text = {record.text: record for record in _merged(own, spellings, diagnostics)}
+    for record in _merged(taught, spellings, diagnostics):
+        persons = by_text.get(record.text)
+        by_text[record.text] = _filled_in(persons, record) if persons else record
+    return list(by_text.values())
+
+
+def _filled_in(persons: Record, taught: Record) -> Record:
+    """Return a person's record, with what a teacher says of the words that it leaves open."""
+    if persons.complete:
+        return replace(persons, details=persons.details | {"random": taught.details.get("random")})
+    targets = [frame for frame in persons.frames if not frame.is_projected]
+    marked = {at for frame in targets for at in target_characters(persons.text, frame)}
+    # A person's event on one word and the teacher's on another are often the same event.
+    names = {frame.frame for frame in targets}
+    others = [f for f in taught.frames if marked.isdisjoint(target_characters(taught.text, f))]
+    kept = [frame for frame in others if frame.frame not in names]
+    return replace(
+        persons,
+        frames=[*(replace(f, details=f.details | {"by_person": True}) for f in targets), *kept],
+        complete=taught.complete and len(kept) == len(others),
+        details=taught.details | persons.details,
+    )
+
+
+def _merged(
+    records: Iterable[Record], spellings: _Spellings, diagnostics: Diagnostics
+) -> list[Record]:
+    """Merge records of equal rank."""
     by_text: dict[str, Record] = {}
     frames_of: dict[str, dict[frozenset[int], FrameAnnotation]] = {}
-    spellings: dict[tuple[str, str], dict[str, str]] = {}
     for record in records:
         first = by_text.setdefault(record.text, replace(record, complete=False))
         frames = frames_of.setdefault(record.text, {})
@@ -36,7 +75,7 @@ def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
 
 def with_names_compared(records: Iterable[Record]) -> Iterator[Record]:
     """Yield the records unchanged, and then warn about names that differ only in spelling."""
-    spellings: dict[tuple[str, str], dict[str, str]] = {}
+    spellings: _Spellings = {}
     diagnostics = Diagnostics()
     for record in records:
         for frame in record.frames:
@@ -54,11 +93,7 @@ def _is_usable(frame: FrameAnnotation, diagnostics: Diagnostics) -> bool:
     return not frame.is_unchecked and frame.frame != UNNAMED
 
 
-def _compare_names(
-    frame: FrameAnnotation,
-    spellings: dict[tuple[str, str], dict[str, str]],
-    diagnostics: Diagnostics,
-) -> None:
+def _compare_names(frame: FrameAnnotation, spellings: _Spellings, diagnostics: Diagnostics) -> None:
     """Add a frame's names to `spellings`, and warn of those that differ in case or punctuation."""
     names = [("frame", frame.frame or ""), *(("role", role.role) for role in frame.roles or ())]
     for kind, name in (pair for pair in names if pair[1] not in ("", UNNAMED)):

@@ -1,11 +1,13 @@
 """Annotated targets on their trees: what every model learns from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from spacy.tokens import Doc
+
 from ..data.frames import NO_FRAME, Frame
-from ..data.records import sentence_key
+from ..data.records import Record, sentence_key
 from ..formats.frame_definition import FrameDefinition
 from ..util.errors import SemisrlError
 from .clauses import verb_chain
@@ -15,6 +17,11 @@ from .tree import DependencyTree
 # This many annotations in complete records show what running text is like, whatever else there is.
 ENOUGH_RUNNING_TEXT = 1_000
 CORPUS_SIZE = 20_000
+# How much a teacher's label counts, against 1 for a person's
+TAUGHT_WEIGHT = 0.7
+# Keys of `Doc.user_data`, which also reach the references of `spacy train`: the teacher's name,
+# the first character of each target that a person marked, and whether the text was drawn at random.
+_TEACHER, _PERSONS_TARGETS, _RANDOM = "semisrl.teacher", "semisrl.persons_targets", "semisrl.random"
 
 
 @dataclass(slots=True)
@@ -28,6 +35,7 @@ class TrainingExample:
         name: The id by which projections refer to it.
         is_background: Whether it comes from a background corpus.
         target: The indexes of the target's words, as `target_of` gives them.
+        teacher: The name of the model that labelled it, or None if a person did.
     """
 
     tree: DependencyTree
@@ -36,9 +44,13 @@ class TrainingExample:
     name: str
     is_background: bool = False
     target: tuple[int, ...] = field(init=False)
+    teacher: str | None = field(init=False)
 
     def __post_init__(self) -> None:
         self.target = target_of(self.tree, self.frame)
+        persons = self.tree.doc.user_data.get(_PERSONS_TARGETS, ())
+        is_persons = persons and any(piece.start_char in persons for piece in self.frame.targets)
+        self.teacher = None if is_persons else teacher_of(self.tree)
 
     @property
     def is_projected(self) -> bool:
@@ -47,7 +59,7 @@ class TrainingExample:
 
     @property
     def is_seed(self) -> bool:
-        """Whether it is one of the user's own annotations."""
+        """Whether it is one of the user's own annotations, by a person or by their teacher."""
         return not (self.is_projected or self.is_background)
 
 
@@ -85,8 +97,21 @@ class TrainingSet:
         return list(dict.fromkeys([*(example.tree for example in examples), *self.complete]))
 
     def seeds(self) -> list[TrainingExample]:
-        """Return the user's own annotations."""
+        """Return the user's own annotations, a teacher's included."""
         return [example for example in self.examples if example.is_seed]
+
+    def add(self, other: "TrainingSet") -> None:
+        """Add the examples and the complete trees of another training set."""
+        self.examples += other.examples
+        self.complete += other.complete
+
+    def without_teacher(self, name: str) -> "TrainingSet":
+        """Return a copy that lacks the labels of one teacher."""
+        return replace(
+            self,
+            examples=[example for example in self.examples if example.teacher != name],
+            complete=[tree for tree in self.complete if teacher_of(tree) != name],
+        )
 
     def count_in_complete(self) -> int:
         """Return the number of seeds that lie in complete records."""
@@ -122,6 +147,33 @@ class TrainingSet:
             origin = self.examples[0].origin
             raise SemisrlError(f"{origin}: the seeds have frames, but no role at all")
         return examples
+
+
+def note_provenance(doc: Doc, record: Record) -> None:
+    """Note on a record's Doc whether a teacher labelled it, and whether it was drawn at random.
+
+    All the frames of a taught record are the teacher's, but for those with the detail "by_person".
+    """
+    if record.details.get("random"):
+        doc.user_data[_RANDOM] = True
+    if teacher := record.details.get("teacher"):
+        doc.user_data[_TEACHER] = teacher
+        doc.user_data[_PERSONS_TARGETS] = [
+            span.start_char
+            for frame in record.frames
+            if frame.details.get("by_person")
+            and (span := doc.char_span(*frame.target[0], alignment_mode="expand"))
+        ]
+
+
+def teacher_of(tree: DependencyTree) -> str | None:
+    """Return the name of the teacher that labelled a tree, or None."""
+    return tree.doc.user_data.get(_TEACHER)
+
+
+def is_drawn_at_random(tree: DependencyTree) -> bool:
+    """Return whether a tree is of the sample that stands for the raw text as it is."""
+    return _RANDOM in tree.doc.user_data
 
 
 def is_running_text(in_complete_records: int, annotations: int) -> bool:

@@ -2,60 +2,52 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..corpus.annotations import ParsedRecords
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
-from ..corpus.sentences import sentence_records
-from ..data.frames import Frame
+from ..corpus.sentences import passage_of
 from ..data.records import Record, sentence_key
-from ..formats.docbin import frame_on, with_tree
+from ..formats.docbin import with_tree
 from ..labeling.prediction import LabelingOptions, labelled
-from ..syntax.examples import TrainingSet, target_of
-from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
-from ..syntax.tree import DependencyTree
+from ..syntax.examples import TrainingSet
 from ..util.diagnostics import Diagnostics, counted, logger
 
-# The `seed` of a frame that a teacher found
-TEACHER = "teacher"
+# The teacher's name in the records that a pipeline labels
+TEACHER = "--teacher"
+# Training holds all its sentences in memory.
+MAX_SENTENCES = 50_000
 
 
 def labelled_by_teacher(
     base: BasePipeline, teacher: Language, seeds: TrainingSet, text: RawText
 ) -> ParsedRecords:
-    """Return the raw sentences in which the teacher finds one of the seeds' frames."""
-    trees = list(text.trees(base, seeds.scheme, Lexicon.of(seeds.examples)))
-    records = (with_tree(Record(tree.doc.text), tree.doc) for tree in trees)
-    wanted, seed_sentences = {seed.frame.name for seed in seeds.examples}, seeds.sentence_keys()
+    """Return the raw sentences that the seeds lack as complete records, with the seeds' frames."""
+    known, wanted = seeds.sentence_keys(), {seed.frame.name for seed in seeds.examples}
 
-    def frames() -> Iterator[tuple[PredicateInstance, Frame]]:
-        for tree, record in zip(
-            trees, labelled(teacher, records, LabelingOptions(), Diagnostics()), strict=True
-        ):
-            for frame in (frame_on(tree.doc, f) for f in record.frames if f.frame in wanted):
-                instance = _instance_of(tree, frame)
-                if sentence_key(instance.sentence.text) not in seed_sentences and _lies_in_sentence(
-                    frame, instance
-                ):
-                    yield instance, replace(frame, seed=TEACHER)
+    def new_sentences() -> Iterator[Doc]:
+        for tree in text.trees(base, seeds.scheme, None):
+            if (key := sentence_key(tree.doc.text)) not in known:
+                known.add(key)
+                yield tree.doc
 
-    parsed = sentence_records(frames())
-    logger.info(
-        f"The teacher found {counted(sum(len(record.frames) for record, _ in parsed), 'frame')} "
-        f"in {counted(len(parsed), 'new sentence')}"
-    )
+    docs = list(islice(new_sentences(), MAX_SENTENCES))
+    records = (with_tree(Record(doc.text, origin=passage_of(doc).origin), doc) for doc in docs)
+    parsed = []
+    for record, doc in zip(
+        labelled(teacher, records, LabelingOptions(), Diagnostics()), docs, strict=True
+    ):
+        frames = [replace(f, origin=record.origin) for f in record.frames if f.frame in wanted]
+        for frame in frames:
+            frame.details.pop("seed", None)  # A teacher that projects names its own seeds.
+        details = {"teacher": TEACHER, "random": True}
+        parsed.append((replace(record, frames=frames, complete=True, details=details), doc))
+    found = counted(sum(len(record.frames) for record, _ in parsed), "frame")
+    logger.info(f"The teacher found {found} in {counted(len(parsed), 'new sentence')}")
+    if len(parsed) == MAX_SENTENCES:
+        logger.info(f"A teacher labels only the first {MAX_SENTENCES:,} sentences of the raw text")
     return parsed
-
-
-def _instance_of(tree: DependencyTree, frame: Frame) -> PredicateInstance:
-    target = target_of(tree, frame)
-    return PredicateInstance(tree, predicate_at(tree, target), target)
-
-
-def _lies_in_sentence(frame: Frame, instance: PredicateInstance) -> bool:
-    """Return whether all roles lie in our sentence. The teacher may split sentences elsewhere."""
-    sentence = instance.sentence
-    spans = (span for role in frame.roles for span in role.spans)
-    return all(sentence.start <= span.start and span.end <= sentence.end for span in spans)

@@ -11,7 +11,7 @@ import numpy as np
 from ...corpus.vectors import SIMILAR_WORDS
 from ...data.frames import NO_FRAME
 from ...syntax.clauses import particles
-from ...syntax.examples import TrainingExample, TrainingSet
+from ...syntax.examples import TAUGHT_WEIGHT, TrainingExample, TrainingSet, teacher_of
 from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicate_at, predicates_at
 from ...syntax.phrases import runs
 from ...syntax.tree import DependencyTree
@@ -211,10 +211,12 @@ class WordFrameModel(FrameModel):
         for tree, examples in on_tree.items():
             taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
             known_weight = negative_weight if tree in complete else _UNMARKED_WEIGHT
+            trust = TAUGHT_WEIGHT if teacher_of(tree) else 1.0
             every_word = self.expanded.instances(tree, range(len(tree)))
             for instance in every_word if for_training else self.expanded.find(tree):
                 if taken.isdisjoint(instance.target) and (for_training or tree in complete):
-                    yield instance, NO_FRAME, known_weight if instance.predicate in known else 1.0
+                    weight = known_weight if instance.predicate in known else 1.0
+                    yield instance, NO_FRAME, weight * trust
 
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
