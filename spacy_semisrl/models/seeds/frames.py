@@ -16,6 +16,7 @@ from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predica
 from ...syntax.phrases import runs
 from ...syntax.tree import DependencyTree
 from ..arrays import NONE, Floats, Hashes, Ints, Mask, hashes
+from ..background_targets import from_background
 from ..batch import CandidateBatch, DenseFeatures
 from ..ensemble import Ensemble
 from ..loglinear.features import GIVEN, TARGET_FEATURES, target_features
@@ -27,7 +28,6 @@ from ..loglinear.scorer import (
     loglinear_ensemble,
 )
 from ..loglinear.targets import target_arrays
-from ..paper.frames import from_background
 from ..propbank import is_numbered
 from ..protocols import FrameModel
 from ..stored.loading import LoadContext
