@@ -44,9 +44,10 @@ def cross_validate(
 ) -> HeldOutScores:
     """Train by `fit` on all but one of `count` folds of the records, and test on that one.
 
-    A background is left out, as it would take most of the time. So are a teacher's labels, as it
-    has probably learned from the held-out seeds.
+    A background is left out, as it would take most of the time. So are the labels of a teacher
+    pipeline, which has probably learned from the held-out seeds.
     """
+    training_set = training_set.without_teacher(TEACHER)
     scores = HeldOutScores()
     for rest, held_out in _folds(training_set, count):
         labeler, complete = fit(rest), set(training_set.complete)
@@ -87,7 +88,7 @@ def _folds(
     trees.sort(key=lambda tree: seeds_on[tree][0].frame.name if seeds_on[tree] else "")
     for number in range(min(count, len(trees))):
         held_out = {tree: seeds_on[tree] for tree in trees[number::count]}
-        names = {TEACHER, *(seed.name for seeds in held_out.values() for seed in seeds)}
+        names = {seed.name for seeds in held_out.values() for seed in seeds}
         rest = replace(
             training_set,
             background=[],
