@@ -68,7 +68,7 @@ class TextBatch:
         """The trees as arrays, for compiled code."""
         from .word_arrays import word_arrays  # The SVMs do without Numba.
 
-        return word_arrays(self)
+        return word_arrays(self.trees)
 
     @cached_property
     def sentence_starts(self) -> Ints:

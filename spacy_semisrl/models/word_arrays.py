@@ -1,15 +1,16 @@
 """The trees of a TextBatch as arrays that compiled code can walk."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..syntax.clauses import is_relative_pronoun
 from ..syntax.scheme import TYPES, DependencyScheme
+from ..syntax.tree import DependencyTree
 from ..util.compilation import compiled
 from .arrays import NONE, Hashes, Ints, Mask, hashes
-from .text import TextBatch
 
 # The types of relations, in the order of scheme.TYPES.
 SUBJECT, OBJECT, OBLIQUE, PREDICATIVE, COMPLEMENT = range(5)
@@ -56,11 +57,15 @@ class WordArrays(NamedTuple):
     pronouns: Ints
 
 
-def word_arrays(text: TextBatch) -> WordArrays:
-    """Return the arrays of a batch that has at least one tree. All words are in cluster 0."""
-    trees, values = text.trees, text.values
+def word_arrays(trees: Sequence[DependencyTree]) -> WordArrays:
+    """Return the arrays of one or more trees, laid end to end. All words are in cluster 0."""
+
+    def values(name: str) -> Iterator[Any]:
+        return chain.from_iterable(getattr(tree, name) for tree in trees)
+
+    sizes = list(map(len, trees))
     scheme, labels = trees[0].scheme, list(values("labels"))
-    offsets = np.repeat(list(text.starts.values()), list(map(len, trees)))
+    offsets = np.repeat(list(accumulate(sizes[:-1], initial=0)), sizes)
     heads = np.fromiter(values("heads"), np.int64) + offsets
     types = np.fromiter(map(_TYPE_NUMBERS.__getitem__, values("types")), np.int64)
     extra_of = {label: _extra(label, scheme) for label in set(labels)}
