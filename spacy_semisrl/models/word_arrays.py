@@ -78,7 +78,7 @@ def word_arrays(trees: Sequence[DependencyTree]) -> WordArrays:
         relatives = (is_relative_pronoun(tree, word) for tree in trees for word in range(len(tree)))
     lemmas, forms, tags = (hashes(values(name)) for name in ("lemmas", "forms", "tags"))
     shape = _shape(heads, types, extras, lemmas, is_marking, np.fromiter(relatives, np.bool_))
-    clusters = np.zeros(text.size, np.uint32)
+    clusters = np.zeros(sum(sizes), np.uint32)
     return WordArrays(heads, types, extras, hashes(labels), lemmas, forms, tags, clusters, *shape)
 
 
