@@ -33,11 +33,14 @@ def _main(
     ] = False,
 ) -> None:
     """Declare the options that come before a command."""
-    pass
 
 
-for _command in (
-    *(learning.train, annotations.label, annotating.view, learning.expand, annotating.suggest),
-    *(annotating.annotate, annotations.evaluate, annotations.convert, learning.experiment),
-):
-    app.command()(_command)
+app.command()(learning.train)
+app.command()(annotations.label)
+app.command()(annotating.view)
+app.command()(learning.expand)
+app.command()(annotating.suggest)
+app.command()(annotating.annotate)
+app.command()(annotations.evaluate)
+app.command()(annotations.convert)
+app.command()(learning.experiment)

@@ -1,6 +1,5 @@
 """The tables of `semisrl evaluate`."""
 
-from pathlib import Path
 from typing import Any
 
 from .console import print_line, print_table
@@ -13,7 +12,7 @@ _SEPARATELY = {
 }
 
 
-def print_scores(scores: dict[str, Any], per: str | None, against: Path | None) -> None:
+def print_scores(scores: dict[str, Any], per: str | None, against: object) -> None:
     """Print the result of `evaluate` as tables. `per` adds one by "frame" or by "role"."""
     rows = {level: scores[level] for level in _LEVELS}
     if scores["core_weighted"]:

@@ -1,13 +1,13 @@
 """`semisrl annotate`."""
 
 import webbrowser
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from spacy.language import Language
 
@@ -21,32 +21,25 @@ from ..formats.options import ReadOptions
 from ..formats.registry import Source
 from ..suggestion.suggester import scheme_of_text
 from ..syntax.phrases import check_spans
-from ..syntax.scheme import AUTO, check_scheme_name
-from ..util.defaults import DEFAULT_BASE
+from ..syntax.scheme import check_scheme_name
 from ..util.diagnostics import counted, logger
 from ..util.errors import SemisrlError
+from ..util.options import those_of, with_options
+from .inputs import read_options
+from .options import AnnotateOptions, TrainOptions
 from .train import train
 
 if TYPE_CHECKING:
     from ..annotation.server import AnnotationServer
 
 
+@with_options
 def annotate(
     annotations: Pathish,
     output: Pathish | None = None,
     *,
-    text: Source,
-    lemma: str | Iterable[str] = (),
-    port: int | None = None,
-    browser: bool = True,
     wait: bool = True,
-    spans: str | None = None,
-    base: Pathish = DEFAULT_BASE,
-    scheme: Pathish = AUTO,
-    encoding: str = "utf-8",
-    lines: bool = False,
-    text_key: str = "text",
-    skip_invalid: bool = False,
+    **options: Unpack[AnnotateOptions],
 ) -> "AnnotationServer":
     """Serve a page on which to annotate raw text, with a model that chooses, guesses and learns.
 
@@ -54,19 +47,7 @@ def annotate(
         annotations: The .jsonl file that each decision is written to. It may be new.
         output: The folder that the page saves the pipeline to. By default it lies beside
             `annotations`, as ``seeds_pipeline`` for ``seeds.jsonl``.
-        text: The raw text to annotate.
-        lemma: One or more words to start with, such as "acquire" or "sell.v=Sale".
-        port: The port on 127.0.0.1, or 0 for any free one. By default it is 8737 if that is free.
-        browser: Whether to open the page in the default browser.
         wait: Whether to serve until Ctrl+C. Otherwise the server runs in the background.
-        spans: The extent of a role: "phrase", "mention" or "head". By default it is learned.
-        base: The name or the path of the pipeline that parses.
-        scheme: The name or the file of a dependency scheme.
-        encoding: The encoding of the raw text's files. The annotations are UTF-8.
-        lines: Whether each line of a text file is a record.
-        text_key: The key of the text in the raw text's JSON Lines.
-        skip_invalid: Whether to leave out each flawed record, and list it. A flawed line of
-            `annotations` stays in the file.
 
     Returns:
         The server, with the page's `url` and a method `close`. With `wait`, it is closed already.
@@ -79,13 +60,16 @@ def annotate(
     from ..annotation.session import Session
     from ..annotation.store import AnnotationFile
 
+    base, scheme, spans = options["base"], str(options["scheme"]), options["spans"]
+    text, lemma = options["text"], options["lemma"]
     check_spans(spans)
-    check_scheme_name(scheme := str(scheme))
+    check_scheme_name(scheme)
     if not text:
         raise SemisrlError("there is no raw text to annotate: give it with --text")
     if isinstance(base, Language):
         raise SemisrlError("base must be the name or the path of a pipeline, as a config names it")
-    text = list(text) if isinstance(text, Iterator) else text
+    if isinstance(text, Iterator):
+        options["text"] = text = list(text)
     path = Path(annotations)
     _check_annotations(path)
     folder = path.with_name(f"{path.stem}_pipeline") if output is None else Path(output)
@@ -94,29 +78,16 @@ def annotate(
     _check_outside(text, path, folder)
     if folder.is_dir() and any(folder.iterdir()) and not is_pipeline(folder):
         raise SemisrlError(f"{folder}: exists and is no spaCy pipeline; name another with -o")
-    options = ReadOptions(
-        encoding=encoding, lines=lines, text_key=text_key, skip_invalid=skip_invalid
-    )
-    raw = RawText(text, options)
-    save = partial(
-        train,
-        output=folder,
-        text=text,
-        folds=0,
-        spans=spans,
-        base=base,
-        scheme=scheme,
-        encoding=encoding,
-        lines=lines,
-        text_key=text_key,
-        skip_invalid=skip_invalid,
-    )
+    raw = RawText(text, read_options(options))
+    save = partial(train, output=folder, folds=0, **those_of(TrainOptions, options))
 
     with ExitStack() as on_failure:
         parser = SharedPipeline(load(base))
-        read = partial(stream_annotations, parser, options=ReadOptions(skip_invalid=skip_invalid))
+        # The other options of reading describe the raw text.
+        own_file = ReadOptions(skip_invalid=options["skip_invalid"])
+        read = partial(stream_annotations, parser, options=own_file)
         on_failure.callback((file := AnnotationFile(path, read)).close)
-        with listen(port) as listener:
+        with listen(options["port"]) as listener:
             known_scheme = scheme_of_text(parser, raw, scheme)
             pool = SentencePool(raw, parser, known_scheme)
             learner = Learner(file, pool, parser, known_scheme, spans)
@@ -124,13 +95,12 @@ def annotate(
                 logger.warning(f"No sentence of the text has: {', '.join(missing)}")
             server = AnnotationServer(Session(file, pool, learner, folder, save), listener)
         on_failure.pop_all()
+    how_to_stop = "\nEach decision is saved at once. Ctrl+C stops." if wait else ""
     logger.info(
         f"{path} has {counted(len(file.records()), 'record')}, and the text "
-        f"{counted(len(pool.sentences), 'sentence')}. Annotate at\n\n  {server.url}\n"
-        + "\nEach decision is saved at once. Ctrl+C stops."
-        * wait
+        f"{counted(len(pool.sentences), 'sentence')}. Annotate at\n\n  {server.url}\n{how_to_stop}"
     )
-    if browser:
+    if options["browser"]:
         webbrowser.open(server.url)
     if wait:
         server.wait()
@@ -141,10 +111,12 @@ def _check_annotations(path: Path) -> None:
     if is_stream(path) or path.is_dir():
         raise SemisrlError(f"{path}: the annotations must be a .jsonl file, which may be new")
     if path.suffix.lower() != ".jsonl":
-        hint = f"; `semisrl convert {path} -o {path.with_suffix('.jsonl')}` makes one of this"
-        raise SemisrlError(
-            f"{path}: the page keeps its annotations in a .jsonl file{hint * path.exists()}"
-        )
+        message = f"{path}: the page keeps its annotations in a .jsonl file"
+        if path.exists():
+            message += (
+                f"; `semisrl convert {path} -o {path.with_suffix('.jsonl')}` makes one of this"
+            )
+        raise SemisrlError(message)
     if path.exists() and format_of(path, ReadOptions()) is not FORMATS["jsonl"]:
         raise SemisrlError(
             f"{path}: this is another tool's JSON Lines, which the page would mix with its own; "

@@ -1,10 +1,7 @@
 """`semisrl evaluate`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
-
-from spacy.language import Language
+from typing import Any, Unpack
 
 from ..corpus.base_pipeline import load
 from ..evaluation.breakdown import IsCore
@@ -12,65 +9,40 @@ from ..evaluation.matching import MATCHES
 from ..evaluation.peers import conll2005_score, open_sesame_score
 from ..evaluation.scores import paired_records, score
 from ..evaluation.significance import compared
-from ..files import Pathish
 from ..formats.definitions import definitions_of
 from ..formats.frame_definition import FrameDefinition
-from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..models.propbank import is_numbered, is_numbered_role
 from ..training.calibration import oracle_recall
 from ..util.errors import SemisrlError, check_choice
+from ..util.options import with_options
 from ..util.progress import track
+from .inputs import read_options
+from .options import EvaluateOptions
 
 
-def evaluate(
-    gold: Source,
-    predicted: Source,
-    *,
-    match: str | None = None,
-    against: Source | None = None,
-    definitions: Pathish | None = None,
-    ceiling: Pathish | Language | None = None,
-    encoding: str = "utf-8",
-    text_key: str = "text",
-    layer: str | None = None,
-    complete: bool = False,
-    skip_invalid: bool = False,
-) -> dict[str, Any]:
+@with_options
+def evaluate(gold: Source, predicted: Source, **options: Unpack[EvaluateOptions]) -> dict[str, Any]:
     """Score predicted targets, frames and roles against gold ones.
 
     Args:
         gold: The right annotations: paths, Records, Docs or JSON objects.
         predicted: The same texts in the same order, with predicted frames.
-        match: "exact" or "head". By default it is "exact", unless the gold marks head words.
-        against: Other predictions, to test the difference from.
-        definitions: A FrameNet release or PropBank's frame files, which say what roles are core.
-        ceiling: A pipeline whose candidates' oracle recall is to be measured.
-        encoding: The encoding of text files.
-        text_key: The key of the text in JSON Lines.
-        layer: The layer of frames in WebAnno TSV.
-        complete: Whether all targets are marked in the annotations.
-        skip_invalid: Whether to leave out and list flawed records, rather than stop at the first.
 
     Returns:
         Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
         docs/commands.md lists the other keys.
     """
+    match, against, ceiling = options["match"], options["against"], options["ceiling"]
     if match is not None:
         check_choice("--match", match, MATCHES)
-    options = ReadOptions(
-        encoding=encoding,
-        text_key=text_key,
-        layer=layer,
-        complete=complete,
-        skip_invalid=skip_invalid,
-    )
-    others = None if against is None else stream(against, options)
-    truths = list(stream(gold, replace(options, expects_frames=True)))
-    defined = definitions_of(definitions, gold)
+    reading = read_options(options)
+    others = None if against is None else stream(against, reading)
+    truths = list(stream(gold, read_options(options, expects_frames=True)))
+    defined = definitions_of(options["definitions"], gold)
     is_propbank = is_numbered({str(frame.frame) for record in truths for frame in record.frames})
     is_core = _core_test(defined, is_propbank)
-    pairs = list(track(paired_records(truths, stream(predicted, options)), "Reading"))
+    pairs = list(track(paired_records(truths, stream(predicted, reading)), "Reading"))
     scores = score(pairs, match, is_core)
     if not scores.targets.gold and not scores.targets.predicted:
         raise SemisrlError("the gold marks no target, so there is nothing to score")

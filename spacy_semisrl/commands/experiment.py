@@ -1,7 +1,7 @@
 """`semisrl experiment`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ..corpus.base_pipeline import load
 from ..experiments.active_learning import ActiveLearning
@@ -15,9 +15,10 @@ from ..experiments.wordsim import correlations, read_pairs
 from ..files import Pathish, check_not_read, check_output_folder, existing, write_json
 from ..formats.framenet import is_release
 from ..reports.reproduction import write_report
-from ..util.defaults import DEFAULT_BASE
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError
+from ..util.options import with_options
+from .options import ExperimentOptions
 
 _PROTOCOLS: dict[str, type[ConfigBlock]] = {
     "reproduction": Reproduction,
@@ -27,41 +28,34 @@ _PROTOCOLS: dict[str, type[ConfigBlock]] = {
 }
 
 
+@with_options
 def experiment(
-    config: Pathish,
-    output: Pathish | None = None,
-    *,
-    framenet: Pathish | None = None,
-    wordsim: Pathish | None = None,
-    corpora: Pathish | None = None,
-    base: Pathish = DEFAULT_BASE,
+    config: Pathish, output: Pathish | None = None, **options: Unpack[ExperimentOptions]
 ) -> dict[str, Any]:
     """Run the protocol of a config, or resume an earlier run into the same folder.
 
     Args:
         config: A config with a block [own_frames], [active_learning], [few_seed] or [reproduction].
         output: A folder for ``results.json``, a reproduction's ``report.html``, and the cache.
-        framenet: A FrameNet release, in place of the config's.
-        wordsim: A file of rated word pairs, in place of the config's.
-        corpora: For the first two, a folder of corpora, in place of the config's.
-        base: The name or the path of the pipeline that parses.
 
     Returns:
         What ``results.json`` holds.
     """
     protocol, paths = read_protocol(Path(config), _PROTOCOLS)
+    base, corpora = options["base"], options["corpora"] or paths.corpora
+    framenet, wordsim = options["framenet"] or paths.framenet, options["wordsim"] or paths.wordsim
     folder = None if output is None else Path(output)
-    check_output_folder(folder, base, corpora or paths.corpora, framenet or paths.framenet)
+    check_output_folder(folder, base, corpora, framenet)
     for file in (folder / "results.json", folder / "report.html") if folder else ():
-        check_not_read(file, config, wordsim or paths.wordsim)
+        check_not_read(file, config, wordsim)
     if isinstance(protocol, OwnFrames | ActiveLearning):
-        if not (corpora := corpora or paths.corpora):
+        if not corpora:
             raise SemisrlError(f"{config}: name a folder with --corpora, or under [paths]")
         corpora = existing(corpora)
         results = protocol.run(CachedPipeline(load(base), folder), corpora, folder)
     else:
         assert isinstance(protocol, FewSeed | Reproduction)
-        release, wordsim = _release(config, framenet or paths.framenet), wordsim or paths.wordsim
+        release = _release(config, framenet)
         pairs = read_pairs(Path(wordsim)) if wordsim else None
         laboratory = Laboratory(CachedPipeline(load(base), folder), release, folder)
         results = protocol.run(laboratory)

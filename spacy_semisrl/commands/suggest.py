@@ -4,14 +4,11 @@ import codecs
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-
-from spacy.language import Language
+from typing import Unpack
 
 from ..corpus.annotations import parse_annotations, stream_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
-from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.sentences import sentence_records
-from ..corpus.workers import Parallel
 from ..data.records import Record, sentence_key
 from ..files import Pathish, check_not_read
 from ..formats.docbin import with_tree
@@ -24,105 +21,62 @@ from ..suggestion.whole_sentences import doubted_sentences
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
-from ..syntax.scheme import AUTO, check_scheme_name
+from ..syntax.scheme import check_scheme_name
 from ..training.background.source import background_of
-from ..util.defaults import BACKGROUND_SIZE, DEFAULT_BASE, SUGGESTIONS
+from ..util.defaults import SUGGESTIONS
 from ..util.diagnostics import Diagnostics, counted, logger
 from ..util.errors import SemisrlError
+from ..util.options import with_options
+from .inputs import raw_text, read_options
+from .options import SuggestOptions
 
 
-def suggest(
-    output: Pathish | None = None,
-    *,
-    text: Source,
-    seeds: Source | None = None,
-    lemma: str | Iterable[str] | None = None,
-    n: int = SUGGESTIONS,
-    sentences: int | None = None,
-    new_verbs: int = 0,
-    background: Source = (),
-    definitions: Pathish | None = None,
-    background_size: int = BACKGROUND_SIZE,
-    to_format: str | None = None,
-    spans: str | None = None,
-    base: Pathish | Language = DEFAULT_BASE,
-    scheme: Pathish = AUTO,
-    encoding: str = "utf-8",
-    lines: bool = False,
-    text_key: str = "text",
-    layer: str | None = None,
-    complete: bool = False,
-    skip_invalid: bool = False,
-    cap: int | None = None,
-    parse_all: bool = False,
-    workers: int = 1,
-    scheduler: str | None = None,
-) -> list[Record]:
+@with_options
+def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) -> list[Record]:
     """Choose the sentences that are most worth annotating, and fill in unchecked guesses.
 
     Args:
         output: A file to write the records to.
-        text: The raw text to choose from.
-        seeds: What is annotated already.
-        lemma: One or more predicates to look for, such as "sue.v". By default, those of the seeds.
-        n: The number of sentences for each lemma.
-        sentences: Choose this many whole sentences by the doubt of a model of the seeds, whatever
-            their lemmas. They are `complete` once their frames are checked.
-        new_verbs: The number of verbs of the text to propose for each frame of the seeds.
-        background: A general corpus with roles to learn from too, such as FrameNet.
-        definitions: A FrameNet release that defines the frames and their words.
-        background_size: The most annotations to take from the background.
-        to_format: The output's format. By default its suffix decides.
-        spans: The extent of a role: "phrase", "mention" or "head". By default it is inferred.
-        base: The pipeline that parses.
-        scheme: The name or the file of a dependency scheme.
-        encoding: The encoding of text files.
-        lines: Whether each line of a text file is a record.
-        text_key: The key of the text in JSON Lines.
-        layer: The layer of frames in WebAnno TSV.
-        complete: Whether all targets are marked in the annotations.
-        skip_invalid: Whether to leave out each flawed record, and list it.
-        cap: The most sentences of the raw text to parse for one lemma.
-        parse_all: Whether to parse even the sentences that have no wanted word.
-        workers: The number of processes.
-        scheduler: The address of a Dask cluster to work on.
 
     Returns:
         A record for each sentence, the most useful first, or first for each lemma.
     """
-    seeds, typed = seeds or (), [lemma] if isinstance(lemma, str) else lemma or ()
+    text, seeds, lemma = options["text"], options["seeds"] or (), options["lemma"]
+    n, sentences, new_verbs = options["n"], options["sentences"], options["new_verbs"]
+    background, definitions = options["background"], options["definitions"]
+    base, scheme, spans = options["base"], str(options["scheme"]), options["spans"]
+    to_format = options["to_format"]
+    typed = [lemma] if isinstance(lemma, str) else lemma or ()
     asked = list(dict.fromkeys(map(Lemma.parse, typed)))
     check_spans(spans)
-    check_scheme_name(scheme := str(scheme))
+    check_scheme_name(scheme)
     if n < 1 or new_verbs < 0:
         raise SemisrlError(f"-n is {n} and --new-verbs {new_verbs}, but the least are 1 and 0")
     if not text:
         raise SemisrlError("there is no raw text to choose from: give it with --text")
     if sentences is not None:
-        others = {"--lemma": asked, "-n": n != SUGGESTIONS, "--new-verbs": new_verbs, "--cap": cap}
+        others = {
+            "--lemma": asked,
+            "-n": n != SUGGESTIONS,
+            "--new-verbs": new_verbs,
+            "--cap": options["cap"],
+        }
         _check_sentences(sentences, seeds, [name for name, given in others.items() if given])
     if not (seeds or (asked and not new_verbs)):
         needs = "--new-verbs needs --seeds" if asked else "give --seeds, or a --lemma such as sue.v"
         raise SemisrlError(f"there is nothing to look for: {needs}")
-    options = ReadOptions(
-        encoding=encoding,
-        lines=lines,
-        text_key=text_key,
-        layer=layer,
-        complete=complete,
-        skip_invalid=skip_invalid,
-    )
-    raw = RawText(text, options, MiningSettings(Parallel(workers, scheduler), cap, parse_all))
-    general = background_of(background, definitions, background_size, options)
+    reading = read_options(options)
+    raw = raw_text(text, options)
+    general = background_of(background, definitions, options["background_size"], reading)
     if output is not None:
         written = format_for(output, to_format)
         check_not_read(output, seeds, text, background, definitions, base, scheme)
         if Path(output).is_file() and written.read:
             _check_unedited(Path(output), to_format)
-    stream(seeds, options)  # This checks the paths, before any long work.
+    stream(seeds, reading)  # This checks the paths, before any long work.
 
     parser, diagnostics = BasePipeline(load(base)), Diagnostics()
-    done = list(stream_annotations(parser, seeds, options))
+    done = list(stream_annotations(parser, seeds, reading))
     try:
         parsed = parse_annotations(parser, done, diagnostics)
         if parsed or new_verbs or not asked:
@@ -158,7 +112,7 @@ def suggest(
         else:
             plain = map(_for_people, records) if written.is_edited_by_people else records
             write(plain, output, format=to_format)
-        if not codecs.lookup(encoding).name.startswith("utf-8"):
+        if not codecs.lookup(options["encoding"]).name.startswith("utf-8"):
             logger.warning(
                 f"{output} is UTF-8, and --encoding applies to seeds too. Before the next round, "
                 "turn the raw text into .jsonl with `semisrl convert --encoding`"

@@ -1,115 +1,56 @@
 """`semisrl train`."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 from spacy.language import Language
 from spacy.util import load_meta
 
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
-from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
 from ..files import Pathish, check_output_folder, is_pipeline, keep_other_files, replacing
-from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..labeling.prediction import frame_writers
 from ..pipeline.requirements import require_library
-from ..syntax.scheme import AUTO, check_scheme_name
+from ..syntax.scheme import check_scheme_name
 from ..training.background.source import background_of
 from ..training.calibration import calibrated
 from ..training.fit import fit
 from ..training.presets import on_base, preset_config, preset_projection
 from ..training.sources import TrainingSources
 from ..training.summary import log_expected_quality, log_what_was_learned
-from ..util.defaults import BACKGROUND_SIZE, DEFAULT_BASE, FOLDS, NEIGHBOURS
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
+from ..util.options import those_of, with_options
+from .inputs import raw_text, read_options
+from .option_groups import Projection
+from .options import TrainOptions
 
 
+@with_options
 def train(
-    seeds: Source,
-    output: Pathish | None = None,
-    *,
-    text: Source = (),
-    background: Source = (),
-    definitions: Pathish | None = None,
-    background_size: int = BACKGROUND_SIZE,
-    dev: Source = (),
-    preset: str = "fast",
-    method: str | None = None,
-    new_words: bool = True,
-    exclude: Sequence[str] = (),
-    folds: int = FOLDS,
-    encoder: Pathish | None = None,
-    steps: int | None = None,
-    teacher: Pathish | Language | None = None,
-    constituents: Pathish | None = None,
-    gpu_id: int = -1,
-    spans: str | None = None,
-    k: int = NEIGHBOURS,
-    words: str = "model",
-    base: Pathish = DEFAULT_BASE,
-    scheme: Pathish = AUTO,
-    name: str = "roles",
-    encoding: str = "utf-8",
-    lines: bool = False,
-    text_key: str = "text",
-    layer: str | None = None,
-    complete: bool = False,
-    skip_invalid: bool = False,
-    cap: int | None = None,
-    parse_all: bool = False,
-    workers: int = 1,
-    scheduler: str | None = None,
+    seeds: Source, output: Pathish | None = None, **options: Unpack[TrainOptions]
 ) -> Language:
     """Train a spaCy pipeline that finds frames and roles.
 
     Args:
         seeds: The annotations: paths, Records, Docs or JSON objects.
         output: A folder to save the pipeline to.
-        text: Raw text to learn from too.
-        background: A general corpus with roles to learn from too, such as FrameNet.
-        definitions: A FrameNet release or PropBank's frame files: the frames and their words.
-        background_size: The most annotations to take from the background.
-        dev: Other annotations, to calibrate the scores on.
-        preset: "fast", "paper" or "accurate".
-        method: "auto", "seeds", "corpus" or "svm", in place of the preset's.
-        new_words: Whether to find frames on words that no seed has.
-        exclude: Words on which no frame is ever found.
-        folds: The folds of the cross-validation that is logged at the end, or 0 for none.
-        encoder: For "accurate", the name or the folder of a Hugging Face encoder.
-        steps: For "accurate", the number of batches to fine-tune the encoder on, which the
-            method "corpus" does. It makes that the default.
-        teacher: A pipeline that labels the raw text, in place of projection.
-        constituents: A benepar model whose constituents are the candidates for roles.
-        gpu_id: The GPU to use, or -1 for the CPU.
-        spans: The extent of a role: "phrase", "mention" or "head". By default it is learned.
-        k: The number of sentences to project from each seed.
-        words: What makes words similar in projection: "model" for the base's vectors, or a word
-            space of the raw text, weighted by "ratio" or "pmi".
-        base: The pipeline that parses.
-        scheme: The name or the file of a dependency scheme.
-        name: The pipeline's name, for `spacy package`.
-        encoding: The encoding of text files.
-        lines: Whether each line of a text file is a record.
-        text_key: The key of the text in JSON Lines.
-        layer: The layer of frames in WebAnno TSV.
-        complete: Whether all targets are marked in the annotations.
-        skip_invalid: Whether to leave out and list flawed records, rather than stop at the first.
-        cap: The most sentences of the raw text to parse for one lemma.
-        parse_all: Whether to parse even the sentences that have no wanted word.
-        workers: The number of processes.
-        scheduler: The address of a Dask cluster to work on.
 
     Returns:
         The base pipeline with the trained components added.
     """
-    config = preset_config(preset)
-    projection = preset_projection(preset, k=k, spans=spans, words=words)
+    text, base, scheme = options["text"], options["base"], str(options["scheme"])
+    spans, words, name = options["spans"], options["words"], options["name"]
+    method, encoder, steps = options["method"], options["encoder"], options["steps"]
+    folds, exclude, definitions = options["folds"], options["exclude"], options["definitions"]
+    teacher, constituents = options["teacher"], options["constituents"]
+    config = preset_config(options["preset"])
+    projection = preset_projection(options["preset"], **those_of(Projection, options))
     if words != "model" and not text:
         raise SemisrlError(f"--words {words} is counted from raw text: give it with --text")
-    check_scheme_name(scheme := str(scheme))
+    check_scheme_name(scheme)
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII | re.IGNORECASE):
         raise SemisrlError(f"--name is {name!r}, but must be a Python name such as deal_roles")
     if output is not None:
@@ -122,7 +63,7 @@ def train(
         raise SemisrlError("--encoder and --steps are for --preset accurate")
     if steps is not None and steps < 1:
         raise SemisrlError(f"--steps is {steps}, but must be at least 1")
-    config["vars"] |= {"spans": spans, "scheme": scheme, "k": k, "words": words}
+    config["vars"] |= {"spans": spans, "scheme": scheme, "k": options["k"], "words": words}
     if encoder is not None:
         config["vars"]["encoder"] = str(encoder)
     if steps is not None:
@@ -137,30 +78,25 @@ def train(
         if "factory" in block:
             block["method"] = method or block["method"]
             if block.get("find_frames", True):
-                block |= {"new_words": new_words, "exclude": exclude}
+                block |= {"new_words": options["new_words"], "exclude": exclude}
 
-    options = ReadOptions(
-        encoding=encoding,
-        lines=lines,
-        text_key=text_key,
-        layer=layer,
-        complete=complete,
-        skip_invalid=skip_invalid,
-    )
-    stream(dev, options)  # This checks the paths, before any long work.
-    mining = MiningSettings(Parallel(workers, scheduler), cap, parse_all)
+    reading = read_options(options)
+    stream(options["dev"], reading)  # This checks the paths, before any long work.
+    parallel = Parallel(options["workers"], options["scheduler"])
     sources = TrainingSources(
         seeds=seeds,
         scheme=scheme,
-        options=options,
-        text=RawText(text, options, mining) if text else None,
+        options=reading,
+        text=raw_text(text, options) if text else None,
         projection=projection,
         teacher=teacher,
         counts_word_space=config["components"]["role_labeler"]["method"] in ("auto", "seeds"),
-        background=background_of(background, definitions, background_size, options),
+        background=background_of(
+            options["background"], definitions, options["background_size"], reading
+        ),
         definitions=definitions,
     )
-    use_gpu(gpu_id, mining.parallel)
+    use_gpu(options["gpu_id"], parallel)
     nlp = load(base)
     if constituents is not None:
         config["components"]["role_labeler"]["syntax"] = "constituents"
@@ -175,7 +111,7 @@ def train(
         fit(nlp, training_set, diagnostics, checkpoint_path=checkpoint)
     finally:
         diagnostics.report()
-    calibrated(nlp, dev, options)
+    calibrated(nlp, options["dev"], reading)
     _set_meta(nlp, name)
     log_what_was_learned(nlp, training_set, inferred_spans=spans is None)
     if output is not None:

@@ -39,10 +39,16 @@ class TreebankReader:
         )
         sample = list(islice(trees, _SCHEME_SAMPLE_SIZE))
         self.scheme: Scheme = choose_scheme(scheme, filter(None, sample))
-        self.skip_invalid = skip_invalid
+        self.encoding, self.skip_invalid = encoding, skip_invalid
         self.with_gaps = self._normalized(chain(sample, trees))
         if not isinstance(source, Tree):
             self.with_gaps = track(self.with_gaps, "Reading trees")
+
+    def alike(self, source: TreeSource) -> "TreebankReader":
+        """Return a reader of other trees, with this one's scheme and way of reading."""
+        return TreebankReader(
+            source, scheme=self.scheme, encoding=self.encoding, skip_invalid=self.skip_invalid
+        )
 
     def _normalized(self, trees: Iterable[Tree | None]) -> Iterator[Tree | None]:
         diagnostics = Diagnostics(shown=1)

@@ -47,12 +47,12 @@ class ParsedTreebank:
     ) -> None:
         self.scheme_changes, _, _ = TransformChain(apply).split()
         from_file = None if params is None else read_parameters(existing(params))
-        self._gold = TreebankReader(
+        self.gold = TreebankReader(
             gold, scheme=scheme, encoding=encoding, skip_invalid=skip_invalid
         )
         if reports_labels and (self.scheme_changes.names or not from_file):
-            self._gold.report_unknown_labels()
-        self.scheme, self.left_out = self._gold.scheme, 0
+            self.gold.report_unknown_labels()
+        self.scheme, self.left_out = self.gold.scheme, 0
         self.parameters = from_file or default_parameters(self.scheme)
         self._parses = [
             TreebankReader(
@@ -83,12 +83,12 @@ class ParsedTreebank:
 
     def _gold_trees(self) -> Iterator[Tree | None]:
         """Yield the gold trees as `parse` would have prepared them, and None for those it omits."""
-        trees = self._gold.with_gaps
+        trees = self.gold.with_gaps
         if not self.scheme_changes.names:
             return (tree if tree and _has_words(tree) else None for tree in trees)
         # Empty elements go first, as they affect which phrases are unary.
         trees = without_empty_elements(trees, self.scheme)
-        return self.scheme_changes.apply_to_all(trees, self.scheme, self._gold.skip_invalid)
+        return self.scheme_changes.apply_to_all(trees, self.scheme, self.gold.skip_invalid)
 
 
 def _has_words(tree: Tree) -> bool:

@@ -6,6 +6,7 @@ NEIGHBOURS = 2
 BACKGROUND_SIZE = 20_000
 SUGGESTIONS = 5
 FOLDS = 5
+DRAWN_SENTENCES = 50
 IDENTIFIER_C = 0.1
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # A, B and a, and the word space, of Fürstenau and Lapata (2009), section 4.

@@ -8,8 +8,11 @@ app = typer.Typer(
     help="Convert, search, draw, transform, parse and score treebanks.", no_args_is_help=True
 )
 
-for _command in (
-    *(inspecting.convert, inspecting.stats, inspecting.search, inspecting.view),
-    *(parsing.train, parsing.parse, scoring.score, comparing.compare),
-):
-    app.command()(_command)
+app.command()(inspecting.convert)
+app.command()(inspecting.stats)
+app.command()(inspecting.search)
+app.command()(inspecting.view)
+app.command()(parsing.train)
+app.command()(parsing.parse)
+app.command()(scoring.score)
+app.command()(comparing.compare)

@@ -1,18 +1,18 @@
 """The command that compares the variants of treebanks."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
-from typer import Argument, Option
+from typer import Argument
 
 from ... import treebank as library
-from ...cli import options
 from ...cli.console import print_table, reporting
-from ...cli.options import INPUT_PANEL, PARSING_PANEL
-from ...util.defaults import DEFAULT_BASE
-from .options import HARDWARE_PANEL, OUTPUT_PANEL, SCORING_PANEL, Fallback, Gpu, Workers
+from ...cli.flags import Code, Verbose, output_flag, with_flags
+from ...util.options import Panel
+from ..commands.options import CompareOptions
 
 
+@with_flags
 def compare(
     config: Annotated[
         Path,
@@ -20,68 +20,17 @@ def compare(
     ],
     output: Annotated[
         Path,
-        Option(
-            "--output",
-            "-o",
-            help="The folder for report.html, results.json, the tables and the parses.",
-            rich_help_panel=OUTPUT_PANEL,
+        output_flag(
+            "The folder for report.html, results.json, the tables and the parses.", Panel.OUTPUT
         ),
     ],
-    data: Annotated[
-        Path | None,
-        Option(
-            metavar="FOLDER",
-            help="The folder that the config's paths are relative to. By default, the config's.",
-            rich_help_panel=INPUT_PANEL,
-        ),
-    ] = None,
-    parser: Annotated[
-        str | None,
-        Option(
-            metavar="pcfg|benepar",
-            help="Overrides the config's parser. benepar runs in addition to the PCFG.",
-            rich_help_panel=PARSING_PANEL,
-        ),
-    ] = None,
-    task: Annotated[
-        tuple[Path, Path] | None,
-        Option(
-            metavar="TRAIN TEST",
-            help="Role annotations, to train and score a role labeler on each variant's parses.",
-            rich_help_panel=SCORING_PANEL,
-        ),
-    ] = None,
-    fallback: Fallback = False,
-    base: options.Base = DEFAULT_BASE,
-    gpu_id: Gpu = None,
-    workers: Workers = None,
-    scheduler: Annotated[
-        str | None,
-        Option(
-            metavar="ADDRESS",
-            help="A Dask cluster to run the variants on.",
-            rich_help_panel=HARDWARE_PANEL,
-        ),
-    ] = None,
-    skip_invalid: options.SkipInvalid = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
+    code: Code = None,
+    verbose: Verbose = False,
+    **options: Unpack[CompareOptions],
 ) -> None:
     """Measure how each variant of a treebank's annotation scheme affects parsing."""
     with reporting(verbose=verbose, code=code):
-        results = library.compare(
-            config,
-            output,
-            data=data,
-            workers=workers,
-            parser=parser,
-            task=task,
-            scheduler=scheduler,
-            base=base,
-            gpu_id=gpu_id,
-            fallback=fallback,
-            skip_invalid=skip_invalid,
-        )
+        results = library.compare(config, output, **options)
     print_table(
         ["treebank", "variant", "f1", "with functions", "shared recall", "nodes per word"],
         (
@@ -107,7 +56,9 @@ def compare(
     if rows:
         print()
         header = ["treebank", "benepar on", "variant", "f1", "with functions"]
-        print_table(header + ["roles", "with functions"] * bool(task), rows, digits=2)
+        if options["task"]:
+            header += ["roles", "with functions"]
+        print_table(header, rows, digits=2)
 
 
 def _neural_scores(variant: dict[str, Any]) -> list[float]:

@@ -4,80 +4,54 @@ import json
 from collections import Counter
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 from ... import treebank as library
-from ...cli import options
 from ...cli.console import print_table, reporting
+from ...cli.flags import Code, Json, Verbose, output_flag, with_flags
 from ...files import STANDARD_STREAM, check_not_read, escaped
 from ...util.diagnostics import counted, logger
+from ...util.options import Panel
+from ..commands.options import ConvertOptions, InspectOptions, ViewOptions
 from .figures import print_figures
-from .options import (
-    OUTPUT_PANEL,
-    SCORING_PANEL,
-    Apply,
-    FromFormat,
-    InputTrees,
-    OutputFile,
-    Params,
-    ParsedEncoding,
-    SchemeName,
-    ToFormat,
-)
 
-_SELECTION_PANEL = "Which sentences"
-_VARIANT_PANEL = "A variant of compare"
+InputTrees = Annotated[
+    Path, Argument(metavar="INPUT", help="A file or a folder of trees, or - for standard input.")
+]
+OutputFile = Annotated[
+    Path,
+    output_flag(
+        "The file to write, such as trees.mrg or trees.xml, or - for standard output.", Panel.OUTPUT
+    ),
+]
 
 
+@with_flags
 def convert(
     source: InputTrees,
     output: OutputFile,
-    from_format: FromFormat = None,
-    to: ToFormat = None,
-    apply: Apply = None,
-    scheme: SchemeName = "auto",
-    encoding: options.Encoding = "utf-8",
-    skip_invalid: options.SkipInvalid = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
+    code: Code = None,
+    verbose: Verbose = False,
+    **options: Unpack[ConvertOptions],
 ) -> None:
     """Convert trees to another format, and optionally transform them."""
     with reporting(verbose=verbose, code=code):
-        library.convert(
-            source,
-            output,
-            from_format=from_format,
-            to_format=to,
-            apply=apply or (),
-            scheme=scheme,
-            encoding=encoding,
-            skip_invalid=skip_invalid,
-        )
+        library.convert(source, output, **options)
 
 
+@with_flags
 def stats(
     source: InputTrees,
-    as_json: options.Json = False,
-    from_format: FromFormat = None,
-    apply: Apply = None,
-    scheme: SchemeName = "auto",
-    encoding: options.Encoding = "utf-8",
-    skip_invalid: options.SkipInvalid = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
+    as_json: Json = False,
+    code: Code = None,
+    verbose: Verbose = False,
+    **options: Unpack[InspectOptions],
 ) -> None:
     """Count sentences, nodes, crossing branches, labels and rules."""
     with reporting(verbose=verbose, code=code):
-        counts = library.stats(
-            source,
-            apply=apply or (),
-            scheme=scheme,
-            from_format=from_format,
-            encoding=encoding,
-            skip_invalid=skip_invalid,
-        )
+        counts = library.stats(source, **options)
     if as_json:
         print(json.dumps(counts, indent=1))
         return
@@ -93,6 +67,7 @@ def stats(
     )
 
 
+@with_flags
 def search(
     pattern: Annotated[str, Argument(help="A Tregex pattern, such as 'NP:SBJ < PP'.")],
     source: InputTrees,
@@ -101,35 +76,23 @@ def search(
         Option(
             "--count",
             help="Count the matches by label and function, instead of listing them.",
-            rich_help_panel=OUTPUT_PANEL,
+            rich_help_panel=Panel.OUTPUT,
         ),
     ] = False,
     limit: Annotated[
-        int | None, Option(min=1, help="Stop after so many matches.", rich_help_panel=OUTPUT_PANEL)
+        int | None, Option(min=1, help="Stop after so many matches.", rich_help_panel=Panel.OUTPUT)
     ] = None,
-    as_json: options.Json = False,
-    from_format: FromFormat = None,
-    apply: Apply = None,
-    scheme: SchemeName = "auto",
-    encoding: options.Encoding = "utf-8",
-    skip_invalid: options.SkipInvalid = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
+    as_json: Json = False,
+    code: Code = None,
+    verbose: Verbose = False,
+    **options: Unpack[InspectOptions],
 ) -> None:
     """Find the nodes that match a pattern, and print each with its file and line."""
     labels: Counter[tuple[str, str]] = Counter()
     sentences, last_tree = 0, None
     with reporting(verbose=verbose, code=code, bars=count):
         check_not_read(STANDARD_STREAM, source)
-        matches = library.search(
-            pattern,
-            source,
-            apply=apply or (),
-            scheme=scheme,
-            from_format=from_format,
-            encoding=encoding,
-            skip_invalid=skip_invalid,
-        )
+        matches = library.search(pattern, source, **options)
         for tree, node, label in islice(matches, limit):
             labels[label, node.function] += 1
             sentences, last_tree = sentences + (tree is not last_tree), tree
@@ -156,93 +119,20 @@ def search(
         print_table(header, rows)
 
 
+@with_flags
 def view(
     source: Annotated[
         Path,
         Argument(metavar="TREES", help="Trees, gold trees, or the folder that compare wrote."),
     ],
-    output: Annotated[
-        Path, Option("--output", "-o", help="The page to write.", rich_help_panel=OUTPUT_PANEL)
-    ],
+    output: Annotated[Path, output_flag("The page to write.", Panel.OUTPUT)],
     parsed: Annotated[
         Path | None, Argument(help="Parses to draw beside the gold trees, the worst first.")
     ] = None,
-    against: Annotated[
-        Path | None,
-        Option(
-            metavar="PARSES",
-            help="Draw the sentences that PARSED wins and loses most against these.",
-            rich_help_panel=SCORING_PANEL,
-        ),
-    ] = None,
-    variant: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="Draw the sentences that this variant wins and loses most against the first.",
-            rich_help_panel=_VARIANT_PANEL,
-        ),
-    ] = None,
-    treebank: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="The variant's treebank, if several have one of that name.",
-            rich_help_panel=_VARIANT_PANEL,
-        ),
-    ] = None,
-    run: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="The parses: pcfg by default, or pcfg-functions, benepar-tags and so on.",
-            rich_help_panel=_VARIANT_PANEL,
-        ),
-    ] = None,
-    pattern: Annotated[
-        str | None,
-        Option(
-            help="Only those whose gold tree has a match of this pattern of search.",
-            rich_help_panel=_SELECTION_PANEL,
-        ),
-    ] = None,
-    error: Annotated[
-        str | None,
-        Option(
-            metavar="TYPE",
-            help="Only those with an error of this type, such as 'PP attachment'.",
-            rich_help_panel=_SELECTION_PANEL,
-        ),
-    ] = None,
-    limit: Annotated[
-        int, Option(min=1, help="The most sentences to draw.", rich_help_panel=_SELECTION_PANEL)
-    ] = 50,
-    params: Params = None,
-    apply: Apply = None,
-    scheme: SchemeName = "auto",
-    encoding: options.Encoding = "utf-8",
-    parsed_encoding: ParsedEncoding = None,
-    skip_invalid: options.SkipInvalid = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
+    code: Code = None,
+    verbose: Verbose = False,
+    **options: Unpack[ViewOptions],
 ) -> None:
     """Draw trees on an offline page, or parses beside gold trees with the wrong brackets marked."""
     with reporting(verbose=verbose, code=code):
-        library.view(
-            source,
-            output,
-            parsed=parsed,
-            against=against,
-            variant=variant,
-            treebank=treebank,
-            run=run,
-            pattern=pattern,
-            error=error,
-            limit=limit,
-            params=params,
-            apply=apply or (),
-            scheme=scheme,
-            encoding=encoding,
-            parsed_encoding=parsed_encoding,
-            skip_invalid=skip_invalid,
-        )
+        library.view(source, output, parsed=parsed, **options)

@@ -2,77 +2,44 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
-from typer import Argument, Option
+from typer import Argument
 
 from ... import treebank as library
-from ...cli import options
 from ...cli.console import print_table, reporting
+from ...cli.flags import Code, Json, Verbose, with_flags
+from ..commands.options import ScoreOptions
 from .figures import print_figures
-from .options import (
-    SCORING_PANEL,
-    Apply,
-    Params,
-    ParsedEncoding,
-    SchemeName,
-)
 
 _COLUMNS = ["precision", "recall", "f1", "gold", "parsed"]
 _MAX_CONFUSIONS = 5
 
 
+@with_flags
 def score(
     gold: Annotated[Path, Argument(help="The gold trees.")],
     parsed: Annotated[Path, Argument(help="The parses of the same sentences, in the same order.")],
-    against: Annotated[
-        Path | None,
-        Option(
-            metavar="PARSES",
-            help="Other parses of the same sentences, to test the difference from.",
-            rich_help_panel=SCORING_PANEL,
-        ),
-    ] = None,
-    params: Params = None,
-    train: Annotated[
-        Path | None,
-        Option(
-            help="The training trees, to count the gold rules that are unseen in them.",
-            rich_help_panel=SCORING_PANEL,
-        ),
-    ] = None,
-    as_json: options.Json = False,
-    apply: Apply = None,
-    scheme: SchemeName = "auto",
-    encoding: options.Encoding = "utf-8",
-    parsed_encoding: ParsedEncoding = None,
-    skip_invalid: options.SkipInvalid = False,
-    code: options.Code = None,
-    verbose: options.Verbose = False,
+    as_json: Json = False,
+    code: Code = None,
+    verbose: Verbose = False,
+    **options: Unpack[ScoreOptions],
 ) -> None:
     """Score parses with PARSEVAL, and sort the errors. --apply transforms the gold trees."""
     with reporting(verbose=verbose, code=code):
-        scores = library.score(
-            gold,
-            parsed,
-            params=params,
-            apply=apply or (),
-            train=train,
-            scheme=scheme,
-            encoding=encoding,
-            parsed_encoding=parsed_encoding,
-            against=against,
-            skip_invalid=skip_invalid,
-        )
+        scores = library.score(gold, parsed, **options)
     if as_json:
         print(json.dumps(scores, indent=1))
         return
     _print_totals(scores)
     has_functions = any(figures["parsed"] for figures in scores["functions"].values())
-    for heading, key in [("category", "categories"), *[("function", "functions")] * has_functions]:
+    kinds = {"category": "categories"}
+    if has_functions:
+        kinds["function"] = "functions"
+    for heading, key in kinds.items():
         print()
         _print_scores(heading, scores[key])
-    _print_errors(scores, has_functions)
+    _print_errors(scores, kinds)
     if "against" in scores:
         print()
         _print_difference(scores, has_functions)
@@ -103,7 +70,7 @@ def _print_totals(scores: dict[str, Any]) -> None:
     )
 
 
-def _print_errors(scores: dict[str, Any], has_functions: bool) -> None:
+def _print_errors(scores: dict[str, Any], kinds: dict[str, str]) -> None:
     """Print the errors by type, beside those of the other parses, and the commonest confusions."""
     sides = [scores["errors"], *([scores["against"]["errors"]] if "against" in scores else [])]
     header = ["type", "errors", "wrong brackets", "against: errors", "wrong brackets"]
@@ -117,7 +84,7 @@ def _print_errors(scores: dict[str, Any], has_functions: bool) -> None:
     if rows:
         print()
         print_table(header[: len(rows[0])], rows)
-    for heading, key in [("category", "categories"), *[("function", "functions")] * has_functions]:
+    for heading, key in kinds.items():
         if pairs := scores["confusions"][key][:_MAX_CONFUSIONS]:
             print()
             print_table(
@@ -140,7 +107,10 @@ def _print_difference(scores: dict[str, Any], has_functions: bool) -> None:
         ["", "parsed", "against", "change", "95% interval", "p"],
         (
             [
-                *(name, own["f1"], other["f1"], f"{change['value']:+.2f}"),
+                name,
+                own["f1"],
+                other["f1"],
+                f"{change['value']:+.2f}",
                 "{:+.2f} to {:+.2f}".format(*change["interval"]),
                 f"{change['p']:.4f}",
             ]

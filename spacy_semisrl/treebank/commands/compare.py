@@ -1,14 +1,14 @@
 """The command `semisrl treebank compare`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ...corpus.workers import Parallel
 from ...experiments.result_cache import ResultCache
 from ...files import Pathish, check_not_read, check_output_folder, existing, write_json
-from ...util.defaults import DEFAULT_BASE
 from ...util.diagnostics import deduplicated_logging, logger
 from ...util.errors import SemisrlError, check_choice
+from ...util.options import with_options
 from ..corpus import rare_garbage_collection
 from ..experiments.neural_runs import NeuralRuns
 from ..experiments.variants import VariantComparison
@@ -18,60 +18,42 @@ from ..formats.registry import tree_files
 from ..parsing import PARSERS, check_workers
 from ..reports.comparison import TABLES, write_report
 from ..reports.tables import file_names
+from .options import CompareOptions
 
 _REPORT, _RUNS = "report.html", "runs"
 _SENTENCES_PER_PAGE = 20
 
 
 @rare_garbage_collection()
+@with_options
 def compare(
-    config: Pathish,
-    output: Pathish | None = None,
-    *,
-    data: Pathish | None = None,
-    workers: int | None = None,
-    parser: str | None = None,
-    task: tuple[Any, Any] | None = None,
-    base: Pathish = DEFAULT_BASE,
-    gpu_id: int | None = None,
-    scheduler: str | None = None,
-    fallback: bool = False,
-    skip_invalid: bool = False,
+    config: Pathish, output: Pathish | None = None, **options: Unpack[CompareOptions]
 ) -> dict[str, Any]:
     """Parse each treebank of a config in each of its variants, with and without functions.
+
+    `fallback` and `skip_invalid` can also be switched on in the config.
 
     Args:
         config: The config file that names the treebanks and their variants.
         output: The folder for ``results.json``, ``report.html``, the tables, the split and the
             parses. A run with the same folder resumes. If None, nothing is written.
-        data: The folder that the config's paths are relative to. By default, the config's folder.
-        workers: The number of cores to use. By default one process runs, with threads on all cores.
-        parser: "pcfg", or "benepar" to run benepar as well as the PCFG. By default, as in the
-            config.
-        task: Training and test annotations of semantic roles. If given, a role labeler is trained
-            and scored on the trees of each variant's benepar model.
-        base: The spaCy pipeline that tags and parses the sentences of `task`.
-        gpu_id: The GPU for benepar, or -1 for the CPU. By default the first GPU, if there is one.
-        scheduler: The address of a Dask cluster to run the variants on.
-        fallback: Whether the PCFG gives a sentence that has no parse its best partial one. By
-            default, as in the config.
-        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error. By
-            default, as in the config.
 
     Returns:
         The contents of ``results.json``.
     """
+    parser, workers, data = options["parser"], options["workers"], options["data"]
+    task, base = options["task"], options["base"]
     check_choice("the parser", parser or PARSERS[0], PARSERS)
     check_workers(workers)
-    parallel = Parallel(workers or 1, scheduler)
+    parallel = Parallel(workers or 1, options["scheduler"])
     path = existing(config)
     treebanks = read_treebanks(
         path,
         path.parent if data is None else existing(data),
         parser,
-        gpu_id,
-        fallback=fallback,
-        skip_invalid=skip_invalid,
+        options["gpu_id"],
+        fallback=options["fallback"],
+        skip_invalid=options["skip_invalid"],
     )
     if output is not None:
         _check_output(Path(output), treebanks, config, task, base)

@@ -2,123 +2,84 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Unpack
 
 from ...files import Pathish, check_not_read, replacing
+from ...util.options import those_of, with_options
 from ..corpus import TreebankReader, discarding
 from ..formats.losses import Losses
 from ..formats.registry import FORMATS, TreeSource, output_format
-from ..scheme import AUTO, Scheme, SchemeChoice
+from ..scheme import Scheme
 from ..transforms import TransformChain
 from ..transforms.crossing import resolve_crossing
 from ..tree import Tree
+from .options import Checking, ConvertOptions, Reading
 
 
-def convert(
-    source: TreeSource,
-    output: Pathish,
-    *,
-    from_format: str | None = None,
-    to_format: str | None = None,
-    apply: str | Iterable[str] = (),
-    scheme: SchemeChoice = AUTO,
-    encoding: str = "utf-8",
-    skip_invalid: bool = False,
-) -> None:
+@with_options
+def convert(source: TreeSource, output: Pathish, **options: Unpack[ConvertOptions]) -> None:
     """Transform trees and write them in another format, one tree at a time.
 
     Args:
         source: A file, a folder, a Tree, or a list of these.
         output: The file to write, in UTF-8, or "-" for standard output.
-        from_format: The format of the input. By default it is detected from the content.
-        to_format: The format of the output. By default it follows from the suffix of `output`.
-        apply: The transforms to apply in order, as a list of names or as names joined by commas.
-        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
-            detect it from the labels.
-        encoding: The encoding of the input files.
-        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error.
     """
-    to_format, transforms = output_format(output, to_format), TransformChain(apply)
-    check_not_read(output, source, scheme)
-    corpus = TreebankReader(
-        source, scheme=scheme, format=from_format, encoding=encoding, skip_invalid=skip_invalid
-    )
+    to_format = output_format(output, options["to_format"])
+    transforms = TransformChain(options["apply"])
+    check_not_read(output, source, options["scheme"])
+    corpus = TreebankReader(source, format=options["from_format"], **those_of(Reading, options))
     write_trees(discarding(corpus.transformed(transforms)), Path(output), to_format, corpus.scheme)
 
 
+@with_options
 def read(
-    source: TreeSource,
-    *,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    scheme: SchemeChoice = AUTO,
-    skip_invalid: bool = False,
+    source: TreeSource, *, format: str | None = None, **options: Unpack[Reading]
 ) -> Iterator[Tree]:
     """Read trees lazily, one at a time.
 
     Args:
         source: A file, a folder, a Tree, or a list of these.
         format: The format of the files. By default it is detected from the content.
-        encoding: The encoding of the input files.
-        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
-            detect it from the labels. It says which nodes are ids, empty elements, or to be
-            ignored.
-        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error.
 
     Returns:
         An iterator over the trees.
     """
-    return iter(
-        TreebankReader(
-            source, scheme=scheme, format=format, encoding=encoding, skip_invalid=skip_invalid
-        )
-    )
+    return iter(TreebankReader(source, format=format, **options))
 
 
+@with_options
 def transform(
-    source: TreeSource,
-    apply: str | Iterable[str],
-    *,
-    scheme: SchemeChoice = AUTO,
-    skip_invalid: bool = False,
+    source: TreeSource, apply: str | Iterable[str], **options: Unpack[Checking]
 ) -> Iterator[Tree]:
     """Apply transforms to copies of trees, one tree at a time.
 
     Args:
         source: A file, a folder, a Tree, or a list of these.
         apply: The transforms to apply in order, as a list of names or as names joined by commas.
-        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
-            detect it from the labels.
-        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error.
 
     Returns:
         An iterator over the transformed trees, without those that a transform drops.
     """
     transforms = TransformChain(apply)
-    corpus = TreebankReader(source, scheme=scheme, skip_invalid=skip_invalid)
+    corpus = TreebankReader(source, **options)
     # A transform that calls this with its Scheme would repeat the report for each tree.
-    return corpus.transformed(transforms, reports_labels=not isinstance(scheme, Scheme))
+    return corpus.transformed(transforms, reports_labels=not isinstance(options["scheme"], Scheme))
 
 
+@with_options
 def write(
-    source: TreeSource,
-    path: Pathish,
-    *,
-    format: str | None = None,
-    scheme: SchemeChoice = AUTO,
-    skip_invalid: bool = False,
+    source: TreeSource, path: Pathish, *, format: str | None = None, **options: Unpack[Checking]
 ) -> None:
     """Write trees to a file atomically, and log what the format cannot represent.
+
+    The scheme's head rules resolve crossing branches, if the format has none.
 
     Args:
         source: A file, a folder, a Tree, or a list of these.
         path: The file to write, in UTF-8.
         format: The format to write. By default it follows from the suffix of `path`.
-        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
-            detect it from the labels. Its head rules resolve crossing branches if the format cannot
-            represent them.
-        skip_invalid: Whether a flawed tree is left out and listed, instead of being an error.
     """
-    convert(source, path, to_format=format, scheme=scheme, skip_invalid=skip_invalid)
+    convert(source, path, to_format=format, **options)
 
 
 def write_trees(trees: Iterable[Tree], path: Path, format: str, scheme: Scheme) -> None:

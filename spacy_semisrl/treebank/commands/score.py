@@ -1,79 +1,50 @@
 """The command `semisrl treebank score`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Unpack
 
 import numpy as np
 
 from ...evaluation.bootstrap import Bootstrap
 from ...evaluation.significance import p_value
-from ...files import Pathish
+from ...util.options import those_of, with_options
 from ..analysis.error_types import count_confusions, count_errors, errors_of
-from ..corpus import TreebankReader, rare_garbage_collection
+from ..corpus import rare_garbage_collection
 from ..formats.registry import TreeSource
 from ..pairing import ParsedTreebank
 from ..parseval import SentenceCounts, detailed_scores, f1_parts, sentence_scores, total_scores
 from ..parsing import input_trees
 from ..rules import Rule, count_rules, rules_of, unseen_counts
-from ..scheme import AUTO, SchemeChoice
 from ..transforms.crossing import resolve_crossing
 from ..transforms.shape import remove_empty
 from ..tree import Tree
+from .options import Pairing, ScoreOptions
 
 _RESAMPLES = 1000
 
 
 @rare_garbage_collection()
-def score(
-    gold: TreeSource,
-    parsed: TreeSource,
-    *,
-    params: Pathish | None = None,
-    apply: str | Iterable[str] = (),
-    train: TreeSource | None = None,
-    scheme: SchemeChoice = AUTO,
-    encoding: str = "utf-8",
-    parsed_encoding: str | None = None,
-    against: TreeSource | None = None,
-    skip_invalid: bool = False,
-) -> dict[str, Any]:
+@with_options
+def score(gold: TreeSource, parsed: TreeSource, **options: Unpack[ScoreOptions]) -> dict[str, Any]:
     """Compute the PARSEVAL scores of parses against gold trees, which are paired by order.
+
+    Without `params`, the root, empty elements and the scheme's punctuation are ignored. `apply`
+    takes the transforms that were given to `parse`. They are applied to the gold trees, except for
+    grammar annotations such as `markovize`.
 
     Args:
         gold: The gold trees: a file, a folder, a Tree or a list of these.
         parsed: The parses of the same sentences, in the same order.
-        params: An EVALB parameter file. By default the root, empty elements and the scheme's
-            punctuation are ignored.
-        apply: The transforms that were given to `parse`. They are applied to the gold trees, except
-            for grammar annotations such as `markovize`.
-        train: The training trees. If given, the gold rules that are unseen in them are counted.
-        scheme: The annotation scheme: a built-in one's name, a .toml file, a Scheme, or "auto" to
-            detect it from the labels.
-        encoding: The encoding of the input files.
-        parsed_encoding: The encoding of `parsed` and `against`, if it differs from `encoding`.
-        against: Other parses of the same sentences. The difference from them is tested.
-        skip_invalid: Whether a sentence is left out and listed, instead of being an error, if one
-            of its trees is flawed or their words differ.
 
     Returns:
         The scores in per cent, as ``--json`` prints them. docs/treebank-analysis.md lists the keys.
     """
+    against, train = options["against"], options["train"]
     pairs = ParsedTreebank(
-        gold,
-        [parsed] if against is None else [parsed, against],
-        params=params,
-        apply=apply,
-        scheme=scheme,
-        encoding=encoding,
-        parsed_encoding=parsed_encoding,
-        skip_invalid=skip_invalid,
+        gold, [parsed] if against is None else [parsed, against], **those_of(Pairing, options)
     )
-    training = None
-    if train is not None:
-        training = TreebankReader(
-            train, scheme=pairs.scheme, encoding=encoding, skip_invalid=skip_invalid
-        )
+    training = None if train is None else pairs.gold.alike(train)
 
     def as_in_training(tree: Tree) -> Tree:
         """Make a tree context-free, as `parse` does before it reads off rules."""

@@ -19,8 +19,6 @@ from ..patterns.matching import NodePattern
 from ..scheme import Scheme
 from ..tree import Node, Tree
 
-DEFAULT_LIMIT = 50
-
 
 class TreeFigure(NamedTuple):
     """A tree as SVG, with its caption and a remark after that."""
