@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from ..corpus.base_pipeline import load
+from ..data.definitions import FrameDefinition, OwnDefinitions
 from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
 from ..evaluation.peers import conll2005_score, open_sesame_score
 from ..evaluation.scores import paired_records, score
 from ..evaluation.significance import compared
 from ..formats.definitions import definitions_of
-from ..formats.frame_definition import FrameDefinition
 from ..formats.registry import Source, stream
 from ..models.propbank import is_numbered, is_numbered_role
 from ..training.calibration import oracle_recall
+from ..training.names import with_defined_names
 from ..util.errors import SemisrlError, check_choice
 from ..util.options import with_options
 from ..util.progress import track
@@ -38,8 +39,12 @@ def evaluate(gold: Source, predicted: Source, **options: Unpack[EvaluateOptions]
         check_choice("--match", match, MATCHES)
     reading = read_options(options)
     others = None if against is None else stream(against, reading)
-    truths = list(stream(gold, read_options(options, expects_frames=True)))
     defined = definitions_of(options["definitions"], gold)
+    truths = list(
+        with_defined_names(stream(gold, read_options(options, expects_frames=True)), defined)
+    )
+    if isinstance(defined, OwnDefinitions):
+        defined = {}  # They have no core roles, and no other scorer knows them.
     is_propbank = is_numbered({str(frame.frame) for record in truths for frame in record.frames})
     is_core = _core_test(defined, is_propbank)
     pairs = list(track(paired_records(truths, stream(predicted, reading)), "Reading"))

@@ -12,7 +12,7 @@ from ..corpus.workers import Parallel
 from ..data.records import Record
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read
-from ..formats. import Format
+from ..formats.capabilities import AnnotationFormat
 from ..formats.registry import Source, format_for, stream, write
 from ..labeling.filtered import labelled_with_filter
 from ..labeling.prediction import LabelingOptions
@@ -54,7 +54,7 @@ def labelled(
     pipeline: Pathish | Language,
     source: Source,
     output: Pathish | None,
-    written: Format | None,
+    written: AnnotationFormat | None,
     options: LabelOptions,
 ) -> Iterator[Iterator[Record]]:
     """Give the records of `label` one at a time, to be written in a format within the block.

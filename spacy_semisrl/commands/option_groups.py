@@ -25,7 +25,7 @@ RawTextSource = Annotated[
 Definitions = Annotated[
     Pathish | None,
     Option(
-        "A FrameNet release or PropBank's frame files, which define frames and roles.",
+        "A TOML file that defines your frames, a FrameNet release, or PropBank's frame files.",
         panel=Panel.DATA,
         takes=Path,
         metavar="PATH",

@@ -11,6 +11,7 @@ from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.sentences import sentence_records
 from ..data.records import Record, sentence_key
 from ..files import Pathish, check_not_read
+from ..formats.definitions import definitions_of
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
@@ -23,6 +24,7 @@ from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import check_scheme_name
 from ..training.background.source import background_of
+from ..training.names import with_defined_names
 from ..util.defaults import SUGGESTIONS
 from ..util.diagnostics import Diagnostics, counted, logger
 from ..util.errors import SemisrlError
@@ -76,7 +78,9 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
     stream(seeds, reading)  # This checks the paths, before any long work.
 
     parser, diagnostics = BasePipeline(load(base)), Diagnostics()
-    done = list(stream_annotations(parser, seeds, reading))
+    done = list(
+        with_defined_names(stream_annotations(parser, seeds, reading), definitions_of(definitions))
+    )
     try:
         parsed = parse_annotations(parser, done, diagnostics)
         if parsed or new_verbs or not asked:

@@ -17,6 +17,7 @@ from ..syntax.scheme import check_scheme_name
 from ..training.background.source import background_of
 from ..training.calibration import calibrated
 from ..training.fit import fit
+from ..training.names import with_defined_names
 from ..training.presets import on_base, preset_config, preset_projection
 from ..training.sources import TrainingSources
 from ..training.summary import log_expected_quality, log_what_was_learned
@@ -81,7 +82,6 @@ def train(
                 block |= {"new_words": options["new_words"], "exclude": exclude}
 
     reading = read_options(options)
-    stream(options["dev"], reading)  # This checks the paths, before any long work.
     parallel = Parallel(options["workers"], options["scheduler"])
     sources = TrainingSources(
         seeds=seeds,
@@ -96,6 +96,8 @@ def train(
         ),
         definitions=definitions,
     )
+    # These are read now, so that a mistake in them stops no long work.
+    dev = list(with_defined_names(stream(options["dev"], reading), sources.defined_frames))
     use_gpu(options["gpu_id"], parallel)
     nlp = load(base)
     if constituents is not None:
@@ -111,7 +113,7 @@ def train(
         fit(nlp, training_set, diagnostics, checkpoint_path=checkpoint)
     finally:
         diagnostics.report()
-    calibrated(nlp, options["dev"], reading)
+    calibrated(nlp, dev)
     _set_meta(nlp, name)
     log_what_was_learned(nlp, training_set, inferred_spans=spans is None)
     if output is not None:

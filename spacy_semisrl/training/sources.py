@@ -1,6 +1,7 @@
 """Building a training set from seeds, raw text, a background corpus and frame definitions."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 
 from spacy.language import Language
@@ -14,6 +15,7 @@ from ..corpus.annotations import (
 )
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import RawText
+from ..data.definitions import FrameDefinition
 from ..files import Pathish
 from ..formats.definitions import definitions_of
 from ..formats.options import ReadOptions
@@ -24,6 +26,7 @@ from ..syntax.scheme import AUTO
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from .background.source import Background
+from .names import check_examples, with_defined_names
 from .pseudo_labels import labelled_by_teacher
 from .word_space import count_word_space
 
@@ -45,8 +48,8 @@ class TrainingSources:
         teacher: A pipeline that labels it instead.
         counts_word_space: Whether to count word vectors from it, for the method "seeds".
         background: A general corpus to learn from too.
-        definitions: A FrameNet release or PropBank's frame files. By default they are those among
-            the seeds, if there are any.
+        definitions: A definitions file, a FrameNet release or PropBank's frame files. By default
+            they are those among the seeds, if there are any.
     """
 
     seeds: Source
@@ -63,18 +66,24 @@ class TrainingSources:
         if self.teacher is not None and not self.text:
             raise SemisrlError("--teacher labels raw text: give it with --text")
 
+    @cached_property
+    def defined_frames(self) -> dict[str, FrameDefinition]:
+        """The frames that `definitions` or a release among the seeds defines."""
+        return definitions_of(self.definitions, self.seeds)
+
     def read(self, base: BasePipeline, diagnostics: Diagnostics) -> TrainingSet:
         """Parse the seeds, and return them with all that the other sources add."""
         seeds = stream_annotations(base, self.seeds, self.options)
-        parsed = parse_annotations(base, seeds, diagnostics)
+        parsed = parse_annotations(
+            base, with_defined_names(seeds, self.defined_frames), diagnostics
+        )
         return self.extend(base, training_set_of(parsed, base, self.scheme), diagnostics)
 
     def extend(
         self, base: BasePipeline, training_set: TrainingSet, diagnostics: Diagnostics
     ) -> TrainingSet:
         """Add the other sources to a training set of parsed seeds, and return it."""
-        definitions = definitions_of(self.definitions, self.seeds)
-        training_set.definitions = definitions or training_set.definitions
+        training_set.definitions = self.defined_frames or training_set.definitions
         if self.background:
             training_set.background = self.background.examples(base, training_set, diagnostics)
         if self.text and self.counts_word_space:
@@ -83,7 +92,8 @@ class TrainingSources:
             training_set.raw_sample = list(islice(trees, _KEPT_SENTENCES))
             training_set.word_space = count_word_space(chain(training_set.raw_sample, trees))
         pseudo_labelled = self.pseudo_labelled(base, training_set, diagnostics)
-        training_set.examples += training_set_under(training_set.scheme, pseudo_labelled).examples
+        training_set.add(training_set_under(training_set.scheme, pseudo_labelled))
+        check_examples(training_set.examples, training_set.definitions, diagnostics)
         base.add_constituents(tree.doc for tree in training_set.trees())
         return training_set
 

@@ -60,7 +60,7 @@ def log_what_was_learned(nlp: Language, training_set: TrainingSet, *, inferred_s
 def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -> None:
     """Cross-validate the pipeline's way of training on its seeds, and log the result."""
     components = frame_writers(nlp)
-    seeds = training_set.seeds()
+    seeds = training_set.without_teacher(TEACHER).seeds()
     has_roles = any(role.spans for seed in seeds for role in seed.frame.roles)
     if not (has_roles and _MIN_SEEDS <= len(seeds) <= _MAX_SEEDS):
         logger.info(
@@ -74,9 +74,12 @@ def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -
         return replace(labelers[0], role_model=labelers[-1].role_model)
 
     if (scores := cross_validate(fit, training_set, folds)).tested:
-        lacking = ["background"] * bool(training_set.background)
-        lacking += ["teacher"] * any(e.frame.seed == TEACHER for e in training_set.examples)
-        lacking += ["fine-tuned encoder"] * components[-1].is_trainable
+        left_out = {
+            "background": training_set.background,
+            "teacher": any(example.teacher == TEACHER for example in training_set.examples),
+            "fine-tuned encoder": components[-1].is_trainable,
+        }
+        lacking = [name for name, was_used in left_out.items() if was_used]
         logger.info(_in_words(scores, lacking))
     else:
         logger.info("Cross-validation needs seeds in several records, so the quality is unknown")
@@ -111,16 +114,17 @@ def _in_words(scores: HeldOutScores, lacking: list[str]) -> str:
     for kind, tallies in ("Frames", frames), ("Roles", fillers):
         # The most errors first, each weighted by how unreliable its label is
         ranked = sorted(tallies.items(), key=lambda item: (-_errors(item[1]), item[0]))
-        weakest = [
-            f"{name} ({tally.right:.0f} of {tally.gold:.0f} found"
-            + f", {tally.predicted - tally.right:.0f} wrong" * (tally.predicted > tally.right)
-            + ")"
-            for name, tally in ranked[:_WEAKEST]
-            if _errors(tally)
-        ]
+        weakest = [_with_counts(*item) for item in ranked[:_WEAKEST] if _errors(item[1])]
         if weakest:
             lines.append(f"{kind} that most need more seeds: {', '.join(weakest)}")
     return "\n".join(lines)
+
+
+def _with_counts(name: str, tally: Tally) -> str:
+    counts = f"{tally.right:.0f} of {tally.gold:.0f} found"
+    if tally.predicted > tally.right:
+        counts += f", {tally.predicted - tally.right:.0f} wrong"
+    return f"{name} ({counts})"
 
 
 def _errors(tally: Tally) -> float:
