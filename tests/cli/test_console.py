@@ -145,4 +145,4 @@ def test_help_names_every_format():
     options = typer.main.get_command(app).commands["convert"].params
     named = {option.name: set(re.findall(r"\w+", option.help or "")) for option in options}
     assert {name for name, entry in BUILT_IN.items() if entry.read} <= named["from_format"]
-    assert {name for name, entry in BUILT_IN.items() if entry.is_writable} <= named["to"]
+    assert {name for name, entry in BUILT_IN.items() if entry.is_writable} <= named["to_format"]
