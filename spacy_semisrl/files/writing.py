@@ -15,11 +15,11 @@ from .streams import STANDARD_STREAM, is_stream, standard_output, status_of, wri
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a temporary path for a file or a folder, which becomes the output on success.
 
-    It has the output's suffix, and gets the permissions of what it replaces. If the output is "-",
-    a pipe or a device, the finished file is written through to it.
+    It has the output's suffix, and gets the permissions of what it replaces or, if it is `private`,
+    the owner's alone. If the output is "-", a pipe or a device, it is written through to that.
     """
     if is_stream(path) or _is_standard_output(path):
         with scratch_folder(Path(gettempdir())) as scratch:
@@ -30,7 +30,11 @@ def replacing(path: Path) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(target.parent) as scratch:
         yield (new := scratch / f"{NEW}{path.suffix}")
-        _copy_permissions(target, new)
+        if private:
+            with suppress(OSError):  # Some file systems have no permissions.
+                new.chmod(0o700 if new.is_dir() else 0o600)
+        else:
+            _copy_permissions(target, new)
         old = scratch / REPLACED / target.name
         try:
             if new.is_dir() and target.is_dir():

@@ -1,7 +1,11 @@
+import shutil
+
 import pytest
 
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.files import check_not_read, check_output_folder, converting, replacing
+
+from support import ROOT
 
 
 def test_an_output_may_not_be_a_file_that_an_input_folder_links_to(tmp_path):
@@ -13,7 +17,8 @@ def test_an_output_may_not_be_a_file_that_an_input_folder_links_to(tmp_path):
         check_not_read(gold, [folder])
 
 
-def test_an_output_may_lie_in_a_pipeline_but_not_be_a_part_of_it(trained):
+def test_an_output_may_lie_in_a_pipeline_but_not_be_a_part_of_it(tmp_path):
+    trained = shutil.copytree(ROOT / "tests/stored/example/pipeline", tmp_path / "pipeline")
     (notes := trained / "predicted.jsonl").touch()
     check_not_read(notes, trained)
     notes.unlink()

@@ -83,6 +83,14 @@ def test_a_folder_and_its_files_keep_their_modes(tmp_path):
     assert (mode_of(folder), mode_of(folder / "weights")) == (0o700, 0o640)
 
 
+def test_an_unfinished_output_and_a_private_one_are_the_owners_alone(tmp_path):
+    (file := tmp_path / "checkpoint").touch(0o644)
+    with replacing(file, private=True) as scratch:
+        scratch.write_text("new")
+        assert mode_of(scratch.parent) == 0o700
+    assert mode_of(file) == 0o600
+
+
 def test_a_fifo_is_written_through(tmp_path):
     os.mkfifo(fifo := tmp_path / "out.jsonl")
     with ThreadPoolExecutor() as pool:
@@ -112,9 +120,9 @@ def test_the_folder_of_a_killed_run_is_removed_but_not_that_of_a_living_one(tmp_
     assert killed.stdout.readline() and living.stdout.readline()
     killed.kill()
     killed.wait()
-    assert names_in(tmp_path) == [".semisrl-"] * 2
+    assert names_in(tmp_path) == [".semisrl-"] * 4  # A folder and a lock each
     put(tmp_path / "c")
-    assert names_in(tmp_path) == [".semisrl-", "c"]
+    assert names_in(tmp_path) == [".semisrl-", ".semisrl-", "c"]
     living.communicate(b"\n")
     assert names_in(tmp_path) == ["b", "c"] and (tmp_path / "b").read_text() == "slow"
 
@@ -122,7 +130,7 @@ def test_the_folder_of_a_killed_run_is_removed_but_not_that_of_a_living_one(tmp_
 def test_a_folder_that_a_killed_run_had_moved_aside_is_put_back(tmp_path):
     put(tmp_path / "model" / "weights", "old")
     subprocess.run([sys.executable, "-c", KILLED_BETWEEN_RENAMES, tmp_path / "model"], check=False)
-    assert names_in(tmp_path) == [".semisrl-"]
+    assert names_in(tmp_path) == [".semisrl-"] * 2
     put(tmp_path / "other")
     assert names_in(tmp_path) == ["model", "other"]
     assert (tmp_path / "model" / "weights").read_text() == "old"
