@@ -189,6 +189,23 @@ def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
     return replace(frame, target=list(map(moved, frame.target)), roles=roles, details=details)
 
 
+def with_guesses_unchecked(record: Record) -> Record:
+    """Return a record whose projected frames, or whose teacher's frames, are marked as unchecked.
+
+    That is how they are kept from becoming seeds where their source cannot be stored.
+    """
+    if not record.teacher and not any(frame.is_projected for frame in record.frames):
+        return record
+    frames = [
+        replace(frame, details=frame.details | {"unchecked": True})
+        if record.teacher or frame.is_projected
+        else frame
+        for frame in record.frames
+    ]
+    # That a sentence has no frame is a guess too, and there is no frame to carry the mark.
+    return replace(record, frames=frames, complete=record.complete and bool(frames))
+
+
 def seed_name(record: Record, frame: FrameAnnotation) -> str:
     """Return a seed's identifier: the user's id, or else its file name and line.
 

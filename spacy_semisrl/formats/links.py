@@ -12,6 +12,9 @@ CONTINUED = "C-"
 # The label of a span that fills a role and has no type of its own
 FILLER = "Filler"
 
+# Before the name of an unchecked frame in those layouts of CoNLL that have no comments
+UNCHECKED_IN_COLUMNS = "unchecked:"
+
 # A label, a span, and perhaps the role's own keys
 Link = tuple[str, Offsets | None, *tuple[Any, ...]]
 
@@ -28,7 +31,11 @@ def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -
         else:
             last[label] = RoleAnnotation(label, [span] if span else [], keys=dict(*keys))
             roles.append(last[label])
-    return named_frame(name, list(dict.fromkeys(pieces)), roles, origin)
+    bare = name.removeprefix(UNCHECKED_IN_COLUMNS)
+    frame = named_frame(bare, list(dict.fromkeys(pieces)), roles, origin)
+    if bare != name:
+        frame.details["unchecked"] = True
+    return frame
 
 
 def links_of(frame: FrameAnnotation) -> Iterator[tuple[str, Offsets, dict[str, Any]]]:

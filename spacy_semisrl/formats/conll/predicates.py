@@ -29,13 +29,17 @@ def frames_of(
     for at, row in reversed(block.others):
         if "." in row.cells[0]:
             words.insert(at, (row, None))
-    return _frames_from_columns(words, layout, diagnostics)
+    unchecked = (block.comment("unchecked") or "").split()
+    return _frames_from_columns(words, layout, unchecked, diagnostics)
 
 
 def _frames_from_columns(
-    words: list[_Word], layout: Layout, diagnostics: Diagnostics
+    words: list[_Word], layout: Layout, unchecked: list[str], diagnostics: Diagnostics
 ) -> Iterator[FrameAnnotation]:
-    """Yield the frames of a layout that has one column of roles for each predicate."""
+    """Yield the frames of a layout that has one column of roles for each predicate.
+
+    `unchecked` has the numbers of the words whose frames nobody has accepted.
+    """
     first = layout.frame_column + 1
     targets = [
         (row, at)
@@ -65,6 +69,8 @@ def _frames_from_columns(
         for role in frame.roles or ():
             role.head = role.spans[0] if role.spans else None
         frame.target.sort()
+        if row.cells[0] in unchecked:
+            frame.details["unchecked"] = True
         frame.roles = frame.roles if has_roles else None
         yield frame
 

@@ -38,7 +38,7 @@ PARTS = ("train", "dev", "test")
 _PART_OF_TENTH = ("test", "test", "dev", *["train"] * 7)
 # A sentence with no target does not show its layout, so this many are searched for one that does.
 _SAMPLE = 500
-_OWN_COMMENTS = ("sent_id", "newdoc id", "complete")
+_OWN_COMMENTS = ("sent_id", "newdoc id", "complete", "unchecked")
 _IN_MISC = re.compile(r"(?i)(?:^|\|)([\w:]{0,30}(?:frame|sense|role|arg|pred|srl)[\w:]{0,30})=")
 _IN_DEPS = re.compile(r"(?:^|\|)[\d.]+:(\w{0,30}(?:Arg|ARG)|A(?=\d|M-))")
 

@@ -8,7 +8,7 @@ from ...data.frames import NO_FRAME, UNNAMED
 from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
-from ..links import CONTINUED
+from ..links import CONTINUED, UNCHECKED_IN_COLUMNS
 from ..losses import report_losses
 from ..tokens import Tokens
 from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, TARGET, Layout, rows_of
@@ -92,7 +92,9 @@ class _ConllWriter:
             check_size(words, len(in_sentence), record.origin)
             for copy in self._copies(in_sentence):
                 columns = {word: self._column(word, copy[word], words) for word in sorted(copy)}
-                yield comments, self._rows(tree, words, columns)
+                unchecked = [str(w - words.start + 1) for w in sorted(copy) if copy[w].is_unchecked]
+                mark = [f"# unchecked = {' '.join(unchecked)}"] if unchecked else []
+                yield comments + mark, self._rows(tree, words, columns)
 
     def _report_losses(self, bounds: list[range]) -> None:
         """Warn about what the layout cannot hold of the record."""
@@ -113,7 +115,14 @@ class _ConllWriter:
             and tree.get("pos", []) != tree.get("tags", [])
             and any(tree.get("pos", ())),
         }
-        held = {"complete", "tree", "conll", "heads", *("id", "document") * layout.is_ud}
+        held = {
+            "complete",
+            "tree",
+            "conll",
+            "heads",
+            "unchecked",
+            *("id", "document") * layout.is_ud,
+        }
         report_losses(record, layout.name, self.diagnostics, held, further)
 
     def _comments(self, name: str, tree: dict[str, Any]) -> list[str]:
@@ -174,7 +183,8 @@ class _ConllWriter:
                     labels.setdefault(head, []).append(CONTINUED * bool(number) + role.role)
         is_unnamed = frame.frame in (UNNAMED, EMPTY)
         name = (EMPTY if self.layout.has_flag else UNNAMED) if is_unnamed else frame.frame
-        return name or NO_FRAME, labels
+        is_marked = frame.is_unchecked and not self.layout.is_ud and not is_unnamed
+        return (UNCHECKED_IN_COLUMNS if is_marked else "") + (name or NO_FRAME), labels
 
     def _head(self, piece: Offsets, head: Offsets | None, frame: FrameAnnotation) -> int:
         """Return the index of a piece's head word, from the tree or else from the role's `head`."""

@@ -8,7 +8,7 @@ from typing import Any
 from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics, quote
 from ..conll.writing import check_size
-from ..links import CONTINUED
+from ..links import CONTINUED, UNCHECKED_IN_COLUMNS
 from ..losses import report_losses
 from ..tokens import Tokens
 from .reading import DETAILS, EMPTY, TARGET
@@ -57,7 +57,7 @@ class _SpanWriter:
             "the other columns": details.get("rows") and not self.kept,
             "not being complete": not record.complete,
         }
-        held = {"complete", DETAILS, *["document"] * (layout == "conll2012")}
+        held = {"complete", "unchecked", DETAILS, *["document"] * (layout == "conll2012")}
         report_losses(record, layout, diagnostics, held, lost)
 
     def _kept_rows(self, details: dict[str, Any]) -> list[list[str]]:
@@ -99,6 +99,8 @@ class _SpanWriter:
     ) -> list[str]:
         """Return the cells of the record's `word`, which is number `at` of its sentence."""
         name = _one_word(str(frame.frame)) if frame else EMPTY
+        if frame and frame.is_unchecked:
+            name = UNCHECKED_IN_COLUMNS + name
         lemma, sense = found.groups() if (found := _ROLESET.fullmatch(name)) else (name, EMPTY)
         kept = self.kept[word] if self.kept else None
         if self.layout == "conll2005":
