@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 
 from ..data.records import Record
 from ..files import is_rereadable, is_stream
-from ..formats.options import ReadErrors, ReadOptions
+from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import doc_from_tree, unpacked_tree
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
@@ -83,21 +83,16 @@ class RawText:
         self._source = source
         self._options = options or ReadOptions()
         self._mining = mining or MiningSettings()
-        self._has_reported = False
 
     def read(self, *, again: bool = False) -> Iterator[Record]:
         """Yield the records. With `again`, an iterator or a pipe is kept for a second reading."""
         if again and isinstance(self._source, Iterator):
             self._source = list(self._source)
-        unreadable = ReadErrors()
-        records = stream(self._source, replace(self._options, in_parts=True, skipped=unreadable))
+        records = stream(self._source, replace(self._options, in_parts=True))
         if again and _has_pipe(self._source):
             self._source = kept = list(records)
             records = iter(kept)
         yield from records
-        if not self._has_reported:
-            self._has_reported = True
-            unreadable.report()
 
     def beginning(self, characters: int) -> "RawText":
         """Return the first shards, up to about this many characters, with no cap on a lemma."""

@@ -10,7 +10,7 @@ from .streams import STANDARD_STREAM
 
 Pathish = str | PathLike[str]
 
-# Files with no suffix that describe a corpus, and are no part of it
+# Files that describe a corpus, and are no part of it, if they have no suffix or are Markdown
 _ABOUT_CORPUS = {"authors", "changelog", "citation", "contents", "copying", "copyright"}
 _ABOUT_CORPUS |= {"licence", "license", "makefile", "manifest", "notice", "readme"}
 
@@ -73,12 +73,13 @@ def files_in(
             diagnostics.add("Folders skipped, as they are spaCy pipelines", str(path.parent))
             visible = [other for other in visible if not other.is_relative_to(path.parent)]
     others = {*suffixes} - {default}
-    mixed = {path.parent for path in visible if suffix_of(path) in others}
+    mixed = {p.parent for p in visible if suffix_of(p) in others and not _is_about_corpus(p)}
     files = []
     for path in visible:
         name = path.name.lower()
-        is_bare = not suffix_of(path) and name not in _ABOUT_CORPUS and path.parent not in mixed
-        if name.endswith(endings) or (is_bare and default in suffixes):
+        is_bare = not suffix_of(path) and path.parent not in mixed
+        is_wanted = name.endswith(endings) or (is_bare and default in suffixes)
+        if is_wanted and not _is_about_corpus(path):
             files.append(path)
         elif not name.endswith(tuple(companions)):
             diagnostics.add("Files skipped for their unknown format", str(path))
@@ -86,6 +87,10 @@ def files_in(
         raise SemisrlError(f"{folder}: no file in this folder ends in: {', '.join(suffixes)}")
     diagnostics.report()
     return files
+
+
+def _is_about_corpus(path: Path) -> bool:
+    return path.name.lower().removesuffix(".md") in _ABOUT_CORPUS
 
 
 def suffix_of(path: Path) -> str:

@@ -35,11 +35,14 @@ class AnnotationFormat:
             format, and not in another that has the suffix too.
         recognizes: Tells whether a line at the top of a file of any name identifies the format.
         recognizes_piped: The same, with a sign so weak that it is used only for a nameless pipe.
+        suits: Tells from the start of a file of a folder, which no other format recognizes,
+            whether to read it. Without this, `claims` and `recognizes` decide.
         has_title_rows: Any text may stand above the line that it recognizes.
         has_generic_suffix: Unrelated files have its suffixes too, so their content is checked.
         beside: For standoff annotations, the suffixes of the files that are read with each file.
         config_endings: The endings of the labelling configs that lie beside its files.
         holds_frames: Its files can have frames, so that a source with none is worth a warning.
+        holds_provenance: It says which frames are projected, and which are a teacher's.
         is_custom: A user has registered it.
         title: What a message calls the format when a file's content does not fit it.
     """
@@ -59,11 +62,13 @@ class AnnotationFormat:
     claims: Callable[[str], bool] | None = None
     recognizes: Callable[[str], bool] | None = None
     recognizes_piped: Callable[[str], bool] | None = None
+    suits: Callable[[str, ReadOptions], bool] | None = None
     has_title_rows: bool = False
     has_generic_suffix: bool = False
     beside: tuple[str, ...] = ()
     config_endings: tuple[str, ...] = ()
     holds_frames: bool = True
+    holds_provenance: bool = False
     is_custom: bool = False
     title: str = ""
 

@@ -8,7 +8,7 @@ from types import ModuleType
 from ..data.records import Record
 from ..files import replacing
 from ..util.diagnostics import Diagnostics
-from . import csv, docbin, framenet, jsonl, roles, salsa, text
+from . import articles, csv, docbin, framenet, jsonl, roles, salsa, text
 from .brat import reading as brat_reading
 from .brat import writing as brat_writing
 from .capabilities import AnnotationFormat, Writer
@@ -63,7 +63,11 @@ def _atomic(write: Writer, records: Iterable[Record], path: Path, diagnostics: D
 # Of the formats that share a suffix, the first is meant unless another claims the file.
 FORMATS = {
     "jsonl": AnnotationFormat(
-        (".jsonl",), jsonl.read, jsonl.lines, recognizes_piped=jsonl.is_object
+        (".jsonl",),
+        jsonl.read,
+        jsonl.lines,
+        recognizes_piped=jsonl.is_object,
+        holds_provenance=True,
     ),
     "roles": AnnotationFormat(
         (".roles",),
@@ -73,7 +77,11 @@ FORMATS = {
         recognizes_piped=roles.has_target,
     ),
     "spacy": AnnotationFormat(
-        (".spacy",), docbin.read, write=partial(_atomic, docbin.write), reads_gzip=False
+        (".spacy",),
+        docbin.read,
+        write=partial(_atomic, docbin.write),
+        reads_gzip=False,
+        holds_provenance=True,
     ),
     "propbank": AnnotationFormat(
         (),
@@ -123,6 +131,15 @@ FORMATS = {
         config_endings=(".conf",),
     ),
     "bionlp": AnnotationFormat((".a2", ".a1"), brat_reading.read_bionlp, beside=(".a1", ".txt")),
+    "articles": AnnotationFormat(
+        (".csv", ".tsv"),
+        articles.read,
+        takes_complete=False,
+        suits=articles.has_text_column,
+        has_generic_suffix=True,
+        holds_frames=False,
+        title="tables of annotations or of text (--text-key names its column), or WebAnno TSV",
+    ),
     "webanno": AnnotationFormat(
         (".tsv",),
         webanno_reading.read,
@@ -150,12 +167,10 @@ FORMATS = {
         title="tables of annotations",
     ),
     "text": AnnotationFormat(
-        (".txt",), text.read, takes_complete=False, has_generic_suffix=True, holds_frames=False
+        (".txt", *text.MARKUP_SUFFIXES),
+        text.read,
+        takes_complete=False,
+        has_generic_suffix=True,
+        holds_frames=False,
     ),
 }
-# Users' programs may register any other name, and any suffix that these lack. Their format then
-# goes before a built-in one, so that no program breaks when a format is added to the table.
-RESERVED = frozenset(
-    {"jsonl", "roles", "spacy", "framenet", "conllu", "conll", "conll2009", "latvian"}
-    | {"brat", "webanno", "csv", "table", "text"}
-)

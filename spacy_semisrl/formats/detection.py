@@ -1,6 +1,6 @@
 """Finding the format of a file, and the files of a folder that are to be read."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -8,14 +8,17 @@ from pathlib import Path
 from ..files import Pathish, files_in, is_rereadable, is_stream, read_lines, suffix_of
 from ..util.errors import SemisrlError
 from .capabilities import AnnotationFormat
-from .catalog import FORMATS, RESERVED
+from .catalog import FORMATS
 from .options import ReadOptions
+from .text import MARKUP_SUFFIXES
 
 # How much of the top of a file is searched for a sign of its format
 _FIRST_LINES = 30
 _FIRST_CHARACTERS = 50_000
 # What a file with no suffix is read as
 _DEFAULT_SUFFIX = ".txt"
+# Files with these endings hold all kinds of things, so a user's format goes before a built-in one.
+_OPEN_SUFFIXES = (".json", *MARKUP_SUFFIXES)
 
 
 def format_of(path: Path, options: ReadOptions) -> AnnotationFormat:
@@ -60,14 +63,20 @@ def files_to_read(folder: Path, options: ReadOptions) -> Iterator[Path]:
         is_read_with_another = (not options.format or suffix in beside) and standoff_files(path)
         if is_read_with_another or path.name.endswith(configs):
             continue
-        entry = formats[suffix]
-        if entry.has_generic_suffix and (entry.recognizes or entry.claims):
-            found = _claimant(path, options.encoding) or _recognizer(path, options.encoding)
-            if not found or suffix not in found.suffixes or (options.format and found is not entry):
-                kind = f"Files skipped, as they are not {entry.title} in this --encoding"
-                options.diagnostics.add(kind, str(path))
-                continue
-        yield path
+        if _is_wanted(path, formats[suffix], options):
+            yield path
+        else:
+            kind = f"Files skipped, as they are not {formats[suffix].title} in this --encoding"
+            options.diagnostics.add(kind, str(path))
+
+
+def _is_wanted(path: Path, entry: AnnotationFormat, options: ReadOptions) -> bool:
+    """Return whether a folder's file has the content that its suffix suggests, or that is named."""
+    if not (entry.has_generic_suffix and (entry.recognizes or entry.claims or entry.suits)):
+        return True
+    if found := _claimant(path, options.encoding) or _recognizer(path, options.encoding):
+        return _suffix_of(path) in found.suffixes and (found is entry or not options.format)
+    return bool(entry.suits and entry.suits(_start_of(path, options.encoding), options))
 
 
 def standoff_files(path: Path) -> list[Path]:
@@ -89,10 +98,11 @@ def check_not_standoff_text(output: Pathish) -> None:
 def names_by_suffix(*, readable: bool) -> dict[str, str]:
     """Return, for each suffix, the name of the first format that reads it, or else writes it."""
     names: dict[str, str] = {}
-    for name in sorted(FORMATS, key=lambda name: not (name in RESERVED or FORMATS[name].is_custom)):
-        entry = FORMATS[name]
+    for name, entry in FORMATS.items():
         for suffix in entry.suffixes if (entry.read if readable else entry.is_writable) else ():
-            names.setdefault(suffix, name)
+            first = names.setdefault(suffix, name)
+            if entry.is_custom and suffix in _OPEN_SUFFIXES and not FORMATS[first].is_custom:
+                names[suffix] = name
     return names
 
 
@@ -127,23 +137,25 @@ def _is_nameless_pipe(path: Path) -> bool:
 
 def _start_of(path: Path, encoding: str) -> str:
     """Return the first lines of a file, or "" if it is unreadable, as the reader will report."""
-    # An XML file may declare an encoding of its own, and the signs of a format are ASCII.
-    for codec in encoding, "latin-1":
-        start, size = [], 0
-        with suppress(SemisrlError), closing(read_lines(path, codec)) as lines:
-            for _, line in lines:
-                start.append(line)
-                if (size := size + len(line)) > _FIRST_CHARACTERS:
-                    break
-            return "".join(start)
-    return ""
+    start, size = [], 0
+    with suppress(SemisrlError), closing(_inspected_lines(path, encoding)) as lines:
+        for _, line in lines:
+            start.append(line)
+            if (size := size + len(line)) > _FIRST_CHARACTERS:
+                break
+    return "".join(start)
+
+
+def _inspected_lines(path: Path, encoding: str) -> Generator[tuple[str, str], None, None]:
+    """Yield a file's lines, also those with a wrong byte, as the signs of a format are ASCII."""
+    return read_lines(path, encoding, undecodable=lambda _, line: line)
 
 
 def _recognizer(path: Path, encoding: str) -> AnnotationFormat | None:
     """Return the format that recognizes a file's leading comments, first other line or header."""
     candidates = list(FORMATS.values())
     # An unreadable file is left to the reader, which reports the cause.
-    with suppress(SemisrlError), closing(read_lines(path, encoding)) as lines:
+    with suppress(SemisrlError), closing(_inspected_lines(path, encoding)) as lines:
         for _, line in islice(lines, _FIRST_LINES):
             for entry in candidates:
                 if entry.recognizes and entry.recognizes(line):

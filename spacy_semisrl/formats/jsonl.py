@@ -8,7 +8,6 @@ from typing import Any
 
 from ..data.frames import UNNAMED
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from ..files import read_lines
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError, check_version, located
 from .options import ReadOptions
@@ -27,7 +26,7 @@ _ANNOTATION_KEY = re.compile(
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line that is not blank."""
     chooser = OccurrenceChooser(options.diagnostics, options.parse)
-    for origin, line in read_lines(path, options.encoding):
+    for origin, line in options.lines_of(path):
         if not line.strip():
             continue
         with options.skippable():

@@ -3,44 +3,33 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from spacy.tokens import Doc
 
 from ..data.records import Record
-from ..util.diagnostics import Diagnostics, logger
+from ..files import read_lines
+from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 
 _LISTED_AS_INVALID = 100
+_LEFT_OUT = "left out as invalid"
 
 
 class InvalidItemError(SemisrlError):
     """An error in a record or a file that ``--skip-invalid`` would leave out, as it says."""
 
 
-@dataclass
-class ReadErrors:
-    """Collects the errors of files that could not be read, and counts the other files."""
-
-    errors: list[Exception] = field(default_factory=list)
-    others: int = 0
-
-    def report(self) -> None:
-        """Warn about each unreadable file, or raise the first error if no file was readable."""
-        if self.errors and not self.others:
-            raise self.errors[0]
-        for error in self.errors:
-            logger.warning(f"{error}\n  The rest of this file is left out.")
-
-
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """How to read input. The first eight fields are the keywords of `read`.
 
-    Two are for raw text: `in_parts` splits a long .txt file into several records, and
-    `skipped` collects the errors of unreadable files instead of raising them. `parse` decides
-    between the occurrences of words that an annotation gives as a string. With `expects_frames`, a
-    source that has no frame at all gets a warning. Readers add their warnings to `diagnostics`,
-    which `stream` provides and reports once for all files.
+    Attributes:
+        in_parts: Whether this is raw text, so that a long .txt file becomes several records.
+        parse: Parses a record, to decide between the occurrences of words given as a string.
+        expects_frames: Whether a source that has no frame at all gets a warning.
+        allows_empty: Whether files that hold nothing give no records, instead of an error.
+        diagnostics: The readers' warnings, which `stream` provides and reports once for all files.
     """
 
     format: str | None = None
@@ -52,10 +41,27 @@ class ReadOptions:
     complete: bool = False
     skip_invalid: bool = False
     in_parts: bool = False
-    skipped: ReadErrors | None = None
     parse: Callable[[Record], Doc] | None = None
     expects_frames: bool = False
+    allows_empty: bool = False
     diagnostics: Diagnostics = field(default_factory=Diagnostics, compare=False, repr=False)
+
+    @property
+    def has_skipped(self) -> bool:
+        """Whether anything has been left out as invalid."""
+        return any(kind.endswith(_LEFT_OUT) for kind in self.diagnostics.counts)
+
+    def lines_of(self, path: Path) -> Iterator[tuple[str, str]]:
+        """Yield the places and the lines of a file whose lines do not depend on each other.
+
+        A line that cannot be decoded is invalid. If it is left out, spaces keep its length.
+        """
+
+        def blank(message: str, line: str) -> str:
+            self.reject(message, "line")
+            return " " * (len(line) - 1) + "\n"
+
+        return read_lines(path, self.encoding, undecodable=blank)
 
     @contextmanager
     def skippable(self, item: str = "record") -> Iterator[None]:
@@ -73,5 +79,5 @@ class ReadOptions:
             raise InvalidItemError(
                 f"{message}\n--skip-invalid leaves out each such {item}, and lists it"
             ) from None
-        kind = f"{item.capitalize()}s left out as invalid"
+        kind = f"{item.capitalize()}s {_LEFT_OUT}"
         self.diagnostics.add(kind, message, shown=_LISTED_AS_INVALID)

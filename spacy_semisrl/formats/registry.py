@@ -11,13 +11,13 @@ from typing import Any, BinaryIO
 
 from spacy.tokens import Doc
 
-from ..data.records import Record, check_record
+from ..data.records import Record, check_record, with_guesses_unchecked
 from ..files import Pathish, existing, is_stream, replacing
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError, check_choice
 from . import custom, docbin, jsonl
 from .capabilities import AnnotationFormat
-from .catalog import FORMATS, RESERVED
+from .catalog import FORMATS
 from .detection import (
     check_not_standoff_text,
     corpus_format,
@@ -46,10 +46,10 @@ def register_format(
     """Add a text format that all functions and commands can read, write, or both.
 
     Args:
-        name: The name for ``--from``, ``--to`` and ``format=``. That of a core format, such as
-            "jsonl", is refused, and any other format of the name is replaced.
-        suffixes: The endings of its files, such as ".events". One that a core format or an
-            earlier one of yours has keeps that meaning, unless this format is named.
+        name: The name for ``--from``, ``--to`` and ``format=``. That of a built-in format is
+            refused, and an earlier format of yours with the name is replaced.
+        suffixes: The endings of its files, such as ".events". One that another format has keeps
+            that meaning unless this format is named, but yours takes .json, .md and .html.
         read: Takes the decoded lines of a file, with their line ends, and yields `Record`s or
             dicts in the JSON Lines format. A ValueError is reported with the file and line.
         write: Takes `Record`s, and yields the lines of a file without their line ends.
@@ -57,7 +57,7 @@ def register_format(
     Raises:
         SemisrlError: If the name or a suffix is invalid, or there is neither reader nor writer.
     """
-    if name in RESERVED:
+    if name in FORMATS and not FORMATS[name].is_custom:
         raise SemisrlError(f"a format called {name!r} is built in; choose another name")
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise SemisrlError(f"the format name is {name!r}, but must be one word, such as events")
@@ -118,6 +118,7 @@ def read(
         complete=complete,
         skip_invalid=skip_invalid,
         expects_frames=True,
+        allows_empty=True,
     )
     return list(stream(source, options))
 
@@ -134,9 +135,9 @@ def write(records: Source, path: Pathish, *, format: str | None = None) -> None:
     if entry.write_folder and entry.writes_folder_at(path):
         with replacing(path) as scratch:
             scratch.mkdir()
-            entry.write_folder(stream(records), scratch, diagnostics)
+            entry.write_folder(_held(stream(records), entry), scratch, diagnostics)
     elif entry.write:
-        entry.write(stream(records), path, diagnostics)
+        entry.write(_held(stream(records), entry), path, diagnostics)
     else:
         with replacing(path) as scratch, scratch.open("wb") as file:
             print_records(stream(records), entry, file, diagnostics)
@@ -148,9 +149,14 @@ def print_records(
 ) -> None:
     """Write records to an open file as UTF-8, in a format that has `lines`."""
     assert format.lines
-    for line in format.lines(records, diagnostics):
+    for line in format.lines(_held(records, format), diagnostics):
         # A user's key may hold half a surrogate pair, which this writes as JSON's own escape.
         file.write(line.encode(errors="backslashreplace") + b"\n")
+
+
+def _held(records: Iterable[Record], format: AnnotationFormat) -> Iterable[Record]:
+    """Return the records in a form in which the format will not pass off guesses as seeds."""
+    return records if format.holds_provenance else map(with_guesses_unchecked, records)
 
 
 def printed_format(name: str, *others: str) -> AnnotationFormat:
@@ -199,7 +205,8 @@ def format_for(path: Pathish, format: str | None = None) -> AnnotationFormat:
 def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Record]:
     """Return a lazy iterator of validated records. A missing path is an error at once.
 
-    The readers' warnings are logged after the last record, summed up over all files.
+    The readers' warnings are logged after the last record, summed up over all files. If the files
+    have no record that can be read, that is an error, so that no output is replaced by nothing.
     """
     options = options or ReadOptions()
     if options.format is not None:
@@ -217,14 +224,23 @@ def stream(source: Source, options: ReadOptions | None = None) -> Iterator[Recor
 def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
     """Yield the validated records of each path, Record, Doc or dict."""
     chooser = OccurrenceChooser(options.diagnostics, options.parse)
+    is_one_of_several = not isinstance(items, list | tuple) or len(items) > 1
+    paths, is_empty = [], True
     for number, item in enumerate(items, 1):
         if isinstance(item, str | PathLike):
-            yield from _read_path(_existing(item), options)
+            paths.append(str(item))
+            for record in _read_path(_existing(item), options, is_one_of_several):
+                is_empty = False
+                yield record
             continue
         # Most of these are on their way to a writer, so their errors do not name --skip-invalid.
         with options.skippable() if options.skip_invalid else nullcontext():
             yield check_record(_record_of(item, f"record {number}", options, chooser))
+            is_empty = False
     options.diagnostics.report()
+    if is_empty and (options.has_skipped or (paths and not options.allows_empty)):
+        sources = ", ".join(paths[:_PLACES_SHOWN]) or "the input"
+        raise SemisrlError(f"{sources}: there is no record that can be read")
 
 
 def _record_of(
@@ -244,17 +260,14 @@ def _existing(name: Pathish) -> Path:
     return existing(name, "; a string is a path, so give a text as Record(text)" * is_text)
 
 
-def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
-    """Yield the records of a corpus, a folder or a file, and warn if they lack frames.
-
-    If `options.skipped` is set, a file's error is stored there instead of raised.
-    """
+def _read_path(path: Path, options: ReadOptions, is_one_of_several: bool) -> Iterator[Record]:
+    """Yield the records of a corpus, a folder or a file, and warn if they lack frames."""
     if (corpus := corpus_format(path, options.format)) and corpus.read:
         yield from _validated(corpus.read(path, options), options)
         return
     is_folder, has_frames, could_have_frames = path.is_dir(), False, False
     for file in files_to_read(path, options) if is_folder else [path]:
-        with _guard(options, is_folder):
+        with _skippable_file(file, options) if is_folder or is_one_of_several else nullcontext():
             entry = format_of(file, options)
             could_have_frames |= entry.holds_frames
             for record in _read_file(file, entry, options):
@@ -268,17 +281,13 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 @contextmanager
-def _guard(options: ReadOptions, is_in_folder: bool) -> Iterator[None]:
-    """Guard the reading of a file. One of raw text, or one of a folder, may be left out."""
-    if options.skipped is None:
-        with options.skippable("file") if is_in_folder else nullcontext():
+def _skippable_file(path: Path, options: ReadOptions) -> Iterator[None]:
+    """Guard the reading of a file, which may be left out if it is flawed or cannot be opened."""
+    with options.skippable("file"):
+        try:
             yield
-        return
-    try:
-        yield
-        options.skipped.others += 1
-    except (SemisrlError, OSError) as error:
-        options.skipped.errors.append(error)
+        except OSError as error:
+            raise SemisrlError(f"{path}: {error.strerror or error}") from None
 
 
 def _read_file(path: Path, entry: AnnotationFormat, options: ReadOptions) -> Iterator[Record]:

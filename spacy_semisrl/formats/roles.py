@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from ..data.frames import NO_FRAME, UNNAMED
 from ..data.records import MAX_FRAMES, FrameAnnotation, Offsets, Record, RoleAnnotation
-from ..files import read_lines
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError
 from .excerpts import excerpts
@@ -52,7 +51,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 def _parsed_lines(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line that is neither blank nor a comment."""
-    for origin, line in read_lines(path, options.encoding):
+    for origin, line in options.lines_of(path):
         if line.strip() and line.split(maxsplit=1)[0] != "#":
             with options.skippable("line"):
                 yield _parse_line(line, origin, options.diagnostics)

@@ -19,7 +19,8 @@ from .losses import report_losses
 from .options import ReadOptions
 from .tokens import Tokens
 
-_ROOT = re.compile(r"<(\w+:)?corpus[\s>]")
+# The first element, after any declarations and comments. FrameNet has a <corpus> in its header.
+_ROOT = re.compile(r"(?s)(?:<!--.*?-->|<[?!][^<>]*|[^<]+)*+<(\w+:)?corpus[\s>]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FRAME_NAMESPACE = "http://www.clt-st.de/framenet/frame-database"
 # A feature of our own on words, since TIGER-XML has no spacing
@@ -30,7 +31,7 @@ _NO_VALUE = "--"
 
 def claims(start: str) -> bool:
     """Return whether the start of an XML file has the root element of TIGER-XML."""
-    return start.lstrip().startswith(("<", "\xef\xbb\xbf<")) and bool(_ROOT.search(start))
+    return start.lstrip().startswith(("<", "\xef\xbb\xbf<")) and bool(_ROOT.match(start))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:

@@ -1,21 +1,24 @@
-"""Plain text: a record for the file, or for each line that is not blank."""
+"""Plain text, Markdown and HTML: a record for the file, or for each line that is not blank."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..data.records import Record
-from ..files import read_lines, read_text
+from ..files import read_text, suffix_of
 from .options import ReadOptions
+
+# A file of markup is one record, since a script or a comment may hold any number of lines.
+MARKUP_SUFFIXES = (".md", ".markdown", ".html", ".htm")
 
 _PART = 25_000
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for the whole file, for each line, or for each part of a long file."""
-    lines = read_lines(path, options.encoding)
-    if options.lines:
+    lines, is_plain = options.lines_of(path), suffix_of(path) not in MARKUP_SUFFIXES
+    if options.lines and is_plain:
         yield from (_line_record(origin, line, options) for origin, line in lines if line.strip())
-    elif options.in_parts:
+    elif options.in_parts and is_plain:
         offset = 0
         for text in _parts(line for _, line in lines):
             yield Record(text, details={"offset": offset}, origin=str(path))

@@ -159,15 +159,6 @@ def test_a_cap_samples_from_all_of_the_text(small, text):
     assert {record.text for record in again} == {record.text for record in found}
 
 
-def test_an_unreadable_file_is_named_and_the_rest_is_used(expanded, text, caplog):
-    broken = text.with_name("broken.txt")
-    broken.write_bytes("Zoë".encode("cp1252"))
-    assert expanded()[0] == expanded(source=[broken, text])[0]
-    assert caplog.text.count("broken.txt: not utf-8") == 1
-    with pytest.raises(SemisrlError, match="--encoding"):
-        expanded(source=broken)
-
-
 def test_label_gives_the_same_with_workers_and_after_a_stop(deals, text, monkeypatch):
     monkeypatch.setattr(base_pipeline, "_RECORDS_AT_ONCE", 10)
     write(

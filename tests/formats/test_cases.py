@@ -172,9 +172,9 @@ def test_a_flawed_record_is_an_error_or_is_left_out_and_listed(
 def test_an_unreadable_file_of_a_folder_can_be_left_out(tmp_path, caplog, small_framenet):
     shutil.copy(CASES / "numbered.roles", tmp_path)
     (tmp_path / "a.roles").write_bytes(b"\xff")
-    with pytest.raises(SemisrlError, match="each such file"):
+    with pytest.raises(SemisrlError, match="each such line"):
         read(tmp_path)
-    assert len(read(tmp_path, skip_invalid=True)) == 1 and "a.roles: not utf-8" in caplog.text
+    assert len(read(tmp_path, skip_invalid=True)) == 1 and "a.roles:1: the byte FF" in caplog.text
     release = shutil.copytree(small_framenet, tmp_path / "release")
     (release / "lu" / "broken.xml").write_text("<lexUnit>")
     assert read(release, skip_invalid=True) == read(small_framenet)

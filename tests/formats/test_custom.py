@@ -72,7 +72,7 @@ def test_label_prints_it(trained, tmp_path, code):
     [
         ((LEFT + "Ann left.|Go\n" + LEFT).encode(), "a.pipes:2: not readable as pipes: not enough"),
         ((LEFT + LEFT.replace("8", "80")).encode(), "a.pipes, record 2: the offsets [4, 80]"),
-        (BOUGHT.encode("cp1252"), "a.pipes: not utf-8 text"),
+        (BOUGHT.encode("cp1252"), "a.pipes:1: the byte EB is not utf-8 text"),
     ],
 )
 def test_bad_input_is_reported_with_its_place(tmp_path, code, content, message):
@@ -129,10 +129,10 @@ def test_mistakes_in_registering_are_named(change, cause):
         register_format(**{"name": "texts", "suffixes": ".texts", "read": read_texts} | change)
 
 
-@pytest.mark.parametrize("name", ["labelstudio", "mine"])
-def test_it_goes_before_the_built_in_formats_that_are_not_core(tmp_path, name):
-    register_format(name, suffixes=".json", read=lambda _: [{"text": "Mine."}], write=lambda _: [])
-    (tmp_path / "a.json").write_text('[{"data": {"text": "Theirs."}}]')
-    assert read(tmp_path) == read("a.json") == [Record("Mine.")]
-    write([Record("A")], "b.json")
-    assert not (tmp_path / "b.json").read_text()
+@pytest.mark.parametrize("suffix", [".json", ".md", ".html"])
+def test_it_takes_the_suffixes_that_all_kinds_of_files_have(tmp_path, suffix):
+    register_format("mine", suffixes=suffix, read=lambda _: [{"text": "Mine."}], write=lambda _: [])
+    (tmp_path / f"a{suffix}").write_text('[{"data": {"text": "Theirs."}}]')
+    assert read(tmp_path) == read(f"a{suffix}") == [Record("Mine.")]
+    write([Record("A")], f"b{suffix}")
+    assert not (tmp_path / f"b{suffix}").read_text()

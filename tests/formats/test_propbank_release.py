@@ -60,7 +60,9 @@ def test_words_of_another_version_are_refused_or_skipped(folder, caplog):
     words.write_text(words.read_text().partition("\n\n")[0])
     with pytest.raises(SemisrlError, match=r"has 2 sentences, and .* has 1; .* r2\.3"):
         read(folder, part="test")
-    assert read(folder, part="test", skip_invalid=True) == [] and "test.xml" in caplog.text
+    with pytest.raises(SemisrlError, match="no record that can be read"):
+        read(folder, part="test", skip_invalid=True)
+    assert "test.xml" in caplog.text
 
 
 def test_the_real_release(data):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...data.records import Offsets, Record
-from ...files import is_stream, read_lines, replacing
+from ...files import is_stream, replacing
 from ...util.diagnostics import Diagnostics, logger
 from ...util.errors import SemisrlError, located
 from ..documents import needs_review
@@ -34,7 +34,7 @@ def read_graphs(
 ) -> list[SpanGraph]:
     """Return what `convert` makes of each line of a file, given its object and its origin."""
     graphs = []
-    for origin, line in read_lines(path, options.encoding):
+    for origin, line in options.lines_of(path):
         with options.skippable():
             data = parsed(line, origin) if line.strip() else None
             with located(origin):

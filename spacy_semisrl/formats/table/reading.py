@@ -1,21 +1,20 @@
 """Reading annotations from a table, as a spreadsheet saves it or a language model writes it."""
 
-import csv
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from io import StringIO
 from itertools import groupby, pairwise
 from pathlib import Path
 from unicodedata import normalize
 
 from ...data.frames import NO_FRAME, STATUSES, UNNAMED
 from ...data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from ...files import read_text
+from ...files import read_lines
 from ...util.diagnostics import Diagnostics, counted, quote
 from ...util.errors import SemisrlError
 from ..csv import unescaped
+from ..delimited import DELIMITERS, MAX_TITLE_LINES, Row, check_width, rows_of
 from ..options import ReadOptions
 from ..string_spans import OccurrenceChooser, Occurrences, occurrences_of
 from . import columns
@@ -28,16 +27,13 @@ _REQUIRED = {
     "target": ("target", "target_word", "trigger", "predicate", "verb"),
 }
 _COMMENT_HEADINGS = ("note", "notes", "comment", "comments", "remark", "remarks")
-_DELIMITERS = "\t;,|"
-_MAX_TITLE_LINES = 30
 _MAX_HEADER_LENGTH = 200_000
+_MAX_CELL_LENGTH = 131_072
 _MAX_ERRORS_SHOWN = 10
 # What people, pandas and language models put in a cell that has no value
 _NO_VALUE = re.compile(r"[-\u2013\u2014]*|#?n/a|null|nan", re.IGNORECASE)
-_MARKDOWN_RULE = re.compile(r":?-{2,}:?|")
-
-# A row's file and line, and its cells
-_Row = tuple[str, list[str]]
+# A rule of a Markdown table, or the fence of the code block that a language model puts it in
+_MARKDOWN_RULE = re.compile(r":?-{2,}:?|```|")
 
 
 @dataclass
@@ -60,6 +56,22 @@ def is_header(line: str) -> bool:
     return _delimiter_of(line) is not None
 
 
+def looks_annotated(headings: list[str]) -> bool:
+    """Return whether a header has a column of frames or of targets, though perhaps not both."""
+    return not {"frame", *_REQUIRED["target"]}.isdisjoint(map(folded, headings))
+
+
+def no_header_error(path: Path, lines: list[str], text_key: str | None = None) -> SemisrlError:
+    """Return the error for a file that is no table of annotations, nor with `text_key` of text."""
+    first = next((line.strip() for line in lines if line.strip()), "")
+    advice = "a table of annotations needs a row with the headings sentence, frame and target"
+    if "frame_number" in first:
+        advice = "the format csv, with a row for each role, is only written; use --to table"
+    elif text_key:
+        advice += f", and one of raw text a column {text_key!r}, or another that --text-key names"
+    return SemisrlError(f"{path}:1: {advice} (this file begins with {quote(first)})")
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each run of rows of one sentence. One error lists the faulty rows."""
     headings, rows = _rows(path, options.encoding)
@@ -70,7 +82,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     chooser = OccurrenceChooser(diagnostics, options.parse)
     records, faults = [], list[str]()
 
-    def sentence_and_id(row: _Row) -> tuple[str, str]:
+    def sentence_and_id(row: Row) -> tuple[str, str]:
         return header.cell(row[1], "sentence"), header.cell(row[1], "id")
 
     for (sentence, name), group in groupby(rows, sentence_and_id):
@@ -105,7 +117,7 @@ def _own_columns(headings: list[str]) -> dict[str, int]:
 
 def _delimiter_of(line: str) -> str | None:
     """Return the delimiter with which a line is a table's header, or None."""
-    for delimiter in _DELIMITERS if len(line) <= _MAX_HEADER_LENGTH else ():
+    for delimiter in DELIMITERS if len(line) <= _MAX_HEADER_LENGTH else ():
         headings = [heading.strip().strip('"*') for heading in line.split(delimiter)]
         # The format csv has these headings too, but a row for each role.
         if _own_columns(headings).keys() >= _REQUIRED.keys() and "frame_number" not in headings:
@@ -113,32 +125,18 @@ def _delimiter_of(line: str) -> str | None:
     return None
 
 
-def _rows(path: Path, encoding: str) -> tuple[list[str], list[_Row]]:
+def _rows(path: Path, encoding: str) -> tuple[list[str], list[Row]]:
     """Return the headings, and the origin and cells of each row below them that is not empty."""
-    lines = list(StringIO(read_text(path, encoding)))
-    delimiters = map(_delimiter_of, lines[:_MAX_TITLE_LINES])
-    top, delimiter = next(((at, d) for at, d in enumerate(delimiters) if d), (0, None))
-    if delimiter is None:
-        first = next((line.strip() for line in lines if line.strip()), "")
-        advice = "a table of annotations needs a row with the headings sentence, frame and target"
-        if "frame_number" in first:
-            advice = "the format csv, with a row for each role, is only written; use --to table"
-        raise SemisrlError(f"{path}:1: {advice} (this file begins with {quote(first)})")
-    rows, number = [], top + 1
-    reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            source = lines[number - 1 : top + reader.line_num]
-            cells = _checked_quotes(cells, source, delimiter)
-            cells = [unescaped(normalize("NFC", cell).strip()) for cell in cells]
-            if not all(map(_MARKDOWN_RULE.fullmatch, cells)):
-                rows.append((f"{path}:{number}", cells))
-            number = top + reader.line_num + 1
-    except csv.Error as error:
-        raise SemisrlError(
-            f"{path}:{number}: {error}; a cell that has a quotation mark at its start needs a pair "
-            'around it, with those inside doubled: """Sold,"" he said."'
-        ) from None
+    lines = list(read_lines(path, encoding))
+    start = [line for _, line in lines[:MAX_TITLE_LINES]]
+    top, delimiter = next(((at, d) for at, d in enumerate(map(_delimiter_of, start)) if d), (0, ""))
+    if not delimiter:
+        raise no_header_error(path, start)
+    rows = []
+    for origin, written in rows_of(lines[top:], delimiter, _MAX_CELL_LENGTH):
+        cells = [unescaped(normalize("NFC", cell).strip()) for cell in written]
+        if not all(map(_MARKDOWN_RULE.fullmatch, cells)):
+            rows.append((origin, cells))
     headings = [heading.strip("*") for heading in rows[0][1]]
     return headings, [
         (origin, cells + [""] * (len(headings) - len(cells)))
@@ -147,20 +145,8 @@ def _rows(path: Path, encoding: str) -> tuple[list[str], list[_Row]]:
     ]
 
 
-def _checked_quotes(cells: list[str], source: list[str], delimiter: str) -> list[str]:
-    """Return a row's cells, keeping quotation marks that are part of the text, as in typed TSV."""
-    unpadded = (re.sub(rf'" +(?=[{delimiter}]|$)', '"', line) for line in source)
-    try:
-        list(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
-        if len(source) > 1:
-            raise
-        return source[0].split(delimiter)
-    return cells
-
-
 def _sort_other_columns(
-    header: _Header, headings: list[str], rows: list[_Row], diagnostics: Diagnostics
+    header: _Header, headings: list[str], rows: list[Row], diagnostics: Diagnostics
 ) -> None:
     """Add the columns of roles, of their offsets and of the user's keys to a header."""
     numbers = {folded(heading): number for number, heading in enumerate(headings)}
@@ -186,7 +172,7 @@ def _sort_other_columns(
 
 
 def _is_no_role(
-    number: int, heading: str, header: _Header, rows: list[_Row], diagnostics: Diagnostics
+    number: int, heading: str, header: _Header, rows: list[Row], diagnostics: Diagnostics
 ) -> bool:
     """Return whether a column's cells are plainly not words of their sentences.
 
@@ -216,7 +202,7 @@ def _role_name(heading: str) -> str:
     return heading.capitalize() if heading.isupper() or heading.islower() else heading
 
 
-def _fill_down(rows: list[_Row], header: _Header) -> None:
+def _fill_down(rows: list[Row], header: _Header) -> None:
     """Give a row with no sentence, as under a merged cell, the sentence and id of the one above."""
     for (_, above), (_, cells) in pairwise(rows):
         if not header.cell(cells, "sentence"):
@@ -228,11 +214,7 @@ def _frames(
     record: Record, header: _Header, cells: list[str], origin: str, chooser: OccurrenceChooser
 ) -> list[FrameAnnotation]:
     """Return a row's frame, or none if the row has only a sentence."""
-    if any(cells[header.size :]):
-        raise SemisrlError(
-            f"the row has {len(cells)} cells and the header {header.size}; "
-            "a cell with the delimiter in it needs quotation marks around it"
-        )
+    check_width(cells, header.size)
     name, target = header.cell(cells, "frame"), header.cell(cells, "target")
     filled = [number for number in header.roles if not _NO_VALUE.fullmatch(cells[number])]
     if _NO_VALUE.fullmatch(target) and _NO_VALUE.fullmatch(name) and not filled:
