@@ -4,7 +4,10 @@ import json
 import secrets
 import socket
 import time
+import webbrowser
 from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from threading import Thread
 from typing import Any
 
@@ -33,6 +36,12 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_REDIRECT = """<!DOCTYPE html>
+<meta charset="utf-8">
+<meta http-equiv="refresh" content="0; url={url}">
+<title>semisrl annotate</title>
+<a href="{url}">Open the annotation page</a>
+"""
 
 
 class _SyncRequest(BaseModel):
@@ -152,6 +161,7 @@ class AnnotationServer:
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
         self.url = f"http://{_LOOPBACK}:{port}/?token={token}"
         self._session = session
+        self._redirects: list[Path] = []
         self._server = make_server(
             _LOOPBACK,
             port,
@@ -164,6 +174,16 @@ class AnnotationServer:
         session.start()
         self._thread.start()
 
+    def open_in_browser(self) -> None:
+        """Open the page in the user's browser, by way of a file that only this user can read.
+
+        Every user of the machine can read a browser's command line, so the token is not put there.
+        """
+        with NamedTemporaryFile("w", prefix="semisrl-", suffix=".html", delete=False) as file:
+            self._redirects.append(Path(file.name))
+            file.write(_REDIRECT.format(url=self.url))
+        webbrowser.open(Path(file.name).as_uri())
+
     def wait(self) -> None:
         """Serve until Ctrl+C is pressed, and then close."""
         with self, suppress(KeyboardInterrupt):
@@ -172,6 +192,8 @@ class AnnotationServer:
 
     def close(self) -> None:
         """Stop serving, and wait for the background work to end. All decisions are on the disk."""
+        for path in self._redirects:
+            path.unlink(missing_ok=True)
         self._server.shutdown()
         self._thread.join()
         self._session.close()

@@ -22,7 +22,7 @@ from ..files import read_lines, replacing
 from ..formats import jsonl
 from ..formats.registry import read
 from ..formats.tokens import sentences_of
-from ..reports.review_records import Json, frame_data, is_undecided, record_data
+from ..reports.review_records import Json, for_review, frame_data, is_undecided, record_data
 from ..util.errors import SemisrlError
 
 # The whole file is written for each decision, and sent to each new tab.
@@ -71,14 +71,14 @@ def essence_of(record: Record | None) -> Any:
             [(role.role, role.spans) for role in frame.roles or ()],
             is_undecided(frame),
         )
-        for frame in record.frames
+        for frame in for_review(record).frames
     ]
     return json.loads(json.dumps([review_of(record), frames]))
 
 
 def page_data(record: Record, record_id: str) -> Json:
     """Return a record as the live page reads it. A sentence of the raw text is never cut."""
-    frames, review = list(map(frame_data, record.frames)), review_of(record)
+    frames, review = list(map(frame_data, for_review(record).frames)), review_of(record)
     data = record_data(
         record, frames, (lambda _: [(0, len(record.text))]) if review else sentences_of
     )

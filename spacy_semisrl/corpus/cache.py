@@ -1,6 +1,7 @@
 """The disk cache: parses, labelled shards and experiment results, by a hash of their inputs."""
 
 import os
+import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,14 +14,30 @@ import srsly
 from .. import __version__
 from ..files import replacing
 from ..util.diagnostics import logger
+from ..util.errors import SemisrlError
 
 VERSION = 1
+DEFAULT_GIGABYTES = 2
+
+# The share of its limit that a full cache is cut down to, so that it is not listed for each entry
+_SHARE_KEPT = 0.9
+# No other file is ever dropped, whichever folder the user names.
+_ENTRIES = f"{'[0-9a-f]' * 2}/{'[0-9a-f]' * 30}"
 
 
 def default_folder() -> Path:
     """Return the folder for parses of raw text: $SEMISRL_CACHE, or one in the user cache."""
     shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("SEMISRL_CACHE") or shared / "spacy-semisrl").expanduser()
+
+
+def size_limit() -> float:
+    """Return the most bytes that a cache may hold, which $SEMISRL_CACHE_GB sets."""
+    given = os.environ.get("SEMISRL_CACHE_GB") or DEFAULT_GIGABYTES
+    with suppress(ValueError):
+        if float(given) >= 0:
+            return float(given) * 10**9
+    raise SemisrlError(f"SEMISRL_CACHE_GB is {given!r}, but must be a number, such as 10 or 0.5")
 
 
 def digest(*parts: str | bytes) -> str:
@@ -36,13 +53,20 @@ def digest(*parts: str | bytes) -> str:
 class Cache:
     """Plain data in a folder, by key. With no folder, nothing is kept.
 
-    An entry is replaced atomically, so runs can share a folder, and a stop leaves none half
-    written.
+    Entries hold users' text, so only their owner can read them. Past `size_limit`, those that were
+    used longest ago are dropped. An entry is replaced atomically, so runs can share a folder, and
+    a stop leaves none half written.
     """
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = (folder or Path()) / f"v{VERSION}"
         self._is_enabled = self._is_writable = folder is not None
+        self._limit = size_limit()
+        # How many bytes may be added before the folder is measured again
+        self._room = 0.0
+        if self._is_enabled:
+            with suppress(OSError):  # It may be missing, or another user's.
+                self._make_private()
 
     def get(self, key: str) -> Any:
         """Return the entry, or None if it is missing or damaged."""
@@ -51,7 +75,7 @@ class Cache:
 
     def values(self) -> Iterator[Any]:
         """Yield every entry that is not damaged."""
-        for path in sorted(self._folder.glob("??/*")) if self._is_enabled else ():
+        for path in sorted(self._folder.glob(_ENTRIES)) if self._is_enabled else ():
             if entry := _read(path):
                 yield entry[1]
 
@@ -59,9 +83,15 @@ class Cache:
         """Store an entry. If that fails, warn once and store no more."""
         if not self._is_writable:
             return
+        path, content = self._path(key), zlib.compress(srsly.msgpack_dumps([key, value]), 1)
         try:
-            with replacing(self._path(key)) as scratch:
-                scratch.write_bytes(zlib.compress(srsly.msgpack_dumps([key, value]), 1))
+            for folder in self._folder.parent, self._folder, path.parent:
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+            with replacing(path, private=True) as scratch:
+                scratch.write_bytes(content)
+            self._room -= len(content)
+            if self._room < 0:
+                self._drop_oldest()
         except OSError as error:
             self._is_writable = False
             logger.warning(f"{self._folder}: the work goes on, but no more of it is kept: {error}")
@@ -71,10 +101,40 @@ class Cache:
         name = digest(__version__, key)
         return self._folder / name[:2] / name[2:32]
 
+    def _make_private(self) -> None:
+        """Take away what others may do with a cache that exists already."""
+        if stat.S_IMODE(self._folder.stat().st_mode) & 0o077:
+            # Its own folder is last, so a run that is stopped here leaves the rest to the next.
+            for path in *self._folder.glob(_ENTRIES), *self._folder.glob("??"), self._folder:
+                with suppress(FileNotFoundError):
+                    if not path.is_symlink():
+                        path.chmod(0o700 if path.is_dir() else 0o600)
+        # The user may have named a folder that holds other things too, such as /tmp.
+        if list(self._folder.parent.iterdir()) == [self._folder]:
+            self._folder.parent.chmod(0o700)
+
+    def _drop_oldest(self) -> None:
+        """Measure the cache and, if it is over its limit, drop the entries used longest ago."""
+        entries = []
+        for path in self._folder.glob(_ENTRIES):
+            with suppress(FileNotFoundError):  # Another run has dropped it.
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size, path))
+        size = sum(length for _, length, _ in entries)
+        for _, length, path in sorted(entries) if size > self._limit else ():
+            if size <= _SHARE_KEPT * self._limit:
+                break
+            path.unlink(missing_ok=True)
+            size -= length
+        # Other runs may add to it meanwhile, so it is measured long before it could be full.
+        self._room = min(self._limit - size, (1 - _SHARE_KEPT) * self._limit)
+
 
 def _read(path: Path) -> tuple[str, Any] | None:
     """Return the key and the value in a file, unless it is missing or fails zlib's checksum."""
     with suppress(OSError, ValueError, TypeError, zlib.error):
         key, value = srsly.msgpack_loads(zlib.decompress(path.read_bytes()))
+        with suppress(OSError):
+            os.utime(path)  # It is now the last to be dropped.
         return key, value
     return None

@@ -10,7 +10,7 @@ from ..evaluation.scores import score
 from ..util.errors import SemisrlError
 from .pages import rendered
 from .review_errors import mark_errors
-from .review_records import frame_data, record_data
+from .review_records import for_review, frame_data, record_data
 from .review_seeds import seed_data, seeds_by_name
 from .review_storage import storage_key, version_1_keys
 
@@ -46,6 +46,8 @@ def review_page(
     `with_gold` has the gold and the predicted version of each, to mark errors. Projected frames are
     shown beside their seeds, which are looked up in `records` and `seeds`.
     """
+    if not any(record.text.strip() for record in records):
+        raise SemisrlError("there is no text to show, so no page is made")
     if sum(len(record.text) for record in records) > MAX_CHARACTERS:
         raise SemisrlError(f"a page holds at most {MAX_CHARACTERS:,} characters of text")
     scores = None if with_gold is None else score(with_gold)
@@ -53,7 +55,7 @@ def review_page(
     for number, record in enumerate(records):
         frames = [
             frame_data(frame) | {"seed": seed_data(frame, known) if frame.is_projected else None}
-            for frame in record.frames
+            for frame in for_review(record).frames
         ]
         if with_gold and scores:
             frames += mark_errors(frames, *with_gold[number], scores.match)

@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Any
 
 from ..data.frames import NO_FRAME, UNNAMED
-from ..data.records import FrameAnnotation, Offsets, Record
+from ..data.records import FrameAnnotation, Offsets, Record, with_guesses_unchecked
 from ..formats import jsonl
 from ..formats.tokens import joined_over, sentences_of
 
@@ -15,6 +15,14 @@ from ..formats.tokens import joined_over, sentences_of
 LONGEST_PASSAGE = 300
 
 Json = dict[str, Any]
+
+
+def for_review(record: Record) -> Record:
+    """Return a teacher's record as a person's with suggestions, and any other as it is."""
+    if not record.teacher:
+        return record
+    details = {name: value for name, value in record.details.items() if name != "teacher"}
+    return replace(record, frames=with_guesses_unchecked(record).frames, details=details)
 
 
 def record_data(
@@ -25,15 +33,18 @@ def record_data(
     if len(record.text) > LONGEST_PASSAGE:
         shown = [*frames, *(frame["gold"] for frame in frames if frame.get("gold"))]
         passages = joined_over(cut(record), map(extent, shown))
-    rest = jsonl.to_json(replace(record, frames=[], complete=False))
+    rest = jsonl.to_json(for_review(replace(record, frames=[], complete=False)))
     del rest["text"], rest["frames"]
-    return {
+    data = {
         "text": record.text,
         "complete": record.complete,
         "rest": _verbatim(rest),
         "passages": passages,
         "frames": frames,
     }
+    if record.teacher:
+        data["taught"] = {"json": _verbatim(jsonl.to_json(record)), "frames": len(record.frames)}
+    return data
 
 
 def is_undecided(frame: FrameAnnotation) -> bool:

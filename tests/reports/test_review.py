@@ -219,3 +219,12 @@ def test_displacy_draws_the_spans(deals):
     tidy = displacy.render(doc, style="span", options=displacy_options(doc))
     assert all(name in page for name in ("Sale", "Asset", "Buyer") for page in (plain, tidy))
     assert "score=" not in tidy
+
+
+@pytest.mark.parametrize("name", ["empty.txt", "empty.jsonl"])
+def test_no_page_is_written_of_nothing(tmp_path, name):
+    (tmp_path / name).write_text("\n")
+    (page := tmp_path / "page.html").write_text("old")
+    with pytest.raises(SemisrlError, match=r"no text to show|no record"):
+        view(tmp_path / name, page)
+    assert page.read_text() == "old"

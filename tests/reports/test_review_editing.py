@@ -155,3 +155,17 @@ def test_a_row_that_is_out_of_sight_is_shown_and_not_decided(tab, tmp_path):
         assert tab.text("#counts").startswith("40 undecided") and "sight" in tab.text("#message")
     tab.press("a")
     assert tab.text("#counts").startswith("39 undecided, 1 accepted")
+
+
+def test_a_teachers_record_becomes_the_persons_once_they_decide_on_it(tab, tmp_path):
+    given = records(*(SHOWN.replace("Ann", name) for name in ("Ann", "Cy", "Di")))
+    for record in given:
+        record.complete, record.details = True, {"teacher": "some model", "random": True}
+    opened(tab, tmp_path, given)
+    tab.press("a")
+    tab.select("to Bo", 1)
+    tab.press("Delete")
+    accepted, changed, left = tab.downloaded(tmp_path)
+    assert marked(accepted) == [SHOWN] and len(changed.frames[0].roles) == 2
+    assert accepted.details == changed.details == {"random": True}
+    assert left == given[2]

@@ -109,8 +109,10 @@ function frameJson(frame) {
   return roles.length || (isNamed(frame) && frame.hasNoRoles) ? withList(json, "roles", roles) : json;
 }
 
+// A teacher's record stays the teacher's until one of its frames is added, changed, accepted or removed.
 function recordJson(record, frames, isComplete) {
-  const json = withList(joinedJson({ text: record.text, complete: isComplete || undefined }, record.rest), "frames", frames.map(frameJson));
+  const isTaught = frames.length === record.taught?.frames && frames.every((frame) => frame.untouched);
+  const json = isTaught ? record.taught.json : withList(joinedJson({ text: record.text, complete: isComplete || undefined }, record.rest), "frames", frames.map(frameJson));
   // A user's key may hold half a surrogate pair, which UTF-8 cannot.
   return json.replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
 }

@@ -87,7 +87,7 @@ class OfflineStore {
   unitOf = (row) => row.id;
   savingOf = (row) => (this.unsaved.has(row.id) ? "unsaved" : "");
   hasUnsaved = () => this.unsaved.size > 0;
-  whatIsMissing = () => (this.records.length ? "" : "There is nothing to show.");
+  whatIsMissing = () => "";
   // Where earlier work stopped
   firstRow = () => (this.changes.size ? this.rows().find((row) => row.frame?.status === "open") : undefined);
 
