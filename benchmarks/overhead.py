@@ -12,7 +12,7 @@ import spacy
 from spacy.language import Language
 from threadpoolctl import threadpool_limits
 
-from spacy_semisrl.corpus.base_pipeline import is_ours
+from spacy_semisrl.corpus.parsing import is_ours
 
 from workload import seeds, sentences
 

@@ -2,10 +2,8 @@
 
 import gc
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
-from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -15,27 +13,19 @@ from spacy.util import minibatch
 from ..data.marks import keys_holding
 from ..data.records import Record
 from ..files import Pathish
-from ..formats.passages import paragraphs, shortened
 from ..formats.tokens import extents_of
 from ..formats.trees import doc_from_tree
-from ..syntax.tree import labels_in
 from ..util.defaults import DEFAULT_BASE
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError
 from ..util.progress import track
-from ..util.tokenization import tokenized
 from .cache import digest
 from .language import LanguageCheck
-from .normalized_docs import normalized, restored
-from .truecasing import Truecaser
+from .normalized_docs import CHARACTERS_AT_ONCE
+from .parsing import Parser, finds_entities, is_ours, run
 from .workers import Parallel
 
-FRAME_FACTORIES = ("role_projector", "frame_identifier", "role_labeler")
-
-# A parser's memory grows with the text that it is given at once.
-CHARACTERS_AT_ONCE = 50_000
 _RECORDS_AT_ONCE = 1000
-_FIND_ENTITIES = ("ner", "beam_ner", "entity_ruler")
 # These change neither tokens, trees nor entities, so parsing can stop before them.
 _NOT_NEEDED = ("entity_linker", "textcat", "textcat_multilabel", "spancat")
 
@@ -95,17 +85,8 @@ def fingerprint(nlp: Language, names: Iterable[str]) -> str:
     return digest(*parts)
 
 
-def is_ours(nlp: Language, name: str) -> bool:
-    """Return whether a component is one of those that write frames or predicates."""
-    return nlp.get_pipe_meta(name).factory in ("argument_extractor", *FRAME_FACTORIES)
-
-
 def _finds_constituents(nlp: Language, name: str) -> bool:
     return nlp.get_pipe_meta(name).factory == "constituent_parser"
-
-
-def _finds_entities(nlp: Language, name: str) -> bool:
-    return nlp.get_pipe_meta(name).factory in _FIND_ENTITIES
 
 
 class BasePipeline:
@@ -138,15 +119,11 @@ class BasePipeline:
         self.names = _needed(
             nlp, [name for name in names[:first] if name not in self._constituent_parsers]
         )
-        while not entities and self.names and _finds_entities(nlp, self.names[-1]):
+        while not entities and self.names and finds_entities(nlp, self.names[-1]):
             self.names.pop()
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
-        self._entity_components = _entity_components(nlp, self.names)
-        self._truecaser = Truecaser(nlp, self.names)
-        parsers = [name for name in self.names if "token.dep" in nlp.get_pipe_meta(name).assigns]
-        self.labels = {
-            label for name in parsers for label in getattr(nlp.get_pipe(name), "labels", ())
-        }
+        self._parser = Parser(nlp, self.names)
+        self.labels = self._parser.labels
 
     def add_constituents(self, docs: Iterable[Doc]) -> None:
         """Add constituents to the Docs that lack them, if the pipeline has a parser for them."""
@@ -154,12 +131,6 @@ class BasePipeline:
             lacking = [doc for doc in docs if not keys_holding(doc, "tree")]
             for batch in minibatch(track(lacking, "Finding constituents"), _RECORDS_AT_ONCE):
                 run(self.nlp, self._constituent_parsers, batch)
-
-    def _accepts(self, doc: Doc) -> bool:
-        """Return whether a Doc has a tree that the parser could have made."""
-        if not doc.has_annotation("DEP"):
-            return False
-        return not self.labels or (doc.has_annotation("POS") and labels_in(doc) <= self.labels)
 
     def parse(
         self, records: Iterable[Record], *, as_sentences: bool = False
@@ -176,19 +147,19 @@ class BasePipeline:
         for batch in batches(records):
             brought = [self._brought(record) for record in batch]
             lacking = [doc for doc in brought if doc and not doc.has_annotation("ENT_IOB")]
-            run(self.nlp, self._entity_components if lacking else (), lacking)
+            self._parser.add_entities(lacking)
             pairs = list(zip(batch, brought, strict=True))
-            cut = (lambda record: [record.text]) if as_sentences else self._paragraphs
-            parts = [cut(record) if doc is None else [] for record, doc in pairs]
-            parsed = self._parsed(chain.from_iterable(parts))
-            for (record, doc), pieces in zip(pairs, parts, strict=True):
-                whole = joined(list(islice(parsed, len(pieces)))) if doc is None else doc
-                yield record, _checked(whole, record)
+            raw = [self._tokenized(record, as_sentences) for record, doc in pairs if doc is None]
+            parsed = iter(self._parser.parse(raw))
+            for record, doc in pairs:
+                yield record, _finished(next(parsed) if doc is None else doc, record)
 
     def _brought(self, record: Record) -> Doc | None:
         """Return the Doc of the tree that a record brings, if it can be used."""
         doc = doc_from_tree(self.nlp.vocab, record)
-        if doc is None or self._accepts(doc):
+        if doc is None:
+            return None
+        if self._parser.could_have_made(doc) and (doc.has_annotation("POS") or not self.labels):
             return doc
         if not self._has_warned:
             self._has_warned = True
@@ -199,48 +170,23 @@ class BasePipeline:
         return None
 
     def parse_in_parts(self, record: Record) -> Iterator[Doc]:
-        """Yield Docs that spell a record's text, each of at most CHARACTERS_AT_ONCE."""
-        for group in _groups(self._paragraphs(record)):
-            yield _checked(joined(list(self._parsed(group))), record)
+        """Yield Docs that spell a record's text, each with at most CHARACTERS_AT_ONCE of words."""
+        self._check_length(record)
+        for doc in self._parser.normalizer.make_docs(record.text):
+            yield _finished(self._parser.parse([doc])[0], record)
 
-    def _paragraphs(self, record: Record) -> list[str]:
-        """Return the parts of a record that are parsed each by itself."""
+    def _tokenized(self, record: Record, is_sentence: bool) -> Doc:
+        self._check_length(record)
+        unbroken = list(extents_of(record))
+        return self._parser.normalizer.make_doc(record.text, unbroken, cuts=not is_sentence)
+
+    def _check_length(self, record: Record) -> None:
         if len(record.text) > self.nlp.max_length:
             raise SemisrlError(
                 f"{record.origin}: a record may have at most {self.nlp.max_length:,} characters, "
                 f"and this has {len(record.text):,}; --lines reads a text file line by line, "
                 "and `label --filter` takes any length"
             )
-        whole = paragraphs(record.text, extents_of(record))
-        return [part for paragraph in whole for part in shortened(paragraph, CHARACTERS_AT_ONCE)]
-
-    def _parsed(self, texts: Iterable[str]) -> Iterator[Doc]:
-        """Yield the parsed Doc of each paragraph."""
-        tokenizer = self.nlp.tokenizer
-        for batch in _groups(texts):
-            copies = [normalized(text, self._truecaser) for text in batch]
-            pairs = list(zip(batch, copies, strict=True))
-            docs = [tokenized(tokenizer, copy.text if copy else text) for text, copy in pairs]
-            for doc, (text, copy) in zip(run(self.nlp, self.names, docs), pairs, strict=True):
-                # The tensor is most of a Doc's memory, and nothing of ours reads it.
-                doc.tensor = doc.tensor[:0].copy()
-                yield restored(doc, copy, text) if copy and doc.has_annotation("DEP") else doc
-
-
-def run(
-    nlp: Language,
-    names: Sequence[str],
-    docs: list[Doc],
-    options: Mapping[str, dict[str, Any]] | None = None,
-) -> list[Doc]:
-    """Apply the named components, enabled or not. `options` has keywords by component name."""
-    for name in names:
-        component: Any = nlp.get_pipe(name)
-        keywords = (options or {}).get(name, {})
-        docs = list(
-            component.pipe(docs, **keywords) if hasattr(component, "pipe") else map(component, docs)
-        )
-    return docs
 
 
 def _needed(nlp: Language, names: list[str]) -> list[str]:
@@ -250,16 +196,6 @@ def _needed(nlp: Language, names: list[str]) -> list[str]:
     return names
 
 
-def _entity_components(nlp: Language, names: list[str]) -> list[str]:
-    """Return the components that find entities, with any embedding that they listen to."""
-    wanted = {name for name in names if _finds_entities(nlp, name)}
-    return [
-        name
-        for name in names
-        if name in wanted or wanted & set(getattr(nlp.get_pipe(name), "listening_components", ()))
-    ]
-
-
 def joined(docs: list[Doc]) -> Doc:
     """Return one Doc of several, with nothing between their texts."""
     if len(docs) == 1:
@@ -267,27 +203,15 @@ def joined(docs: list[Doc]) -> Doc:
     return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor", "user_data"])  # type: ignore[call-arg]
 
 
-def _checked(doc: Doc, record: Record) -> Doc:
+def _finished(doc: Doc, record: Record) -> Doc:
+    """Return a Doc if it is parsed, without the tensor, which is most of its memory."""
+    doc.tensor = doc.tensor[:0].copy()
     if len(doc) and not doc.has_annotation("DEP"):
         raise SemisrlError(
             f"{record.origin}: the pipeline has no parser, and the record brings no tree; "
             f"use a base pipeline with a parser, such as {DEFAULT_BASE}"
         )
     return doc
-
-
-def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Group texts in order, so that a group of several has at most CHARACTERS_AT_ONCE."""
-    group: list[str] = []
-    size = 0
-    for text in texts:
-        if group and size + len(text) > CHARACTERS_AT_ONCE:
-            yield group
-            group, size = [], 0
-        group.append(text)
-        size += len(text)
-    if group:
-        yield group
 
 
 def batches(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -1,149 +1,256 @@
-"""Parsing a normalized copy of a paragraph, and moving the parse back onto the user's own text."""
+"""Docs that have the user's own text, and whose tokens are the words of its normalized copy.
+
+Markup and odd space lie between those words, in tokens of their own. A parser is never shown them.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.language import Language
+from spacy.parts_of_speech import SPACE  # type: ignore[import-not-found]
+from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
+from spacy.tokens import Doc
 
 from ..data.records import Offsets
-from ..formats.lines import CLOSERS
-from ..formats.normalization import NormalizedText, plain
-from ..formats.passages import sentence_offsets
+from ..formats.cleaning.edits import Positions
+from ..formats.cleaning.stops import sentence_offsets
+from ..formats.normalization import NormalizedText
+from ..formats.passages import paragraph_offsets
+from ..util.tokenization import MAX_UNSPACED, tokenized
+from .token_arrays import annotations_of, copy_around
 from .truecasing import Truecaser, needs_truecasing
 
-# Space between words other than one blank. Parsers are used to it after a stop.
-_ODD_SPACE = re.compile(rf"(?<![.!?\s])(?<![.!?][{CLOSERS}])(?:\s\s|[^\S ])|\s[^\S ]\s*+[a-z]")
+# A parser's memory grows with the text that it is given at once.
+CHARACTERS_AT_ONCE = 50_000
+
 # News wires put angle brackets around a ticker symbol, or around the name of a firm that has none.
-_TICKER = re.compile(r"(?<=\S )<([A-Z][\w.]{0,11})>")
+_TICKER = re.compile(r"<(?<=\S <)([A-Z][\w.]{0,11})>")
 _BRACKETED_NAME = re.compile(r"<([A-Z][^<>=]{0,80})>")
-
-_COPIED = (
-    "TAG",
-    "POS",
-    "MORPH",
-    "LEMMA",
-    "NORM",
-    "DEP",
-    "ENT_IOB",
-    "ENT_TYPE",
-    "ENT_KB_ID",
-    "ENT_ID",
-)
-_ENT_IOB = _COPIED.index("ENT_IOB")
-_INSIDE_ENTITY, _OUTSIDE_ENTITY = 1, 2
+_APOSTROPHE = re.compile(r"\u2019(?<=\w.)(?:(?=\w)|(?<=s.))")
+_BETWEEN_WORDS = re.compile(rf"(\S{{1,{MAX_UNSPACED}}})( ?)|(\s+)")
+_ORDINARY = re.compile(r"[^\x00-\x20\x7f-\U0010ffff&<*_`\\]*+|[&<*_`\\]++|[^\W_\ufb00-\uffff]++")
 
 
-def is_clean(paragraph: str) -> bool:
-    """Return whether a paragraph can be parsed as it stands."""
-    text = paragraph.strip()
-    return (
-        not _ODD_SPACE.search(text)
-        and plain(text) == text
-        and not _BRACKETED_NAME.search(text)
-        and not any(needs_truecasing(text[start:end]) for start, end in sentence_offsets(text))
-    )
+@dataclass(frozen=True)
+class Words:
+    """The tokens of a Doc that are words, as they read once the text is normalized.
 
-
-def normalized(paragraph: str, truecaser: Truecaser) -> NormalizedText | None:
-    """Return what to parse in place of a paragraph, or None to parse the paragraph itself."""
-    if is_clean(paragraph) or not (spaced := NormalizedText.of(paragraph)).text:
-        return None
-    # What follows keeps the length of the text, and so its offsets.
-    text = _BRACKETED_NAME.sub(r'"\1"', _TICKER.sub(r"(\1)", spaced.text))
-    parts, done = [], 0
-    for start, end in sentence_offsets(text):
-        if needs_truecasing(text[start:end]):
-            parts += [text[done:start], truecaser(text[start:end])]
-            done = end
-    return replace(spaced, text="".join(parts) + text[done:])
-
-
-def restored(doc: Doc, normalized_text: NormalizedText, original: str) -> Doc:
-    """Return the Doc of an original text, with the parse of its normalized copy."""
-    offsets = [normalized_text.original_offsets(token.idx, token.idx + len(token)) for token in doc]
-    return moved_onto(doc, original, offsets)
-
-
-def moved_onto(doc: Doc, text: str, offsets: Sequence[Offsets]) -> Doc:
-    """Return a Doc of `text` with the annotations of `doc`, whose tokens lie at `offsets` in it.
-
-    What lies between them, other than one blank, becomes a whitespace token.
+    Attributes:
+        positions: The index of each in the Doc.
+        forms: Their normalized spelling.
+        parsed: The same as a parser is given it, with headlines in ordinary case.
+        spaces: Whether a space follows each.
+        starts: The number of each paragraph's first word.
+        respelled: The numbers of those whose tokens have the norm of another spelling.
     """
-    words, spaces, positions = _tokens(text, offsets)
-    moved = Doc(doc.vocab, words, spaces)
-    old: Any = doc.to_array(["HEAD", *_COPIED])
-    old_heads = (old[:, 0].astype(np.int64) + np.arange(len(doc))).tolist()
-    values = np.zeros((len(words), len(_COPIED)), np.uint64)
-    values[positions] = old[:, 1:]
-    heads = np.zeros(len(words), np.int64)
-    heads[positions] = np.array(positions)[old_heads]
-    for following, (before, after) in enumerate(
-        zip([-1, *positions], [*positions, len(words)], strict=True)
-    ):
-        if after - before > 1:
-            values[before + 1] = _space_values(
-                doc, words[before + 1], old[following : following + 1, 1:]
-            )
-            heads[before + 1] = positions[_head_of_space(old_heads, following)]
-    relative = (heads - np.arange(len(words))).astype(np.uint64)
-    array: Any = np.column_stack([relative, values])
-    moved.from_array(["HEAD", *_COPIED], array)
-    for key, group in doc.spans.items():
-        moved.spans[key] = [
-            Span(moved, positions[s.start], positions[s.end - 1] + 1, s.label, kb_id=s.kb_id)
-            for s in group
-            if len(s)
-        ]
-    return moved
+
+    positions: Positions
+    forms: list[str]
+    parsed: list[str]
+    spaces: list[bool]
+    starts: list[int]
+    respelled: Sequence[int] = ()
 
 
-def _tokens(text: str, offsets: Sequence[Offsets]) -> tuple[list[str], list[bool], list[int]]:
-    """Return words and spaces that spell a text, and the index among them of each given token."""
+# The words of each Doc that a Normalizer has seen, with a hash of its tokens at that time
+_KNOWN: WeakKeyDictionary[Doc, tuple[int, Words | None]] = WeakKeyDictionary()
+
+
+def _hash_of_tokens(doc: Doc) -> int:
+    return hash(doc.to_array("ORTH").tobytes())
+
+
+def _remembered(doc: Doc, words: Words | None) -> Doc:
+    _KNOWN[doc] = _hash_of_tokens(doc), words
+    return doc
+
+
+def words_of(doc: Doc, normalizer: "Normalizer | None" = None) -> Words | None:
+    """Return a Doc's words, or None if they are simply its tokens, in one paragraph.
+
+    The tokens stay as they are, whoever made them. In a parsed Doc, all that the parser saw count
+    as words. Only a `normalizer` finds the paragraphs and what a parser is to be given.
+    """
+    if (known := _KNOWN.get(doc)) and known[0] == _hash_of_tokens(doc):
+        return known[1]
+    if normalizer is None:
+        strings: Any = doc.vocab.strings
+        is_ordinary = all(_is_ordinary(strings[key]) for key in set(doc.to_array("ORTH").tolist()))
+        if is_ordinary and SPACE not in doc.to_array("POS"):
+            return None
+        normalized = NormalizedText.of(doc.text)
+        return _aligned(doc, normalized, _straightened(normalized.text), [])
+    normalized = normalizer.normalized(doc.text)
+    paragraphs = list(paragraph_offsets(normalized, CHARACTERS_AT_ONCE))
+    words = _aligned(doc, normalized, normalizer.for_parser(normalized, paragraphs), paragraphs)
+    _remembered(doc, words)
+    return words
+
+
+@lru_cache(maxsize=50_000)
+def _is_ordinary(token: str) -> bool:
+    return bool(_ORDINARY.fullmatch(token))
+
+
+def _straightened(text: str) -> str:
+    """Return a text with one kind of apostrophe. A table's cells keep the typographic one."""
+    return _APOSTROPHE.sub("'", text)
+
+
+def _token_offsets(doc: Doc, shift: int = 0) -> list[Offsets]:
+    return [
+        (shift + at, shift + at + size) for at, size in doc.to_array(["IDX", "LENGTH"]).tolist()
+    ]
+
+
+def _aligned(
+    doc: Doc, normalized: NormalizedText, parsed: str, paragraphs: list[Offsets]
+) -> Words | None:
+    """Return the words of a Doc that was tokenized elsewhere."""
+    if parsed == normalized.original and len(paragraphs) < 2:
+        return None
+    text, is_parsed = _straightened(normalized.text), doc.has_annotation("DEP")
+    positions, forms, parsed_forms, spaces = [], [], [], list[bool]()
+    starts, respelled, waiting, done = [], [], [start for start, _ in reversed(paragraphs)], 0
+    offsets = normalized.all_normalized_offsets(_token_offsets(doc))
+    for token, (start, end) in zip(doc, offsets, strict=True):
+        start = min(max(start, done), end)
+        form = text[start:end].strip()
+        if token.is_space or (token.pos == SPACE if is_parsed else not form):
+            continue
+        if spaces:
+            spaces[-1] = start > done or text.startswith(" ", start) or not form
+        while waiting and waiting[-1] < end:
+            waiting.pop()
+            starts.append(len(positions))
+        if form and form != token.text:
+            respelled.append(len(positions))
+        positions.append(token.i)
+        forms.append(form or token.text)
+        parsed_forms.append(parsed[start:end].strip() or token.text)
+        spaces.append(False)
+        done = max(done, end - (text[end - 1 : end] == " "))
+    first_words = sorted({0, *starts}) if positions else []
+    return Words(np.array(positions, np.int64), forms, parsed_forms, spaces, first_words, respelled)
+
+
+class Normalizer:
+    """Tokenizes text as it comes with a pipeline's tokenizer.
+
+    Args:
+        nlp: The pipeline.
+        names: Its components that parse, among which a lemmatizer may have a word list.
+    """
+
+    def __init__(self, nlp: Language, names: Sequence[str]) -> None:
+        self._nlp = nlp
+        self._truecaser = Truecaser(nlp, names)
+
+    def normalized(self, text: str, unbroken: Sequence[Offsets] = ()) -> NormalizedText:
+        """Normalize a text with the words that the pipeline knows."""
+        return NormalizedText.of(text, unbroken, self._is_word)
+
+    def for_parser(self, normalized: NormalizedText, paragraphs: list[Offsets]) -> str:
+        """Return the normalized text as a parser is given it, which has the same length."""
+        text = _straightened(normalized.text)
+        if "<" in text:
+            text = _BRACKETED_NAME.sub(r'"\1"', _TICKER.sub(r"(\1)", text))
+        parts, done = [], 0
+        for offset, stop in paragraphs:
+            for start, end in sentence_offsets(text[offset:stop]):
+                if needs_truecasing(sentence := text[offset + start : offset + end]):
+                    parts += text[done : offset + start], self._truecaser(sentence)
+                    done = offset + end
+        return "".join(parts) + text[done:]
+
+    def make_doc(self, text: str, unbroken: Sequence[Offsets] = (), *, cuts: bool = True) -> Doc:
+        """Return the Doc of a text. Without `cuts`, it is all one paragraph."""
+        normalized = self.normalized(text, unbroken)
+        paragraphs = list(paragraph_offsets(normalized, CHARACTERS_AT_ONCE))
+        if paragraphs and not cuts:
+            paragraphs = [(0, len(normalized.text))]
+        parsed = self.for_parser(normalized, paragraphs)
+        if parsed == text and len(paragraphs) < 2:
+            return _remembered(tokenized(self._nlp.tokenizer, text), None)
+        return self._doc(normalized, parsed, paragraphs, (0, len(text)))
+
+    def make_docs(self, text: str) -> Iterator[Doc]:
+        """Yield Docs that spell a text, each with at most CHARACTERS_AT_ONCE of words."""
+        normalized = self.normalized(text)
+        paragraphs = list(paragraph_offsets(normalized, CHARACTERS_AT_ONCE))
+        parsed = self.for_parser(normalized, paragraphs)
+        groups: list[list[Offsets]] = [[]]
+        for paragraph in paragraphs:
+            if groups[-1] and paragraph[1] - groups[-1][0][0] > CHARACTERS_AT_ONCE:
+                groups.append([])
+            groups[-1].append(paragraph)
+        firsts = normalized.all_original_offsets([group[0] for group in groups[1:]])
+        stretches = pairwise([0, *(start for start, _ in firsts), len(text)])
+        for group, stretch in zip(groups, stretches, strict=True):
+            yield self._doc(normalized, parsed, group, stretch)
+
+    def _is_word(self, word: str) -> bool:
+        vocab = self._nlp.vocab
+        has_vector = vocab.vectors.mode == "default" and vocab.strings[word] in vocab.vectors
+        return has_vector or self._truecaser.is_common(word)
+
+    def _doc(
+        self, normalized: NormalizedText, parsed: str, paragraphs: list[Offsets], stretch: Offsets
+    ) -> Doc:
+        """Return the Doc of a stretch of the original text, which has these paragraphs."""
+        tokenizer, (first, last) = self._nlp.tokenizer, stretch
+        text = normalized.original[first:last]
+        parts = [tokenized(tokenizer, parsed[start:end]) for start, end in paragraphs]
+        offsets, starts = list[Offsets](), []
+        for part, (start, end) in zip(parts, paragraphs, strict=True):
+            if not isinstance(tokenizer, Tokenizer) and part.text.rstrip() != parsed[start:end]:
+                return tokenizer(text)  # This tokenizer rewrites the text, so offsets are lost.
+            starts.append(len(offsets))
+            offsets += _token_offsets(part, start)
+        placed = normalized.all_original_offsets(offsets)
+        if any(before[1] > after[0] for before, after in pairwise(placed)):
+            return tokenized(tokenizer, text)  # It has cut a ligature in two.
+        if first:
+            placed = [(start - first, end - first) for start, end in placed]
+        doc, positions = doc_around(self._nlp.vocab, text, placed)
+        if parts:
+            copy_around(annotations_of(parts), doc, positions)
+        shift = paragraphs[0][0] if paragraphs else 0
+        spelled = _straightened(normalized.text[shift : paragraphs[-1][1] if paragraphs else 0])
+        forms = [spelled[start - shift : end - shift] for start, end in offsets]
+        is_same = parsed.startswith(spelled, shift)
+        parsed_forms = forms if is_same else [parsed[start:end] for start, end in offsets]
+        spaces = [parsed[end : end + 1] == " " for _, end in offsets]
+        return _remembered(doc, Words(positions, forms, parsed_forms, spaces, starts))
+
+
+def doc_around(vocab: Any, text: str, offsets: Sequence[Offsets]) -> tuple[Doc, Positions]:
+    """Return a Doc of a text with tokens at these offsets, and the index of each in it."""
     words: list[str] = []
     spaces: list[bool] = []
     positions, done = [], 0
     for start, end in [*offsets, (len(text), len(text))]:
-        if words and text.startswith(" ", done, start):
+        if done < start and words and text[done] == " ":
             spaces[-1], done = True, done + 1
         if done < start:
-            words.append(text[done:start])
-            spaces.append(False)
+            for markup, blank, space in _BETWEEN_WORDS.findall(text, done, start):
+                words.append(markup or space)
+                spaces.append(bool(blank))
         positions.append(len(words))
         words.append(text[start:end])
         spaces.append(False)
         done = end
-    return words[:-1], spaces[:-1], positions[:-1]
+    return Doc(vocab, words[:-1], spaces[:-1]), np.array(positions[:-1], np.int64)
 
 
-def _space_values(doc: Doc, word: str, following: Any) -> Any:
-    """Return the values of _COPIED for a whitespace token, given any row of the next token."""
-    names = {"TAG": "_SP", "POS": "SPACE", "LEMMA": word, "DEP": "dep"}
-    add = doc.vocab.strings.add
-    values = [
-        add(names[name]) if name in names and doc.has_annotation(name) else 0 for name in _COPIED
-    ]
-    if len(following) and following[0, _ENT_IOB] == _INSIDE_ENTITY:
-        values[_ENT_IOB:] = following[0, _ENT_IOB:].tolist()
-    elif doc.has_annotation("ENT_IOB"):
-        values[_ENT_IOB] = _OUTSIDE_ENTITY
-    return np.array(values, np.uint64)
-
-
-def _head_of_space(heads: list[int], following: int) -> int:
-    """Return the head for whitespace before a token, such that no phrase begins or ends with it.
-
-    That is the lowest common ancestor of its neighbours, or else the root of the earlier one.
-    """
-
-    def path_to_root(word: int) -> list[int]:
-        path = [min(max(word, 0), len(heads) - 1)]
-        while heads[path[-1]] != path[-1]:
-            path.append(heads[path[-1]])
-        return path
-
-    left = path_to_root(following - 1)
-    right = set(path_to_root(following)) if 0 < following < len(heads) else set()
-    return next((word for word in left if word in right), left[-1])
+def moved_onto(doc: Doc, text: str, offsets: Sequence[Offsets]) -> Doc:
+    """Return a Doc of `text` with the annotations of `doc`, whose tokens lie at `offsets` in it."""
+    moved, positions = doc_around(doc.vocab, text, offsets)
+    copy_around(annotations_of([doc]), moved, positions)
+    return moved

@@ -35,8 +35,8 @@ def sentence_records(frames: Iterable[tuple[PredicateInstance, Frame]]) -> Parse
 
 
 def without_spaces(sentence: Span) -> Span:
-    """Return a span without the whitespace tokens at its ends."""
-    words = [token.i for token in sentence if not token.is_space]
+    """Return a span without the whitespace and the markup at its ends."""
+    words = [token.i for token in sentence if not token.is_space and token.pos_ != "SPACE"]
     return sentence.doc[words[0] : words[-1] + 1]
 
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import lru_cache
 
 from spacy.language import Language
+from spacy.lookups import Lookups
 from spacy.pipeline import Lemmatizer
 
-from ..formats.lines import is_in_capitals, is_title
+from ..formats.cleaning.lines import is_in_capitals, is_title
 
 # A word. One like "(IBM)", "U.S." or "AT&T" is matched whole, so that it can be left as it is.
 _WORD = re.compile(r"\(\S{1,12}\)|[\w&]+(?:\.[\w&]+)+|[\w&]+(?:['\u2019]\w+)?")
@@ -42,13 +43,13 @@ class Truecaser:
             is_plain = stem.istitle() if has_acronyms else stem.isupper()
             if not (is_plain and stem.isalpha()) or stem in _KEPT:
                 return word
-            is_common = found.start() > first and self._is_common(stem.lower())
+            is_common = found.start() > first and self.is_common(stem.lower())
             new = word.lower() if is_common else word.capitalize()
             return new if len(new) == len(word) else word
 
         return _WORD.sub(recased, sentence)
 
-    def _is_common(self, word: str) -> bool:
+    def is_common(self, word: str) -> bool:
         """Return whether a word in lower case is a stop word or a form of a listed lemma."""
         return word in self._stop_words or any(
             word in lemmas
@@ -56,19 +57,19 @@ class Truecaser:
             or any(
                 word.endswith(old) and word.removesuffix(old) + new in lemmas for old, new in rules
             )
-            for lemmas, irregular, rules in self._word_classes
+            for lemmas, irregular, rules in _word_classes(self._lookups)
         )
 
-    @cached_property
-    def _word_classes(self) -> list[tuple[set[str], set[str], list[list[str]]]]:
-        """The lemmas, irregular forms and suffix rules of each open word class."""
-        if self._lookups is None:
-            return []
-        index, exceptions, rules = (
-            self._lookups.get_table(name, {})
-            for name in ("lemma_index", "lemma_exc", "lemma_rules")
-        )
-        return [
-            (set(index.get(pos, ())), set(exceptions.get(pos, ())), rules.get(pos, []))
-            for pos in _OPEN_CLASSES
-        ]
+
+@lru_cache(maxsize=4)
+def _word_classes(lookups: Lookups | None) -> list[tuple[set[str], set[str], list[list[str]]]]:
+    """Return the lemmas, irregular forms and suffix rules of each open word class."""
+    if lookups is None:
+        return []
+    index, exceptions, rules = (
+        lookups.get_table(name, {}) for name in ("lemma_index", "lemma_exc", "lemma_rules")
+    )
+    return [
+        (set(index.get(pos, ())), set(exceptions.get(pos, ())), rules.get(pos, []))
+        for pos in _OPEN_CLASSES
+    ]

@@ -14,13 +14,14 @@ from spacy.attrs import NORM, ORTH  # type: ignore[import-not-found]
 from spacy.pipeline import AttributeRuler, EditTreeLemmatizer, Lemmatizer
 from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
-from ..formats.normalization import plain
+from ..formats.normalization import NormalizedText
 from ..syntax.lexicon import Lexicon, PredicateType
 from ..syntax.scheme import DependencyScheme
 from ..util.diagnostics import logger
 from .base_pipeline import BasePipeline
 
 _LETTERS = re.compile(r"[^\W\d_]+")
+_MAY_HIDE_WORDS = re.compile(r"[^ -~\n\r\t]|[&<*`~\[\\]|[-=][ \t\r]*+\n")
 _POS_OF = {"v": ("verb", "aux"), "n": ("noun", "propn"), "a": ("adj",), "adv": ("adv",)}
 _NO_TREE = 2**32 - 1
 _SHORTEST_STEM = 3
@@ -45,7 +46,10 @@ class WordFilter:
 
     def predicates_in(self, text: str) -> set[PredicateType]:
         """Return the predicates for which the text has a form of every word."""
-        words = set(_LETTERS.findall(plain(text).lower()))
+        # The text as it is has the parts of a compound that normalizing may join at a line's end.
+        words = set(_LETTERS.findall(text.lower()))
+        if _MAY_HIDE_WORDS.search(text):
+            words.update(_LETTERS.findall(NormalizedText.of(text).text.lower()))
         return {
             predicate
             for word in self._forms.keys() & words

@@ -50,7 +50,7 @@ def keys_holding(doc: "Doc", opener: str) -> list[str]:
     return [
         key
         for key in doc.spans
-        for kb_id, *_ in _stored(doc, key, 1)
+        for kb_id, *_ in stored_spans(doc, key, 1)
         if kb_id in strings and strings[kb_id].startswith(f"{opener}.v")
     ]
 
@@ -64,7 +64,7 @@ def read_runs(
     that do not overlap.
     """
     run: list[Marked] = []
-    stored = _stored(doc, key) if around is None else _run_around(doc, key, opener, around)
+    stored = stored_spans(doc, key) if around is None else _run_around(doc, key, opener, around)
     for kb_id, label, start_char, end_char in stored:
         kind, fields = _parse(doc.vocab.strings[kb_id])
         name, _, version = kind.partition(".v")
@@ -110,7 +110,7 @@ def span_at(anchor: "Span", offsets: str | None) -> "Span | None":
 
 
 def _run_around(doc: "Doc", key: str, opener: str, at: int) -> list[tuple[int, int, int, int]]:
-    """Return what `_stored` does, but only for the run that covers the character offset `at`.
+    """Return what `stored_spans` does, but only for the run that covers the character offset `at`.
 
     It uses bisection, or looking up each sentence of a long Doc would take quadratic time.
     """
@@ -127,11 +127,11 @@ def _run_around(doc: "Doc", key: str, opener: str, at: int) -> list[tuple[int, i
             last += 1
         spans = [group[number] for number in range(max(first, 0), last + 1)]
     except IndexError:
-        return _stored(doc, key)
+        return stored_spans(doc, key)
     return [(span.kb_id, span.label, span.start_char, span.end_char) for span in spans]
 
 
-def _stored(doc: "Doc", key: str, limit: int | None = None) -> list[tuple[int, int, int, int]]:
+def stored_spans(doc: "Doc", key: str, limit: int | None = None) -> list[tuple[int, int, int, int]]:
     """Return the kb_id, label, start and end character of each span, or of the first `limit`.
 
     Token indices are not used, because retokenizing leaves them stale.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from ..data.records import FrameAnnotation, Record, RoleAnnotation
-from ..formats.normalization import plain
+from ..formats.normalization import NormalizedText
 from ..syntax.scheme import BUILT_IN, choose_scheme
 
 # How many earlier events of its kind a mention is compared with, which keeps long texts linear
@@ -26,8 +26,9 @@ def with_mentions_merged(record: Record) -> Record:
     """
     events: list[tuple[list[FrameAnnotation], _Fillers]] = []
     numbers_of: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
+    text = NormalizedText.of(record.text)
     for frame in record.frames:
-        fillers, alike = _fillers(record, frame), numbers_of[frame.frame, frame.status]
+        fillers, alike = _fillers(text, frame), numbers_of[frame.frame, frame.status]
         fitting = [n for n in alike[-_MAX_EVENTS:] if _is_same_event(events[n][1], fillers)]
         if len(fitting) == 1:
             mentions, known = events[fitting[0]]
@@ -39,12 +40,13 @@ def with_mentions_merged(record: Record) -> Record:
     return replace(record, frames=[_merged(mentions) for mentions, _ in events])
 
 
-def _fillers(record: Record, frame: FrameAnnotation) -> _Fillers:
+def _fillers(text: NormalizedText, frame: FrameAnnotation) -> _Fillers:
     minor_words = _listed("minor_words") | _listed("organization_suffixes")
     fillers: _Fillers = {}
     for role in (role for role in frame.roles or () if role.spans):
-        text = plain(record.words_at([role.referent] if role.referent else role.spans))
-        words = frozenset(re.findall(r"\w+(?:[.,]\d+)*", _BRACKETED.sub("", text).casefold()))
+        pieces = [role.referent] if role.referent else role.spans
+        filler = " ".join(text.words_at(*piece) for piece in pieces)
+        words = frozenset(re.findall(r"\w+(?:[.,]\d+)*", _BRACKETED.sub("", filler).casefold()))
         fillers[role.role] = fillers.get(role.role, frozenset()) | (words - minor_words or words)
     return fillers
 

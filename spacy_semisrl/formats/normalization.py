@@ -1,87 +1,176 @@
 """Undoing what layout and markup did to a text, while keeping track of the original offsets."""
 
-import html
 import re
-import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from ..data.records import Offsets
+from .cleaning import characters, markdown
+from .cleaning.edits import PARAGRAPH_SEPARATOR, Edit, EditedText, Step
+from .cleaning.html import html_markup
+from .cleaning.hyphens import Dictionary, divided_words
+from .cleaning.lines import layout_breaks
+from .cleaning.pages import page_breaks
+from .cleaning.stops import missing_spaces
+from .cleaning.tables import table_cells
 
-ENTITY = r"&(?:amp;)*(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
-# Control codes, the soft hyphen, zero-width spaces, marks of direction and the byte order mark
-INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
-
-
-def _decoded(entity: str) -> str:
-    """Return the character that an HTML entity stands for, or the text itself if it is none."""
-    character = html.unescape(re.sub(r"^&(amp;)+(?=.)", "&", entity))
-    return character if len(character) <= 1 else entity
-
-
-# Patterns with what replaces their matches, in the order in which they are applied
-_WORD_STEPS: list[tuple[re.Pattern[str], Callable[[str], str]]] = [
-    (re.compile(ENTITY), _decoded),
-    (re.compile(f"[{INVISIBLE}]+"), lambda _: ""),
-    # After other letters, and in emoji, the zero-width joiner and non-joiner are part of the word.
-    (re.compile(r"[\u200c\u200d](?<![^\x00-\u024f\u2010-\u2027].)[\u200c\u200d]*"), lambda _: ""),
-    (re.compile(r"[\ufb00-\ufb06]"), lambda ligature: unicodedata.normalize("NFKC", ligature)),
-    # A word that is hyphenated at the end of a line
-    (
-        re.compile(r"-(?<=[a-zß-ÿ]{2}-)\r?\n[ \t]*(?=[a-zß-ÿ]{2})(?!(?:and|or|to|und|oder)\b)"),
-        lambda _: "",
-    ),
+# The order matters. Code hides its signs before they are read as markup, tables need the columns
+# that inline markup fills, and what an entity stands for is never markup. Each step is skipped
+# unless the text has one of the characters before it.
+_ANY_LINE = "\n-*+#=_~|(1\u2013•◦▪‣·●■\uf0b7"
+_NOT_ASCII = "\x80"
+_MARKUP_STEPS: list[tuple[str, Step]] = [
+    ("\r\v" + _NOT_ASCII, characters.line_ends),
+    (_NOT_ASCII, characters.invisible_characters),
+    ("`~", markdown.fenced_code),
+    ("`", markdown.inline_code),
+    ("\\", markdown.escapes),
+    ("<", html_markup),
+    (">&|", markdown.quoting_marks),
+    ("\n\f", page_breaks),
+    ("\n\t|" + _NOT_ASCII, table_cells),
+    (_ANY_LINE, markdown.block_marks),
+    ("[", markdown.images),
+    ("[", markdown.links),
+    ("[", markdown.link_definitions),
+    ("*_~", markdown.emphasis),
+    ("&", characters.entities),
+    (_NOT_ASCII, characters.invisible_characters),
+    ("[" + _NOT_ASCII, markdown.footnotes),
+    (".", markdown.flat_footnotes),
+    ("`" + _NOT_ASCII, characters.look_alikes),
 ]
-_SPACE = re.compile(r"\s{2,}|[^\S ]")
+_SPELLING_STEPS: list[tuple[str, Step]] = [
+    (_NOT_ASCII, characters.remaining_soft_hyphens),
+    (_NOT_ASCII, characters.full_width_signs),
+    (".!?", missing_spaces),
+    (_NOT_ASCII, markdown.hidden_signs),
+]
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
+_ODD_SPACE = re.compile(r"\s\s+|[^\S ]")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
-def plain(text: str) -> str:
-    """Return a text with its words as a reader sees them.
+def _applied(edited: EditedText, steps: list[tuple[str, Step]]) -> EditedText:
+    """Return a text after those of the steps that may concern it."""
+    signs, seen = set[str](), None
+    for triggers, step in steps:
+        if edited is not seen:
+            seen, signs = edited, set(edited.text)
+            if not edited.text.isascii() or _CONTROL_CODE.search("".join(signs)):
+                signs.add(_NOT_ASCII)
+        if not signs.isdisjoint(triggers):
+            edited = edited.edited(step(edited.text))
+    return edited
 
-    HTML entities and ligatures are decoded, invisible characters are removed, and words that are
-    hyphenated at a line's end are joined.
-    """
-    if text.isascii() and text.isprintable() and "&" not in text:
-        return text
-    for pattern, replace in _WORD_STEPS:
-        text = pattern.sub(lambda found: replace(found[0]), text)  # noqa: B023
-    return text
+
+def plain(word: str) -> str:
+    """Return a token of the original text as a reader sees it, judging by the token alone."""
+    if word.isascii() and word.isalnum():
+        return word
+    edited = EditedText(word)
+    for step in (
+        characters.line_ends,
+        characters.entities,
+        characters.invisible_characters,
+        characters.look_alikes,
+        divided_words,
+    ):
+        edited = edited.edited(step(edited.text))
+    return edited.text
 
 
-@dataclass(frozen=True)
 class NormalizedText:
-    """A `plain` text with single spaces, and the original offsets of each of its characters."""
+    """The words of a text as a reader sees them, and where they lie in the original.
 
-    text: str
-    starts: list[int]
-    ends: list[int]
+    Attributes:
+        original: The text as it came.
+        text: Its words, with no markup and with single spaces.
+        with_lines: The same with a line feed for each space that ended a line.
+        paragraphs: The offsets in `text` of the parts that no sentence crosses.
+    """
+
+    def __init__(self, original: str, edited: EditedText, unbroken: Iterable[Offsets]) -> None:
+        self.original = original
+        self._edited = edited
+        self.with_lines = edited.text.replace(PARAGRAPH_SEPARATOR, "\n")
+        self.text = self.with_lines.replace("\n", " ")
+        ends = [found.start() for found in re.finditer(PARAGRAPH_SEPARATOR, edited.text)]
+        if ends and (stretches := sorted(unbroken)):
+            ends = list(self._outside(ends, stretches))
+        starts = [0, *(end + 1 for end in ends)]
+        self.paragraphs = (
+            list(zip(starts, [*ends, len(self.text)], strict=True)) if self.text else []
+        )
 
     @classmethod
-    def of(cls, original: str) -> "NormalizedText":
-        normalized = cls(original, list(range(len(original))), list(range(1, len(original) + 1)))
-        for pattern, replace in _WORD_STEPS:
-            normalized = normalized._replaced(pattern, replace)
-        spaced = normalized._replaced(_SPACE, lambda _: " ")
-        return spaced._replaced(re.compile(r"\A | \Z"), lambda _: "")
+    def of(
+        cls, original: str, unbroken: Iterable[Offsets] = (), dictionary: Dictionary | None = None
+    ) -> "NormalizedText":
+        """Normalize a text, in time that is linear in its length.
+
+        Args:
+            original: The text.
+            unbroken: Stretches of it in which only a blank line ends a paragraph.
+            dictionary: Helps to tell "ac-" and "quired" from "well-" and "paid" at a line's end.
+        """
+        edited = _applied(EditedText(original), _MARKUP_STEPS)
+        edited = edited.edited(divided_words(edited.text, dictionary))
+        edited = _applied(edited, _SPELLING_STEPS)
+        edited = edited.edited(layout_breaks(edited, original))
+        return cls(original, edited.edited(_single_spaces(edited.text)), unbroken)
 
     def original_offsets(self, start: int, end: int) -> Offsets:
         """Return the offsets in the original of a stretch of this text."""
-        return self.starts[start], self.ends[end - 1]
+        return self.all_original_offsets([(start, end)])[0]
 
-    def _replaced(
-        self, pattern: re.Pattern[str], replace: Callable[[str], str]
-    ) -> "NormalizedText":
-        """Replace a pattern's matches. Each new character stands for the whole of its match."""
-        parts: list[str] = []
-        starts, ends, done = [], [], 0
-        for found in pattern.finditer(self.text):
-            if (new := replace(found[0])) != found[0]:
-                start, end = found.span()
-                parts += self.text[done:start], new
-                starts += self.starts[done:start] + [self.starts[start]] * len(new)
-                ends += self.ends[done:start] + [self.ends[end - 1]] * len(new)
-                done = end
-        if not parts:
-            return self
-        text = "".join(parts) + self.text[done:]
-        return NormalizedText(text, starts + self.starts[done:], ends + self.ends[done:])
+    def all_original_offsets(self, stretches: Sequence[Offsets]) -> list[Offsets]:
+        """Return the `original_offsets` of many stretches, far faster than one by one."""
+        if not stretches or not self._edited.steps:
+            return list(stretches)
+        starts, ends = self._edited.to_original(*zip(*stretches, strict=True))
+        return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+    def normalized_offsets(self, start: int, end: int) -> Offsets:
+        """Return the offsets in this text of a stretch of the original, which may be empty."""
+        return self.all_normalized_offsets([(start, end)])[0]
+
+    def all_normalized_offsets(self, stretches: Sequence[Offsets]) -> list[Offsets]:
+        """Return the `normalized_offsets` of many stretches, far faster than one by one."""
+        if not stretches or not self._edited.steps:
+            return list(stretches)
+        starts, ends = self._edited.from_original(*zip(*stretches, strict=True))
+        return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+    def words_at(self, start: int, end: int) -> str:
+        """Return the words of a stretch of the original, or itself if it is all markup."""
+        words = self.text[slice(*self.normalized_offsets(start, end))].strip()
+        return words or " ".join(self.original[start:end].split())
+
+    def _outside(self, ends: list[int], stretches: list[Offsets]) -> Iterator[int]:
+        """Yield the ends of paragraphs that lie in none of the stretches, or at a blank line."""
+        reach = [-1, *accumulate((end for _, end in stretches), max)]
+        gaps = self.all_original_offsets([(end - 1, end + 2) for end in ends])
+        for end, (first, last) in zip(ends, gaps, strict=True):
+            is_inside = reach[bisect_left(stretches, (first + 1, 0))] >= last
+            if not is_inside or _BLANK_LINE.search(self.original, first, last):
+                yield end
+
+
+def _single_spaces(text: str) -> Iterator[Edit]:
+    """Make one character of each run of space: a blank, a line feed or the end of a paragraph."""
+    if not text.strip():
+        yield from [(0, len(text), "")] if text else ()
+        return
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    if start:
+        yield 0, start, ""
+    if "  " in text or not text.isprintable():
+        for space in _ODD_SPACE.finditer(text, start, end):
+            if space[0].count("\n") > 1 or PARAGRAPH_SEPARATOR in space[0]:
+                yield *space.span(), PARAGRAPH_SEPARATOR
+            elif space[0] != "\n":
+                yield *space.span(), "\n" if "\n" in space[0] else " "
+    if end < len(text):
+        yield end, len(text), ""

@@ -9,14 +9,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.base_pipeline import (
-    CHARACTERS_AT_ONCE,
-    FRAME_FACTORIES,
-    BasePipeline,
-    batches,
-    joined,
-    run,
-)
+from ..corpus.base_pipeline import BasePipeline, batches, joined
+from ..corpus.normalized_docs import CHARACTERS_AT_ONCE
+from ..corpus.parsing import FRAME_FACTORIES, run
 from ..data.frames import UNNAMED, Frame, set_frames, stored_frames
 from ..data.records import FrameAnnotation, Record, shifted
 from ..formats.capabilities import AnnotationFormat
@@ -25,6 +20,8 @@ from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError, check_choice, located
 
 GIVEN = ("words", "targets", "frames")
+# The details of a record that say where its frames came from, which is untrue of the new ones
+_OF_FRAMES = ("teacher", "review", "guess")
 
 
 @dataclass(frozen=True)
@@ -182,9 +179,8 @@ def with_frames(
 ) -> Record:
     """Return a record with predicted frames and, if it has no id, with its source."""
     source = {} if "id" in record.keys else {"source": {"id": record.origin, "offset": 0}}
-    return replace(
-        record, frames=list(frames), complete=is_complete, details=source | record.details
-    )
+    details = {name: value for name, value in record.details.items() if name not in _OF_FRAMES}
+    return replace(record, frames=list(frames), complete=is_complete, details=source | details)
 
 
 def _given_part(frame: FrameAnnotation, given: str) -> FrameAnnotation:

@@ -6,6 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..corpus.clean_view import CleanView
 from ..data.predicates import Argument, Predicate, set_predicates
 from ..syntax.extraction import predicates_in
 from ..syntax.lexicon import predicate_at
@@ -31,11 +32,12 @@ class ArgumentExtractor(Component):
         self._read_scheme()
         predictions = []
         for doc in docs:
+            view = CleanView(doc)
             tree = DependencyTree(
-                doc, self.scheme or choose_scheme(AUTO, labels_in(doc), doc.lang_)
+                view.doc, self.scheme or choose_scheme(AUTO, labels_in(doc), doc.lang_)
             )
             structures = predicates_in(tree, inherited=self.inherited, nouns=self.nouns)
-            predictions.append(list(map(_predicate, structures)))
+            predictions.append([_predicate(structure, view) for structure in structures])
         return predictions
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[Predicate]]) -> None:
@@ -52,13 +54,14 @@ class ArgumentExtractor(Component):
         return super()._to_state()
 
 
-def _predicate(structure: Structure) -> Predicate:
+def _predicate(structure: Structure, view: CleanView) -> Predicate:
     doc = structure.tree.doc
     arguments = []
     for argument in structure.arguments:
         (words,) = words_of(structure, argument, SpanStyle())
-        span = doc[words.start : words.stop]
-        arguments.append(Argument(argument.relation, span, doc[argument.head], argument.via))
+        span = view.original_span(doc[words.start : words.stop])
+        head = view.original_token(doc[argument.head])
+        arguments.append(Argument(argument.relation, span, head, argument.via))
     lemma = str(predicate_at(structure.tree, structure.target))
     voice = "passive" if structure.passive else "active"
-    return Predicate(lemma, doc[structure.head], voice, tuple(arguments))
+    return Predicate(lemma, view.original_token(doc[structure.head]), voice, tuple(arguments))

@@ -9,7 +9,10 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..syntax.scheme import AUTO, DependencyScheme, check_scheme_name
+from .language import wrap_language
 from .storage import StoredState
+
+wrap_language()
 
 
 class Component(StoredState, Pipe):

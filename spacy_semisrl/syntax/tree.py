@@ -46,12 +46,14 @@ class DependencyTree:
     """A Doc's parse as lists that are indexed by token.
 
     `forms` and `lemmas` are in lower case, and `types` has the scheme's type of each label.
-    `entities` has entity types, or "". `children` leaves out punctuation and whitespace.
+    `entities` has entity types, or "". `children` leaves out punctuation, markup and whitespace.
+    `source` is the Doc of the user's own text, of which `doc` may be a clean view.
     """
 
-    def __init__(self, doc: Doc, scheme: DependencyScheme) -> None:
+    def __init__(self, doc: Doc, scheme: DependencyScheme, source: Doc | None = None) -> None:
         check_parsed(doc)
         self.doc = doc
+        self.source = doc if source is None else source
         self.scheme = scheme
         array = doc.to_array(["HEAD", *_STRINGS]).reshape(len(doc), 1 + len(_STRINGS))
         strings = doc.vocab.strings
@@ -70,8 +72,8 @@ class DependencyTree:
         scheme.check(labels)
         type_of = {label: scheme.type_of(label) or "" for label in labels}
         self.types = [
-            "punctuation" if _is_invisible(form) else type_of[label]
-            for label, form in zip(self.labels, self.forms, strict=True)
+            "punctuation" if pos == "SPACE" or _is_invisible(form) else type_of[label]
+            for label, form, pos in zip(self.labels, self.forms, self.pos, strict=True)
         ]
         # Most words are leaves, and a corpus's memory is saved by their sharing one empty list.
         governors = set(self.heads)

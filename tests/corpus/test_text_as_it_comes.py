@@ -11,7 +11,7 @@ from spacy_semisrl import Record, expand, label, read, train
 from spacy_semisrl.corpus import base_pipeline
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.corpus.language import LanguageCheck
-from spacy_semisrl.formats.normalization import plain
+from spacy_semisrl.formats.normalization import NormalizedText
 from spacy_semisrl.formats.tokens import sentences_of
 from spacy_semisrl.formats.trees import tree_of
 
@@ -32,7 +32,7 @@ def words_of(record):
     """Each frame with the words of its target and roles, as a reader sees them."""
 
     def seen(pieces):
-        return " ".join(plain(record.words_at(pieces)).split())
+        return " ".join(NormalizedText.of(record.text).words_at(*piece) for piece in pieces)
 
     return [
         (frame.frame, seen(frame.target), {role.role: seen(role.spans) for role in frame.roles})

@@ -8,7 +8,7 @@ import pytest
 from lxml import html
 
 from spacy_semisrl import SemisrlError, experiment, read
-from spacy_semisrl.corpus import base_pipeline
+from spacy_semisrl.corpus.parsing import Parser
 from spacy_semisrl.data.records import sentence_key
 from spacy_semisrl.experiments.bench import Bench
 from spacy_semisrl.experiments.draws import Exemplars
@@ -48,14 +48,14 @@ def folder(tmp_path_factory, small_framenet):
     folder = tmp_path_factory.mktemp("reproduction")
     (folder / "pairs.tsv").write_text("boat\tcart\t6\nfarmer\tuncle\t7\nfarmer\tlamp\t1\n")
     paths = {"framenet": str(small_framenet), "wordsim": str(folder / "pairs.tsv")}
-    parsed, run = Counter(), base_pipeline.run
+    parsed, parse = Counter(), Parser.parse
 
-    def counting(nlp, names, docs):
+    def counting(parser, docs):
         parsed.update(doc.text for doc in docs)
-        return run(nlp, names, docs)
+        return parse(parser, docs)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(base_pipeline, "run", counting)
+        patch.setattr(Parser, "parse", counting)
         experiment(write_config(folder / "small.cfg", **SMALL, **paths), folder)
     (folder / "parsed.json").write_text(json.dumps(parsed))
     return folder

@@ -14,7 +14,7 @@ from ...files import replacing
 from ...util.diagnostics import Diagnostics
 from ..csv import csv_line
 from ..documents import needs_review
-from ..normalization import plain
+from ..normalization import NormalizedText
 from ..string_spans import PIECE_SEPARATOR
 from ..tokens import pieces_of, repeatable_sentences
 from . import columns
@@ -54,11 +54,6 @@ def complete_rows(records: Iterable[Record]) -> list[Row]:
     return [empty | row for row in rows]
 
 
-def one_line(text: str) -> str:
-    """Return a text as a reader sees it, with one space between its words."""
-    return " ".join(plain(text).split())
-
-
 class RowBuilder:
     """Makes rows that lack the columns of other frames' roles, and collects the columns."""
 
@@ -84,14 +79,16 @@ class RowBuilder:
         """Yield a row for each frame."""
         for number, record in enumerate(records, 1):
             name, offset = _source_of(record, number)
-            sentences = repeatable_sentences(record) if record.frames else []
+            if not record.frames:
+                continue
+            sentences, text = repeatable_sentences(record), NormalizedText.of(record.text)
             for frame in record.frames:
-                row = {"id": name} | _frame_cells(record, frame, sentences, offset)
+                row = {"id": name} | _frame_cells(text, frame, sentences, offset)
                 self._optional.update(row.keys() & columns.OPTIONAL)
-                row |= self._role_cells(record, frame, offset)
+                row |= self._role_cells(text, frame, offset)
                 yield row | self._key_cells(record, frame)
 
-    def _role_cells(self, record: Record, frame: FrameAnnotation, offset: int) -> Row:
+    def _role_cells(self, text: NormalizedText, frame: FrameAnnotation, offset: int) -> Row:
         fillers_of: dict[str, list[RoleAnnotation]] = defaultdict(list)
         for role in frame.roles or ():
             if role.spans:
@@ -104,10 +101,10 @@ class RowBuilder:
         for name, fillers in fillers_of.items():
             heading = ROLE_PREFIX * (columns.is_reserved(name) or name in self._keys) + name
             self._roles[heading] = None
-            cells[heading] = _joined(_words(record, role.spans) for role in fillers)
+            cells[heading] = _joined(_words(text, role.spans) for role in fillers)
             if any(role.referent for role in fillers):
                 meant = ([role.referent] if role.referent else role.spans for role in fillers)
-                cells[heading + REFERENT] = _joined(_words(record, pieces) for pieces in meant)
+                cells[heading + REFERENT] = _joined(_words(text, pieces) for pieces in meant)
             scores = (role.score for role in fillers if role.score is not None)
             cells[heading + SCORE] = min(scores, default=None)
             cells[heading + OFFSETS] = [
@@ -139,7 +136,7 @@ def _source_of(record: Record, number: int) -> tuple[Any, int]:
 
 
 def _frame_cells(
-    record: Record, frame: FrameAnnotation, sentences: list[Offsets], offset: int
+    text: NormalizedText, frame: FrameAnnotation, sentences: list[Offsets], offset: int
 ) -> Row:
     """Return the cells that every row has. The sentence is all those that hold a part of it."""
     numbers = {
@@ -155,9 +152,9 @@ def _frame_cells(
     return {
         "frame": frame.frame or NO_FRAME,
         "status": frame.status,
-        "cue": frame.cue and _words(record, [frame.cue]),
-        "target": _words(record, frame.target),
-        "sentence": one_line(record.words_at(shown)),
+        "cue": frame.cue and _words(text, [frame.cue]),
+        "target": _words(text, frame.target),
+        "sentence": " ".join(text.words_at(*sentence) for sentence in shown),
         "frame_score": frame.details.get("score"),
         "target_start": offset + min(frame.target)[0],
         "target_end": offset + max(end for _, end in frame.target),
@@ -166,19 +163,15 @@ def _frame_cells(
     } | {name: value for name, value in optional.items() if value}
 
 
-def _words(record: Record, pieces: list[Offsets]) -> str:
+def _words(text: NormalizedText, pieces: list[Offsets]) -> str:
     """Return the words of some pieces, with an ellipsis where other words lie between them."""
-    parts, done = [], None
+    joined: list[Offsets] = []
     for start, end in sorted(pieces):
-        if done is not None:
-            parts.append(
-                f" {PIECE_SEPARATOR} "
-                if record.text[done:start].strip()
-                else record.text[done:start]
-            )
-        parts.append(record.text[start:end])
-        done = end
-    return one_line("".join(parts))
+        if joined and not text.text[slice(*text.normalized_offsets(joined[-1][1], start))].strip():
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return f" {PIECE_SEPARATOR} ".join(text.words_at(*piece) for piece in joined)
 
 
 def _joined(fillers: Iterable[str]) -> str:

@@ -1,0 +1,131 @@
+"""Joining pages, without their numbers and running heads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from .edits import PARAGRAPH_SEPARATOR, Edit
+from .hyphens import HYPHENS
+from .lines import is_in_capitals, is_title
+from .stops import CONNECTIVES, OPENERS, ends_in_stop, sentence_offsets
+
+_PAGE_NUMBER = re.compile(
+    r"(?i)[-\u2013\u2014\[( ]*+(?:page |p\. ?|seite )?\d{1,4}(?: ?(?:of|/|von) ?\d{1,4})?"
+    r"[-\u2013\u2014\]) ]*+|[ivx]{1,5}"
+)
+_NUMBERED = re.compile(r"(?i)\A\d{1,4}(?:\s\s|\s\|)|(?:\s\s|[|\u2013-]\s)\d{1,4}\Z|\bpage \d")
+_LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
+# Without a form feed, only a number between blank lines shows where a page ends.
+_LONE_NUMBER = re.compile(
+    r"(?i)\n[ \t]*+\n[-\u2013\u2014\[( \t]*+(?:page |p\. ?|seite )?\d.{0,15}\n[ \t]*+\n"
+)
+# The most lines and characters of a running head or foot
+_MAX_LINES, _MAX_LENGTH = 3, 120
+
+
+class _Line(NamedTuple):
+    """A line that is not blank, and the space before it."""
+
+    start: int
+    end: int
+    text: str
+    gap: str
+
+    @property
+    def is_set_off(self) -> bool:
+        return self.gap.count("\n") > 1 or "\f" in self.gap
+
+    @property
+    def pattern(self) -> str:
+        """What the line has in common with the running heads of other pages."""
+        return " ".join(re.sub(r"\d+", "", self.text).split())
+
+
+def page_breaks(text: str) -> Iterator[Edit]:
+    """Replace all that stands between the text of two pages by the space that belongs there."""
+    if "\f" not in text and not _LONE_NUMBER.search(text):
+        return
+    lines, done = [], 0
+    for found in _LINE.finditer(text):
+        lines.append(_Line(*found.span(), found[0], text[done : found.start()]))
+        done = found.end()
+    tops = [number for number in range(1, len(lines)) if _starts_page(lines, number)]
+    at_edges = {at for top in tops for at in range(max(top - _MAX_LINES, 0), top + _MAX_LINES)}
+    counts = Counter(lines[at].pattern for at in at_edges if at < len(lines))
+    is_dropped, has_form_feeds = [False] * len(lines), "\f" in text
+    for top in tops:
+        for number in _furniture(lines, top, counts):
+            is_dropped[number] = True
+    kept = [number for number, dropped in enumerate(is_dropped) if not dropped]
+    for first, second in pairwise(kept):
+        above, below = lines[first], lines[second]
+        between = text[above.end : below.start]
+        if (second > first + 1 or "\f" in between) and PARAGRAPH_SEPARATOR not in between:
+            joint = _joint(above.text, below.text, between)
+            if has_form_feeds or joint != "\n\n":
+                yield above.end, below.start, joint
+
+
+def _starts_page(lines: list[_Line], number: int) -> bool:
+    line, above = lines[number], lines[number - 1]
+    is_number = above.is_set_off and line.is_set_off and _PAGE_NUMBER.fullmatch(above.text)
+    return "\f" in line.gap or bool(is_number)
+
+
+def _furniture(lines: list[_Line], top: int, counts: Counter[str]) -> Iterator[int]:
+    """Yield the numbers of the lines around a page's top that are no part of the text."""
+
+    def is_certain(line: _Line) -> bool:
+        is_repeated = counts[line.pattern] > 1 and _is_heading(line.text)
+        return bool(_PAGE_NUMBER.fullmatch(line.text) or is_repeated or _is_numbered(line.text))
+
+    def is_unfinished(number: int) -> bool:
+        return number >= 0 and not ends_in_stop(lines[number].text)
+
+    last = top - 1
+    while last > max(top - 1 - _MAX_LINES, 0):
+        line = lines[last]
+        interrupts = line.is_set_off and is_unfinished(last - 1) and _is_heading(line.text)
+        if not is_certain(line) and not (interrupts and not _is_heading(lines[last - 1].text)):
+            break
+        yield last
+        last -= 1
+    for number in range(top, min(top + _MAX_LINES, len(lines) - 1)):
+        line, below = lines[number], lines[number + 1]
+        stands_apart = below.is_set_off or _PAGE_NUMBER.fullmatch(below.text)
+        is_head = (stands_apart and not line.text[0].islower() and not ends_in_stop(line.text)) or (
+            _is_heading(line.text) and len(line.text.split()) > 2 and below.text[0].islower()
+        )
+        interrupts = is_unfinished(last) and is_head and len(line.text) <= _MAX_LENGTH
+        if not is_certain(line) and not interrupts:
+            break
+        yield number
+
+
+def _is_heading(line: str) -> bool:
+    """Return whether a line looks like a title, which may be short or have a number."""
+    words = [word for word in line.split() if word[0].isalpha() and word not in CONNECTIVES]
+    is_short = len(line) <= _MAX_LENGTH and not line.endswith((",", *HYPHENS))
+    is_capitalized = bool(words) and all(word[0].isupper() for word in words)
+    return is_short and (is_capitalized or line[0] == "©") and not line[0].islower()
+
+
+def _is_numbered(line: str) -> bool:
+    """Return whether a line has a page's number at one end, set off from a title."""
+    return len(line) <= _MAX_LENGTH and not ends_in_stop(line) and bool(_NUMBERED.search(line))
+
+
+def _joint(above: str, below: str, between: str) -> str:
+    """Return the space between the last line of a page and the first of the next."""
+    if above.endswith(tuple(HYPHENS)):
+        return "\n"
+    tail = above[-_MAX_LENGTH:]
+    ends = (end for _, end in sentence_offsets(f"{tail} {below[:_MAX_LENGTH]}"))
+    if len(tail.rstrip()) in ends:
+        return "\n\n" if between.count("\n") > 1 else "\n"
+    is_new = below.split(maxsplit=1)[0] in OPENERS or below[0] in "#*•"
+    follows_title = (is_title(above) or is_in_capitals(above)) and not below[0].islower()
+    goes_on = above.rsplit(maxsplit=1)[-1] in CONNECTIVES or above.endswith(",")
+    return "\n\n" if (is_new or follows_title) and not goes_on else " "

@@ -1,0 +1,69 @@
+"""Making `nlp(text)` and `nlp.pipe` parse as `label` does.
+
+The parser comes before our components, and spaCy gives a component no say in what happens there.
+A component in front would be missing from stored pipelines and from users' own, and a factory
+never learns of the pipeline to which a component is added with `source`. So three methods of
+`Language` are wrapped once one of our components is made. For a pipeline in which none of them
+runs, they do what they did.
+"""
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from functools import wraps
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..corpus.parsing import ComponentOptions, Parser, is_ours
+
+# The attribute under which a stand-in for a pipeline has its Parser
+_PARSER = "_semisrl_parser"
+
+
+def wrap_language() -> None:
+    """Wrap the methods. Nothing of this is saved with a pipeline."""
+    for name, wrapper in ("__call__", _staged), ("pipe", _staged), ("make_doc", _normalizing):
+        setattr(Language, name, wrapper(getattr(Language, name)))
+
+
+def _parser_of(
+    nlp: Language, disable: Iterable[str] = (), options: ComponentOptions | None = None
+) -> Parser | None:
+    """Return the components before ours, or None if none of ours runs, or nothing before it."""
+    names = [name for name in nlp.pipe_names if name not in disable]
+    first = next((at for at, name in enumerate(names) if is_ours(nlp, name)), 0)
+    return Parser(nlp, names[:first], options) if first else None
+
+
+def _staged(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Run a method on a stand-in that has the Parser's stages in place of its components.
+
+    So spaCy's own code still deals with batches, processes, contexts and errors.
+    """
+
+    @wraps(method)
+    def staged(nlp: Language, *arguments: Any, **keywords: Any) -> Any:
+        if _PARSER not in vars(nlp):
+            parser = _parser_of(nlp, keywords.get("disable", ()), keywords.get("component_cfg"))
+            if parser:
+                later = [pair for pair in nlp.pipeline if pair[0] not in parser.names]
+                nlp = copy(nlp)
+                nlp._components = [*parser.stages, *later]
+                setattr(nlp, _PARSER, parser)
+        return method(nlp, *arguments, **keywords)
+
+    return staged
+
+
+def _normalizing(make_doc: Callable[[Language, str], Doc]) -> Callable[[Language, str], Doc]:
+    """Make Docs whose tokens are the words that a parser will see, and the markup between them."""
+
+    @wraps(make_doc)
+    def normalizing(nlp: Language, text: str) -> Doc:
+        parser = vars(nlp).get(_PARSER) or _parser_of(nlp)
+        if parser is None or len(text) > nlp.max_length:
+            return make_doc(nlp, text)
+        return parser.normalizer.make_doc(text)
+
+    return normalizing
