@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.util import load_meta
 
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
+from ..corpus.vocabulary import forgetting_words, save_without_text
 from ..corpus.workers import Parallel
 from ..files import Pathish, check_output_folder, is_pipeline, keep_other_files, replacing
 from ..formats.registry import Source, stream
@@ -105,26 +106,27 @@ def train(
         _add_constituent_parser(nlp, constituents)
     nlp, diagnostics = on_base(config, nlp, str(base)), Diagnostics()
     checkpoint = None if output is None else Path(f"{Path(output).resolve()}.checkpoint")
-    try:
-        with collection_paused():
-            # Finding entities is a third of parsing, and the method "corpus" reads none.
-            parser = BasePipeline(nlp, entities=method != "corpus" or bool(text))
-            training_set = sources.read(parser, diagnostics)
-        fit(nlp, training_set, diagnostics, checkpoint_path=checkpoint)
-    finally:
-        diagnostics.report()
-    calibrated(nlp, dev)
-    _set_meta(nlp, name)
-    log_what_was_learned(nlp, training_set, inferred_spans=spans is None)
-    if output is not None:
-        with replacing(Path(output)) as scratch:
-            nlp.to_disk(scratch)
-            if (meta := Path(output, "meta.json")).is_file():
-                keep_other_files(Path(output), scratch, load_meta(meta).get("components", ()))
-    if checkpoint and frame_writers(nlp)[-1].is_trainable:
-        checkpoint.unlink(missing_ok=True)
-    if folds:
-        log_expected_quality(nlp, training_set, folds)
+    with forgetting_words(nlp):
+        try:
+            with collection_paused():
+                # Finding entities is a third of parsing, and the method "corpus" reads none.
+                parser = BasePipeline(nlp, entities=method != "corpus" or bool(text))
+                training_set = sources.read(parser, diagnostics)
+            fit(nlp, training_set, diagnostics, checkpoint_path=checkpoint)
+        finally:
+            diagnostics.report()
+        calibrated(nlp, dev)
+        _set_meta(nlp, name)
+        log_what_was_learned(nlp, training_set, inferred_spans=spans is None)
+        if output is not None:
+            with replacing(Path(output)) as scratch:
+                save_without_text(nlp, scratch)
+                if (meta := Path(output, "meta.json")).is_file():
+                    keep_other_files(Path(output), scratch, load_meta(meta).get("components", ()))
+        if checkpoint and frame_writers(nlp)[-1].is_trainable:
+            checkpoint.unlink(missing_ok=True)
+        if folds:
+            log_expected_quality(nlp, training_set, folds)
     return nlp
 
 

@@ -15,6 +15,7 @@ from ..data.frames import ACTUAL, STATUSES
 from ..syntax.clauses import verb_chain
 from ..syntax.examples import TrainingSet
 from ..syntax.tree import DependencyTree
+from ..util.hashed_words import HashedWords
 from .cues import cue_at
 from .status import Judgement, StatusRules, attachment_of
 
@@ -36,9 +37,14 @@ class StatusFeature(NamedTuple):
 
 @dataclass(frozen=True)
 class StatusModel:
-    """For each feature, a weight for each of STATUSES."""
+    """For each feature, a weight for each of STATUSES. The features name words, so are hashed."""
 
-    weights: Mapping[str, Sequence[float]]
+    weights: HashedWords[Sequence[float]]
+
+    def __post_init__(self) -> None:
+        if isinstance(state := self.weights, dict):
+            table = HashedWords.from_state(state) if "hashes" in state else HashedWords.of(state)
+            object.__setattr__(self, "weights", table)
 
     def judge(self, rules: StatusRules, word: int) -> Judgement:
         """Return a word's status. Where it is not the rules', the cue is the weightiest word."""
@@ -60,7 +66,12 @@ class StatusModel:
         return Judgement(STATUSES[best], cue_at(cue) if has_cue else None)
 
     def to_state(self) -> dict[str, Any]:
-        return {"weights": self.weights}
+        return {"weights": self.weights.to_state(np.float64)}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "StatusModel":
+        """Restore what `to_state` returned."""
+        return cls(HashedWords.from_state(state["weights"]))
 
 
 def fit_status_model(training_set: TrainingSet, language: str) -> StatusModel | None:
@@ -80,12 +91,14 @@ def fit_status_model(training_set: TrainingSet, language: str) -> StatusModel | 
             rows.append({f.name: f.value for f in _features(seed.tree, word, judged)})
             by_rule.append(STATUSES.index(judged.status))
             gold.append(STATUSES.index(seed.frame.status or judged.status))
-    return None if gold == by_rule else StatusModel(_fitted_weights(rows, by_rule, gold))
+    if gold == by_rule:
+        return None
+    return StatusModel(HashedWords.of(_fitted_weights(rows, by_rule, gold)))
 
 
 def _fitted_weights(
     rows: list[dict[str, float]], by_rule: list[int], gold: list[int]
-) -> dict[str, list[float]]:
+) -> dict[str, Sequence[float]]:
     """Minimize the penalized log loss. scikit-learn's own model takes no offset for the logits."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax

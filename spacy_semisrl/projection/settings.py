@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors, model_vectors
+from ..corpus.vocabulary import forgetting_words
 from ..data.records import Record
 from ..formats.passages import passages
 from ..formats.trees import doc_from_tree
@@ -88,7 +89,8 @@ class ProjectionSettings:
         if words is model_vectors and text and not nlp.vocab.vectors.size:
             words = _word_space("ratio")
         if isinstance(words, WordSpace) and text:
-            words.fit(lambda: _passages(nlp, text.read(again=True)), nlp.Defaults.stop_words)
+            with forgetting_words(nlp):
+                words.fit(lambda: _passages(nlp, text.read(again=True)), nlp.Defaults.stop_words)
             logger.info(f"Counted a word space of {counted(words.size, 'word')} from the raw text")
         elif isinstance(words, WordSpace) and not words.size:
             raise SemisrlError("a word space is counted from raw text: initialize(..., text=...)")

@@ -11,6 +11,7 @@ from scipy.sparse import coo_array, csr_array
 from spacy.vocab import Vocab
 
 from ..util.errors import SemisrlError, check_choice
+from ..util.hashed_words import HashedWords
 
 WEIGHTINGS = ("ratio", "pmi")
 MAX_WORDS = 50_000
@@ -39,7 +40,7 @@ class WordSpace:
         self.window = window
         self.dimensions = dimensions
         self.weighting = weighting
-        self._row_of: dict[str, int] = {}
+        self._row_of: HashedWords[int] = HashedWords()
         self._table = csr_array((0, 0), dtype=np.float32)
 
     @property
@@ -66,10 +67,10 @@ class WordSpace:
         for passage in passages():
             frequency.update(passage)
         words = [word for word, _ in frequency.most_common(MAX_WORDS)]
-        self._row_of = {word: row for row, word in enumerate(words)}
+        row_of = {word: row for row, word in enumerate(words)}
         contexts = [row for row, word in enumerate(words) if word not in stop_words]
         del contexts[self.dimensions :]
-        counts = self._count(passages(), contexts).tocoo()
+        counts = self._count(passages(), row_of, contexts).tocoo()
         occurrences = np.array([frequency[word] for word in words], np.float64)
         rows, columns = counts.row, counts.col
         given_word = counts.data / (2 * self.window * occurrences[rows])
@@ -78,17 +79,22 @@ class WordSpace:
             values = np.log(np.maximum(values, 1))
         lengths = np.sqrt(np.bincount(rows, values**2, len(words)))
         values = (values / np.maximum(lengths, 1e-12)[rows]).astype(np.float32)
-        self._table = csr_array((values, (rows, columns)), counts.shape)
+        # The rows are put in the order of the hashes, as that of frequency would tell on the words.
+        hashed = HashedWords.of(row_of)
+        self._row_of = HashedWords(hashed.hashes(), range(len(hashed)))
+        self._table = csr_array((values, (rows, columns)), counts.shape)[hashed.values()]
         self._table.eliminate_zeros()
 
-    def _count(self, passages: Iterable[Sequence[str]], contexts: list[int]) -> csr_array:
+    def _count(
+        self, passages: Iterable[Sequence[str]], row_of: dict[str, int], contexts: list[int]
+    ) -> csr_array:
         """Return how often each word (a row) has each context word (a column) in its window."""
-        shape = len(self._row_of), len(contexts)
+        shape = len(row_of), len(contexts)
         # The extra last item is the one that _RARE, as an index, selects.
         column_of = np.full(shape[0] + 1, _RARE)
         column_of[contexts] = np.arange(len(contexts))
         counts = csr_array(shape, dtype=np.int64)
-        for rows in self._numbered(passages):
+        for rows in self._numbered(passages, row_of):
             columns = column_of[rows]
             for distance in range(1, self.window + 1):
                 word = np.concatenate([rows[distance:], rows[:-distance]])
@@ -98,11 +104,13 @@ class WordSpace:
                 counts += coo_array((ones, (word[known], context[known])), shape).tocsr()
         return counts
 
-    def _numbered(self, passages: Iterable[Sequence[str]]) -> Iterator[NDArray[np.intp]]:
+    def _numbered(
+        self, passages: Iterable[Sequence[str]], row_of: dict[str, int]
+    ) -> Iterator[NDArray[np.intp]]:
         """Yield batches of passages as arrays of word ids, padded so that no window spans two."""
         rows: list[int] = []
         for passage in passages:
-            rows += map(self._row_of.get, passage, repeat(_RARE))
+            rows += map(row_of.get, passage, repeat(_RARE))
             rows += [_RARE] * self.window
             if len(rows) >= _WORDS_AT_ONCE:
                 yield np.array(rows, np.intp)
@@ -114,7 +122,7 @@ class WordSpace:
         table = self._table
         return {
             "settings": {name: getattr(self, name) for name in _SETTINGS},
-            "words": list(self._row_of),
+            "rows": self._row_of.to_state(np.int32),
             "width": table.shape[1],
             "table": [table.data, table.indices, table.indptr],
         }
@@ -123,7 +131,9 @@ class WordSpace:
     def from_state(cls, state: dict[str, Any]) -> "WordSpace":
         """Rebuild a word space from the result of `to_state`."""
         space = cls(**state["settings"])
-        space._row_of = {word: row for row, word in enumerate(state["words"])}
+        if "words" in state:
+            state["rows"] = {"words": state["words"], "vectors": range(len(state["words"]))}
+        space._row_of = HashedWords.from_state(state["rows"])
         shape = len(space._row_of), state["width"]
         space._table = csr_array(tuple(state["table"]), shape, copy=True)
         return space
