@@ -1,6 +1,5 @@
 """`semisrl annotate`."""
 
-import webbrowser
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -52,7 +51,7 @@ def annotate(
     Returns:
         The server, with the page's `url` and a method `close`. With `wait`, it is closed already.
     """
-    if not all(map(find_spec, ("flask", "filelock"))):
+    if not find_spec("flask"):
         raise SemisrlError("annotate needs its extra: pip install '.[annotate]' in the checkout")
     from ..annotation.learner import Learner
     from ..annotation.pool import SentencePool, SharedPipeline
@@ -101,7 +100,7 @@ def annotate(
         f"{counted(len(pool.sentences), 'sentence')}. Annotate at\n\n  {server.url}\n{how_to_stop}"
     )
     if options["browser"]:
-        webbrowser.open(server.url)
+        server.open_in_browser()
     if wait:
         server.wait()
     return server

@@ -65,8 +65,8 @@ FromFormat = Annotated[
     str | None,
     Option(
         "jsonl, roles, spacy, propbank, framenet, salsa, conllu, conll, conll2009, latvian, "
-        "conll2012, conll2005, brat, bionlp, webanno, labelstudio, prodigy, doccano, table, text, "
-        "or one from --code.",
+        "conll2012, conll2005, brat, bionlp, webanno, labelstudio, prodigy, doccano, table, "
+        "articles, text, or one from --code.",
         doc="The input's format. By default its suffix or content decides.",
         flag="--from",
         metavar="FORMAT",
@@ -108,7 +108,14 @@ Workers = Annotated[int, Option("The number of worker processes.", 1, Panel.SCAL
 
 class _AnyReading(TypedDict, total=False):
     encoding: Encoding
-    text_key: Annotated[str, Option("The key of the text in JSON Lines.", "text", Panel.INPUT)]
+    text_key: Annotated[
+        str,
+        Option(
+            "The key of the text in JSON Lines, or its column in a CSV or TSV of articles.",
+            "text",
+            Panel.INPUT,
+        ),
+    ]
     skip_invalid: SkipInvalid
 
 

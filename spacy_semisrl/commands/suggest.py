@@ -127,7 +127,9 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
 def _check_unedited(output: Path, format: str | None) -> None:
     """Refuse to replace a file of suggestions in which the user has corrected some."""
     try:
-        checked = next(_checked_in(stream(output, ReadOptions(format=format))), None)
+        checked = next(
+            _checked_in(stream(output, ReadOptions(format=format, allows_empty=True))), None
+        )
     except SemisrlError as error:
         raise SemisrlError(f"{error}; the file may hold your work, so it is not replaced") from None
     if checked:

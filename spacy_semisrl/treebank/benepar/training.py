@@ -243,7 +243,7 @@ class _Trainer:
                 "optimizer": self.optimizer.state_dict(),
                 "weights": [[tensor.detach() for tensor in self.weights], self.average, self.best],
             }
-            with replacing(self.checkpoint) as scratch:
+            with replacing(self.checkpoint, private=True) as scratch:
                 write_tensors(state, scratch)
 
     def _resume(self) -> None:
