@@ -10,6 +10,7 @@ from rich.text import Text
 
 from ..data.frames import ACTUAL
 from ..data.records import FrameAnnotation, Offsets, Record
+from ..formats.normalization import NormalizedText
 from ..formats.table.columns import OFFSETS, REFERENT
 from ..formats.table.writing import Row, RowBuilder
 from ..formats.tokens import joined_over, pieces_of, sentences_of
@@ -26,13 +27,14 @@ def print_frames(records: Iterable[Record], console: Console) -> None:
         extents = (
             (min(pieces)[0], max(end for _, end in pieces)) for pieces in map(pieces_of, frames)
         )
+        normalized = NormalizedText.of(record.text)
         for start, end in joined_over(sentences_of(record), extents):
             in_sentence = []
             while frames and min(frames[-1].target)[0] < end:
                 in_sentence.append(frames.pop())
-            console.print(_sentence(record, (start, end), in_sentence))
+            console.print(_sentence(normalized, (start, end), in_sentence))
             for frame in in_sentence:
-                console.print(*_lines(record, frame), sep="\n")
+                console.print(*_lines(normalized, frame), sep="\n")
             console.print()
 
 
@@ -54,17 +56,18 @@ def print_events(records: Iterable[Record], console: Console) -> None:
         console.print()
 
 
-def _sentence(record: Record, bounds: Offsets, frames: list[FrameAnnotation]) -> Text:
+def _sentence(normalized: NormalizedText, bounds: Offsets, frames: list[FrameAnnotation]) -> Text:
     """Return a sentence with all its targets and the roles of its first frame in colour."""
-    text = Text(_printable(record.text[slice(*bounds)]), "" if frames else "dim")
+    first, last = normalized.normalized_offsets(*bounds)
+    text = Text(_printable(normalized.text[first:last]), "" if frames else "dim")
     roles = [(_colour(r.role), r.spans) for frame in frames[:1] for r in frame.roles or ()]
     for style, pieces in (*roles, *((_TARGET, frame.target) for frame in frames)):
-        for start, end in pieces:
-            text.stylize(style, start - bounds[0], end - bounds[0])
+        for start, end in normalized.all_normalized_offsets(pieces):
+            text.stylize(style, start - first, end - first)
     return text
 
 
-def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
+def _lines(normalized: NormalizedText, frame: FrameAnnotation) -> list[Text]:
     """Return a line for a frame's target and one for each role, with name, words and score."""
     status = "" if frame.status in (None, ACTUAL) else f" ({frame.status})"
     rows = [(f"  {frame.frame}{status}", _TARGET, frame.target, frame.details.get("score"))]
@@ -73,7 +76,7 @@ def _lines(record: Record, frame: FrameAnnotation) -> list[Text]:
     return [
         Text.assemble(
             (_printable(name).ljust(width), style),
-            " … ".join(_printable(record.text[start:end]) for start, end in pieces),
+            " … ".join(_printable(normalized.words_at(*piece)) for piece in pieces),
             ("" if score is None else f"  {score:.2f}", "dim"),
         )
         for name, style, pieces, score in rows
