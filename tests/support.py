@@ -69,7 +69,10 @@ def shown_in_browser(path):
 
 
 def records(*lines):
-    return [parse_line(line, f"seeds.roles:{number}") for number, line in enumerate(lines, 1)]
+    diagnostics = Diagnostics()
+    found = [parse_line(line, f"seeds.roles:{at}", diagnostics) for at, line in enumerate(lines, 1)]
+    diagnostics.report()
+    return found
 
 
 def marked(record):

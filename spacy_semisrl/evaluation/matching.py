@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..data.records import FrameAnnotation, Offsets, RoleAnnotation, target_characters
+from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation, target_characters
 
 MATCHES = ("exact", "head")
 
@@ -48,6 +48,20 @@ def paired(
         for predicted_index, frame in enumerate(predicted)
         if predicted_index not in taken
     )
+
+
+def judged_pairs(
+    gold: Record, predicted: Record
+) -> Iterator[tuple[FrameAnnotation | None, FrameAnnotation | None]]:
+    """Yield those pairs of two records' frames of which the gold says what is right."""
+    text, frames = gold.text, [frame for frame in predicted.frames if frame.frame is not None]
+    marked = {at for frame in gold.frames for at in target_characters(text, frame)}
+    for expected, found in paired(text, gold.frames, frames):
+        if expected is not None:
+            if not expected.is_unchecked:
+                yield expected, found
+        elif found and (gold.complete or not marked.isdisjoint(target_characters(text, found))):
+            yield None, found
 
 
 def count_roles(roles: Sequence[RoleAnnotation], match: str) -> int:

@@ -9,7 +9,7 @@ from ..data.records import FrameAnnotation, Record, RoleAnnotation, target_chara
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError
 from .breakdown import Breakdown, IsCore
-from .matching import count_right_roles, count_roles, paired, trimmed
+from .matching import count_right_roles, count_roles, judged_pairs, trimmed
 from .tally import Counts, Tally
 
 LEVELS = ("targets", "frames", "roles")
@@ -42,26 +42,15 @@ class Scores:
         text = gold.text
         predicted_frames = [frame for frame in predicted.frames if frame.frame is not None]
         self.given.update(str(f.details["given"]) for f in predicted_frames if "given" in f.details)
-        marked = {
-            character for frame in gold.frames for character in target_characters(text, frame)
-        }
-        for gold_frame, predicted_frame in paired(text, gold.frames, predicted_frames):
-            if gold_frame is not None:
-                is_scored = not gold_frame.is_unchecked
-            else:
-                assert predicted_frame is not None
-                is_scored = gold.complete or not marked.isdisjoint(
-                    target_characters(text, predicted_frame)
-                )
-            if is_scored:
-                target = gold_frame or predicted_frame
-                assert target
-                gold_frame = gold_frame if gold_frame and gold_frame.frame is not None else None
-                levels = self._compare(text, gold_frame, predicted_frame)
-                self._count(min(target.target)[0], levels)
-                self.breakdown.add(text, gold_frame, predicted_frame, levels)
-            elif predicted_frame is not None:
-                self.ignored += 1
+        self.ignored += len(predicted_frames)
+        for gold_frame, predicted_frame in judged_pairs(gold, predicted):
+            self.ignored -= predicted_frame is not None
+            target = gold_frame or predicted_frame
+            assert target
+            expected = gold_frame if gold_frame and gold_frame.frame is not None else None
+            levels = self._compare(text, expected, predicted_frame)
+            self._count(min(target.target)[0], levels)
+            self.breakdown.add(text, expected, predicted_frame, levels)
 
     def _count(self, offset: int, levels: list[Counts]) -> None:
         """Add one pair's counts to the totals, and to `by_target` at its target's offset."""

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -34,7 +34,11 @@ def is_stream(name: str | os.PathLike[str]) -> bool:
 
 
 class _Pipe:
-    """A stream that can be read only once, with a copy of what was read if that is to be kept."""
+    """A stream that can be read only once, with a copy of what was read if that is to be kept.
+
+    It is not copied whole at the start, so `label` prints while a program still feeds it, and an
+    endless line is refused before it fills the disk.
+    """
 
     def __init__(self, source: Any, copy: IO[bytes] | None = None) -> None:
         self._source, self._copy, self._has_ended = source, copy, False
@@ -138,25 +142,25 @@ class _Output(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         shown = escaped(self._decode(data)).encode() if self._decode else data
-        self._attempt(lambda: self._stream.write(shown))
+        with _named(self._name):
+            self._stream.write(shown)
         return len(data)
 
-    def finish(self) -> None:
-        self._attempt(self._stream.flush)
 
-    def _attempt(self, action: Callable[[], object]) -> None:
-        try:
-            action()
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, self._name) from None
+@contextmanager
+def _named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, name) from None
 
 
 @contextmanager
 def written_through(stream: IO[bytes], name: str) -> Iterator[Any]:
     """Yield a binary file that writes to a stream, and flush that on success."""
-    output = _Output(stream, name)
-    yield output
-    output.finish()
+    yield _Output(stream, name)
+    with _named(name):
+        stream.flush()
 
 
 @contextmanager

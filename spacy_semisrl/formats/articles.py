@@ -12,14 +12,13 @@ from ..files.reading import MAX_CHARACTERS
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError, located
 from .delimited import DELIMITERS, MAX_TITLE_LINES, check_width, rows_of
+from .jsonl import RECORD_KEYS
 from .options import ReadOptions
 from .table.columns import folded
 from .table.reading import looks_annotated, no_header_error
 
 # Keys that have a meaning under these names, however their headings are written
 _KNOWN_KEYS = ("id", "date")
-# JSON Lines has keys of its own with these names.
-_TAKEN_KEYS = ("text", "frames", "complete", "semisrl")
 
 
 def has_text_column(start: str, options: ReadOptions) -> bool:
@@ -93,7 +92,7 @@ def _key_names(headings: list[str], text_at: int, text_key: str) -> list[str]:
         name = folded(heading) if folded(heading) in _KNOWN_KEYS else heading.strip()
         if at == text_at:
             name = text_key
-        elif name and name in (*names, *_TAKEN_KEYS, text_key):
+        elif name and name in (*names, *RECORD_KEYS, text_key):
             name += f"_{at + 1}"
         names.append(name)
     return names

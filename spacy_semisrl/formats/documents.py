@@ -8,9 +8,6 @@ from dataclasses import replace
 from ..data.records import FrameAnnotation, Offsets, Record, shifted
 from ..util.diagnostics import Diagnostics, quote
 
-# The prefix of an unchecked frame's name in a tool that has no other place for it, as in .roles
-UNCHECKED_PREFIX = "? "
-
 _LONGEST_NAME = 60
 
 
@@ -35,10 +32,7 @@ def one_document(records: Iterable[Record], diagnostics: Diagnostics) -> Record:
 
 
 def needs_review(frame: FrameAnnotation) -> bool:
-    """Return whether a frame must be written with the mark "unchecked".
-
-    Without the mark, a projection would be read back as a seed, and unknown roles as no roles.
-    """
+    """Return whether a frame must be marked as unchecked, lest unknown roles be read as none."""
     return frame.is_unchecked or frame.is_projected or (frame.is_named and frame.roles is None)
 
 

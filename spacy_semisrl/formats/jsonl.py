@@ -14,6 +14,8 @@ from .options import ReadOptions
 from .string_spans import PIECE_SEPARATOR, OccurrenceChooser, Occurrences, occurrences_of
 
 VERSION = 1
+# A user's key cannot have one of these names.
+RECORD_KEYS = ("text", "frames", "complete", "semisrl")
 
 _KIND_NAMES = {str: "a string", list: "a list", dict: "an object", bool: "true or false"}
 _ANNOTATION_KEY = re.compile(
@@ -94,14 +96,7 @@ def from_json(
     """
     with located(origin):
         keys = json_object(data, "a record")
-        if text_key in keys and keys[text_key] is None:
-            raise SemisrlError(f"{text_key!r} must be a string, not null")
-        text = take(keys, text_key, str)
-        if text is None:
-            raise SemisrlError(
-                f"the record has no {text_key!r}; name the key of its text with --text-key "
-                f"(it has: {', '.join(keys) or 'no keys'})"
-            )
+        text = take_text(keys, text_key)
         if text_key != "text":
             if keys.pop("text", text) != text:
                 raise SemisrlError(f"the text is under {text_key!r}, so rename the key 'text'")
@@ -242,6 +237,18 @@ def take(keys: dict[str, Any], name: str, kind: type) -> Any:
     if value is not None and not isinstance(value, list | tuple if kind is list else kind):
         raise SemisrlError(f"{name!r} must be {_KIND_NAMES[kind]}, not {_shown(value)}")
     return value
+
+
+def take_text(keys: dict[str, Any], text_key: str) -> str:
+    """Remove and return the text of a record or a task."""
+    if text_key not in keys:
+        raise SemisrlError(
+            f"the record has no {text_key!r}; name the key of its text with --text-key "
+            f"(it has: {', '.join(keys) or 'no keys'})"
+        )
+    if (text := take(keys, text_key, str)) is None:
+        raise SemisrlError(f"{text_key!r} must be a string, not null")
+    return text
 
 
 def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:

@@ -12,8 +12,9 @@ CONTINUED = "C-"
 # The label of a span that fills a role and has no type of its own
 FILLER = "Filler"
 
-# Before the name of an unchecked frame in those layouts of CoNLL that have no comments
-UNCHECKED_IN_COLUMNS = "unchecked:"
+# Before an unchecked frame's name, in a tool that has no other place for that. The second is for
+# columns, which can hold no space.
+UNCHECKED_PREFIX, UNCHECKED_IN_COLUMNS = "? ", "unchecked:"
 
 # A label, a span, and perhaps the role's own keys
 Link = tuple[str, Offsets | None, *tuple[Any, ...]]
@@ -31,8 +32,8 @@ def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -
         else:
             last[label] = RoleAnnotation(label, [span] if span else [], keys=dict(*keys))
             roles.append(last[label])
-    bare = name.removeprefix(UNCHECKED_IN_COLUMNS)
-    frame = named_frame(bare, list(dict.fromkeys(pieces)), roles, origin)
+    bare = name.removeprefix(UNCHECKED_PREFIX).removeprefix(UNCHECKED_IN_COLUMNS)
+    frame = named_frame(bare.strip(), list(dict.fromkeys(pieces)), roles, origin)
     if bare != name:
         frame.details["unchecked"] = True
     return frame

@@ -8,11 +8,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data.frames import NO_FRAME, UNNAMED
+from ..data.frames import NO_FRAME
 from ..data.records import MAX_FRAMES, FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError
 from .excerpts import excerpts
+from .links import named_frame
+from .losses import report_losses
 from .options import ReadOptions
 from .passages import MAX_PASSAGE
 from .tokens import LONG_TEXT, MANY_FRAMES, extents_of
@@ -54,7 +56,7 @@ def _parsed_lines(path: Path, options: ReadOptions) -> Iterator[Record]:
     for origin, line in options.lines_of(path):
         if line.strip() and line.split(maxsplit=1)[0] != "#":
             with options.skippable("line"):
-                yield _parse_line(line, origin, options.diagnostics)
+                yield parse_line(line, origin, options.diagnostics)
 
 
 def has_target(line: str) -> bool:
@@ -62,15 +64,7 @@ def has_target(line: str) -> bool:
     return "](@" in line
 
 
-def parse_line(line: str, origin: str) -> Record:
-    """Parse one line into a record with at most one frame, and log any warnings."""
-    diagnostics = Diagnostics()
-    record = _parse_line(line, origin, diagnostics)
-    diagnostics.report()
-    return record
-
-
-def _parse_line(line: str, origin: str, diagnostics: Diagnostics) -> Record:
+def parse_line(line: str, origin: str, diagnostics: Diagnostics) -> Record:
     """Parse one line into a record with at most one frame."""
     prefix = re.match(r"\s*(\?\s+)?", line)
     assert prefix
@@ -167,8 +161,7 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
         raise SemisrlError(
             f"{origin}:{markups[0].column}: roles with no target; mark it as [word](@Frame)"
         )
-    known = None if name in (NO_FRAME, UNNAMED) and not roles else roles
-    return FrameAnnotation(None if name == NO_FRAME else name, target, known, origin=origin)
+    return named_frame(name, target, roles, origin)
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
@@ -188,7 +181,11 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
 
 def _short_records(record: Record, diagnostics: Diagnostics) -> Iterator[Record]:
     """Yield a record or, if it is too long to be repeated for each frame, its sentences."""
-    _report_losses(record, diagnostics)
+    lost = {
+        "line breaks": _LINE_BREAK.search(record.text),
+        "space around the text": record.text != record.text.strip(),
+    }
+    report_losses(record, ".roles", diagnostics, ("unchecked", "null instantiations"), lost)
     if len(record.frames) <= MANY_FRAMES or len(record.text) <= LONG_TEXT:
         yield record
         return
@@ -220,26 +217,6 @@ def format_record(record: Record, diagnostics: Diagnostics) -> list[str]:
             diagnostics.add("Frames with unknown roles, written as unchecked", frame.origin)
         written.append(f"? {line}" if frame.is_unchecked or roles_unknown else line)
     return written or [_guard_start(_escape(text))]
-
-
-def _report_losses(record: Record, diagnostics: Diagnostics) -> None:
-    """Warn about the kinds of information in a record that this format cannot hold."""
-    frames = record.frames
-    roles = [role for frame in frames for role in frame.roles or ()]
-    held = {
-        "your own keys": any(item.keys for group in ([record], frames, roles) for item in group),
-        "complete": record.complete,
-        "line breaks": _LINE_BREAK.search(record.text),
-        "space around the text": record.text != record.text.strip(),
-        "lemmas": any(frame.lemma for frame in frames),
-        "heads": any(role.head for role in roles),
-        "scores and other details": record.details
-        or any(frame.details.keys() - {"unchecked"} for frame in frames),
-    }
-    if lost := [name for name, present in held.items() if present]:
-        diagnostics.add(
-            f"Records that lose what .roles cannot hold: {', '.join(lost)}", record.origin
-        )
 
 
 def _format_frame(text: str, frame: FrameAnnotation) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..data.records import FrameAnnotation, Record, target_characters
-from ..evaluation.matching import count_right_fillers, paired
+from ..evaluation.matching import count_right_fillers, judged_pairs
 from .review_records import Json, drawn_parts
 
 
@@ -12,35 +12,24 @@ def mark_errors(frames: list[Json], gold: Record, predicted: Record, match: str)
 
     Each prediction that the gold says something about gets `isJudged`.
     """
-    text, shown = gold.text, dict(zip(map(id, predicted.frames), frames, strict=True))
-    marked = {at for frame in gold.frames for at in target_characters(text, frame)}
-    for gold_frame, predicted_frame in paired(
-        text, gold.frames, [f for f in predicted.frames if f.frame]
-    ):
-        if (
-            predicted_frame is None
-            and gold_frame
-            and gold_frame.frame
-            and not gold_frame.is_unchecked
-        ):
-            yield drawn_parts(gold_frame) | {
+    shown_of = dict(zip(map(id, predicted.frames), frames, strict=True))
+    for expected, found in judged_pairs(gold, predicted):
+        if found and expected:
+            shown = shown_of[id(found)]
+            shown |= _error_fields(shown, gold.text, expected, found, match) | {
+                "isJudged": True,
+                "goldLemma": expected.lemma,
+                "goldLacksRoles": bool(expected.frame) and expected.roles is None,
+            }
+        elif found:
+            shown_of[id(found)] |= {"error": "no target", "isJudged": True}
+        elif expected and expected.frame:
+            yield drawn_parts(expected) | {
                 "status": "missed",
                 "error": "missed",
                 "rest": "{}",
-                "lemma": gold_frame.lemma,
-                "hasNoRoles": gold_frame.roles == [],
-            }
-        elif predicted_frame and gold_frame is None:
-            if gold.complete or not marked.isdisjoint(target_characters(text, predicted_frame)):
-                shown[id(predicted_frame)] |= {"error": "no target", "isJudged": True}
-        elif predicted_frame and gold_frame and not gold_frame.is_unchecked:
-            shown[id(predicted_frame)] |= _error_fields(
-                shown[id(predicted_frame)], text, gold_frame, predicted_frame, match
-            )
-            shown[id(predicted_frame)] |= {
-                "isJudged": True,
-                "goldLemma": gold_frame.lemma,
-                "goldLacksRoles": bool(gold_frame.frame) and gold_frame.roles is None,
+                "lemma": expected.lemma,
+                "hasNoRoles": expected.roles == [],
             }
 
 

@@ -109,41 +109,49 @@ def test_files_as_editors_save_them_and_gzip_give_the_same(tmp_path, format):
 
 
 @pytest.mark.parametrize("format", FILES)
-@given(data=st.data())
-@settings(max_examples=100)
 def test_damage_ends_in_our_own_error_with_its_place_or_in_records_that_can_be_written(
-    format, data
+    tmp_path, format
 ):
-    with TemporaryDirectory() as folder:
-        path = written(folder, format)
-        path.write_bytes(data.draw(damaged(path.read_bytes())))
+    path = written(tmp_path / "in", format)
+
+    @given(damaged(path.read_bytes()))
+    @settings(max_examples=100)
+    def check(content):
+        path.write_bytes(content)
         try:
-            written(folder, format, read(path))
+            records = read(path)
+            with TemporaryDirectory() as folder:
+                written(folder, format, records)
         except SemisrlError as error:
             assert str(error).startswith("there is no text to write") or re.match(
-                rf"{re.escape(str(path))}(:\d+|, task|: (not utf|choose|neither))", str(error)
+                rf"{re.escape(str(path))}(:\d+|, task|: (choose|neither))", str(error)
             )
+
+    check()
 
 
 @pytest.mark.parametrize("name", ["a.spacy", "a.xml", "a.zip"])
-@given(data=st.data())
-@settings(max_examples=60)
-def test_damage_to_other_files_ends_in_our_own_error(small_framenet, name, data):
-    with TemporaryDirectory() as folder:
-        path, unit = Path(folder, name), min((small_framenet / "lu").iterdir())
-        if name == "a.spacy":
-            write(SAMPLE, path)
-        elif name == "a.xml":
-            path.write_bytes(unit.read_bytes())
-        else:
-            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-                archive.writestr(zipfile.ZipInfo("fn/lu/lu1.xml"), unit.read_bytes(), 8)
-        path.write_bytes(data.draw(damaged(path.read_bytes())))
+def test_damage_to_other_files_ends_in_our_own_error(tmp_path, small_framenet, name):
+    path, unit = tmp_path / name, min((small_framenet / "lu").iterdir())
+    if name == "a.spacy":
+        write(SAMPLE, path)
+    elif name == "a.xml":
+        path.write_bytes(unit.read_bytes())
+    else:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(zipfile.ZipInfo("fn/lu/lu1.xml"), unit.read_bytes(), 8)
+
+    @given(damaged(path.read_bytes()))
+    @settings(max_examples=60)
+    def check(content):
+        path.write_bytes(content)
         try:
             read(path)
         except SemisrlError as error:
             assert str(error).startswith(str(path))
-        assert list(Path(folder).iterdir()) == [path]
+        assert list(tmp_path.iterdir()) == [path]
+
+    check()
 
 
 @pytest.mark.parametrize("format", ["conllu", "conll2009", "webanno"])

@@ -145,4 +145,4 @@ def test_no_record_is_an_error_even_if_invalid_ones_are_left_out(tmp_path, conte
 def test_read_returns_no_record_only_if_the_file_is_empty(tmp_path):
     assert read(saved(tmp_path, "a.jsonl", "")) == []
     with pytest.raises(SemisrlError, match="no record that can be read"):
-        read(CASES / "no-such-key.jsonl", text_key="content", skip_invalid=True)
+        read(CASES.with_name("flawed") / "no-such-key.jsonl", text_key="content", skip_invalid=True)

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...data.frames import NO_FRAME, UNNAMED
+from ...data.frames import NO_FRAME
 from ...data.records import Record
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
-from ..documents import UNCHECKED_PREFIX, needs_review, utf16_offsets
+from ..documents import needs_review, utf16_offsets
+from ..jsonl import take_text
+from ..links import UNCHECKED_PREFIX
 from ..options import ReadOptions
 from . import tasks
 from .graph import (
@@ -43,19 +45,11 @@ def claims(start: str) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line."""
-    for record in records_of(tasks.read_graphs(path, options, _graph), OffsetUnit.UTF16, options):
-        for frame in record.frames:
-            if frame.frame and frame.frame.startswith(UNCHECKED_PREFIX):
-                frame.frame = frame.frame.removeprefix(UNCHECKED_PREFIX)
-                frame.details["unchecked"] = True
-                frame.roles = frame.roles or (
-                    [] if frame.frame not in (NO_FRAME, UNNAMED) else None
-                )
-        yield record
+    yield from records_of(tasks.read_graphs(path, options, _graph), OffsetUnit.UTF16, options)
 
 
 def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph:
-    graph = SpanGraph(tasks.take_text(task, options.text_key), origin=origin)
+    graph = SpanGraph(take_text(task, options.text_key), origin=origin)
     with_id = {}
     for entity in tasks.take_objects(task, "entities"):
         offsets = tasks.take_offsets(entity, "start_offset", "end_offset")

@@ -12,7 +12,7 @@ from ...files import read_text
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, located
 from ..documents import needs_review
-from ..jsonl import json_object, take
+from ..jsonl import json_object, take, take_text
 from ..options import ReadOptions
 from . import tasks
 from .graph import LabeledSpan, LabelSet, SpanGraph, SpanRelation, graph_of, records_of
@@ -87,7 +87,7 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
     )
     strings = [name for name, value in data.items() if isinstance(value, str)]
     key = strings[0] if options.text_key not in data and len(strings) == 1 else options.text_key
-    graph = SpanGraph(tasks.take_text(data, key), is_unchecked=not done, origin=origin)
+    graph = SpanGraph(take_text(data, key), is_unchecked=not done, origin=origin)
     graph.is_annotated = bool(done)
     graph.keys = ({"id": task["id"]} if "id" in task else {}) | tasks.own_keys(data)
     _add_results(graph, tasks.take_objects(ranked[-1], "result") if ranked else [], options)

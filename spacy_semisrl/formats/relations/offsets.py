@@ -2,20 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import Enum
-from unicodedata import category
+
+import regex
 
 from ...data.records import Offsets
 from ..documents import utf16_offsets
 
 # A text, and the offsets of its spans, each with the words that the file quotes, if any
 QuotedSpans = tuple[str, list[tuple[Offsets, str | None]]]
-
-_JOINER = "\u200d"
-_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
-# The non-joiner and the joiner, skin tones, and the tags of regional flags
-_EXTENDS = re.compile("[\u200c\u200d\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 
 
 class OffsetUnit(Enum):
@@ -35,7 +31,8 @@ class OffsetUnit(Enum):
         elif self is OffsetUnit.ONE_FOR_CRLF:
             sign, places = 1, [found.start() for found in re.finditer("\r\n", text)]
         else:
-            sign, places = 1, [at - 1 for at in _cluster_continuations(text)]
+            clusters = (found.span() for found in regex.finditer(r"\X", text))
+            sign, places = 1, [at for start, end in clusters for at in range(start, end - 1)]
         # After each of these offsets, the two counts differ by one more.
         steps = [at - sign * number for number, at in enumerate(places)]
         return [
@@ -78,17 +75,3 @@ def _is_whole_words(text: str, offsets: Offsets) -> bool:
     cuts_word = any(text[at - 1 : at + 1].isalnum() for at in offsets if 0 < at < len(text))
     words = text[start:end]
     return not cuts_word and words == words.strip() and any(map(str.isalnum, words))
-
-
-def _cluster_continuations(text: str) -> Iterator[int]:
-    """Yield the offsets of the characters that join the one before in a grapheme cluster.
-
-    These are the rules of Unicode's annex 29 for line ends, combining marks and emoji.
-    """
-    flags = {found.end() - 1 for found in _FLAG.finditer(text)}
-    for found in re.finditer(r"(?<=\r)\n|(?<=[^\r\n])[^\x00-\x7f]", text):
-        at, kind = found.start(), category(found[0])
-        is_joined_emoji = kind == "So" and text[at - 1] == _JOINER
-        extends = found[0] == "\n" or kind.startswith("M") or _EXTENDS.match(found[0])
-        if extends or is_joined_emoji or at in flags:
-            yield at

@@ -10,7 +10,7 @@ from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
 from ..documents import needs_review
-from ..jsonl import json_object, take
+from ..jsonl import json_object, take, take_text
 from ..options import ReadOptions
 from ..tokens import Tokens
 from . import tasks
@@ -54,7 +54,7 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
     if answer not in (None, "accept"):
         options.diagnostics.add("Tasks left out, as they were not accepted", origin, answer)
         return None
-    graph = SpanGraph(tasks.take_text(task, options.text_key), origin=origin)
+    graph = SpanGraph(take_text(task, options.text_key), origin=origin)
     graph.is_unchecked = bool(task.get(_UNCHECKED)) and answer is None
     spans = _SpanLookup(task)
     for relation in tasks.take_objects(task, "relations"):

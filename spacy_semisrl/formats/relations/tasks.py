@@ -11,7 +11,7 @@ from ...files import is_stream, replacing
 from ...util.diagnostics import Diagnostics, logger
 from ...util.errors import SemisrlError, located
 from ..documents import needs_review
-from ..jsonl import json_object, offsets_from, parsed, take
+from ..jsonl import RECORD_KEYS, json_object, offsets_from, parsed, take
 from ..links import report_misleading_roles
 from ..losses import report_losses
 from ..options import ReadOptions
@@ -35,25 +35,12 @@ def read_graphs(
     """Return what `convert` makes of each line of a file, given its object and its origin."""
     graphs = []
     for origin, line in options.lines_of(path):
-        with options.skippable():
-            data = parsed(line, origin) if line.strip() else None
-            with located(origin):
-                if line.strip() and (
-                    graph := convert(json_object(data, "a task"), origin, options)
-                ):
-                    graphs.append(graph)
+        if line.strip():
+            with options.skippable():
+                data = parsed(line, origin)
+                with located(origin):
+                    graphs += filter(None, [convert(json_object(data, "a task"), origin, options)])
     return graphs
-
-
-def take_text(task: Task, key: str) -> str:
-    """Remove and return a task's text."""
-    text = take(task, key, str)
-    if text is None:
-        raise SemisrlError(
-            f"the task has no {key!r}; name the key of its text with --text-key "
-            f"(it has: {', '.join(task) or 'no keys'})"
-        )
-    return text
 
 
 def take_objects(task: Task, key: str) -> list[Task]:
@@ -75,8 +62,7 @@ def take_label(item: Task, key: str) -> str:
 
 def own_keys(keys: Task) -> Task:
     """Return the keys of a task that can pass through as the user's own."""
-    reserved = ("text", "frames", "complete", "semisrl")
-    return {name: value for name, value in keys.items() if name not in reserved}
+    return {name: value for name, value in keys.items() if name not in RECORD_KEYS}
 
 
 def checked_keys(

@@ -10,7 +10,7 @@ from ...data.records import FrameAnnotation, Offsets, Record
 from ...files import read_lines
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
-from ..documents import UNCHECKED_PREFIX, sorted_and_checked, utf16_offsets
+from ..documents import sorted_and_checked, utf16_offsets
 from ..links import Link, frame_from
 from ..options import ReadOptions
 from ..tokens import without_space
@@ -228,11 +228,7 @@ class _SpanIndex:
             }
             name = values.pop(feature) if feature else layer.short_name
             links = [link for slot in layer.slots for link in self._links(annotation, slot, layer)]
-            frame = frame_from(
-                name.removeprefix(UNCHECKED_PREFIX).strip(), target, links, annotation.place
-            )
-            if name.startswith(UNCHECKED_PREFIX):
-                frame.details["unchecked"] = True
+            frame = frame_from(name, target, links, annotation.place)
             if others := {name: value for name, value in values.items() if value}:
                 frame.keys["attributes"] = others
             yield frame

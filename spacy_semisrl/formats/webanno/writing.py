@@ -11,8 +11,8 @@ from ...data.frames import NO_FRAME, UNNAMED
 from ...data.records import Offsets, Record
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
-from ..documents import UNCHECKED_PREFIX, needs_review, one_document, utf16_offsets, with_file_names
-from ..links import links_of, report_misleading_roles
+from ..documents import needs_review, one_document, utf16_offsets, with_file_names
+from ..links import UNCHECKED_PREFIX, links_of, report_misleading_roles
 from ..losses import report_losses
 from ..tokens import Tokens, joined_over, pieces_of, sentences_of, without_space
 from .layers import FORMAT, UNTYPED
