@@ -2,7 +2,7 @@
 
     python scripts/fit_constants.py FRAMENET [curves] [background] [suggestions] [new-verbs]
 
-`curves` fits the SVMs' logistic curves, in a minute. Each of the others scores its constants as
+`curves` fits the SVMs' logistic curve, in a minute. Each of the others scores its constants as
 they are, halved and doubled, which takes up to half an hour.
 """
 
@@ -24,9 +24,8 @@ from spacy_semisrl.experiments.methods import Setting
 from spacy_semisrl.experiments.proposals import proposals_judged
 from spacy_semisrl.models.text import Target, TextBatch
 from spacy_semisrl.suggestion import coverage, new_verbs
+from spacy_semisrl.suggestion.guesses import seeds_labeler
 from spacy_semisrl.training import trainers
-from spacy_semisrl.training.presets import preset_classifier
-from spacy_semisrl.util.diagnostics import Diagnostics
 
 DRAWS, LEMMAS, SEEDS = 3, 100, 5
 # Roles down to this probability are predicted, so that the curve sees wrong ones too.
@@ -34,26 +33,20 @@ LOWEST = 0.05
 
 
 def curves(benches: list[Bench]) -> None:
-    """Print the logistic curve from each classifier's margins to how often its roles are right."""
-    for preset in ("fast", "paper"):
-        margins, is_right = [], []
-        for bench in benches:
-            classifier: Any = preset_classifier(preset)
-            trainer = trainers.LabelerTrainer(
-                find_frames=False, classifier=classifier, method="svm", spans=SPANS
-            )
-            seeds, test = map(bench.training_set, (bench.draw.seeds(SEEDS), bench.draw.test))
-            model = trainer.fit(bench.base.nlp.vocab, seeds, Diagnostics()).role_model
-            assert model
-            targets = [Target(e.tree, e.target, e.frame.name) for e in test.examples]
-            predicted = model.predict(TextBatch(test.trees()), targets, LOWEST)
-            for example, roles in zip(test.examples, predicted, strict=True):
-                gold = {(r.name, s.start, s.end) for r in example.frame.roles for s in r.spans}
-                for role in roles or ():
-                    margins.append([classifier.calibration.margin(min(role.score or 0, 0.999))])
-                    is_right.append((role.name, role.spans[0].start, role.spans[0].end) in gold)
-        fitted = LogisticRegression(C=1e6).fit(margins, is_right)
-        print(f"{preset}: PlattScaling({fitted.coef_[0, 0]:.2f}, {fitted.intercept_[0]:.2f})")
+    """Print the logistic curve from the SVMs' margins to how often their roles are right."""
+    margins, is_right = [], []
+    for bench in benches:
+        seeds, test = map(bench.training_set, (bench.draw.seeds(SEEDS), bench.draw.test))
+        model: Any = seeds_labeler(bench.base.nlp.vocab, seeds, SPANS, "svm").role_model
+        targets = [Target(e.tree, e.target, e.frame.name) for e in test.examples]
+        predicted = model.predict(TextBatch(test.trees()), targets, LOWEST)
+        for example, roles in zip(test.examples, predicted, strict=True):
+            gold = {(r.name, s.start, s.end) for r in example.frame.roles for s in r.spans}
+            for role in roles or ():
+                margins.append([model.classifier.calibration.margin(min(role.score or 0, 0.999))])
+                is_right.append((role.name, role.spans[0].start, role.spans[0].end) in gold)
+    fitted = LogisticRegression(C=1e6).fit(margins, is_right)
+    print(f"PlattScaling({fitted.coef_[0, 0]:.2f}, {fitted.intercept_[0]:.2f})")
 
 
 def background(benches: list[Bench]) -> None:

@@ -23,7 +23,7 @@ from ..labeling.prediction import LabelingOptions, labelled
 from ..projection.settings import ProjectionSettings
 from ..projection.similarity import Similarity
 from ..suggestion.coverage import Shortlist
-from ..suggestion.guesses import frames_at, quick_labeler
+from ..suggestion.guesses import frames_at, seeds_labeler
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import Lexicon, PredicateInstance, predicate_at
 from ..syntax.scheme import AUTO, DependencyScheme
@@ -116,7 +116,7 @@ class Bench:
                 return replace(sources, teacher=teacher).extend(self.base, seeds, Diagnostics())
         if method.text == "self-training":
             projected = sources.pseudo_labelled(self.base, seeds, Diagnostics())
-            added = self._self_labelled(method, seeds, sum(len(r.frames) for r, _ in projected))
+            added = self._self_labelled(seeds, sum(len(r.frames) for r, _ in projected))
             seeds.examples += training_set_under(self.scheme, added).examples
             return seeds
         return sources.extend(self.base, seeds, Diagnostics())
@@ -149,9 +149,9 @@ class Bench:
         # Not the space itself, which would be counted again from the pool.
         return ProjectionSettings(words="ratio").vectors(self.base.nlp, text).__call__
 
-    def _self_labelled(self, method: Method, seeds: TrainingSet, count: int) -> ParsedRecords:
-        """Return `count` random instances of the seeds' predicates, labelled by their model."""
-        labeler = quick_labeler(self.base.nlp.vocab, method.preset, seeds, SPANS)
+    def _self_labelled(self, seeds: TrainingSet, count: int) -> ParsedRecords:
+        """Return `count` random instances of the seeds' predicates, labelled by their SVMs."""
+        labeler = seeds_labeler(self.base.nlp.vocab, seeds, SPANS, "svm")
         lexicon, own = labeler.lexicon, seeds.sentence_keys()
         instances = [
             instance

@@ -1,18 +1,23 @@
-"""The interfaces that every method implements."""
+"""The interfaces that every model implements, a user's own too."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from spacy.vocab import Vocab
 
 from ..data.frames import Frame, Role
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
 from ..syntax.tree import DependencyTree
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
 from .arrays import Floats, Ints
 from .text import Target, TextBatch
 
 if TYPE_CHECKING:
     from .batch import CandidateBatch
-    from .ensemble import Ensemble
+    from .ensemble import Ensemble, Scorer
 
 
 class ContextualEncoder(Protocol):
@@ -58,10 +63,12 @@ class TrainedModel(Protocol):
         self, text: TextBatch, annotations: TrainingSet
     ) -> Sequence["CandidateBatch"]:
         """Return the gold batches that an encoder is fine-tuned on."""
+        if not any("encoder" in ensemble.scorers for ensemble in self.ensembles):
+            return ()
         return self.gold_batches(text, annotations, for_training=True)
 
     def to_state(self) -> dict[str, Any]:
-        """Return plain data from which `stored.py` restores it, by the key "kind"."""
+        """Return data that msgpack can store, from which its trainer's `load` restores it."""
 
 
 class FrameModel(TrainedModel, Protocol):
@@ -113,6 +120,7 @@ class RoleModel(TrainedModel, Protocol):
     @property
     def spans(self) -> str:
         """The extent of its roles: "phrase", "mention" or "head"."""
+        return "phrase"
 
     def predict(
         self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
@@ -127,6 +135,42 @@ class RoleModel(TrainedModel, Protocol):
 
     def oracle_hits(self, annotations: TrainingSet) -> Iterator[bool]:
         """Yield, for each gold filler, whether the candidates have all its pieces exactly."""
+        raise SemisrlError("this role model has no candidates, and so no ceiling")
+
+
+@dataclass(frozen=True)
+class ModelContext:
+    """What a model gets from its pipeline and its component, to be trained or to be loaded.
+
+    Attributes:
+        vocab: The pipeline's vocabulary, with its word vectors.
+        scorers: The members that the component's ensembles share, by name. "encoder" is the one
+            that is fine-tuned.
+        encoder: The component's frozen encoder, if it has one in use.
+        spans, inherited, syntax: The component's settings of those names.
+        diagnostics: Takes what is found wrong with the seeds.
+    """
+
+    vocab: Vocab
+    scorers: Mapping[str, "Scorer"] = field(default_factory=dict)
+    encoder: ContextualEncoder | None = None
+    spans: str | None = None
+    inherited: bool = True
+    syntax: str = "dependencies"
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+
+Trained = TypeVar("Trained", bound=TrainedModel, covariant=True)
+
+
+class ModelTrainer(Protocol[Trained]):
+    """What a block `frame_model` or `role_model` resolves to. It holds settings, and no weights."""
+
+    def fit(self, training_set: TrainingSet, context: ModelContext) -> Trained:
+        """Return a new model that has learned from the training set."""
+
+    def load(self, state: dict[str, Any], context: ModelContext) -> Trained:
+        """Restore a model from what its `to_state` returned."""
 
 
 class Annotator(Protocol):

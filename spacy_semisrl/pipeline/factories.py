@@ -15,10 +15,9 @@ from spacy.util import registry
 from ..data.constituents import CONSTITUENTS_KEY, get_constituent, get_trees
 from ..data.frames import SPANS_KEY, get_frames
 from ..data.predicates import PREDICATES_KEY, get_predicates
+from ..training import builtin  # noqa: F401  It registers the models.
 from ..util.defaults import (
     BACKGROUND_SIZE,
-    FAST_CLASSIFIER,
-    IDENTIFIER_C,
     NEIGHBOURS,
     SIMILARITY,
     WORD_SPACE_DIMENSIONS,
@@ -36,7 +35,8 @@ if not Span.has_extension("constituent"):
 _NEEDS_PARSE = ["token.dep", "token.head", "token.lemma", "token.pos"]
 _WRITES_FRAMES = {"spans_key": SPANS_KEY, "overwrite": False, "scheme": "auto", "inherited": True}
 _LEARNS: dict[str, Any] = {
-    "method": "seeds",
+    "method": None,
+    "frame_model": None,
     "threshold": None,
     "scorers": {},
     "new_words": True,
@@ -121,7 +121,7 @@ def make_role_projector(
     "frame_identifier",
     assigns=["doc.spans"],
     requires=_NEEDS_PARSE,
-    default_config={**_WRITES_FRAMES, **_LEARNS, "C": IDENTIFIER_C, "scorer": _SCORER},
+    default_config={**_WRITES_FRAMES, **_LEARNS, "scorer": _SCORER},
     default_score_weights={"frames_f": 0.0, "targets_f": 0.0},
 )
 def make_frame_identifier(
@@ -131,22 +131,29 @@ def make_frame_identifier(
     overwrite: bool,
     scheme: str,
     inherited: bool,
-    method: str,
+    method: str | None,
+    frame_model: Any,
     threshold: float | None,
-    C: float,
     scorer: Any,
     scorers: dict[str, Any],
     new_words: bool,
     exclude: list[str],
+    C: float | None = None,
 ) -> Any:
-    """Make a component that finds and names frames. docs/python.md has the settings."""
+    """Make a component that finds and names frames. docs/python.md has the settings.
+
+    Only the configs of release 0.1 have `C`.
+    """
+    from ..models.stored.migration import RetiredSettings
+    from ..training.choice import LabelerSettings, Models
     from ..training.trainers import LabelerTrainer
     from .frame_writer import FrameWriter
 
-    trainer = LabelerTrainer(
+    settings = LabelerSettings(
+        find_roles=False,
         method=method,
+        given=Models(frame_model),
         inherited=inherited,
-        C=C,
         scorers=scorers,
         new_words=new_words,
         exclude=exclude,
@@ -154,7 +161,7 @@ def make_frame_identifier(
     return FrameWriter(
         nlp.vocab,
         name,
-        trainer,
+        LabelerTrainer(settings, RetiredSettings(C=C)),
         spans_key=spans_key,
         overwrite=overwrite,
         scheme=scheme,
@@ -172,8 +179,7 @@ def make_frame_identifier(
         **_LEARNS,
         "spans": None,
         "find_frames": True,
-        "cross_validate": True,
-        "classifier": {"@misc": "semisrl.FastClassifier.v1"},
+        "role_model": None,
         "model": None,
         "vectors": None,
         "syntax": "dependencies",
@@ -190,9 +196,9 @@ def make_role_labeler(
     inherited: bool,
     spans: str | None,
     find_frames: bool,
-    cross_validate: bool,
-    classifier: Any,
-    method: str,
+    method: str | None,
+    frame_model: Any,
+    role_model: Any,
     threshold: float | None,
     model: Any,
     syntax: str,
@@ -201,18 +207,26 @@ def make_role_labeler(
     vectors: Any,
     new_words: bool,
     exclude: list[str],
+    classifier: Any = None,
+    cross_validate: bool | None = None,
 ) -> Any:
-    """Make a component that finds roles. docs/python.md has the settings."""
+    """Make a component that finds roles. docs/python.md has the settings.
+
+    Only the configs of release 0.1 have `classifier` and `cross_validate`.
+    """
+    from ..models.stored.migration import RetiredSettings
+    from ..training.choice import LabelerSettings, Models
     from ..training.trainers import LabelerTrainer
     from .role_labeler import RoleLabeler
 
-    trainer = LabelerTrainer(
+    retired = RetiredSettings(classifier=classifier)
+    needs_corpus = syntax == "constituents" or (model is not None and vectors is None)
+    settings = LabelerSettings(
         find_frames=find_frames,
-        classifier=classifier,
-        method=method,
+        method=retired.method(method, needs_corpus),
+        given=Models(frame_model, role_model),
         inherited=inherited,
         spans=spans,
-        cross_validate=cross_validate,
         syntax=syntax,
         model=model,
         scorers=scorers,
@@ -223,7 +237,7 @@ def make_role_labeler(
     return RoleLabeler(
         nlp.vocab,
         name,
-        trainer,
+        LabelerTrainer(settings, retired),
         spans_key=spans_key,
         overwrite=overwrite,
         scheme=scheme,
@@ -317,32 +331,28 @@ def make_word_space(
 
 @registry.misc("semisrl.FastClassifier.v1")
 def make_fast_classifier(
-    C: float = FAST_CLASSIFIER[0],
-    projection_weight: float = FAST_CLASSIFIER[1],
-    finder_weight: float = FAST_CLASSIFIER[2],
-    bias: float = FAST_CLASSIFIER[3],
+    C: float = 0.1, projection_weight: float = 0.05, finder_weight: float = 0.3, bias: float = 0.05
 ) -> Any:
-    """Return SVMs that decode the roles of a target jointly."""
-    from ..models.paper.fast import FastClassifier
-
-    return FastClassifier(
-        C=C, projection_weight=projection_weight, finder_weight=finder_weight, bias=bias
-    )
+    """Return the settings of this block of a stored config, for its migration."""
+    return {
+        "C": C,
+        "projection_weight": projection_weight,
+        "finder_weight": finder_weight,
+        "bias": bias,
+    }
 
 
 @registry.misc("semisrl.PaperClassifier.v1")
 def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any:
-    """Return the SVMs of Fürstenau and Lapata (2009)."""
-    from ..models.paper.paper import PaperClassifier
-
-    return PaperClassifier(C=C, projection_weight=projection_weight)
+    """Return the settings of this block of a stored config, for its migration."""
+    return {"C": C, "projection_weight": projection_weight}
 
 
 @registry.architectures("semisrl.Encoder.v1")
 def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 6.0) -> Any:
     """Return a Thinc model that fine-tunes the Hugging Face encoder `name`."""
     _require_transformers()
-    from ..models.neural.model import build
+    from ..models.corpus.encoder.model import build
 
     return build(name, window, width, head_rate)
 

@@ -9,15 +9,17 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
+from ..data.definitions import OwnDefinitions
 from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
 from ..events.status_model import StatusModel, fit_status_model
 from ..labeling.prediction import check_threshold
 from ..models.protocols import Annotator
-from ..models.stored.loading import migrated
+from ..models.stored.migration import migrated
 from ..syntax.examples import TrainingSet
 from ..syntax.tree import DependencyTree, labels_in
 from ..training.background.source import background_of
+from ..training.fit import note_models
 from ..training.references import training_set_in
 from ..training.sources import TrainingSources
 from ..training.trainers import Trainer
@@ -25,6 +27,7 @@ from ..util.diagnostics import Diagnostics, logger
 from ..util.errors import SemisrlError
 from .component import Component
 from .requirements import require_library
+from .storage import VERSION
 
 
 class FrameWriter(Component):
@@ -62,6 +65,7 @@ class FrameWriter(Component):
         self.annotator: Annotator | None = None
         self.status_model: StatusModel | None = None
         self.descriptions: dict[str, dict[str, str]] = {}
+        self.definitions: OwnDefinitions | None = None
         # Not stored. Calibration leaves these sentences out of the dev data.
         self.training_sentences: set[str] = set()
 
@@ -111,6 +115,7 @@ class FrameWriter(Component):
                 self.fit(sources.read(base, diagnostics), diagnostics)
         finally:
             diagnostics.report()
+        note_models(nlp, self)
         require_library(nlp)
 
     def fit(self, training_set: TrainingSet, diagnostics: Diagnostics) -> None:
@@ -118,7 +123,9 @@ class FrameWriter(Component):
         self.annotator = self.trainer.fit(self.vocab, training_set, diagnostics)
         self.scheme = training_set.scheme
         self.status_model = fit_status_model(training_set, self.vocab.lang or "")
-        self.descriptions = self.trainer.role_descriptions(training_set)
+        definitions = training_set.definitions
+        self.definitions = definitions if isinstance(definitions, OwnDefinitions) else None
+        self.descriptions = self.trainer.role_descriptions(definitions)
         add_descriptions(self.vocab, self.descriptions)
         self.training_sentences = training_set.all_sentence_keys()
         lexicon = self.annotator.lexicon
@@ -178,13 +185,17 @@ class FrameWriter(Component):
         return super()._to_state() | {
             "annotator": self.annotator and self.annotator.to_state(),
             "descriptions": self.descriptions,
+            "definitions": self.definitions and self.definitions.to_state(),
             "status_model": self.status_model and self.status_model.to_state(),
         }
 
     def _from_state(self, state: dict[str, Any]) -> None:
         super()._from_state(state)
-        stored = (migrated(state) if state["version"] < 5 else state)["annotator"]
+        if state["version"] < VERSION:
+            state = migrated(state, self.trainer.retired)
+        stored = state["annotator"]
         self.annotator = self.trainer.load(self.vocab, stored) if stored else None
-        self.descriptions = state.get("descriptions", {})
+        self.descriptions = state["descriptions"]
+        self.definitions = state["definitions"] and OwnDefinitions.from_state(state["definitions"])
         add_descriptions(self.vocab, self.descriptions)
-        self.status_model = state.get("status_model") and StatusModel(**state["status_model"])
+        self.status_model = state["status_model"] and StatusModel(**state["status_model"])

@@ -26,9 +26,10 @@ class RoleLabeler(FrameWriter):
 
     def __init__(self, vocab: Vocab, name: str, trainer: LabelerTrainer, **settings: Any) -> None:
         super().__init__(vocab, name, trainer, **settings)
-        self.find_frames = trainer.find_frames
-        self.model = trainer.model
-        self._extras = ("transformers",) if trainer.model is not None or trainer.vectors else ()
+        self.find_frames = trainer.settings.find_frames
+        self.model = trainer.settings.model
+        has_encoder = self.model is not None or trainer.settings.vectors
+        self._extras = ("transformers",) if has_encoder else ()
 
     @property
     def is_trainable(self) -> bool:

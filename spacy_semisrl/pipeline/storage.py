@@ -10,7 +10,7 @@ import srsly
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError, check_version
 
-VERSION = 6
+VERSION = 7
 
 _STATE_FILE = "state.msgpack"
 

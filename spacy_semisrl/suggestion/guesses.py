@@ -16,7 +16,7 @@ from ..syntax.lexicon import PredicateInstance, predicates_at
 from ..syntax.tree import DependencyTree
 from ..training.background.selection import Sample
 from ..training.background.source import Background
-from ..training.presets import preset_classifier
+from ..training.choice import LabelerSettings
 from ..training.trainers import LabelerTrainer
 from ..util.diagnostics import Diagnostics
 from .lemmas import Lemma, name_of
@@ -65,27 +65,13 @@ def guesses(
     return list(zip(instances, frames_at(labeler, instances, names), strict=True))
 
 
-def quick_labeler(
-    vocab: Vocab, preset: str, training_set: TrainingSet, spans: str | None
+def seeds_labeler(
+    vocab: Vocab, training_set: TrainingSet, spans: str | None, method: str = "seeds"
 ) -> Labeler:
-    """Train SVMs that are in no pipeline. There is a role model only if some role is marked."""
-    return _labeler("svm", vocab, preset, training_set, spans)
-
-
-def seeds_labeler(vocab: Vocab, training_set: TrainingSet, spans: str | None) -> Labeler:
-    """Train as `quick_labeler` does, by the method "seeds"."""
-    return _labeler("seeds", vocab, "fast", training_set, spans)
-
-
-def _labeler(
-    method: str, vocab: Vocab, preset: str, training_set: TrainingSet, spans: str | None
-) -> Labeler:
+    """Train a labeler that is in no pipeline. There is a role model only if some role is marked."""
     examples = (*training_set.examples, *training_set.background)
     has_roles = any(role.spans for example in examples for role in example.frame.roles)
-    classifier = preset_classifier(preset) if has_roles else None
-    trainer = LabelerTrainer(
-        classifier=classifier, method=method, spans=spans, cross_validate=method != "svm"
-    )
+    trainer = LabelerTrainer(LabelerSettings(find_roles=has_roles, method=method, spans=spans))
     # What is wrong with the seeds is for `train` to report.
     return trainer.fit(vocab, training_set, Diagnostics())
 

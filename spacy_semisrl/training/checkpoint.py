@@ -1,20 +1,19 @@
 """Saving the training of an encoder as it goes, so that a stopped run can resume."""
 
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import srsly
 from spacy.language import Language
-from thinc.api import Optimizer, get_current_ops, to_numpy
 
 from ..files import replacing
 from ..formats.docbin import annotation_of
 from ..syntax.examples import TrainingSet
 from ..util.diagnostics import logger
 
-_MOMENTS = ("mom1", "mom2", "nr_update")
-_VERSION = 1
+_VERSION = 2
 
 
 def training_fingerprint(nlp: Language, training_set: TrainingSet) -> str:
@@ -53,31 +52,11 @@ class Checkpoint:
         else:
             logger.warning(f"{path}: it is of other data or settings, so training starts anew")
 
-    def save(self, component: Any, optimizer: Optimizer, step: int) -> None:
+    def save(self, component: Any, optimizer: Callable[[], bytes], step: int) -> None:
         """Replace the file with the state after `step` steps."""
         if self._path is None:
             return
-        moments = {
-            kind: {
-                name: value if isinstance(value, int) else to_numpy(value)
-                for (_, name), value in getattr(optimizer, kind).items()
-            }
-            for kind in _MOMENTS
-        }
         state = {"version": _VERSION, "fingerprint": self._fingerprint, "step": step}
+        state |= {"component": component.to_bytes(), "optimizer": optimizer()}
         with replacing(self._path) as scratch:
-            srsly.write_msgpack(scratch, state | {"component": component.to_bytes()} | moments)
-
-    def restore(self, optimizer: Optimizer) -> int:
-        """Give the optimizer its saved state, and return the number of steps that are done."""
-        if self.state is None:
-            return 0
-        ops = get_current_ops()
-        for kind in _MOMENTS:
-            for name, value in self.state[kind].items():
-                restored = value if isinstance(value, int) else ops.asarray(value.copy())
-                getattr(optimizer, kind)[-1, name] = restored
-        for _ in range(self.state["step"]):
-            optimizer.step_schedules()
-        step, self.state = self.state["step"], None
-        return int(step)
+            srsly.write_msgpack(scratch, state)

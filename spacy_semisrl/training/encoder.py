@@ -12,7 +12,7 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.util import registry
 from thinc.api import Config, Model, fix_random_seed
 
-from ..models.neural.thinc_scorer import ThincScorer
+from ..models.corpus.encoder.thinc_scorer import ThincScorer
 from ..models.protocols import Annotator
 from ..models.text import TextBatch
 from ..syntax.examples import TrainingSet, is_running_text
@@ -103,6 +103,8 @@ def train_encoder(
 
     Training ends after `max_steps` or `max_epochs`, whichever comes first.
     """
+    from ..models.corpus.encoder.model import shim_of  # This loads torch.
+
     records = _by_record(training_set)
     sizes = [len(record.trees()[0]) for record in records]
     exemplars = are_exemplars([(len(record.seeds()), bool(record.complete)) for record in records])
@@ -124,20 +126,23 @@ def train_encoder(
     block = config.interpolate()["training"]["optimizer"]
     optimizer = registry.resolve({"optimizer": block})["optimizer"]
 
-    done, last_saved = checkpoint.restore(optimizer), time.monotonic()
-    logger.info(
-        f"Training the encoder for {counted(len(batches), 'step')}"
-        + f", of which an earlier run made {done:,}" * bool(done)
-    )
-    if not done:
-        checkpoint.save(component, optimizer, 0)
+    shim, done, last_saved = shim_of(component.model), 0, time.monotonic()
+    logger.info(f"Training the encoder for {counted(len(batches), 'step')}")
+    if checkpoint.state:
+        shim.restore_optimizer(checkpoint.state["optimizer"])
+        done, checkpoint.state = checkpoint.state["step"], None
+        logger.info(f"An earlier run made {done:,} of them")
+    else:
+        checkpoint.save(component, shim.optimizer_bytes, 0)
+    for _ in range(done):
+        optimizer.step_schedules()
     for step in track(range(done, len(batches)), "Training the encoder"):
         fix_random_seed(settings["seed"] + step)
         backprop(component.model, component.annotator, _joined(batches[step]))
         component.finish_update(optimizer)
         optimizer.step_schedules()
         if time.monotonic() - last_saved > _SECONDS_BETWEEN_CHECKPOINTS:
-            checkpoint.save(component, optimizer, step + 1)
+            checkpoint.save(component, shim.optimizer_bytes, step + 1)
             last_saved = time.monotonic()
 
 

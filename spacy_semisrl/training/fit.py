@@ -1,11 +1,13 @@
 """Fitting a pipeline's components: the path that the command and the experiments share."""
 
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from thinc.api import Config, fix_random_seed
 
 from ..labeling.prediction import frame_writers
+from ..models.stored.migration import RETIRED_KEYS
 from ..syntax.examples import TrainingSet
 from ..util.diagnostics import Diagnostics
 from .checkpoint import Checkpoint, training_fingerprint
@@ -31,15 +33,26 @@ def fit(
     config = config or nlp.config
     fix_random_seed(config["training"]["seed"])
     for component in frame_writers(nlp):
-        if not component.is_trainable:
-            component.fit(training_set, diagnostics)
-            continue
-        fingerprint = training_fingerprint(nlp, training_set) if checkpoint_path else ""
-        checkpoint = Checkpoint(checkpoint_path, fingerprint)
+        is_resumable = checkpoint_path is not None and component.is_trainable
+        fingerprint = training_fingerprint(nlp, training_set) if is_resumable else ""
+        checkpoint = Checkpoint(checkpoint_path if is_resumable else None, fingerprint)
         if checkpoint.state:
             component.from_bytes(checkpoint.state["component"])
+            component.trainer.choose(nlp.vocab, training_set)
             component.training_sentences = training_set.all_sentence_keys()
         else:
             component.fit(training_set, diagnostics)
+        note_models(nlp, component)
         if component.is_trainable:  # The method that `fit` chose may fine-tune nothing.
             train_encoder(config, component, training_set, checkpoint)
+
+
+def note_models(nlp: Language, component: Any) -> None:
+    """Write the models that a fitted component chose into its block of the pipeline's config."""
+    for name in (name for name, pipe in nlp.components if pipe is component):
+        block = nlp.get_pipe_config(name)
+        block.update(component.trainer.chosen_blocks())
+        # spaCy writes out the default of every argument of a factory.
+        for key in RETIRED_KEYS:
+            if key in block and block[key] is None:
+                del block[key]

@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import DEFAULT_CONFIG, Language
-from spacy.util import load_config, registry
+from spacy.util import load_config
 from thinc.api import Config
 
 from ..corpus.base_pipeline import is_ours
-from ..models.paper.classifier import RoleClassifier
 from ..projection.settings import ProjectionSettings
 from ..util.errors import check_choice
 
@@ -19,13 +18,6 @@ def preset_config(preset: str) -> Config:
     """Return a fresh copy of a preset's config."""
     check_choice("--preset", preset, PRESETS)
     return load_config(Path(__file__).parents[1] / "configs" / f"{preset}.cfg")
-
-
-def preset_classifier(preset: str) -> RoleClassifier:
-    """Return an untrained classifier with a preset's settings."""
-    settings = preset_config(preset)["components"]["role_labeler"]
-    block = settings.get("classifier", {"@misc": "semisrl.FastClassifier.v1"})
-    return registry.resolve({"classifier": block})["classifier"]
 
 
 def preset_projection(preset: str, **settings: Any) -> ProjectionSettings:

@@ -1,53 +1,42 @@
 """Trainers: what a component is handed to make its annotator, from a training set or from disk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Protocol
 
 from spacy.language import Language
 from spacy.vocab import Vocab
-from thinc.api import Model
 
 from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors
-from ..data.frames import NO_FRAME
-from ..evaluation.events import totals
-from ..formats.frame_definition import FrameDefinition
+from ..data.definitions import FrameDefinition, OwnDefinitions
+from ..models.corpus.encoder.thinc_scorer import ThincScorer
 from ..models.ensemble import Scorer
 from ..models.labeler import Labeler
-from ..models.neural.thinc_scorer import ThincScorer
-from ..models.paper.classifier import RoleClassifier
-from ..models.paper.frames import SVMFrameModel
-from ..models.paper.roles import SVMRoleModel
-from ..models.protocols import Annotator, ContextualEncoder, FrameModel, RoleModel, gold_batches
-from ..models.seeds.embeddings import Embeddings
-from ..models.stored.loading import LoadContext, load_labeler
+from ..models.protocols import (
+    Annotator,
+    ContextualEncoder,
+    ModelContext,
+    ModelTrainer,
+    gold_batches,
+)
+from ..models.stored.loading import load_model
+from ..models.stored.migration import RetiredSettings
 from ..models.text import TextBatch
 from ..projection.settings import ProjectionSettings
-from ..syntax.examples import CORPUS_SIZE, ENOUGH_RUNNING_TEXT, TrainingSet
-from ..syntax.phrases import check_spans
-from ..util.defaults import IDENTIFIER_C
-from ..util.diagnostics import Diagnostics, logger
-from ..util.errors import SemisrlError, check_choice
-from .cross_validation import cross_validate
-from .weights import LOGLINEAR_WEIGHTS, SVM_FRAME_WEIGHTS, SampleWeights, default_ensemble_weights
-
-METHODS = ("auto", "seeds", "corpus", "svm")
-# Between these numbers of seeds, "auto" tries "seeds" and "corpus". Outside, the winner is known.
-_FEW, _MANY = 300, CORPUS_SIZE
-# From this many annotations on, or ENOUGH_RUNNING_TEXT in complete records, data is large.
-_LARGE = 5_000
-_RESERVED_SCORERS = (
-    *("loglinear", "feedforward", "encoder", "span_tagger"),
-    *("svm", "linking", "preferences", "bias"),
-)
-_SCHEME_SAMPLE = 200
+from ..syntax.examples import TrainingSet
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
+from .builtin import CorpusFrames, CorpusRoles
+from .choice import LabelerSettings, Models, choose_models, method_of
+from .weights import LOGLINEAR_WEIGHTS
 
 
 class Trainer(Protocol):
     """Holds a component's settings for learning."""
+
+    retired: RetiredSettings = RetiredSettings()
 
     def fit(self, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics) -> Annotator:
         """Return an annotator that has learned from the training set."""
@@ -55,230 +44,155 @@ class Trainer(Protocol):
     def load(self, vocab: Vocab, state: dict[str, Any]) -> Annotator:
         """Restore an annotator from what its `to_state` returned."""
 
-    def role_descriptions(self, training_set: TrainingSet) -> dict[str, dict[str, str]]:
-        """Return what the roles that its annotator finds mean, by frame and by role."""
+    def chosen_blocks(self) -> dict[str, Any]:
+        """Return the blocks of a config for the models that `fit` chose."""
         return {}
 
+    def role_descriptions(self, frames: Mapping[str, FrameDefinition]) -> dict[str, dict[str, str]]:
+        """Return what the roles that its annotator finds mean, by frame and by role."""
+        return {name: frame.descriptions for name, frame in frames.items()}
 
-@dataclass(kw_only=True)
+
+@dataclass
 class LabelerTrainer(Trainer):
-    """Chooses a method, and trains a Labeler by it. docs/python.md explains the settings.
+    """Chooses a frame model and a role model, and trains them as a Labeler.
 
     Attributes:
-        find_frames: Whether to train a frame model.
-        classifier: The SVMs for roles under the method "svm", or None to train no role model.
+        settings: The component's settings.
+        retired: Those that only the config of an earlier release has.
+        models: The models of the last `fit`.
     """
 
-    find_frames: bool = True
-    classifier: RoleClassifier | None = None
-    method: str = "seeds"
-    inherited: bool = True
-    C: float = IDENTIFIER_C
-    spans: str | None = None
-    cross_validate: bool = True
-    syntax: str = "dependencies"
-    model: Model[Any, Any] | None = None
-    vectors: ContextualEncoder | None = None
-    scorers: Mapping[str, Scorer] = field(default_factory=dict)
-    new_words: bool = True
-    exclude: Sequence[str] = ()
+    settings: LabelerSettings
+    retired: RetiredSettings = field(default_factory=RetiredSettings)
+    models: Models = field(default_factory=Models, init=False)
 
     def __post_init__(self) -> None:
-        check_spans(self.spans)
-        check_choice("method", self.method, METHODS)
-        check_choice("syntax", self.syntax, ("dependencies", "constituents"))
-        if self.C <= 0:
-            raise SemisrlError(f"C is {self.C}, but must be above 0")
-        if taken := [name for name in self.scorers if name in _RESERVED_SCORERS]:
-            raise SemisrlError(f"a scorer is called {taken[0]!r}, which is a built-in name")
-        if self.syntax == "constituents" or (self.model is not None and self.vectors is None):
-            self.method = "corpus"
-        if self.spans == "mention" and self.method == "corpus":
-            raise SemisrlError(
-                'a fine-tuned encoder, constituents or the method "corpus" learn spans as marked, '
-                "or their heads; leave out --spans mention"
-            )
+        # An earlier release ignored what conflicts, and its pipelines must still load.
+        if not self.retired:
+            self.settings.possible_methods()
+
+    def choose(self, vocab: Vocab, training_set: TrainingSet) -> None:
+        """Set `models` to those that suit the settings and the training set."""
+        self.retired.check(self.settings.method)
+
+        # Either method gains about as much from its encoder, so they are compared without.
+        def fit(models: Models, rest: TrainingSet) -> Labeler:
+            return self._fitted(models, rest, self._context(vocab, {}, None), {})
+
+        self.models = choose_models(self.settings, _for_models(training_set), fit)
 
     def fit(self, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics) -> Labeler:
-        method = self._choose_method(vocab, training_set)
-        if method == "seeds" and self.vectors:
-            self.vectors.fit(TextBatch(training_set.trees()))
-        if method == "corpus" and self.model is not None:
-            self.model.initialize(X=training_set)
-        self._report_ignored(method)
-        return self._fit_by(method, vocab, training_set, diagnostics)
+        self.choose(vocab, training_set)
+        frames, roles = self.models
+        own, tuned, frozen = self.settings.scorers, self.settings.model, self.settings.vectors
+        if frozen and any(method_of(model) in ("seeds", None) for model in self.models if model):
+            frozen.fit(TextBatch(training_set.trees()))
+        else:
+            frozen = None
+        is_tuned = tuned is not None and isinstance(roles, CorpusRoles)
+        context = self._context(vocab, self._all_scorers() if is_tuned else own, frozen)
+        context = replace(context, diagnostics=diagnostics)
+        labeler = self._fitted(self.models, training_set, context, own)
+        if tuned is not None and isinstance(roles, CorpusRoles):
+            has_glosses = isinstance(frames, CorpusFrames) and frames.glosses
+            ensembles = [ensemble for model in labeler.models for ensemble in model.ensembles]
+            tasks = [ensemble.task for ensemble in ensembles if "encoder" in ensemble.scorers]
+            setup: Any = {
+                "tasks": [*tasks, "tags"] if roles.span_tagger else tasks,
+                "rich_features": roles.rich_features,
+                "bfloat16": roles.bfloat16,
+                "definitions": _for_models(training_set).definitions if has_glosses else {},
+            }
+            tuned.initialize(X=setup)
+        return labeler
 
     def fit_again(self, labeler: Labeler, vocab: Vocab, training_set: TrainingSet) -> Labeler:
         """Train as `labeler` was on other data, leaving it as it is. No encoder is fine-tuned."""
-        copy = replace(self, classifier=deepcopy(self.classifier), scorers=deepcopy(self.scorers))
-        copy.model, copy.cross_validate = None, False
-        return copy._fit_by(labeler.method, vocab, training_set, Diagnostics())
+        scorers, models = deepcopy(self.settings.scorers), self.models
+        if isinstance(models.role_model, CorpusRoles):
+            models = models._replace(role_model=replace(models.role_model, span_tagger=False))
+        context = self._context(vocab, scorers, labeler.encoder)
+        return self._fitted(models, training_set, context, scorers)
+
+    def chosen_blocks(self) -> dict[str, Any]:
+        chosen: Iterable[Any] = zip(Models._fields, self.models, self.settings.given, strict=True)
+        return {key: model.block() for key, model, given in chosen if model and not given}
+
+    def role_descriptions(self, frames: Mapping[str, FrameDefinition]) -> dict[str, dict[str, str]]:
+        return super().role_descriptions(frames) if self.settings.find_roles else {}
 
     def load(self, vocab: Vocab, state: dict[str, Any]) -> Labeler:
-        context = LoadContext(vocab, self.classifier, self._scorers("corpus"), self.vectors)
-        labeler = load_labeler(state, context)
         # States before version 5 do not name their component.
-        if bool(labeler.role_model) != bool(self.classifier):
+        if (state["role_model"] is not None) != self.settings.find_roles:
             raise SemisrlError("the stored state is that of another kind of component")
+        # Preset accurate names two encoders, of which training took one.
+        scorers = {name: self._all_scorers()[name] for name in state["scorers"]}
+        for name, scorer in scorers.items():
+            scorer.from_state(state["scorers"][name])
+        frozen = self.settings.vectors if state["encoder"] else None
+        if frozen:
+            frozen.from_state(state["encoder"])
+        elif state["encoder"]:
+            raise KeyError("vectors")
+        context = self._context(vocab, scorers, frozen)
+
+        def restored(key: str, trainer: ModelTrainer[Any] | None) -> Any:
+            load = trainer.load if trainer else load_model
+            return None if state[key] is None else load(state[key], context)
+
+        frame_model, role_model = map(restored, Models._fields, self.settings.given)
+        return self._configured(Labeler(frame_model, role_model, scorers, encoder=frozen))
+
+    def _fitted(
+        self,
+        models: Models,
+        training_set: TrainingSet,
+        context: ModelContext,
+        own_scorers: Mapping[str, Scorer],
+    ) -> Labeler:
+        """Train the models, and then the user's own scorers, which join all their ensembles."""
+        training_set = replace(_for_models(training_set), sample_weight=LOGLINEAR_WEIGHTS)
+        frames, roles = models
+        labeler = Labeler(None, None, dict(context.scorers), encoder=context.encoder)
+        labeler.method = method_of(roles or frames) or ""
+        labeler.role_model = roles.fit(training_set, context) if roles else None
+        labeler.frame_model = frames.fit(training_set, context) if frames else None
+        if own_scorers:
+            text = TextBatch(training_set.trees())
+            for _, batch in gold_batches(labeler.models, text, training_set, for_training=True):
+                for scorer in own_scorers.values():
+                    scorer.fit(text, batch)
+        for ensemble in (ensemble for model in labeler.models for ensemble in model.ensembles):
+            for name, scorer in own_scorers.items():
+                ensemble.add(name, scorer)
         return self._configured(labeler)
 
-    def role_descriptions(self, training_set: TrainingSet) -> dict[str, dict[str, str]]:
-        frames = _definitions_in_use(training_set) if self.classifier else {}
-        return {name: frame.descriptions for name, frame in frames.items()}
+    def _context(
+        self, vocab: Vocab, scorers: Mapping[str, Scorer], encoder: ContextualEncoder | None
+    ) -> ModelContext:
+        own = self.settings
+        return ModelContext(vocab, scorers, encoder, own.spans, own.inherited, own.syntax)
+
+    def _all_scorers(self) -> Mapping[str, Scorer]:
+        if self.settings.model is None:
+            return self.settings.scorers
+        return {"encoder": ThincScorer(self.settings.model), **self.settings.scorers}
 
     def _configured(self, labeler: Labeler) -> Labeler:
         """Return the labeler with the settings that may change after training."""
-        excluded = frozenset(word.lower() for word in self.exclude)
         return replace(
-            labeler, find_targets=self.find_frames, new_words=self.new_words, excluded=excluded
+            labeler,
+            find_targets=self.settings.find_frames,
+            new_words=self.settings.new_words,
+            excluded=frozenset(word.lower() for word in self.settings.exclude),
         )
 
-    def _scorers(self, method: str) -> Mapping[str, Scorer]:
-        if method == "corpus" and self.model is not None:
-            return {"encoder": ThincScorer(self.model), **self.scorers}
-        return {} if method == "svm" else self.scorers
 
-    def _choose_method(self, vocab: Vocab, training_set: TrainingSet) -> str:
-        """Return "seeds", "corpus" or "svm". For "auto", the better one on held-out seeds."""
-        count = len(training_set.seeds())
-        if self.method in ("corpus", "svm"):
-            return self.method
-        if self.method == "auto" and count >= _MANY and self.spans != "mention":
-            return "corpus"
-        if self._changed_svm_settings() and not (self.vectors or self.scorers):
-            return "svm"
-        if self.method == "seeds" or count < _FEW or self.spans == "mention":
-            return "seeds"
-        # Either method gains about as much from its encoder, so they are compared without.
-        plain, f1 = replace(self, model=None, vectors=None, scorers={}), {}
-        for method in ("seeds", "corpus"):
-            fit = partial(plain._fit_by, method, vocab, diagnostics=Diagnostics())
-            scores = cross_validate(fit, training_set)
-            if not scores.tested:
-                return "seeds"
-            targets, roles = totals(scores.from_text if self.find_frames else scores.given)
-            f1[method] = (roles if self.classifier else targets).f1
-        best = max(f1, key=f1.__getitem__)
-        logger.info(
-            f"Chose the method {best} for {'roles' if self.classifier else 'frames'}: the F1 on "
-            f"held-out seeds is {f1['seeds']:.1f} for seeds, and {f1['corpus']:.1f} for corpus"
-        )
-        return best
-
-    def _fit_by(
-        self, method: str, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics
-    ) -> Labeler:
-        encoder = self.vectors if method == "seeds" else None
-        labeler = Labeler(None, None, self._scorers(method), encoder=encoder, method=method)
-        weighted = replace(training_set, sample_weight=LOGLINEAR_WEIGHTS)
-        embeddings = Embeddings(vocab, training_set.word_space, encoder)
-        if self.classifier:
-            labeler.role_model = self._fit_roles(method, embeddings, weighted, diagnostics)
-        if self.find_frames:
-            labeler.frame_model = self._fit_frames(method, embeddings, weighted)
-        _fit_ensembles(labeler, weighted)
-        return self._configured(labeler)
-
-    def _fit_frames(
-        self, method: str, embeddings: Embeddings, training_set: TrainingSet
-    ) -> FrameModel:
-        # With a background, the definitions only relate its frames to each other.
-        defined = training_set.definitions
-        if method == "corpus" or (
-            self.method == "auto" and defined and not training_set.background
-        ):
-            from ..models.corpus.frames import LogLinearFrameModel  # This loads Numba.
-
-            defined = _definitions_in_use(training_set)
-            return LogLinearFrameModel.fit(
-                embeddings.vocab, replace(training_set, definitions=defined)
-            )
-        # Seeds that are all marked as no target leave only their words to learn.
-        marked = training_set.seeds() or training_set.examples
-        if method == "svm" or all(example.frame.name == NO_FRAME for example in marked):
-            weighted = replace(training_set, sample_weight=SVM_FRAME_WEIGHTS)
-            return SVMFrameModel.fit(embeddings.vocab, weighted, C=self.C, inherited=self.inherited)
-        from ..models.seeds.frames import WordFrameModel
-
-        return WordFrameModel.fit(embeddings, training_set)
-
-    def _fit_roles(
-        self,
-        method: str,
-        embeddings: Embeddings,
-        training_set: TrainingSet,
-        diagnostics: Diagnostics,
-    ) -> RoleModel:
-        if method == "svm":
-            return self._fit_svms(training_set, diagnostics)
-        from ..models.corpus import generators, phrases, roles  # These load Numba.
-        from ..models.seeds.roles import HeadRoleModel
-
-        if method == "seeds":
-            return HeadRoleModel.fit(
-                embeddings, training_set, diagnostics, spans=self.spans, inherited=self.inherited
-            )
-        generator: generators.CandidateGenerator = generators.DependencyCandidates(
-            training_set.is_corpus()
-        )
-        if self.syntax == "constituents":
-            scheme = phrases.scheme_for(training_set.trees()[:_SCHEME_SAMPLE])
-            generator = generators.ConstituentCandidates(scheme)
-        model = roles.LogLinearRoleModel.fit(embeddings.vocab, training_set, self.spans, generator)
-        # An encoder that is fine-tuned on so little does harm unless the SVMs outweigh it.
-        is_small = not _is_large(training_set) and len(training_set.background) < _LARGE
-        if self.model is not None and is_small and self.syntax == "dependencies":
-            model.stack(self._fit_svms(training_set, diagnostics))
-        can_tag = self.model is not None and self.model.attrs.get("can_tag")
-        if can_tag and training_set.is_corpus() and not model.heads_only:
-            model.add_tagger(self._scorers(method)["encoder"])
-        return model
-
-    def _fit_svms(self, training_set: TrainingSet, diagnostics: Diagnostics) -> SVMRoleModel:
-        assert self.classifier
-        weights = SampleWeights(projected=self.classifier.projection_weight)
-        return SVMRoleModel.fit(
-            self.classifier,
-            replace(training_set, sample_weight=weights),
-            diagnostics,
-            spans=self.spans,
-            inherited=self.inherited,
-            cross_validate=self.cross_validate,
-        )
-
-    def _changed_svm_settings(self) -> list[str]:
-        """Return the settings of the SVMs that differ from their defaults."""
-        is_changed = {
-            "C": self.C != IDENTIFIER_C,
-            "classifier": self.classifier and not self.classifier.is_default,
-        }
-        return [name for name, changed in is_changed.items() if changed]
-
-    def _report_ignored(self, method: str) -> None:
-        """Warn about the settings that differ from their defaults, but that a method lacks."""
-        ignored = ["scorers"] * bool(self.scorers)
-        if method != "svm":
-            ignored = self._changed_svm_settings() + ["cross_validate"] * (not self.cross_validate)
-            ignored += ["inherited"] * (method == "corpus" and not self.inherited)
-        if ignored:
-            logger.warning(f"The method {method} ignores these settings: {', '.join(ignored)}")
-
-
-def _fit_ensembles(labeler: Labeler, training_set: TrainingSet) -> None:
-    """Train the configured scorers, add them to each ensemble, and set its default weights."""
-    if scorers := [scorer for name, scorer in labeler.scorers.items() if name != "encoder"]:
-        text = TextBatch(training_set.trees())
-        for _, batch in gold_batches(labeler.models, text, training_set, for_training=True):
-            for scorer in scorers:
-                scorer.fit(text, batch)
-    for ensemble in (ensemble for model in labeler.models for ensemble in model.ensembles):
-        for name, scorer in labeler.scorers.items():
-            # Beside a span tagger, the encoder's scores of the candidates gain nothing.
-            if name != "encoder" or "span_tagger" not in ensemble.scorers:
-                ensemble.add(name, scorer)
-        if labeler.method == "corpus":
-            members = list(ensemble.scorers)
-            ensemble.weights, ensemble.bias = default_ensemble_weights(ensemble.task, members)
+def _for_models(training_set: TrainingSet) -> TrainingSet:
+    """Return the training set without a user's own definitions, which are no lexicon."""
+    is_own = isinstance(training_set.definitions, OwnDefinitions)
+    return replace(training_set, definitions={}) if is_own else training_set
 
 
 @dataclass(kw_only=True)
@@ -308,16 +222,3 @@ class ProjectorTrainer(Trainer):
         assert similarity and not isinstance(words, str)
         projector = Projector.from_state(vocab, similarity, words, state)
         return NearestSeedAnnotator(projector, self.partial)
-
-
-def _definitions_in_use(training_set: TrainingSet) -> Mapping[str, FrameDefinition]:
-    """Return all the definitions for a large training set, and else those of its own frames."""
-    if _is_large(training_set):
-        return training_set.definitions
-    frames = {example.frame.name for example in training_set.examples}
-    return {name: frame for name, frame in training_set.definitions.items() if name in frames}
-
-
-def _is_large(training_set: TrainingSet) -> bool:
-    in_complete = training_set.count_in_complete()
-    return in_complete >= ENOUGH_RUNNING_TEXT or len(training_set.seeds()) >= _LARGE

@@ -1,6 +1,13 @@
-"""What a device of torch can do. This imports torch, so only code that needs it imports this."""
+"""How torch runs here. Every module that uses torch imports this one, and no other module does."""
+
+import os
 
 import torch
+
+# torch's threads do not survive a fork, and a child process that waits for them hangs. That is how
+# `nlp.pipe(n_process=2)` starts on Linux.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

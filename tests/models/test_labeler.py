@@ -4,25 +4,23 @@ from spacy_semisrl import SemisrlError, evaluate, label
 
 from support import EXAMPLE, SEEDS, records, summary
 
-CLASSIFIERS = ["semisrl.FastClassifier.v1", "semisrl.PaperClassifier.v1"]
-
 
 def learn(nlp, *lines, **config):
     nlp.add_pipe("role_labeler", config=config).initialize(nlp=nlp, seeds=records(*lines))
 
 
-@pytest.mark.parametrize(("classifier", "least"), [(CLASSIFIERS[0], 95), (CLASSIFIERS[1], 80)])
-def test_it_fits_its_seeds(nlp, classifier, least):
-    labeler = nlp.add_pipe("role_labeler", config={"classifier": {"@misc": classifier}})
+@pytest.mark.parametrize(("method", "least"), [("seeds", 95), ("svm", 80)])
+def test_it_fits_its_seeds(nlp, method, least):
+    labeler = nlp.add_pipe("role_labeler", config={"method": method})
     labeler.initialize(nlp=nlp, seeds=EXAMPLE / "seeds.roles")
     scores = evaluate(EXAMPLE / "seeds.roles", label(nlp, EXAMPLE / "seeds.roles"))
     assert scores["frames"]["f1"] == 100
     assert scores["roles"]["f1"] > least
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
-def test_one_seed_with_one_role(nlp, classifier):
-    learn(nlp, "[Lee](Sleeper) [slept](@Sleep).", classifier={"@misc": classifier})
+@pytest.mark.parametrize("method", ["seeds", "svm"])
+def test_one_seed_with_one_role(nlp, method):
+    learn(nlp, "[Lee](Sleeper) [slept](@Sleep).", method=method)
     assert summary(nlp("The old dog slept.")) == [("Sleep", [("Sleeper", "The old dog")])]
 
 

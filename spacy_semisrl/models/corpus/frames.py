@@ -6,7 +6,6 @@ from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
-from spacy.vocab import Vocab
 
 from ...data.frames import NO_FRAME, UNNAMED
 from ...syntax.examples import TrainingExample, TrainingSet
@@ -23,13 +22,13 @@ from ..loglinear.scorer import (
     loglinear_ensemble,
 )
 from ..loglinear.targets import epoch_of, target_arrays, targets_of, weights_of
-from ..protocols import FrameModel
-from ..stored.loading import LoadContext
+from ..protocols import FrameModel, ModelContext
 from ..text import Target, TextBatch
 from ..word_arrays import ATTRIBUTE, COMPOUND
 from .clusters import WordClusters
 from .lexicon import FrameLexicon
 from .rivals import rival_features, without_rivals
+from .weights import completed
 
 FRAME_FEATURES = (*TARGET_FEATURES, "shape", "rival")
 
@@ -103,18 +102,19 @@ class LogLinearFrameModel(FrameModel):
         return [self.classifier, *filter(None, [self.detector])]
 
     @classmethod
-    def fit(cls, vocab: Vocab, training_set: TrainingSet) -> "LogLinearFrameModel":
+    def fit(
+        cls, training_set: TrainingSet, context: ModelContext, *, has_rivals: bool
+    ) -> "LogLinearFrameModel":
         """Train on the examples. The lexicon also gets the training set's lexical units."""
         examples = _with_frames(training_set)
         foreground = [example for example in examples if not example.is_background]
         classifier = LogLinearScorer(FRAME_FEATURES, (), _CLASSIFIER_TEMPLATES)
-        has_rivals = training_set.is_corpus() and training_set.has_running_text()
         model = cls(
-            FrameLexicon.fit(vocab, foreground, training_set.definitions, has_rivals),
+            FrameLexicon.fit(context.vocab, foreground, training_set.definitions, has_rivals),
             training_set.has_running_text(),
-            WordClusters.fit(vocab, training_set.trees()),
+            WordClusters.fit(context.vocab, training_set.trees()),
             None,
-            loglinear_ensemble("frames", classifier),
+            completed(loglinear_ensemble("frames", classifier), context),
         )
         text = TextBatch(training_set.trees())
         batch = model._gold_targets(text, training_set, for_training=True)
@@ -123,7 +123,7 @@ class LogLinearFrameModel(FrameModel):
             detector = LogLinearScorer(FRAME_FEATURES, templates, ())
             epoch = np.arange(len(batch.features))
             detector.train(batch, epoch, _DETECTOR_TRAINING, "Learning targets")
-            model.detector = loglinear_ensemble("targets", detector)
+            model.detector = completed(loglinear_ensemble("targets", detector), context)
         targets = targets_of(training_set, examples, model.has_running_text)
         epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
         batch = model._gold_frames(text, training_set, for_training=True)
@@ -243,7 +243,10 @@ class LogLinearFrameModel(FrameModel):
         """Return the features and the positions of a batch with a row for each target."""
         positions, given = target_arrays(text, targets)
         features = target_features(self.clusters.added_to(text), positions, given)
-        return np.hstack([features, rival_features(targets)]), positions[:, [0, 0, 1, 2]]
+        heads, firsts, lasts = positions[:, :3].T
+        # A target is its own candidate.
+        rows = np.column_stack([heads, heads, firsts, lasts])
+        return np.hstack([features, rival_features(targets)]), rows
 
     def to_state(self) -> dict[str, Any]:
         return {
@@ -256,7 +259,7 @@ class LogLinearFrameModel(FrameModel):
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "LogLinearFrameModel":
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> "LogLinearFrameModel":
         detector, classifier = (
             state[key] and load_ensemble(state[key], FRAME_FEATURES, context.scorers)
             for key in ("detector", "classifier")

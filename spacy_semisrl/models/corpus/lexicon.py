@@ -203,12 +203,12 @@ class FrameLexicon(Lexicon):
     @classmethod
     def restore(cls, vocab: Vocab, state: dict[str, Any]) -> "FrameLexicon":
         frames, misparsed = (
-            {PredicateType.from_state(predicate): names for predicate, names in state.get(key, ())}
+            {PredicateType.from_state(predicate): names for predicate, names in state[key]}
             for key in ("frames", "misparsed")
         )
         bare = map(PredicateType.from_state, state["bare"])
-        has_rivals = state.get("has_rivals", False)
-        return cls(vocab, frames, state["units"], bare, state["needs"], misparsed, has_rivals)
+        units, needs = state["units"], state["needs"]
+        return cls(vocab, frames, units, bare, needs, misparsed, state["has_rivals"])
 
 
 def _borrows_a_modifier(instance: PredicateInstance, head: int) -> bool:

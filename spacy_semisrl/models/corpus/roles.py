@@ -1,24 +1,24 @@
 """Role labeling by log-linear models that rank candidate spans."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from spacy.util import minibatch
-from spacy.vocab import Vocab
 from threadpoolctl import threadpool_limits
 
-from ...data.frames import Role
 from ...syntax.examples import TrainingExample, TrainingSet
-from ..arrays import NONE, Mask, hashes
+from ...util.errors import SemisrlError
+from ..arrays import NONE, Ints, Mask, hashes
 from ..batch import CandidateBatch, binary_batch, joined_batches
 from ..ensemble import Ensemble, Predictor
-from ..loglinear.candidates import FIRST, LAST, NODE
-from ..loglinear.features import CANDIDATE_FEATURES
-from ..loglinear.fillers import CandidateIndex, Filler, best_disjoint, candidate_indexes
+from ..loglinear.candidates import FIRST, LAST, NODE, find_candidates
+from ..loglinear.decoding import EnsembleRoleModel
+from ..loglinear.features import CANDIDATE_FEATURES, candidate_features
+from ..loglinear.fillers import CandidateIndex, Filler, candidate_indexes
 from ..loglinear.inventory import ROLESET_FEATURES, RoleInventory
 from ..loglinear.scorer import (
     AdaGradSettings,
@@ -28,15 +28,16 @@ from ..loglinear.scorer import (
     loglinear_ensemble,
 )
 from ..loglinear.targets import epoch_of, target_arrays, targets_of, weights_of
-from ..protocols import RoleModel
-from ..stored.loading import LoadContext
+from ..protocols import ModelContext
 from ..text import Target, TextBatch
 from .clusters import WordClusters
 from .context_features import CONTEXT_FEATURES, context_features
 from .feedforward import FeedForwardScorer
-from .generators import CandidateGenerator, ConstituentCandidates, DependencyCandidates
-from .stacking import StackedSVM
+from .phrase_candidates import phrase_candidates
+from .phrases import scheme_for
 from .tagger import SpanTagger
+from .weights import completed
+from .wide_candidates import widened
 
 ROLE_FEATURES = (*CANDIDATE_FEATURES, *CONTEXT_FEATURES, *ROLESET_FEATURES)
 
@@ -56,7 +57,7 @@ _LABELLED = (
     *("frame lemma kind side", "frame slot core", "frame kind types", "frame tag label"),
     *("frame slot cluster", "frame lemma", "frame slot domain", "frame anchor slot"),
 )
-_SHARED_IF_LARGE = (
+_RICH_SHARED = (
     *(
         "kind types rank side",
         "kind last after_word",
@@ -66,7 +67,7 @@ _SHARED_IF_LARGE = (
     *("kind first_label types", "kind form side", "kind inner slot", "kind slot parent"),
     *("kind path governor", "kind slot subcat", "kind cut marker slot", "kind slot target_cluster"),
 )
-_LABELLED_IF_LARGE = (
+_RICH_LABELLED = (
     *("form", "last", "slot subcat", "slot rank", "slot target_cluster", "slot target_tag"),
     *("marker word", "slot inner", "slot lemma", "first side", "types form"),
 )
@@ -82,11 +83,11 @@ _RUNNING_TEXT_REPEATS = 2
 _BEAM, _MIN_LOGIT = 12, -6.0
 # Fewer fillers than this may all be single words by chance.
 _MIN_FILLERS_FOR_HEADS = 30
-THRESHOLD = 0.33
+_SCHEME_SAMPLE = 200
 
 
 @dataclass
-class LogLinearRoleModel(RoleModel):
+class LogLinearRoleModel(EnsembleRoleModel):
     """Prunes a target's candidate spans, and assigns the frame's roles to the rest jointly.
 
     Attributes:
@@ -94,7 +95,8 @@ class LogLinearRoleModel(RoleModel):
         heads_only: Whether a role is its head word alone.
         has_running_text: Whether it was trained mainly on complete records.
         clusters: The word clusters of its features.
-        generator: Makes the candidates.
+        is_wide: Whether the candidates go beyond the subtrees of the parse and their parts.
+        phrase_scheme: If the candidates are constituents, the treebank scheme that has their heads.
         pruner: The argument identifier, which scores candidates regardless of their role.
         classifier: The role classifier.
         tagger: A member of the classifier, whose spans are roles too where they are no candidates.
@@ -104,49 +106,55 @@ class LogLinearRoleModel(RoleModel):
     heads_only: bool
     has_running_text: bool
     clusters: WordClusters
-    generator: CandidateGenerator
+    is_wide: bool
+    phrase_scheme: str | None
     pruner: LogLinearScorer
     classifier: Ensemble
     tagger: SpanTagger | None = None
-
-    @property
-    def inventory(self) -> Mapping[str, Sequence[str]]:
-        return self.roles.roles
+    threshold: float = 0.33
 
     @property
     def spans(self) -> str:
         return "head" if self.heads_only else "phrase"
 
-    @property
-    def ensembles(self) -> list[Ensemble]:
-        return [self.classifier]
-
     @classmethod
     def fit(
         cls,
-        vocab: Vocab,
         training_set: TrainingSet,
-        spans: str | None,
-        generator: CandidateGenerator,
-    ) -> "LogLinearRoleModel":
-        """Train on the examples that have roles. `spans` is inferred from them if it is None."""
-        examples = training_set.with_roles()
-        is_large = training_set.is_corpus()
-        roles = RoleInventory.fit(examples, training_set.definitions if is_large else {})
-        shared = (*_SHARED, *_SHARED_IF_LARGE * is_large)
-        labelled = (*_LABELLED, *_LABELLED_IF_LARGE * is_large, *_BY_ROLESET * bool(roles.classes))
-        counts = Counter(role.name for example in examples for role in example.frame.roles)
-        commonest = hashes(name for name, _ in counts.most_common()).tolist()
-        classifier = LogLinearScorer(ROLE_FEATURES, shared, labelled, adjacent=commonest * is_large)
+        context: ModelContext,
+        *,
+        is_wide: bool,
+        is_rich: bool,
+        has_feedforward: bool,
+        has_tagger: bool,
+    ) -> Self:
+        """Train on the examples that have roles. Frames that are only defined get roles too."""
+        examples, vocab, trees = training_set.with_roles(), context.vocab, training_set.trees()
+        roles = RoleInventory.fit(examples, training_set.definitions)
+        shared, labelled, adjacent = [*_SHARED], [*_LABELLED], []
+        if is_rich:
+            shared += _RICH_SHARED
+            labelled += _RICH_LABELLED
+            counts = Counter(role.name for example in examples for role in example.frame.roles)
+            adjacent = hashes(name for name, _ in counts.most_common()).tolist()
+        if roles.classes:
+            labelled += _BY_ROLESET
+        classifier = LogLinearScorer(ROLE_FEATURES, shared, labelled, adjacent=adjacent)
         model = cls(
             roles,
-            spans == "head" if spans else _are_heads(examples),
+            are_heads(examples, context.spans),
             training_set.has_running_text(),
-            WordClusters.fit(vocab, training_set.trees()),
-            generator,
+            WordClusters.fit(vocab, trees),
+            is_wide,
+            scheme_for(trees[:_SCHEME_SAMPLE]) if context.syntax == "constituents" else None,
             LogLinearScorer(ROLE_FEATURES, shared, ()),
             loglinear_ensemble("roles", classifier),
         )
+        if has_tagger:
+            if model.heads_only:
+                raise SemisrlError("span_tagger finds phrases, but these roles are head words")
+            model.tagger = SpanTagger(roles, context.scorers["encoder"])
+            model.classifier.add("span_tagger", model.tagger)
         text = TextBatch(example.tree for example in examples)
         targets = targets_of(training_set, examples, model.has_running_text)
 
@@ -168,14 +176,16 @@ class LogLinearRoleModel(RoleModel):
         # In parts, as all the candidates would take many times the memory of those that stay.
         batch = joined_batches(list(map(pruned, minibatch(range(len(targets)), _AT_ONCE))))
         epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
-        if not is_large:
+        if not has_feedforward:
             classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
+            completed(model.classifier, context)
             return model
         # Both spend their time in code that releases the GIL, on matrices too small to share out.
         with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
             linear = pool.submit(classifier.train, batch, epoch, _CLASSIFIER_TRAINING, "")
             model.classifier.add("feedforward", FeedForwardScorer.fit(vocab, text, batch, epoch))
             linear.result()
+        completed(model.classifier, context)
         return model
 
     def _fit_pruner(self, batch: CandidateBatch) -> None:
@@ -183,16 +193,6 @@ class LogLinearRoleModel(RoleModel):
         weights = batch.sample_weight.repeat(np.diff(batch.row_starts))
         rows = binary_batch("roles", batch.features, batch.positions, batch.gold != NONE, weights)
         self.pruner.train(rows, np.arange(len(weights)), _PRUNER_TRAINING, "Learning arguments")
-
-    def stack(self, svm: RoleModel) -> None:
-        """Add another model's roles to the candidates, and its probabilities to the ensemble."""
-        self.generator = stacked = StackedSVM(svm, self.heads_only)
-        self.classifier.add("svm", stacked)
-
-    def add_tagger(self, encoder: Predictor) -> None:
-        """Let an encoder find spans of its own, and add its probabilities to the ensemble."""
-        self.tagger = SpanTagger(self.roles, encoder)
-        self.classifier.add("span_tagger", self.tagger)
 
     def gold_batches(
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
@@ -204,52 +204,24 @@ class LogLinearRoleModel(RoleModel):
 
     def encoder_batches(self, text: TextBatch, annotations: TrainingSet) -> list[CandidateBatch]:
         if not self.tagger:
-            return self.gold_batches(text, annotations, for_training=True)
+            return [*super().encoder_batches(text, annotations)]
         if not (examples := self._of_known_frames(annotations)):
             return []
         targets = targets_of(annotations, examples, self.has_running_text)
         frames, weights = [e.frame for e in examples], weights_of(annotations, examples)
         return [self.tagger.gold_batch(text, targets, frames, weights)]
 
-    def _of_known_frames(self, annotations: TrainingSet) -> list[TrainingExample]:
-        examples = [*annotations.with_known_roles(), *annotations.background]
-        return [example for example in examples if self.roles.knows(example.frame.name)]
-
-    def predict(
-        self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
-    ) -> list[tuple[Role, ...] | None]:
-        known = [target for target in targets if self.roles.knows(target.frame)]
-        roles = iter(self._predict(text, known, threshold or THRESHOLD) if known else ())
-        return [next(roles) if self.roles.knows(target.frame) else None for target in targets]
-
-    def _predict(
+    def _fillers(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
-    ) -> list[tuple[Role, ...]]:
+    ) -> Iterator[tuple[int, Filler]]:
         batch = self._pruned_candidates(text, targets)
         assert batch.spans is not None
-        probabilities = self.classifier.probabilities(text, batch)
-        decisions, rows, labels = batch.cells()
-        cells = np.flatnonzero(probabilities >= threshold)
-        decisions, rows = decisions[cells], rows[cells]
-        fillers: list[list[Filler]] = [[] for _ in targets]
-        for decision, label, *rest in zip(
-            decisions.tolist(),
-            (labels[cells] + batch.label_ranges[decisions, 0]).tolist(),
-            batch.spans[rows].tolist(),
-            batch.positions[rows, 1].tolist(),
-            probabilities[cells].tolist(),
-            strict=True,
-        ):
-            fillers[decision].append(Filler(self.roles.names[label], *rest))
+        decisions, rows, names, scores = self._likely_cells(text, batch, threshold)
+        ends, heads = batch.spans[rows].tolist(), batch.positions[rows, 1].tolist()
+        fillers = map(Filler, names, ends, heads, scores.tolist())
+        yield from zip(decisions.tolist(), fillers, strict=True)
         if self.tagger:
-            for decision, filler in self.tagger.other_fillers(text, batch, threshold):
-                fillers[decision].append(filler)
-        return [
-            best_disjoint(
-                target.tree, text.starts[target.tree], target_fillers, self.roles.repeated
-            )
-            for target, target_fillers in zip(targets, fillers, strict=True)
-        ]
+            yield from self.tagger.other_fillers(text, batch, threshold)
 
     def oracle_hits(self, annotations: TrainingSet) -> Iterator[bool]:
         examples, text = annotations.with_known_roles(), TextBatch(annotations.trees())
@@ -267,9 +239,13 @@ class LogLinearRoleModel(RoleModel):
     def _candidates(self, text: TextBatch, targets: Sequence[Target]) -> CandidateBatch:
         """Return a decision for each target, over all its candidates."""
         words, (positions, given) = self.clusters.added_to(text), target_arrays(text, targets)
-        table, starts, features = self.generator(
-            text, words, targets, positions, given, self.heads_only
-        )
+        if self.phrase_scheme:
+            table, starts, features = phrase_candidates(
+                text, words, targets, positions, given, self.phrase_scheme, self.heads_only
+            )
+        else:
+            table, starts = self._spans(text, targets, positions)
+            features = candidate_features(words, positions, given, table, starts)
         firsts, lasts = table[:, FIRST], table[:, LAST]
         heads = words.contents[table[:, NODE]].clip(firsts, lasts)
         rows = np.stack([positions[:, 0].repeat(np.diff(starts)), heads, firsts, lasts], axis=1)
@@ -282,6 +258,15 @@ class LogLinearRoleModel(RoleModel):
         return replace(
             batch, targets=targets, spans=table[:, :NODE].copy(), repeats=self.roles.repeats
         )
+
+    def _spans(
+        self, text: TextBatch, targets: Sequence[Target], positions: Ints
+    ) -> tuple[Ints, Ints]:
+        """Return the table of candidates from dependencies, and the first row of each target."""
+        table, starts = find_candidates(text.words, positions, self.heads_only)
+        if self.is_wide and not self.heads_only:
+            return widened(text.words, positions, table, starts)
+        return table, starts
 
     def _pruned_candidates(self, text: TextBatch, targets: Sequence[Target]) -> CandidateBatch:
         batch = self._candidates(text, targets)
@@ -310,16 +295,19 @@ class LogLinearRoleModel(RoleModel):
         return replace(batch, gold=gold, sample_weight=weights).with_rows(kept)
 
     def _survivors(self, text: TextBatch, batch: CandidateBatch) -> Mask:
-        """Return which rows pruning keeps: the best of each target, and those that must stay."""
+        """Return which rows pruning keeps: the best of each target."""
         logits = self.pruner.predict(text, binary_batch("roles", batch.features, batch.positions))
         decisions = np.arange(len(batch.row_starts) - 1).repeat(np.diff(batch.row_starts))
         ranks = np.empty(len(logits), np.int64)
         ranks[np.lexsort((-logits, decisions))] = (
             np.arange(len(logits)) - batch.row_starts[decisions]
         )
-        return (ranks < _BEAM) & (logits > _MIN_LOGIT) | self.generator.protected(text, batch)
+        return (ranks < _BEAM) & (logits > _MIN_LOGIT)
 
     def to_state(self) -> dict[str, Any]:
+        classifier = ensemble_state(self.classifier)
+        if network := self.classifier.scorers.get("feedforward"):
+            classifier["feedforward"] = network.to_state()
         return {
             "kind": "loglinear_roles",
             "inventory": self.roles.roles,
@@ -329,36 +317,39 @@ class LogLinearRoleModel(RoleModel):
             "has_running_text": self.has_running_text,
             "clusters": self.clusters.centres,
             "pruner": self.pruner.to_state(),
-            "classifier": ensemble_state(self.classifier),
-            **self.generator.to_state(),
+            "classifier": classifier,
+            "is_wide": self.is_wide,
+            "phrase_scheme": self.phrase_scheme,
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "LogLinearRoleModel":
-        heads_only = state["spans"] == "head"
-        generator: CandidateGenerator = DependencyCandidates(state.get("is_wide", False))
-        members: dict[str, Any] = dict(context.scorers)
-        if state.get("phrase_scheme"):
-            generator = ConstituentCandidates(state["phrase_scheme"])
-        elif state.get("svm"):
-            generator = members["svm"] = StackedSVM.from_state(state["svm"], context, heads_only)
-        roles = RoleInventory(state["inventory"], state.get("repeated", {}), state.get("classes"))
-        if "span_tagger" in state["classifier"]["weights"]:
-            members["span_tagger"] = SpanTagger(roles, members["encoder"])
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
+        roles = RoleInventory(state["inventory"], state["repeated"], state["classes"])
+        classifier, tagger = state["classifier"], None
+        members: dict[str, Predictor] = dict(context.scorers)
+        if "feedforward" in classifier["weights"]:
+            network = FeedForwardScorer.from_state(classifier["feedforward"], context.vocab)
+            members["feedforward"] = network
+        if "span_tagger" in classifier["weights"]:
+            members["span_tagger"] = tagger = SpanTagger(roles, members["encoder"])
         return cls(
             roles,
-            heads_only,
+            state["spans"] == "head",
             state["has_running_text"],
             WordClusters(context.vocab, state["clusters"]),
-            generator,
+            state["is_wide"],
+            state["phrase_scheme"],
             LogLinearScorer(ROLE_FEATURES, **state["pruner"]),
-            load_ensemble(state["classifier"], ROLE_FEATURES, members, context.vocab),
-            members.get("span_tagger"),
+            load_ensemble(classifier, ROLE_FEATURES, members),
+            tagger,
         )
 
 
-def _are_heads(examples: Sequence[TrainingExample]) -> bool:
-    """Return whether nearly all fillers are one token. Another tokenizer cuts some words in two."""
+def are_heads(examples: Sequence[TrainingExample], spans: str | None) -> bool:
+    """Return whether roles are head words: as `spans` says, or else as nearly all fillers are."""
+    if spans:
+        return spans == "head"
+    # Not all, as another tokenizer cuts some words in two.
     sizes = [len(span) for e in examples for role in e.frame.roles for span in role.spans]
     return len(sizes) >= _MIN_FILLERS_FOR_HEADS and sizes.count(1) > 0.95 * len(sizes)
 

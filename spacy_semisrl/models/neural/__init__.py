@@ -1,1 +1,1 @@
-"""A pretrained encoder as a member of the ensembles. It needs torch."""
+"""Pretrained encoders, for any model that needs one."""

@@ -12,6 +12,7 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
+from ...util import devices  # noqa: F401  It makes torch safe to fork.
 from ...util.errors import SemisrlError
 from .windows import windows_of
 

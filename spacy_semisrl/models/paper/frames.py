@@ -11,12 +11,12 @@ from spacy.vocab import Vocab
 
 from ...corpus.vectors import SIMILAR_WORDS, model_vectors
 from ...data.frames import NO_FRAME, UNNAMED
-from ...syntax.examples import TrainingExample, TrainingSet
+from ...syntax.examples import TrainingSet
 from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicate_at, predicates_at
 from ...syntax.tree import DependencyTree
 from ...util.progress import track
-from ..protocols import FrameModel
-from ..stored.loading import LoadContext
+from ..background_targets import from_background
+from ..protocols import FrameModel, ModelContext
 from ..text import TextBatch
 from .context import context_features
 from .linear import SVMWeights, confidence, fit_svm
@@ -143,7 +143,7 @@ class SVMFrameModel(FrameModel):
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "SVMFrameModel":
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> "SVMFrameModel":
         return cls(
             context.vocab,
             Lexicon.from_state(state["lexicon"]),
@@ -153,39 +153,8 @@ class SVMFrameModel(FrameModel):
             },
             SVMWeights(**state["weights"]),
             state["inherited"],
-            state.get("backs_off", False),
+            state["backs_off"],
         )
-
-
-def from_background(
-    training_set: TrainingSet,
-) -> tuple[list[TrainingExample], list[PredicateInstance]]:
-    """Return the background examples of the seeds' frames, and negatives for their predicates.
-
-    Background examples add new predicates of the same word class; they never override a seed's
-    predicate.
-    """
-    seed_predicates = (
-        Lexicon.of(training_set.examples).predicates if training_set.background else frozenset()
-    )
-    wanted = {
-        (s.frame.name, predicate_at(s.tree, s.target).word_class) for s in training_set.examples
-    }
-    evoking, others = [], []
-    added: set[PredicateType] = set()
-    for example in training_set.background:
-        predicates = predicates_at(example.tree, example.target, example.frame.lemma)
-        if example.is_projected or not seed_predicates.isdisjoint(predicates):
-            continue
-        if all((example.frame.name, predicate.word_class) in wanted for predicate in predicates):
-            evoking.append(example)
-            added.update(predicates)
-        elif (example.frame.name, predicates[-1].word_class) not in wanted:
-            others += [
-                PredicateInstance(example.tree, predicate, example.target)
-                for predicate in predicates
-            ]
-    return evoking, [instance for instance in others if instance.predicate in added]
 
 
 def _unmarked_instances(training_set: TrainingSet, lexicon: Lexicon) -> Iterator[PredicateInstance]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from spacy.util import minibatch
 
@@ -20,13 +20,11 @@ from ...syntax.role_candidates import candidates_of
 from ...syntax.role_matching import Match, as_marked, infer_style, match_roles
 from ...util.diagnostics import Diagnostics, quote
 from ...util.progress import track
-from ..protocols import RoleModel
-from ..stored.loading import LoadContext
+from ..protocols import ModelContext, RoleModel
 from ..text import Target, TextBatch
-from .classifier import Inventory, RoleClassifier
+from .classifier import RoleClassifier
 from .features import features_of
-from .projection_weight import cross_validated
-from .training_data import featurized, table_of
+from .training_data import Inventory, table_of
 
 _BATCH_SIZE = 256
 
@@ -42,6 +40,8 @@ class SVMRoleModel(RoleModel):
         inherited: Whether inherited arguments are candidates.
     """
 
+    classifier_type: ClassVar = RoleClassifier
+
     classifier: RoleClassifier
     roles: Inventory
     style: SpanStyle
@@ -56,30 +56,20 @@ class SVMRoleModel(RoleModel):
         return self.style.spans
 
     @classmethod
-    def fit(
-        cls,
-        classifier: RoleClassifier,
-        training_set: TrainingSet,
-        diagnostics: Diagnostics,
-        *,
-        spans: str | None,
-        inherited: bool,
-        cross_validate: bool,
-    ) -> "SVMRoleModel":
-        """Train on the examples that have roles. `spans` is inferred from them if it is None."""
+    def fit(cls, training_set: TrainingSet, context: ModelContext, *, C: float) -> Self:
+        """Train on the examples that have roles. Unless `spans` is set, they decide the style."""
+        inherited = context.inherited
         examples = training_set.with_roles()
         matches = [
             match_roles(candidates_of(e.tree, e.target, inherited=inherited), e.frame)
             for e in track(examples, "Mapping roles onto trees")
         ]
         seeds = [(e, match) for e, match in zip(examples, matches, strict=True) if e.is_seed]
-        style = infer_style([match for _, match in seeds if match.roles] or matches, spans)
+        style = infer_style([match for _, match in seeds if match.roles] or matches, context.spans)
         for seed, match in seeds:
-            _report_mismatches(seed, match, style, diagnostics)
-        items = featurized(examples, matches, training_set.sample_weight)
-        table = table_of(cross_validated(classifier, items) if cross_validate else items)
-        classifier.fit(table)
-        return cls(classifier, table.inventory, style, inherited)
+            _report_mismatches(seed, match, style, context.diagnostics)
+        table = table_of(examples, matches, training_set.sample_weight)
+        return cls(RoleClassifier.fit(table, C), table.inventory, style, inherited)
 
     def predict(
         self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
@@ -139,12 +129,9 @@ class SVMRoleModel(RoleModel):
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "SVMRoleModel":
-        if context.classifier is None:
-            raise KeyError("classifier")
-        context.classifier.from_state(state["classifier"])
-        style = SpanStyle(**state["style"])
-        return cls(context.classifier, state["inventory"], style, state["inherited"])
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
+        classifier = cls.classifier_type.from_state(state["classifier"])
+        return cls(classifier, state["inventory"], SpanStyle(**state["style"]), state["inherited"])
 
 
 def _report_mismatches(

@@ -9,7 +9,6 @@ from scipy.optimize import linear_sum_assignment
 from spacy.vocab import Vocab
 
 from ...corpus.vectors import model_vectors
-from ...models.paper.classifier import NO_ROLE
 from ...syntax.examples import TrainingExample
 from ...syntax.role_candidates import candidates_of
 from ...syntax.role_matching import match_roles
@@ -24,6 +23,8 @@ _LEMMA_COUNT_WEIGHT = 0.05
 _MIN_OVERLAP = 0.2
 # What each filler adds to that number if the two roles have the same name
 _SAME_NAME_BONUS = 0.5
+
+NO_ROLE = ""
 
 # For each grammatical slot, how often it carries each role, or NO_ROLE.
 Linking = Mapping[str, Counter[str]]

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ...corpus.base_pipeline import BasePipeline
+from ...data.definitions import FrameDefinition, OwnDefinitions
 from ...files import Pathish
 from ...formats.definitions import definitions_of
 from ...formats.docbin import frame_on
-from ...formats.frame_definition import FrameDefinition
 from ...formats.options import ReadOptions
 from ...formats.registry import Source, stream
 from ...syntax.examples import TrainingExample, TrainingSet
@@ -70,7 +70,10 @@ class Background:
     def _definitions(self) -> Mapping[str, FrameDefinition]:
         if isinstance(self.definitions, Mapping):
             return self.definitions
-        return definitions_of(self.definitions, self.source)
+        definitions = definitions_of(self.definitions, self.source)
+        # A user's own file does not say how the background's frames are related.
+        is_own = isinstance(definitions, OwnDefinitions)
+        return definitions_of(None, self.source) if is_own else definitions
 
 
 def background_of(

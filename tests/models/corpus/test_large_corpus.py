@@ -1,4 +1,4 @@
-"""What the method "corpus" adds for a large corpus, here on small ones that count as large."""
+"""What the method "corpus" adds for a large corpus, here on small ones with the same settings."""
 
 from dataclasses import replace
 from itertools import product
@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_semisrl import Record, evaluate, label, read, to_allennlp, train
-from spacy_semisrl.models.corpus import feedforward
+from spacy_semisrl import Record, evaluate, label, read, to_allennlp
 from spacy_semisrl.models.corpus.wide_candidates import widened
 from spacy_semisrl.models.loglinear.candidates import MAX_CANDIDATES, find_candidates
 from spacy_semisrl.models.loglinear.targets import target_arrays
 from spacy_semisrl.models.text import Target, TextBatch
-from spacy_semisrl.syntax import examples
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
+from spacy_semisrl.training.calibration import calibrated
 
+from large_corpus import train_as_large
 from propbank_release import write_propbank
 from release import write_release
 from support import ODD_TEXTS, check_frames, records, summary
@@ -24,15 +24,6 @@ from support import ODD_TEXTS, check_frames, records, summary
 pytestmark = pytest.mark.slow
 
 PEOPLE = ["Ann", "He", "The clerk", "They", "My aunt"]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def small_counts_as_large():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(examples, "CORPUS_SIZE", 100)
-        # So few examples would give the network only a handful of updates.
-        patch.setattr(feedforward, "_EPOCHS", 30)
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +35,7 @@ def release(tmp_path_factory):
 def propbank(release, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "propbank"
     seeds, dev = read(release, part="train"), read(release, part="dev")
-    train(seeds, folder, definitions=release, dev=dev, method="corpus", folds=0)
+    calibrated(train_as_large(seeds, release), dev).to_disk(folder)
     return folder
 
 
@@ -72,9 +63,7 @@ def framenet(tmp_path_factory):
     }
     definitions = write_release(tmp_path_factory.mktemp("framenet"), {}, frames)
     seeds += [Record(f"It rained on day {day}.", complete=True) for day in range(5)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("spacy_semisrl.training.trainers._LARGE", 100)
-        return train(seeds + exemplars, definitions=definitions, method="corpus", folds=0)
+    return train_as_large(seeds + exemplars, definitions)
 
 
 def test_roles_have_their_descriptions_after_saving_and_in_other_processes(propbank):

@@ -135,16 +135,6 @@ def test_dev_makes_the_scores_match_it_and_its_training_sentences_are_left_out(n
     assert 0.4 < score() < 0.7
 
 
-def test_settings_that_the_method_ignores_are_reported(nlp, caplog):
-    seeds = records(*lines_of("Buying", "bought", 5))
-    add(nlp, seeds)
-    assert "ignore" not in caplog.text
-    classifier = {"@misc": "semisrl.PaperClassifier.v1"}
-    config = {"method": "corpus", "classifier": classifier, "cross_validate": False}
-    nlp.add_pipe("role_labeler", "other", config=config).initialize(nlp=nlp, seeds=seeds)
-    assert "corpus ignores these settings: classifier, cross_validate" in caplog.text
-
-
 def test_the_ceiling_counts_the_fillers_that_a_candidate_has(large, deals):
     gold = records("[The farmer](Seller) [sold](@Selling) an [old boat to](Goods) Ann.")
     assert [evaluate(gold, gold, ceiling=nlp)["ceiling"] for nlp in (large, deals)] == [50, 100]

@@ -11,8 +11,8 @@ import spacy
 from spacy.cli.train import train as spacy_train
 
 from spacy_semisrl import SemisrlError, evaluate, label, read, train
+from spacy_semisrl.models.corpus.encoder import network
 from spacy_semisrl.models.neural import frozen as frozen_encoder
-from spacy_semisrl.models.neural import network
 from spacy_semisrl.training import encoder as encoder_training
 
 from support import EXAMPLE, ODD_TEXTS, ROOT, check_frames, on_tree, summary
@@ -96,7 +96,7 @@ def test_it_is_pickled_moved_and_given_an_optimizer_as_spacys_own_are(accurate, 
     expected = summary(accurate(text))
     scorer = labeler.annotator.scorers["encoder"]
     monkeypatch.setattr(scorer, "model", pickle.loads(pickle.dumps(labeler.model)))
-    monkeypatch.setattr("spacy_semisrl.models.neural.network._DECISIONS_AT_ONCE", 2)
+    monkeypatch.setattr("spacy_semisrl.models.corpus.encoder.network._DECISIONS_AT_ONCE", 2)
     scorer.model.to_cpu()
     assert summary(accurate(text)) == expected and accurate.create_optimizer()
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_semisrl import Record, evaluate, label, read, train
+from spacy_semisrl import Record, evaluate, label, read
 from spacy_semisrl.corpus.annotations import parse_annotations, training_set_under
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.models.corpus import tagger
 from spacy_semisrl.models.text import TextBatch
-from spacy_semisrl.syntax import examples
 from spacy_semisrl.util.diagnostics import Diagnostics
 
+from large_corpus import train_as_large
 from propbank_release import write_propbank
 from support import ODD_TEXTS, check_frames, records, summary
 
@@ -28,10 +28,7 @@ def release(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tagging(release, encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "propbank"
-    seeds, settings = read(release, part="train"), {"encoder": encoder, "steps": 80, "folds": 0}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(examples, "CORPUS_SIZE", 100)
-        train(seeds, folder, definitions=release, preset="accurate", **settings)
+    train_as_large(read(release, part="train"), release, encoder, steps=80).to_disk(folder)
     return spacy.load(folder)
 
 
@@ -42,6 +39,8 @@ def role_model(tagging):
 
 def test_the_tagger_alone_scores_the_candidates_well(tagging, role_model, release, monkeypatch):
     monkeypatch.setattr(role_model.classifier, "weights", {"span_tagger": 1})
+    heads = tagging.get_pipe("role_labeler").model.shims[0].network.heads
+    assert "tags" in heads and "roles" not in heads
     test = read(release, part="test")
     assert evaluate(test, label(tagging, test, given="frames"))["roles"]["f1"] > 90
 

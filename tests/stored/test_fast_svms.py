@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from spacy_semisrl.models.paper.fast import decode
+from spacy_semisrl.models.stored.fast_svms import decode
 
 
 @given(st.lists(st.sampled_from([1, 1, 2]), min_size=1, max_size=3), st.integers(1, 4), st.data())

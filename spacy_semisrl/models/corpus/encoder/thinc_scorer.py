@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from thinc.api import Model
 
-from ..arrays import Floats
-from ..ensemble import Scorer
-from ..text import TextBatch
+from ...arrays import Floats
+from ...ensemble import Scorer
+from ...text import TextBatch
 
 if TYPE_CHECKING:
-    from ..batch import CandidateBatch
+    from ...batch import CandidateBatch
 
 # Constant, so that a decision counts the same in a small batch as in a large one.
 _GRADIENT_SCALE = 100

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Ints, Mask
+from ...arrays import Ints, Mask
 
 _LSTM_LAYERS = 4
 _OUTSIDE_AT_FIRST = 4.0

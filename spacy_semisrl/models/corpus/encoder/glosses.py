@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from ...formats.frame_definition import FrameDefinition
-from ...util.progress import track
-from ..arrays import Hashes, Ints, hashes
-from ..corpus.lexicon import predicate_of
+from ....formats.frame_definition import FrameDefinition
+from ....util.progress import track
+from ...arrays import Hashes, Ints, hashes
+from ..lexicon import predicate_of
 
 _MAX_WORDS = 32
 _TEXTS_AT_ONCE = 500

@@ -1,6 +1,6 @@
 """The encoder, and a small network above it that scores candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -10,19 +10,19 @@ from thinc.api import get_torch_default_device
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from ...syntax.examples import TrainingSet
-from ...util.devices import has_fast_bfloat16
-from ..arrays import Ints, hashes
-from ..batch import CandidateBatch
-from ..corpus.frames import FRAME_FEATURES
-from ..corpus.roles import ROLE_FEATURES
-from ..corpus.tag_features import TAG_FEATURES
-from ..loglinear.features import GIVEN
-from ..loglinear.inventory import ROLESET_FEATURES
-from ..text import TextBatch
+from ....data.definitions import FrameDefinition
+from ....util.devices import has_fast_bfloat16
+from ...arrays import Ints, hashes
+from ...batch import CandidateBatch
+from ...loglinear.features import GIVEN
+from ...loglinear.inventory import ROLESET_FEATURES
+from ...neural.pretrained import encoder_from, load_pretrained, word_vectors
+from ...text import TextBatch
+from ..frames import FRAME_FEATURES
+from ..roles import ROLE_FEATURES
+from ..tag_features import TAG_FEATURES
 from .glosses import Glosses
 from .heads import CandidateHead, TagHead, padded
-from .pretrained import encoder_from, load_pretrained, word_vectors
 
 # For each task: the names of its features, and those that are embedded.
 _TASKS = {
@@ -37,8 +37,8 @@ _TASKS = {
         tuple(name for name in TAG_FEATURES if name != "lemma"),
     ),
 }
-# The further features that are embedded for a large corpus
-_IF_LARGE = {
+# The further features that `rich_features` embeds
+_RICH = {
     "targets": ("shape", "rival", "domain"),
     "frames": ("shape",),
     "roles": (
@@ -65,38 +65,48 @@ class Network(nn.Module):
         self.encoder = built
         sizes = built.config.hidden_size, description["width"]
         self.heads = nn.ModuleDict(
-            {task: CandidateHead(*sizes) for task in _TASKS if task != "tags"}
+            {
+                task: TagHead(*sizes, _TAG_FEATURE_ROWS)
+                if task == "tags"
+                else CandidateHead(*sizes)
+                for task in description["tasks"]
+            }
         )
         # The embeddings of features. Stored weights are found by this attribute's name.
         self.facts = nn.Embedding(_FEATURE_ROWS, description["width"])
         self.labels = nn.Embedding(_LABEL_ROWS, description["width"])
         nn.init.normal_(self.facts.weight, std=0.05)
         nn.init.normal_(self.labels.weight, std=0.02)
-        count = description.get("glosses")
+        count = description["glosses"]
         self.glosses = Glosses(count, built.config.hidden_size) if count else None
-        if description.get("has_tagger"):
-            self.heads["tags"] = TagHead(*sizes, _TAG_FEATURE_ROWS)
 
     @classmethod
     def pretrained(
-        cls, name: str, window: int, width: int, training_set: TrainingSet | None
+        cls,
+        name: str,
+        window: int,
+        width: int,
+        *,
+        tasks: Collection[str],
+        rich_features: bool,
+        bfloat16: bool,
+        definitions: Mapping[str, FrameDefinition],
     ) -> "Network":
-        """Load a Hugging Face encoder by name or folder, and put new heads on it."""
+        """Load a Hugging Face encoder by name or folder, and put a new head on it for each task."""
         description, encoder = load_pretrained(name, window)
-        is_large = bool(training_set and training_set.is_corpus())
-        description |= {"width": width, "is_large": is_large, "has_tagger": is_large}
-        network = cls(description, encoder)
-        network.to(get_torch_default_device())
-        if is_large and training_set and training_set.definitions:
-            network.glosses = Glosses.of(training_set.definitions, network.encode)
+        description |= {"width": width, "tasks": sorted(tasks), "glosses": 0}
+        description |= {"rich_features": rich_features, "bfloat16": bfloat16}
+        network = cls(description, encoder).to(get_torch_default_device())
+        if definitions:
+            network.glosses = Glosses.of(definitions, network.encode)
             network.description["glosses"] = len(network.glosses.keys)
         return network.to(get_torch_default_device())
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """Return a vector for each word. A large corpus's model halves the time by bfloat16."""
+        """Return a vector for each word."""
         device = self.encoder.device
         with ExitStack() as stack:
-            if self.description.get("is_large") and has_fast_bfloat16(device):
+            if self.description["bfloat16"] and has_fast_bfloat16(device):
                 stack.enter_context(torch.autocast(device.type, torch.bfloat16))
                 if device.type == "cpu" and torch.is_grad_enabled():
                     # The fused kernel's backward pass is several times slower in bfloat16.
@@ -133,9 +143,9 @@ class Network(nn.Module):
         """Return what the task's head makes of each row."""
         task = batch.task
         names, embedded = _TASKS[task]
-        if self.description.get("is_large"):
+        if self.description["rich_features"]:
             present = names[: batch.features.shape[1]]  # Only PropBank has the last ones.
-            embedded = (*embedded, *(name for name in _IF_LARGE[task] if name in present))
+            embedded = (*embedded, *(name for name in _RICH[task] if name in present))
         distinct = slice(None, None, 2 if task == "tags" else 1)  # A word's two rows are alike.
         features = batch.features[distinct, [names.index(name) for name in embedded]]
         salts = hashes(f"{task} {name}" for name in embedded)

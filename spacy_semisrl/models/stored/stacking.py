@@ -1,8 +1,9 @@
-"""Stacking: the roles that the SVMs predict, as candidates and as scores of an ensemble."""
+"""Prediction for the SVMs that release 0.1 stacked on the method "corpus" for few seeds."""
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,30 +11,58 @@ from ...data.frames import Role
 from ...syntax.phrases import without_punctuation
 from ..arrays import NONE, Floats, Ints, Mask, hashes
 from ..batch import CandidateBatch
+from ..corpus.roles import LogLinearRoleModel
 from ..loglinear.candidates import SUBTREE
 from ..loglinear.fillers import candidate_indexes
 from ..paper.roles import SVMRoleModel
-from ..protocols import RoleModel
-from ..stored.loading import LoadContext
+from ..protocols import ModelContext, RoleModel
 from ..text import Target, TextBatch
-from .generators import DependencyCandidates
+from .fast_svms import FastRoleModel
 
 _MIN_PROBABILITY = 0.1
 
 
-class StackedSVM(DependencyCandidates):
-    """Both a candidate generator and a member of an ensemble, over the same predictions."""
+class StackedRoleModel(LogLinearRoleModel):
+    """Has the roles that the SVMs predict as further candidates, which pruning keeps."""
 
-    def __init__(self, svm: RoleModel, heads_only: bool) -> None:
-        super().__init__()
-        self._svm, self._heads_only = svm, heads_only
+    svms: "_StackedSVMs"
 
-    def _extended(
+    def _spans(
+        self, text: TextBatch, targets: Sequence[Target], positions: Ints
+    ) -> tuple[Ints, Ints]:
+        return self.svms.extended(text, targets, *super()._spans(text, targets, positions))
+
+    def _survivors(self, text: TextBatch, batch: CandidateBatch) -> Mask:
+        kept = super()._survivors(text, batch)
+        kept[[row for _, row, _ in self.svms.predicted_rows(text, batch)]] = True
+        return kept
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"kind": "stacked_roles", "svm": self.svms.to_state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
+        kind = SVMRoleModel if state["svm"]["kind"] == "svm_roles" else FastRoleModel
+        svms = _StackedSVMs(kind.from_state(state["svm"], context), state["spans"] == "head")
+        members: dict[str, Any] = {**context.scorers, "svm": svms}
+        model = super().from_state(state, replace(context, scorers=members))
+        model.svms = svms
+        return model
+
+
+@dataclass(eq=False)
+class _StackedSVMs:
+    """Both a source of candidates and a member of an ensemble, over the same predictions."""
+
+    svm: RoleModel
+    heads_only: bool
+
+    def extended(
         self, text: TextBatch, targets: Sequence[Target], table: Ints, starts: Ints
     ) -> tuple[Ints, Ints]:
         """Add a candidate for each predicted role that has none."""
         owners, added = [], []
-        indexes = candidate_indexes(text, targets, table, starts, self._heads_only)
+        indexes = candidate_indexes(text, targets, table, starts, self.heads_only)
         for number, (roles, index) in enumerate(
             zip(self._roles(text, targets), indexes, strict=True)
         ):
@@ -46,27 +75,22 @@ class StackedSVM(DependencyCandidates):
         extended = np.insert(table, starts[1:][owners], added, axis=0)
         return extended, starts + np.searchsorted(owners, np.arange(len(starts)))
 
-    def protected(self, text: TextBatch, batch: CandidateBatch) -> Mask:
-        mask = np.zeros(len(batch.features), np.bool_)
-        mask[[row for _, row, _ in self._predicted_rows(text, batch)]] = True
-        return mask
-
     def predict(self, text: TextBatch, batch: CandidateBatch) -> Floats:
         """Return shifted log odds for the cells that the SVMs predict, and 0 for the others."""
         table = np.zeros((len(batch.features), batch.widths.max(initial=0)), np.float32)
-        for decision, row, role in self._predicted_rows(text, batch):
+        for decision, row, role in self.predicted_rows(text, batch):
             labels = batch.labels[slice(*batch.label_ranges[decision])].tolist()
             odds = (role.score or 0) / (1.001 - (role.score or 0))
             table[row, labels.index(hashes([role.name])[0])] = math.log(2 * odds / _MIN_PROBABILITY)
         return table[batch.cells()[1:]]
 
-    def _predicted_rows(
+    def predicted_rows(
         self, text: TextBatch, batch: CandidateBatch
     ) -> Iterator[tuple[int, int, Role]]:
         """Yield the decision and the row of each predicted role that has a candidate."""
         assert batch.spans is not None
         targets = batch.targets
-        indexes = candidate_indexes(text, targets, batch.spans, batch.row_starts, self._heads_only)
+        indexes = candidate_indexes(text, targets, batch.spans, batch.row_starts, self.heads_only)
         for number, (roles, index) in enumerate(
             zip(self._roles(text, targets), indexes, strict=True)
         ):
@@ -76,18 +100,12 @@ class StackedSVM(DependencyCandidates):
 
     def _roles(self, text: TextBatch, targets: Sequence[Target]) -> list[tuple[Role, ...]]:
         predicted = text.cached(
-            (self, *targets), lambda: self._svm.predict(text, targets, _MIN_PROBABILITY)
+            (self, *targets), lambda: self.svm.predict(text, targets, _MIN_PROBABILITY)
         )
         return [roles or () for roles in predicted]
 
     def to_state(self) -> dict[str, Any]:
-        return {"svm": self._svm.to_state()}
-
-    @classmethod
-    def from_state(
-        cls, state: dict[str, Any], context: LoadContext, heads_only: bool
-    ) -> "StackedSVM":
-        return cls(SVMRoleModel.from_state(state, context), heads_only)
+        return self.svm.to_state()
 
 
 def _candidate(text: TextBatch, target: Target, role: Role) -> list[int]:

@@ -1,18 +1,19 @@
 """The Thinc architecture `semisrl.Encoder.v1`."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
+from io import BytesIO
 from typing import Any
 
 import srsly
 import torch
 from safetensors.torch import load, save
-from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 
-from ...util.errors import SemisrlError
-from ..arrays import Floats
-from ..batch import CandidateBatch
-from ..text import TextBatch
+from ....util.errors import SemisrlError
+from ...arrays import Floats
+from ...batch import CandidateBatch
+from ...text import TextBatch
 from .network import Network
 
 EncoderInputs = tuple[TextBatch, Sequence[CandidateBatch]]
@@ -28,21 +29,21 @@ def build(name: str, window: int, width: int, head_rate: float) -> EncoderModel:
         raise SemisrlError(f"window must be at least {_SMALLEST_WINDOW}, and width at least 1")
 
     initialize = partial(_initialize, name, window, width)
-    shims: list[Shim] = [_NetworkShim(head_rate)]
-    return Model("semisrl_encoder", _forward, init=initialize, shims=shims, attrs={"can_tag": True})
+    shims: list[Shim] = [NetworkShim(head_rate)]
+    return Model("semisrl_encoder", _forward, init=initialize, shims=shims)
 
 
 def _initialize(
     name: str, window: int, width: int, model: EncoderModel, X: Any = None, Y: Any = None
 ) -> None:
-    """Fetch the encoder. Thinc hands on the sample `X`, which is the training set or None."""
-    _shim(model).network = Network.pretrained(name, window, width, X)
+    """Fetch the encoder. `X`, which Thinc hands on, has the keywords of `Network.pretrained`."""
+    shim_of(model).use(Network.pretrained(name, window, width, **X))
 
 
 def _forward(
     model: EncoderModel, inputs: EncoderInputs, is_train: bool
 ) -> tuple[list[Floats], Callable[[list[Floats]], Any]]:
-    network = _shim(model).network
+    network = shim_of(model).network
     if network is None:
         raise SemisrlError("the encoder is not initialized")
     if network.training != is_train:
@@ -60,7 +61,7 @@ def _forward(
     return [tensor.detach().cpu().numpy() for tensor in scores], backprop
 
 
-class _NetworkShim(Shim):
+class NetworkShim(Shim):
     """Wraps the network for Thinc. PyTorchShim needs its module at once and has a single rate."""
 
     def __init__(self, head_rate: float) -> None:
@@ -68,20 +69,39 @@ class _NetworkShim(Shim):
         self.network: Network | None = None
         self._head_rate = head_rate
 
-    def finish_update(self, optimizer: Optimizer) -> None:
+    def use(self, network: Network) -> None:
+        """Take a new network, which gets a new optimizer."""
+        self.network = network
+        vars(self).pop("adam", None)
+
+    @cached_property
+    def adam(self) -> torch.optim.AdamW:
+        """The optimizer, with a group of weights for the encoder and one for all above it."""
         assert self.network is not None
-        # All together: the optimizer would clip each by itself, and wait for a GPU each time.
+        named = list(self.network.named_parameters())
+        encoder = [weights for name, weights in named if name.startswith("encoder.")]
+        heads = [weights for name, weights in named if not name.startswith("encoder.")]
+        return torch.optim.AdamW([{"params": encoder}, {"params": heads}], fused=True)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Take a step of torch's AdamW, with the settings that Thinc's optimizer has now."""
+        assert self.network is not None
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_NORM)
-        for name, parameter in self.network.named_parameters():
-            if parameter.grad is not None:
-                scale = 1.0 if name.startswith("encoder.") else self._head_rate
-                weights: Any = torch2xp(parameter.data)
-                gradient: Any = torch2xp(parameter.grad)
-                # The key holds no id of this process, so an optimizer's state can be stored.
-                updated: Any = optimizer((-1, name), weights, gradient, lr_scale=scale)[0]
-                # On Apple's GPU, `weights` is a copy on the host.
-                parameter.data.copy_(xp2torch(updated))
-                parameter.grad = None
+        for group, scale in zip(self.adam.param_groups, (1.0, self._head_rate), strict=True):
+            group["lr"], group["weight_decay"] = scale * optimizer.learn_rate, optimizer.L2
+            group["betas"], group["eps"] = (optimizer.b1, optimizer.b2), optimizer.eps
+        self.adam.step()
+        self.adam.zero_grad()
+
+    def optimizer_bytes(self) -> bytes:
+        """Return the optimizer's state, for a checkpoint."""
+        buffer = BytesIO()
+        torch.save(self.adam.state_dict(), buffer)
+        return buffer.getvalue()
+
+    def restore_optimizer(self, content: bytes) -> None:
+        """Restore what `optimizer_bytes` returned."""
+        self.adam.load_state_dict(torch.load(BytesIO(content), "cpu", weights_only=True))
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.network is not None:
@@ -97,16 +117,17 @@ class _NetworkShim(Shim):
             {"description": self.network.description, "weights": save(weights)}
         )
 
-    def from_bytes(self, data: bytes) -> "_NetworkShim":
+    def from_bytes(self, data: bytes) -> "NetworkShim":
         if data:
             state = srsly.msgpack_loads(data)
-            self.network = Network(state["description"])
-            self.network.load_state_dict(load(state["weights"]))
-            self.network.to(get_torch_default_device()).eval()
+            network = Network(state["description"])
+            network.load_state_dict(load(state["weights"]))
+            self.use(network.to(get_torch_default_device()).eval())
         return self
 
 
-def _shim(model: EncoderModel) -> _NetworkShim:
+def shim_of(model: EncoderModel) -> NetworkShim:
+    """Return what holds a model's network and its optimizer."""
     shim = model.shims[0]
-    assert isinstance(shim, _NetworkShim)
+    assert isinstance(shim, NetworkShim)
     return shim

@@ -1,0 +1,1 @@
+"""The fine-tuned encoder that joins the ensembles of the method "corpus"."""
