@@ -11,6 +11,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import get_torch_default_device
 
+from ..corpus.clean_view import CleanView
 from ..data.constituents import set_trees
 from ..files import replacing
 from ..treebank.benepar.labels import nodes_of
@@ -136,14 +137,15 @@ class ConstituentParser(Component):
 
 
 def trees_for(parser: "Benepar", docs: Sequence[Doc]) -> list[list[Node]]:
-    """Parse the Docs, and return for each the roots of its trees. Whitespace tokens are skipped."""
+    """Parse the Docs, and return for each the roots of its trees. Space and markup are skipped."""
     from ..treebank.benepar.parser import input_from_words
 
-    sentences = [_sentence_words(doc, parser.reads_tags) for doc in docs]
+    views = [CleanView(doc) for doc in docs]
+    sentences = [_sentence_words(view.doc, parser.reads_tags) for view in views]
     inputs = [
         input_from_words(
             [token.tag_ if parser.reads_tags else token.text for token in words],
-            [bool(token.whitespace_) or _precedes_space(token) for token in words],
+            [bool(token.whitespace_) for token in words],
             parser.reads_tags,
         )
         for doc_sentences in sentences
@@ -151,34 +153,32 @@ def trees_for(parser: "Benepar", docs: Sequence[Doc]) -> list[list[Node]]:
     ]
     predictions = iter(parser.predict(inputs))
 
-    def next_tree(words: list[Token]) -> Node:
+    def next_tree(view: CleanView, words: list[Token]) -> Node:
         """Build a tree over a sentence's tokens from the next prediction."""
         prediction = next(predictions)
         tags = prediction.tags or [token.tag_ or "X" for token in words]
         leaves = [
-            Node(tag, word=token.text, position=token.i)
+            Node(tag, word=token.text, position=view.original_token(token).i)
             for token, tag in zip(words, tags, strict=True)
         ]
         tops = nodes_of(leaves, prediction.spans)
         return tops[0] if len(tops) == 1 else Node(parser.root or _ROOT, tops)
 
-    return [list(map(next_tree, doc_sentences)) for doc_sentences in sentences]
+    return [
+        [next_tree(view, words) for words in doc_sentences]
+        for view, doc_sentences in zip(views, sentences, strict=True)
+    ]
 
 
 def _sentence_words(doc: Doc, needs_tags: bool) -> list[list[Token]]:
-    """Return the non-whitespace tokens of each sentence that has any, checking the annotations."""
-    if all(token.is_space for token in doc):
+    """Return the tokens of each sentence, checking the annotations."""
+    if not len(doc):
         return []
     if not doc.has_annotation("SENT_START"):
         raise SemisrlError("constituents need sentences: add a sentencizer or a parser before them")
     if needs_tags and not doc.has_annotation("TAG"):
         raise SemisrlError("this benepar model reads tags: add a tagger before it")
-    sentences = ([token for token in sentence if not token.is_space] for sentence in doc.sents)
-    return list(filter(None, sentences))
-
-
-def _precedes_space(token: Token) -> bool:
-    return token.i + 1 < len(token.doc) and token.nbor().is_space
+    return list(map(list, doc.sents))
 
 
 def _load(model: str | Path) -> "Benepar":

@@ -9,6 +9,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
+from ..corpus.clean_view import CleanView
 from ..data.definitions import OwnDefinitions
 from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
@@ -154,15 +155,19 @@ class FrameWriter(Component):
         check_threshold(threshold)
         annotator, scheme = self.trained(), self.scheme
         assert scheme
-        given = {}
+        given, views = {}, {}
         for doc in dict.fromkeys(docs):
             frames = self._given_frames(doc)
             annotator.lexicon.check(doc)
             if frames or annotator.lexicon.may_occur_in(doc, scheme):
-                given[DependencyTree(doc, scheme)] = frames
+                view = views[doc] = CleanView(doc, frames)
+                given[DependencyTree(view.doc, scheme, doc)] = list(map(view.inward, frames))
         predicted = annotator.annotate(given, threshold or self.threshold)
         by_doc = {
-            tree.doc: with_status_and_referents(tree, frames, self.status_model)
+            tree.source: [
+                views[tree.source].outward(frame)
+                for frame in with_status_and_referents(tree, frames, self.status_model)
+            ]
             for tree, frames in predicted.items()
         }
         return [sorted(by_doc.get(doc, ()), key=lambda f: f.targets[0].start) for doc in docs]

@@ -7,7 +7,7 @@ from spacy.language import DEFAULT_CONFIG, Language
 from spacy.util import load_config
 from thinc.api import Config
 
-from ..corpus.base_pipeline import is_ours
+from ..corpus.parsing import is_ours
 from ..projection.settings import ProjectionSettings
 from ..util.errors import check_choice
 
