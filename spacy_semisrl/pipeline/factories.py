@@ -383,10 +383,11 @@ def make_batcher(words: int = 500, sampled: float = 2.0, max_share: float = 1.0)
 
 @registry.callbacks("semisrl.Calibrate.v1")
 def make_calibrator(path: str | None) -> Any:
-    """Return a callback that calibrates a pipeline on the annotations at `path`."""
+    """Return a callback that calibrates a pipeline on `path`, and keeps users' text out of it."""
+    from ..corpus.vocabulary import for_saving
     from ..training.calibration import calibrated
 
-    return partial(calibrated, dev=path)
+    return lambda nlp: for_saving(calibrated(nlp, path))
 
 
 @registry.scorers("semisrl.FrameScorer.v1")

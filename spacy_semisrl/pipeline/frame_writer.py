@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.clean_view import CleanView
+from ..corpus.vocabulary import forgetting_words
 from ..data.definitions import OwnDefinitions
 from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
@@ -113,7 +114,8 @@ class FrameWriter(Component):
                 given = training_set_in(docs, base, self.spans_key, self.scheme_name, diagnostics)
                 self.fit(sources.extend(base, given, diagnostics), diagnostics)
             else:
-                self.fit(sources.read(base, diagnostics), diagnostics)
+                with forgetting_words(nlp):
+                    self.fit(sources.read(base, diagnostics), diagnostics)
         finally:
             diagnostics.report()
         note_models(nlp, self)
@@ -203,4 +205,4 @@ class FrameWriter(Component):
         self.descriptions = state["descriptions"]
         self.definitions = state["definitions"] and OwnDefinitions.from_state(state["definitions"])
         add_descriptions(self.vocab, self.descriptions)
-        self.status_model = state["status_model"] and StatusModel(**state["status_model"])
+        self.status_model = state["status_model"] and StatusModel.from_state(state["status_model"])

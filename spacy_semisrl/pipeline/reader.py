@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.base_pipeline import BasePipeline
+from ..corpus.vocabulary import note_own_strings
 from ..training.references import references_of
 from ..training.sources import TrainingSources
 from ..util.diagnostics import Diagnostics
@@ -30,6 +31,11 @@ class CorpusReader:
             raise SemisrlError("the corpus has no path: give --paths.train and --paths.dev")
         base, diagnostics = BasePipeline(nlp), Diagnostics()
         if nlp not in self._references:
+            note_own_strings(nlp)
+            if nlp.config["training"].get("before_to_disk") is None:
+                # Without it, `spacy train` would save the words of the text.
+                callback = {"@callbacks": "semisrl.Calibrate.v1", "path": None}
+                nlp.config["training"]["before_to_disk"] = callback
             try:
                 self._references[nlp] = references_of(self.sources.read(base, diagnostics))
             finally:

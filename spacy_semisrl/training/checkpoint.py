@@ -58,5 +58,5 @@ class Checkpoint:
             return
         state = {"version": _VERSION, "fingerprint": self._fingerprint, "step": step}
         state |= {"component": component.to_bytes(), "optimizer": optimizer()}
-        with replacing(self._path) as scratch:
+        with replacing(self._path, private=True) as scratch:
             srsly.write_msgpack(scratch, state)

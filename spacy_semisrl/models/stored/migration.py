@@ -3,11 +3,12 @@
 No other module knows what an old state lacks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import srsly
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from ...util.errors import SemisrlError
 
@@ -59,6 +60,9 @@ def migrated(state: State, retired: RetiredSettings) -> State:
     annotator: Any = _annotator_before_5(state) if state["version"] < 5 else state["annotator"]
     if annotator and "patterns" in annotator:
         annotator = {"word_space": None, "diathesis": False} | annotator
+        if space := annotator["word_space"]:
+            words = space.pop("words")
+            space["rows"] = _hashed(words, range(len(words)))
     elif annotator:
         annotator.setdefault("encoder", None)
         for key in "frame_model", "role_model":
@@ -66,7 +70,15 @@ def migrated(state: State, retired: RetiredSettings) -> State:
         if "encoder" in annotator["scorers"]:
             annotator["scorers"]["encoder"] = _encoder(annotator["scorers"]["encoder"])
     defaults: State = {"descriptions": {}, "status_model": None, "definitions": None}
+    if state.get("status_model"):
+        weights = state["status_model"]["weights"]
+        state["status_model"] = {"weights": _hashed(weights, weights.values())}
     return defaults | state | {"annotator": annotator}
+
+
+def _hashed(words: Iterable[str], values: Iterable[Any]) -> State:
+    """Return the state of a HashedWords, in place of a table whose words could be read."""
+    return {"hashes": list(map(hash_string, words)), "values": list(values)}
 
 
 def _model(state: State, retired: RetiredSettings) -> State:
