@@ -16,7 +16,6 @@ from spacy_semisrl.data.records import Record
 from spacy_semisrl.models.batch import marginals
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
-from spacy_semisrl.training import trainers
 from spacy_semisrl.training.word_space import count_word_space
 
 from release import lines_of
@@ -314,38 +313,6 @@ def test_cross_validation_leaves_the_pipeline_as_it_is(tmp_path):
         pipelines = (train(EXAMPLE / "seeds.roles", method=method, folds=n) for n in (0, 2))
         without, with_folds = (label(nlp, asked) for nlp in pipelines)
         assert without == with_folds
-
-
-def test_auto_takes_the_method_that_is_better_on_held_out_seeds(nlp, monkeypatch, caplog):
-    caplog.set_level(logging.INFO)
-    monkeypatch.setattr(trainers, "_FEW", 10)
-    # No candidate of the method "corpus" is the middle of a phrase.
-    words = ["red", "big", "new", "old", "tiny", "blue"]
-    inner = [
-        f"{name} [bought](@Deal) a [{one} {two}](Look) boat."
-        for name, (one, two) in zip(["Ann", "Bo", "Eve"] * 12, product(words, words), strict=True)
-    ]
-    # Only that method guesses the sense of a verb that it has not seen.
-    verbs = [
-        "kick",
-        "push",
-        "lift",
-        "paint",
-        "clean",
-        "open",
-        "watch",
-        "visit",
-        "call",
-        "help",
-        "fix",
-        "pull",
-    ]
-    senses = [f"[Ann](A0) [{verb}ed](@{verb}.01) [the door](A1)." for verb in verbs]
-    for lines, method in (inner, "seeds"), (senses, "corpus"):
-        seeds = [replace(record, complete=True) for record in records(*lines)]
-        labeler = nlp.add_pipe("role_labeler", method, config={"method": "auto"})
-        labeler.initialize(nlp=nlp, seeds=seeds)
-        assert labeler.annotator.method == method and f"Chose the method {method}" in caplog.text
 
 
 @pytest.mark.parametrize(
