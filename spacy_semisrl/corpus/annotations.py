@@ -19,6 +19,7 @@ from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError, located
 from ..util.progress import track
 from .base_pipeline import BasePipeline
+from .clean_view import CleanView
 from .merging import merged
 
 ParsedRecords = list[tuple[Record, Doc]]
@@ -75,12 +76,13 @@ def training_set_under(scheme: DependencyScheme, parsed: ParsedRecords) -> Train
     """Return the annotations of parsed records as a training set with a known scheme."""
     training_set = TrainingSet(scheme, [], [])
     for record, doc in parsed:
-        note_provenance(doc, record)
-        tree = DependencyTree(doc, training_set.scheme)
+        frames = [replace(frame_on(doc, frame), status=frame.status) for frame in record.frames]
+        view = CleanView(doc, frames)
+        note_provenance(view.doc, record)
+        tree = DependencyTree(view.doc, training_set.scheme, doc)
         if record.complete:
             training_set.complete.append(tree)
-        for annotation in record.frames:
-            frame = replace(frame_on(doc, annotation), status=annotation.status)
+        for annotation, frame in zip(record.frames, map(view.inward, frames), strict=True):
             training_set.examples.append(
                 TrainingExample(tree, frame, annotation.origin, seed_name(record, annotation))
             )

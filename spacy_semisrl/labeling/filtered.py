@@ -7,8 +7,8 @@ from itertools import tee
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.base_pipeline import CHARACTERS_AT_ONCE, joined
-from ..corpus.normalized_docs import moved_onto
+from ..corpus.base_pipeline import joined
+from ..corpus.normalized_docs import CHARACTERS_AT_ONCE, moved_onto
 from ..corpus.raw_text import processed_shards
 from ..corpus.shards import PackedTrees, Passage, Shard, ShardReader, parts_of
 from ..corpus.word_filter import word_filter

@@ -128,12 +128,12 @@ class TrainingSet:
 
     def sentence_keys(self) -> set[str]:
         """Return the `sentence_key` of each record and sentence, leaving out the background."""
-        docs = {e.tree.doc for e in self.examples} | {tree.doc for tree in self.complete}
+        docs = {e.tree.source for e in self.examples} | {tree.source for tree in self.complete}
         return {sentence_key(part.text) for doc in docs for part in (doc[:], *doc.sents)}
 
     def all_sentence_keys(self) -> set[str]:
         """Return the `sentence_key` of each record, those of the background included."""
-        return {sentence_key(tree.doc.text) for tree in self.trees()}
+        return {sentence_key(tree.source.text) for tree in self.trees()}
 
     def with_known_roles(self) -> list[TrainingExample]:
         """Return the examples whose roles are annotated, if only as none."""
