@@ -12,7 +12,14 @@ from ..formats.docbin import frame_on
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, stream
 from ..formats.trees import with_shared_strings
-from ..syntax.examples import TrainingExample, TrainingSet, note_provenance, teacher_of
+from ..syntax.examples import (
+    BY_PERSON,
+    TrainingExample,
+    TrainingSet,
+    note_provenance,
+    provenance_of,
+    teacher_of,
+)
 from ..syntax.scheme import DependencyScheme, choose_scheme
 from ..syntax.tree import DependencyTree, labels_in
 from ..util.diagnostics import Diagnostics, quote
@@ -21,6 +28,7 @@ from ..util.progress import track
 from .base_pipeline import BasePipeline
 from .clean_view import CleanView
 from .merging import merged
+from .misspellings import report_misspellings
 
 ParsedRecords = list[tuple[Record, Doc]]
 
@@ -47,11 +55,12 @@ def parse_annotations(
             annotated.append(record)
         else:
             diagnostics.add("Records skipped, as they have no frame to learn from", record.origin)
+    report_misspellings(annotated, base.nlp, diagnostics)
     base.language.together(annotated)
     parsed = []
     for record, doc in base.parse(track(annotated, "Parsing the annotations")):
         parsed.append((record, doc))
-        note_provenance(doc, record)
+        note_provenance(doc, record.details)
         record.details = {}  # The Doc has the tree and the provenance now.
         for annotation in record.frames:
             for marked, widened in _widened(record.text, annotation, frame_on(doc, annotation)):
@@ -78,14 +87,16 @@ def training_set_under(scheme: DependencyScheme, parsed: ParsedRecords) -> Train
     for record, doc in parsed:
         frames = [replace(frame_on(doc, frame), status=frame.status) for frame in record.frames]
         view = CleanView(doc, frames)
-        note_provenance(view.doc, record)
+        provenance = provenance_of(doc) or record.details
+        note_provenance(view.doc, provenance)
         tree = DependencyTree(view.doc, training_set.scheme, doc)
         if record.complete:
             training_set.complete.append(tree)
-        for annotation, frame in zip(record.frames, map(view.inward, frames), strict=True):
-            training_set.examples.append(
-                TrainingExample(tree, frame, annotation.origin, seed_name(record, annotation))
-            )
+        for number, (annotation, frame) in enumerate(zip(record.frames, frames, strict=True)):
+            teacher = teacher_of(tree) if number >= provenance.get(BY_PERSON, 0) else None
+            origin, name = annotation.origin, seed_name(record, annotation)
+            example = TrainingExample(tree, view.inward(frame), origin, name, teacher=teacher)
+            training_set.examples.append(example)
     return _without_outranked(training_set)
 
 

@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from ..data.frames import NO_FRAME, UNNAMED
 from ..data.records import FrameAnnotation, Record, sentence_key, target_characters
+from ..syntax.examples import BY_PERSON
 from ..util.diagnostics import Diagnostics, quote
 
 # For each kind of name and its `sentence_key`: the spellings, each with where it first occurs.
@@ -41,9 +42,9 @@ def _filled_in(persons: Record, taught: Record) -> Record:
     kept = [frame for frame in others if frame.frame not in names]
     return replace(
         persons,
-        frames=[*(replace(f, details=f.details | {"by_person": True}) for f in targets), *kept],
+        frames=[*targets, *kept],
         complete=taught.complete and len(kept) == len(others),
-        details=taught.details | persons.details,
+        details=taught.details | persons.details | {BY_PERSON: len(targets)},
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..data.frames import NO_FRAME, Frame
-from ..data.records import Record, sentence_key
+from ..data.records import sentence_key
 from ..formats.frame_definition import FrameDefinition
 from ..util.errors import SemisrlError
 from .clauses import verb_chain
@@ -19,9 +19,10 @@ ENOUGH_RUNNING_TEXT = 1_000
 CORPUS_SIZE = 20_000
 # How much a teacher's label counts, against 1 for a person's
 TAUGHT_WEIGHT = 0.7
-# Keys of `Doc.user_data`, which also reach the references of `spacy train`: the teacher's name,
-# the first character of each target that a person marked, and whether the text was drawn at random.
-_TEACHER, _PERSONS_TARGETS, _RANDOM = "semisrl.teacher", "semisrl.persons_targets", "semisrl.random"
+# The detail of a taught record that says how many of its first frames a person marked
+BY_PERSON = "by_person"
+# A key of `Doc.user_data`, which also reaches the references of `spacy train`
+_PROVENANCE = "semisrl.provenance"
 
 
 @dataclass(slots=True)
@@ -34,8 +35,8 @@ class TrainingExample:
         origin: The file and line, for messages.
         name: The id by which projections refer to it.
         is_background: Whether it comes from a background corpus.
-        target: The indexes of the target's words, as `target_of` gives them.
         teacher: The name of the model that labelled it, or None if a person did.
+        target: The indexes of the target's words, as `target_of` gives them.
     """
 
     tree: DependencyTree
@@ -43,14 +44,11 @@ class TrainingExample:
     origin: str
     name: str
     is_background: bool = False
+    teacher: str | None = None
     target: tuple[int, ...] = field(init=False)
-    teacher: str | None = field(init=False)
 
     def __post_init__(self) -> None:
         self.target = target_of(self.tree, self.frame)
-        persons = self.tree.doc.user_data.get(_PERSONS_TARGETS, ())
-        is_persons = persons and any(piece.start_char in persons for piece in self.frame.targets)
-        self.teacher = None if is_persons else teacher_of(self.tree)
 
     @property
     def is_projected(self) -> bool:
@@ -149,31 +147,25 @@ class TrainingSet:
         return examples
 
 
-def note_provenance(doc: Doc, record: Record) -> None:
-    """Note on a record's Doc whether a teacher labelled it, and whether it was drawn at random.
+def note_provenance(doc: Doc, details: Mapping[str, Any]) -> None:
+    """Note on a Doc what its record's details, or another Doc's note, say of who labelled it."""
+    if noted := {key: details[key] for key in ("teacher", "random", BY_PERSON) if details.get(key)}:
+        doc.user_data[_PROVENANCE] = noted
 
-    All the frames of a taught record are the teacher's, but for those with the detail "by_person".
-    """
-    if record.details.get("random"):
-        doc.user_data[_RANDOM] = True
-    if teacher := record.details.get("teacher"):
-        doc.user_data[_TEACHER] = teacher
-        doc.user_data[_PERSONS_TARGETS] = [
-            span.start_char
-            for frame in record.frames
-            if frame.details.get("by_person")
-            and (span := doc.char_span(*frame.target[0], alignment_mode="expand"))
-        ]
+
+def provenance_of(doc: Doc) -> Mapping[str, Any]:
+    """Return the details that `note_provenance` kept."""
+    return doc.user_data.get(_PROVENANCE, {})
 
 
 def teacher_of(tree: DependencyTree) -> str | None:
     """Return the name of the teacher that labelled a tree, or None."""
-    return tree.doc.user_data.get(_TEACHER)
+    return provenance_of(tree.doc).get("teacher")
 
 
 def is_drawn_at_random(tree: DependencyTree) -> bool:
     """Return whether a tree is of the sample that stands for the raw text as it is."""
-    return _RANDOM in tree.doc.user_data
+    return "random" in provenance_of(tree.doc)
 
 
 def is_running_text(in_complete_records: int, annotations: int) -> bool:

@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ...corpus.vectors import model_vectors, unit_rows
+from ...util.hashed_words import HashedWords
 from ..arrays import Floats, Ints
 from ..protocols import ContextualEncoder
 from ..text import TextBatch
@@ -32,7 +33,7 @@ class Embeddings:
     """
 
     vocab: Vocab
-    word_space: Mapping[str, Floats]
+    word_space: Mapping[str, Floats] | HashedWords[Floats]
     encoder: ContextualEncoder | None
 
     @property
@@ -83,12 +84,11 @@ class Embeddings:
 
     def to_state(self) -> dict[str, Any]:
         """Return the word space. The vocabulary and the encoder are stored by their owners."""
-        vectors = np.array(list(self.word_space.values()), np.float16)
-        return {"words": list(self.word_space), "vectors": vectors}
+        return HashedWords.of(self.word_space).to_state(np.float16)
 
     @classmethod
     def from_state(
         cls, state: dict[str, Any], vocab: Vocab, encoder: ContextualEncoder | None
     ) -> "Embeddings":
         """Restore what `to_state` returned."""
-        return cls(vocab, dict(zip(state["words"], state["vectors"], strict=True)), encoder)
+        return cls(vocab, HashedWords.from_state(state), encoder)

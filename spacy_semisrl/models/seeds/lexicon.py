@@ -14,6 +14,7 @@ from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predica
 from ...syntax.scheme import DependencyScheme
 from ...syntax.tree import DependencyTree
 from ...util.diagnostics import logger
+from ...util.hashed_words import HashedWords
 from ..arrays import hashes
 from .embeddings import Embeddings
 
@@ -103,7 +104,9 @@ class ExpandedLexicon(Lexicon):
             vocab: Any = self._embeddings.vocab
             known = (vocab.strings[key] for key in vocab.vectors if key in vocab.strings)
             words = {word for word in known if word.isalpha() and word.islower()}
-            words.update(self._embeddings.word_space, (lemma for lemma, _ in self._anchors))
+            space = HashedWords.of(self._embeddings.word_space)
+            words.update(vocab.strings[key] for key in space.hashes() if key in vocab.strings)
+            words.update(lemma for lemma, _ in self._anchors)
             for some in minibatch(sorted(words), _AT_ONCE):
                 for word, classes in zip(some, self._find_related(some), strict=True):
                     yield from (PredicateType(word, word_class) for word_class in classes)
