@@ -2,7 +2,7 @@
 
 from spacy.language import Language
 
-from .. import __version__
+from ..util.about import __version__
 
 _LIBRARY = "spacy-semisrl"
 
