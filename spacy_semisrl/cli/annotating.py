@@ -10,35 +10,29 @@ import spacy_semisrl as library
 from ..commands.options import AnnotateOptions, SuggestOptions, ViewOptions
 from ..files import is_stream
 from ..util.diagnostics import logger
-from .console import reporting
-from .flags import Code, Verbose, output_flag, with_flags
+from ..util.progress import shown_on
+from .flags import output_flag, with_flags
 
 
 @with_flags
 def suggest(
     output: Annotated[Path, output_flag("A file, such as .roles, .jsonl or .ann.")],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[SuggestOptions],
 ) -> None:
     """Choose the sentences most worth annotating, and fill in an unchecked guess."""
-    with reporting(verbose=verbose, code=code):
-        library.suggest(output, **options)
+    library.suggest(output, **options)
 
 
 @with_flags
 def view(
     annotations: Annotated[list[Path], Argument(help="Files or folders, in any format.")],
     output: Annotated[Path, output_flag("The page: a .html file.")],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ViewOptions],
 ) -> None:
     """Write a page on which to read, accept, reject and correct frames and roles."""
-    with reporting(verbose=verbose, code=code):
-        library.view(annotations, output, **options)
-        if not is_stream(output):
-            logger.info(f"Wrote {output}; open it in a browser")
+    library.view(annotations, output, **options)
+    if not is_stream(output):
+        logger.info(f"Wrote {output}; open it in a browser")
 
 
 @with_flags
@@ -50,10 +44,8 @@ def annotate(
         Path | None,
         output_flag("The folder that the page saves the pipeline to; by default NAME_pipeline."),
     ] = None,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[AnnotateOptions],
 ) -> None:
     """Annotate on a live page, where a model chooses sentences, guesses and learns as you go."""
-    with reporting(verbose=verbose, code=code, bars=False):
+    with shown_on(None):
         library.annotate(annotations, output, **options)

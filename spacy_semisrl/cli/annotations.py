@@ -1,7 +1,7 @@
 """The commands that make, score and convert annotations."""
 
-import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -13,8 +13,9 @@ from ..commands.options import ConvertOptions, EvaluateOptions, LabelOptions
 from ..files import STANDARD_STREAM, check_not_read, standard_output, write_json
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError, check_choice
-from .console import console_on, reporting
-from .flags import Code, Json, Verbose, output_flag, with_flags
+from ..util.progress import shown_on
+from .console import console_on, print_json
+from .flags import Json, output_flag, with_flags
 from .scores import print_scores
 
 _READABLE, _READABLE_TABLE = "readable", "readable-table"
@@ -27,8 +28,6 @@ def label(
         Path, Argument(metavar="INPUT", help="A file or a folder in any format, or -.")
     ],
     output: Annotated[Path | None, output_flag("A file. By default, standard output.")] = None,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[LabelOptions],
 ) -> None:
     """Find the frames and roles in text: one record out for each record in."""
@@ -39,7 +38,8 @@ def label(
     to = options["to_format"]
     if output == STANDARD_STREAM:
         output = None
-    with reporting(verbose=verbose, code=code, bars=bool(output) or not sys.stdout.isatty()):
+    # Progress bars would get between the lines that a terminal shows.
+    with shown_on(None) if output is None and sys.stdout.isatty() else nullcontext():
         # A program that reads the output gets JSON Lines.
         name = to or (_READABLE if sys.stdout.isatty() else "jsonl")
         if output is not None:
@@ -70,28 +70,25 @@ def evaluate(
     ] = None,
     as_json: Json = False,
     output: Annotated[Path | None, output_flag("Save the JSON too.")] = None,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[EvaluateOptions],
 ) -> None:
     """Score predicted targets, frames and roles against gold ones, in per cent."""
     from ..formats.detection import check_not_standoff_text
 
-    with reporting(verbose=verbose, code=code):
-        if per is not None:
-            check_choice("--per", per, ("frame", "role"))
-        if output is not None:
-            if output.is_dir():
-                raise SemisrlError(f"{output}: the output must be a file, and this is a folder")
-            check_not_standoff_text(output)
-        check_not_read(
-            output, gold, predicted, options["against"], options["definitions"], options["ceiling"]
-        )
-        scores = library.evaluate(gold, predicted, **options)
-        if output is not None and output != STANDARD_STREAM:
-            write_json(output, scores)
+    if per is not None:
+        check_choice("--per", per, ("frame", "role"))
+    if output is not None:
+        if output.is_dir():
+            raise SemisrlError(f"{output}: the output must be a file, and this is a folder")
+        check_not_standoff_text(output)
+    check_not_read(
+        output, gold, predicted, options["against"], options["definitions"], options["ceiling"]
+    )
+    scores = library.evaluate(gold, predicted, **options)
+    if output is not None and output != STANDARD_STREAM:
+        write_json(output, scores)
     if as_json or output == STANDARD_STREAM:
-        print(json.dumps(scores, indent=1))
+        print_json(scores)
     else:
         print_scores(scores, per, options["against"])
 
@@ -102,10 +99,7 @@ def convert(
         Path, Argument(metavar="INPUT", help="A file, a folder, or - for standard input.")
     ],
     output: Annotated[Path, output_flag("A file, or a folder for brat or WebAnno.")],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ConvertOptions],
 ) -> None:
     """Write annotations in another format."""
-    with reporting(verbose=verbose, code=code):
-        library.convert(source, output, **options)
+    library.convert(source, output, **options)

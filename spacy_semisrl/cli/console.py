@@ -1,11 +1,12 @@
 """Messages, progress bars and tables. Only results go to standard output."""
 
 import io
+import json
 import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,7 @@ class _ConsoleLogHandler(logging.Handler):
 
 
 @contextmanager
-def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> Iterator[None]:
+def reporting(*, verbose: bool, code: Path | None) -> Iterator[None]:
     """Run a command with log messages and progress bars, after importing the user's `code`.
 
     A SemisrlError or an OSError is printed without a traceback, and exits with status 1.
@@ -87,11 +88,10 @@ def reporting(*, verbose: bool, code: Path | None = None, bars: bool = True) -> 
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
     columns = _Description(), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    display = shown_on(progress) if bars and console.is_terminal else nullcontext()
     try:
         if code is not None:
             _import_code(code)
-        with command_scope(code), display:
+        with command_scope(code), shown_on(progress if console.is_terminal else None):
             yield
     except BrokenPipeError:
         _discard_output()  # As with `| head`, the reader has all that it wants.
@@ -151,7 +151,14 @@ def _import_code(code: Path) -> None:
 
 def print_line(text: str = "") -> None:
     """Print a line to standard output, with its control characters shown."""
-    console_on(stderr=False).print(text)
+    with _printing():
+        console_on(stderr=False).print(text)
+
+
+def print_json(value: object) -> None:
+    """Print a value to standard output, as indented JSON."""
+    with _printing():
+        print(json.dumps(value, indent=1))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: int = 1) -> None:
@@ -161,4 +168,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits:
         table.add_row(*(f"{c:.{digits}f}" if isinstance(c, float) else str(c) for c in row))
     for column in table.columns[1:]:
         column.justify = "right"
-    console_on(stderr=False).print(table, soft_wrap=False)
+    with _printing():
+        console_on(stderr=False).print(table, soft_wrap=False)
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """Name standard output in the error of a write to it."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = "standard output"
+        raise

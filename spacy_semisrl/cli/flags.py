@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import update_wrapper
 from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
@@ -10,8 +10,9 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 
 from ..util.options import Option, Panel, split_parameters
+from .console import reporting
 
-Code = Annotated[
+_Code = Annotated[
     Path | None,
     typer.Option(
         metavar="FILE.py",
@@ -22,7 +23,7 @@ Code = Annotated[
 Json = Annotated[
     bool, typer.Option("--json", help="Print JSON, not a table.", rich_help_panel=Panel.OTHER)
 ]
-Verbose = Annotated[
+_Verbose = Annotated[
     bool,
     typer.Option(
         "--verbose",
@@ -39,25 +40,28 @@ def output_flag(help: str, panel: Panel = Panel.MAIN) -> Any:
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for each option that its ``**options`` stands for.
+    """Make a command of a function, with a flag for each option that its ``**options`` stands for.
 
-    The command gets every option under its keyword, with its default if the flag was left out.
+    The function gets every option under its keyword, with its default if the flag was left out.
+    The command also takes --code and --verbose, and reports progress, warnings and errors.
     """
     named, keywords = split_parameters(command)
 
-    @wraps(command)
-    def with_defaults(**given: Any) -> None:
+    def run(*, code: _Code = None, verbose: _Verbose = False, **given: Any) -> None:
         for parameter, option in keywords:
             if given[parameter.name] is None:
                 given[parameter.name] = option.default
-        command(**given)
+        with reporting(verbose=verbose, code=code):
+            command(**given)
 
     # Typer lists the panels in the order of their first flags.
     parameters = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in named]
     parameters += [_as_flag(*keyword) for keyword in keywords]
+    parameters += [inspect.signature(run).parameters[name] for name in ("code", "verbose")]
     parameters.sort(key=lambda parameter: list(Panel).index(_panel_of(parameter)))
-    with_defaults.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return with_defaults
+    update_wrapper(run, command)
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
 
 
 def _as_flag(keyword: Parameter, option: Option) -> Parameter:

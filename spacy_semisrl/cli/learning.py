@@ -9,8 +9,8 @@ import spacy_semisrl as library
 
 from ..commands.options import ExpandOptions, ExperimentOptions, TrainOptions
 from ..util.diagnostics import logger
-from .console import print_table, reporting
-from .flags import Code, Verbose, output_flag, with_flags
+from .console import print_table
+from .flags import output_flag, with_flags
 
 Seeds = Annotated[
     list[Path], Argument(metavar="SEEDS...", help="Annotations: files or folders, in any format.")
@@ -21,40 +21,31 @@ Seeds = Annotated[
 def train(
     seeds: Seeds,
     output: Annotated[Path, output_flag("The folder for the pipeline.")],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[TrainOptions],
 ) -> None:
     """Train a spaCy pipeline on annotated sentences, raw text and a background corpus."""
-    with reporting(verbose=verbose, code=code):
-        library.train(seeds, output, **options)
-        logger.info(f"Saved the pipeline to {output}")
+    library.train(seeds, output, **options)
+    logger.info(f"Saved the pipeline to {output}")
 
 
 @with_flags
 def expand(
     seeds: Seeds,
     output: Annotated[Path, output_flag("A file, such as .jsonl or .roles.")],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ExpandOptions],
 ) -> None:
     """Project the seeds' roles onto their nearest sentences in raw text, and write those."""
-    with reporting(verbose=verbose, code=code):
-        library.expand(seeds, output, **options)
+    library.expand(seeds, output, **options)
 
 
 @with_flags
 def experiment(
     config: Annotated[Path, Argument(help="A protocol, such as configs/reproduce-srl.cfg.")],
     output: Annotated[Path, output_flag("The results folder. An interrupted run resumes.")],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ExperimentOptions],
 ) -> None:
     """Measure what a few seeds give, and what each method adds to them."""
-    with reporting(verbose=verbose, code=code):
-        results = library.experiment(config, output, **options)
+    results = library.experiment(config, output, **options)
     means = results["means"]
     columns = ["method", "seeds", "k", "f1", "sd", "gain"] if "method" in means[0] else [*means[0]]
     print_table(columns, (["" if row[c] is None else row[c] for c in columns] for row in means))

@@ -27,12 +27,12 @@ def print_scores(scores: dict[str, Any], per: str | None, against: object) -> No
         f"Predicted frames ignored, as the gold does not annotate them: {scores['ignored']:,}."
     )
     if "ceiling" in scores:
-        print(f"The candidates reach {scores['ceiling']:.1f}% of the gold fillers.")
+        print_line(f"The candidates reach {scores['ceiling']:.1f}% of the gold fillers.")
     if per == "role":
-        print()
+        print_line()
         _print_tallies(scores["per_role"])
     elif per == "frame":
-        print()
+        print_line()
         print_table(
             ["", "targets", "frames f1", "roles f1"],
             (

@@ -14,13 +14,14 @@ _display: ContextVar["Progress | None"] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def shown_on(display: "Progress") -> Iterator[None]:
-    """Show the progress of every `track` call within the block on `display`."""
+def shown_on(display: "Progress | None") -> Iterator[None]:
+    """Show the progress of every `track` call within the block on `display`, or nowhere."""
     token = _display.set(display)
     try:
-        with display:
-            yield
+        yield
     finally:
+        if display:
+            display.stop()
         _display.reset(token)
 
 
@@ -30,6 +31,7 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
     if display is None:
         yield from items
         return
+    display.start()
     task = display.add_task(description, total=len(items) if isinstance(items, Sized) else total)
     try:
         for item in items:
@@ -37,3 +39,5 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
             display.advance(task)
     finally:
         display.remove_task(task)
+        if not display.tasks:
+            display.stop()  # Results may be printed next.

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Unpack
 from typer import Argument
 
 from ... import treebank as library
-from ...cli.console import print_table, reporting
-from ...cli.flags import Code, Verbose, output_flag, with_flags
+from ...cli.console import print_line, print_table
+from ...cli.flags import output_flag, with_flags
 from ...util.options import Panel
 from ..commands.options import CompareOptions
 
@@ -24,13 +24,10 @@ def compare(
             "The folder for report.html, results.json, the tables and the parses.", Panel.OUTPUT
         ),
     ],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[CompareOptions],
 ) -> None:
     """Measure how each variant of a treebank's annotation scheme affects parsing."""
-    with reporting(verbose=verbose, code=code):
-        results = library.compare(config, output, **options)
+    results = library.compare(config, output, **options)
     print_table(
         ["treebank", "variant", "f1", "with functions", "shared recall", "nodes per word"],
         (
@@ -54,7 +51,7 @@ def compare(
         for variant in parser["variants"]
     ]
     if rows:
-        print()
+        print_line()
         header = ["treebank", "benepar on", "variant", "f1", "with functions"]
         if options["task"]:
             header += ["roles", "with functions"]

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Unpack
@@ -9,11 +10,12 @@ from typing import Annotated, Unpack
 from typer import Argument, Option
 
 from ... import treebank as library
-from ...cli.console import print_table, reporting
-from ...cli.flags import Code, Json, Verbose, output_flag, with_flags
+from ...cli.console import print_json, print_line, print_table
+from ...cli.flags import Json, output_flag, with_flags
 from ...files import STANDARD_STREAM, check_not_read, escaped
 from ...util.diagnostics import counted, logger
 from ...util.options import Panel
+from ...util.progress import shown_on
 from ..commands.options import ConvertOptions, InspectOptions, ViewOptions
 from .figures import print_figures
 
@@ -29,34 +31,20 @@ OutputFile = Annotated[
 
 
 @with_flags
-def convert(
-    source: InputTrees,
-    output: OutputFile,
-    code: Code = None,
-    verbose: Verbose = False,
-    **options: Unpack[ConvertOptions],
-) -> None:
+def convert(source: InputTrees, output: OutputFile, **options: Unpack[ConvertOptions]) -> None:
     """Convert trees to another format, and optionally transform them."""
-    with reporting(verbose=verbose, code=code):
-        library.convert(source, output, **options)
+    library.convert(source, output, **options)
 
 
 @with_flags
-def stats(
-    source: InputTrees,
-    as_json: Json = False,
-    code: Code = None,
-    verbose: Verbose = False,
-    **options: Unpack[InspectOptions],
-) -> None:
+def stats(source: InputTrees, as_json: Json = False, **options: Unpack[InspectOptions]) -> None:
     """Count sentences, nodes, crossing branches, labels and rules."""
-    with reporting(verbose=verbose, code=code):
-        counts = library.stats(source, **options)
+    counts = library.stats(source, **options)
     if as_json:
-        print(json.dumps(counts, indent=1))
+        print_json(counts)
         return
     print_figures({key: value for key, value in counts.items() if not isinstance(value, dict)})
-    print()
+    print_line()
     rules = counts["rules_per_category"]
     print_table(
         ["category", "nodes", "rules"],
@@ -83,14 +71,12 @@ def search(
         int | None, Option(min=1, help="Stop after so many matches.", rich_help_panel=Panel.OUTPUT)
     ] = None,
     as_json: Json = False,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[InspectOptions],
 ) -> None:
     """Find the nodes that match a pattern, and print each with its file and line."""
     labels: Counter[tuple[str, str]] = Counter()
     sentences, last_tree = 0, None
-    with reporting(verbose=verbose, code=code, bars=count):
+    with nullcontext() if count else shown_on(None):
         check_not_read(STANDARD_STREAM, source)
         matches = library.search(pattern, source, **options)
         for tree, node, label in islice(matches, limit):
@@ -103,7 +89,7 @@ def search(
             elif not count:
                 print(escaped(f"{tree.origin}\t{node}"))
         if not count:
-            total = f"{labels.total():,} match{'es' * (labels.total() != 1)}"
+            total = "1 match" if labels.total() == 1 else f"{labels.total():,} matches"
             logger.info(f"{total} in {counted(sentences, 'sentence')}.")
             return
     totals = {"matches": labels.total(), "sentences": sentences}
@@ -111,11 +97,11 @@ def search(
     header = ["label", "function", "matches"]
     if as_json:
         by_label = [dict(zip(header, row, strict=True)) for row in rows]
-        print(json.dumps(totals | {"labels": by_label}, indent=1))
+        print_json(totals | {"labels": by_label})
         return
     print_figures(totals)
     if rows:
-        print()
+        print_line()
         print_table(header, rows)
 
 
@@ -129,10 +115,7 @@ def view(
     parsed: Annotated[
         Path | None, Argument(help="Parses to draw beside the gold trees, the worst first.")
     ] = None,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ViewOptions],
 ) -> None:
     """Draw trees on an offline page, or parses beside gold trees with the wrong brackets marked."""
-    with reporting(verbose=verbose, code=code):
-        library.view(source, output, parsed=parsed, **options)
+    library.view(source, output, parsed=parsed, **options)

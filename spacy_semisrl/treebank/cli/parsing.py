@@ -6,8 +6,7 @@ from typing import Annotated, Unpack
 from typer import Argument
 
 from ... import treebank as library
-from ...cli.console import reporting
-from ...cli.flags import Code, Verbose, output_flag, with_flags
+from ...cli.flags import output_flag, with_flags
 from ...util.options import Panel
 from ..commands.options import ParseOptions, TrainOptions
 from .inspecting import OutputFile
@@ -20,13 +19,10 @@ def train(
         Path,
         output_flag("The folder for the model.", Panel.OUTPUT),
     ],
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[TrainOptions],
 ) -> None:
     """Train a benepar model. Run the same command again to resume after an interruption."""
-    with reporting(verbose=verbose, code=code):
-        library.train(source, output, **options)
+    library.train(source, output, **options)
 
 
 @with_flags
@@ -34,10 +30,7 @@ def parse(
     train: Annotated[Path, Argument(help="The training trees, or a benepar model's folder.")],
     test: Annotated[Path, Argument(help="The trees whose sentences are parsed.")],
     output: OutputFile,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ParseOptions],
 ) -> None:
     """Train or load a parser, and parse the test sentences. The PCFG reads their gold tags."""
-    with reporting(verbose=verbose, code=code):
-        library.parse(train, test, output, **options)
+    library.parse(train, test, output, **options)

@@ -1,14 +1,13 @@
 """The command that scores parses, and its tables."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from typer import Argument
 
 from ... import treebank as library
-from ...cli.console import print_table, reporting
-from ...cli.flags import Code, Json, Verbose, with_flags
+from ...cli.console import print_json, print_line, print_table
+from ...cli.flags import Json, with_flags
 from ..commands.options import ScoreOptions
 from .figures import print_figures
 
@@ -21,15 +20,12 @@ def score(
     gold: Annotated[Path, Argument(help="The gold trees.")],
     parsed: Annotated[Path, Argument(help="The parses of the same sentences, in the same order.")],
     as_json: Json = False,
-    code: Code = None,
-    verbose: Verbose = False,
     **options: Unpack[ScoreOptions],
 ) -> None:
     """Score parses with PARSEVAL, and sort the errors. --apply transforms the gold trees."""
-    with reporting(verbose=verbose, code=code):
-        scores = library.score(gold, parsed, **options)
+    scores = library.score(gold, parsed, **options)
     if as_json:
-        print(json.dumps(scores, indent=1))
+        print_json(scores)
         return
     _print_totals(scores)
     has_functions = any(figures["parsed"] for figures in scores["functions"].values())
@@ -37,11 +33,11 @@ def score(
     if has_functions:
         kinds["function"] = "functions"
     for heading, key in kinds.items():
-        print()
+        print_line()
         _print_scores(heading, scores[key])
     _print_errors(scores, kinds)
     if "against" in scores:
-        print()
+        print_line()
         _print_difference(scores, has_functions)
 
 
@@ -62,7 +58,7 @@ def _print_totals(scores: dict[str, Any]) -> None:
     if scores["discontinuous"]["gold"] or scores["discontinuous"]["parsed"]:
         rows["discontinuous"] = scores["discontinuous"]
     _print_scores("", rows)
-    print()
+    print_line()
     others = {k: v for k, v in scores.items() if isinstance(v, int | float) and k not in _COLUMNS}
     nodes = {f"nodes per word, {side}": value for side, value in scores["nodes_per_word"].items()}
     print_figures(
@@ -82,11 +78,11 @@ def _print_errors(scores: dict[str, Any], kinds: dict[str, str]) -> None:
         for kind in sides[0] | sides[-1]
     ]
     if rows:
-        print()
+        print_line()
         print_table(header[: len(rows[0])], rows)
     for heading, key in kinds.items():
         if pairs := scores["confusions"][key][:_MAX_CONFUSIONS]:
-            print()
+            print_line()
             print_table(
                 [f"gold {heading}", "parsed as", "times"],
                 (
