@@ -7,8 +7,9 @@ from ..corpus.raw_text import MiningSettings, RawText
 from ..corpus.workers import Parallel
 from ..formats.options import ReadOptions
 from ..formats.registry import Source
+from ..training.background import source
 from ..util.options import those_of
-from .option_groups import Mining, Reading
+from .option_groups import Background, Mining, Reading
 
 
 def read_options(options: Mapping[str, Any], **others: Any) -> ReadOptions:
@@ -21,3 +22,9 @@ def raw_text(text: Source, options: Mining) -> RawText:
     parallel = Parallel(options["workers"], options["scheduler"])
     mining = MiningSettings(parallel, options["cap"], options["parse_all"])
     return RawText(text, read_options(options), mining)
+
+
+def background(options: Background) -> source.Background | None:
+    """Return the general corpus that a command's options name, if they name one."""
+    corpus, size = options["background"], options["background_size"]
+    return source.background_of(corpus, options["definitions"], size, read_options(options))

@@ -23,13 +23,12 @@ from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
 from ..syntax.scheme import check_scheme_name
-from ..training.background.source import background_of
 from ..training.names import with_defined_names
 from ..util.defaults import SUGGESTIONS
 from ..util.diagnostics import Diagnostics, counted, logger
 from ..util.errors import SemisrlError
 from ..util.options import with_options
-from .inputs import raw_text, read_options
+from .inputs import background, raw_text, read_options
 from .options import SuggestOptions
 
 
@@ -45,9 +44,8 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
     """
     text, seeds, lemma = options["text"], options["seeds"] or (), options["lemma"]
     n, sentences, new_verbs = options["n"], options["sentences"], options["new_verbs"]
-    background, definitions = options["background"], options["definitions"]
+    definitions, to_format = options["definitions"], options["to_format"]
     base, scheme, spans = options["base"], str(options["scheme"]), options["spans"]
-    to_format = options["to_format"]
     typed = [lemma] if isinstance(lemma, str) else lemma or ()
     asked = list(dict.fromkeys(map(Lemma.parse, typed)))
     check_spans(spans)
@@ -69,10 +67,10 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
         raise SemisrlError(f"there is nothing to look for: {needs}")
     reading = read_options(options)
     raw = raw_text(text, options)
-    general = background_of(background, definitions, options["background_size"], reading)
+    general = background(options)
     if output is not None:
         written = format_for(output, to_format)
-        check_not_read(output, seeds, text, background, definitions, base, scheme)
+        check_not_read(output, seeds, text, options["background"], definitions, base, scheme)
         if Path(output).is_file() and written.read:
             _check_unedited(Path(output), to_format)
     stream(seeds, reading)  # This checks the paths, before any long work.

@@ -6,6 +6,7 @@ from typing import Unpack
 
 from spacy.language import Language
 from spacy.util import load_meta
+from thinc.api import Config
 
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
 from ..corpus.vocabulary import forgetting_words, save_without_text
@@ -15,7 +16,6 @@ from ..formats.registry import Source, stream
 from ..labeling.prediction import frame_writers
 from ..pipeline.requirements import require_library
 from ..syntax.scheme import check_scheme_name
-from ..training.background.source import background_of
 from ..training.calibration import calibrated
 from ..training.fit import fit
 from ..training.names import with_defined_names
@@ -25,7 +25,7 @@ from ..training.summary import log_expected_quality, log_what_was_learned
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from ..util.options import those_of, with_options
-from .inputs import raw_text, read_options
+from .inputs import background, raw_text, read_options
 from .option_groups import Projection
 from .options import TrainOptions
 
@@ -43,66 +43,42 @@ def train(
     Returns:
         The base pipeline with the trained components added.
     """
-    text, base, scheme = options["text"], options["base"], str(options["scheme"])
-    spans, words, name = options["spans"], options["words"], options["name"]
-    method, encoder, steps = options["method"], options["encoder"], options["steps"]
-    folds, exclude, definitions = options["folds"], options["exclude"], options["definitions"]
+    text, base, name, folds = options["text"], options["base"], options["name"], options["folds"]
     teacher, constituents = options["teacher"], options["constituents"]
-    config = preset_config(options["preset"])
+    config = _config_of(options)
+    method = config["components"]["role_labeler"]["method"]
     projection = preset_projection(options["preset"], **those_of(Projection, options))
-    if words != "model" and not text:
-        raise SemisrlError(f"--words {words} is counted from raw text: give it with --text")
-    check_scheme_name(scheme)
+    if projection.words != "model" and not text:
+        raise SemisrlError(
+            f"--words {projection.words} is counted from raw text: give it with --text"
+        )
+    if folds < 0 or folds == 1:
+        raise SemisrlError(f"--folds is {folds}, but must be at least 2, or 0 for none")
     if not re.fullmatch(r"[a-z]\w*", name, re.ASCII | re.IGNORECASE):
         raise SemisrlError(f"--name is {name!r}, but must be a Python name such as deal_roles")
     if output is not None:
-        check_output_folder(output, base, teacher, constituents, encoder)
+        check_output_folder(output, base, teacher, constituents, options["encoder"])
         _check_replaceable(Path(output))
     if isinstance(base, Language):
         raise SemisrlError("base must be the name or the path of a pipeline, as a config names it")
 
-    if (encoder is not None or steps is not None) and "encoder" not in config["vars"]:
-        raise SemisrlError("--encoder and --steps are for --preset accurate")
-    if steps is not None and steps < 1:
-        raise SemisrlError(f"--steps is {steps}, but must be at least 1")
-    config["vars"] |= {"spans": spans, "scheme": scheme, "k": options["k"], "words": words}
-    if encoder is not None:
-        config["vars"]["encoder"] = str(encoder)
-    if steps is not None:
-        config["training"] |= {"max_steps": steps, "max_epochs": 0}
-        method = method or "corpus"
-    if steps is not None and method not in ("auto", "corpus"):
-        raise SemisrlError(f"--steps fine-tunes the encoder, which --method {method} does not")
-    if folds < 0 or folds == 1:
-        raise SemisrlError(f"--folds is {folds}, but must be at least 2, or 0 for none")
-    exclude = [exclude] if isinstance(exclude, str) else list(exclude)
-    for block in config["components"].values():
-        if "factory" in block:
-            block["method"] = method or block["method"]
-            if block.get("find_frames", True):
-                block |= {"new_words": options["new_words"], "exclude": exclude}
-
     reading = read_options(options)
-    parallel = Parallel(options["workers"], options["scheduler"])
     sources = TrainingSources(
         seeds=seeds,
-        scheme=scheme,
+        scheme=str(options["scheme"]),
         options=reading,
         text=raw_text(text, options) if text else None,
         projection=projection,
         teacher=teacher,
-        counts_word_space=config["components"]["role_labeler"]["method"] in ("auto", "seeds"),
-        background=background_of(
-            options["background"], definitions, options["background_size"], reading
-        ),
-        definitions=definitions,
+        counts_word_space=method in ("auto", "seeds"),
+        background=background(options),
+        definitions=options["definitions"],
     )
     # These are read now, so that a mistake in them stops no long work.
     dev = list(with_defined_names(stream(options["dev"], reading), sources.defined_frames))
-    use_gpu(options["gpu_id"], parallel)
+    use_gpu(options["gpu_id"], Parallel(options["workers"], options["scheduler"]))
     nlp = load(base)
     if constituents is not None:
-        config["components"]["role_labeler"]["syntax"] = "constituents"
         _add_constituent_parser(nlp, constituents)
     nlp, diagnostics = on_base(config, nlp, str(base)), Diagnostics()
     checkpoint = None if output is None else Path(f"{Path(output).resolve()}.checkpoint")
@@ -117,17 +93,51 @@ def train(
             diagnostics.report()
         calibrated(nlp, dev)
         _set_meta(nlp, name)
-        log_what_was_learned(nlp, training_set, inferred_spans=spans is None)
+        log_what_was_learned(nlp, training_set, inferred_spans=projection.spans is None)
         if output is not None:
-            with replacing(Path(output)) as scratch:
-                save_without_text(nlp, scratch)
-                if (meta := Path(output, "meta.json")).is_file():
-                    keep_other_files(Path(output), scratch, load_meta(meta).get("components", ()))
+            _save(nlp, Path(output))
         if checkpoint and frame_writers(nlp)[-1].is_trainable:
             checkpoint.unlink(missing_ok=True)
         if folds:
             log_expected_quality(nlp, training_set, folds)
     return nlp
+
+
+def _config_of(options: TrainOptions) -> Config:
+    """Return the preset's config, with the settings that the options replace."""
+    config = preset_config(options["preset"])
+    method, encoder, steps = options["method"], options["encoder"], options["steps"]
+    check_scheme_name(scheme := str(options["scheme"]))
+    config["vars"] |= those_of(Projection, options) | {"scheme": scheme}
+    if (encoder is not None or steps is not None) and "encoder" not in config["vars"]:
+        raise SemisrlError("--encoder and --steps are for --preset accurate")
+    if encoder is not None:
+        config["vars"]["encoder"] = str(encoder)
+    if steps is not None:
+        if steps < 1:
+            raise SemisrlError(f"--steps is {steps}, but must be at least 1")
+        if method not in (None, "auto", "corpus"):
+            raise SemisrlError(f"--steps fine-tunes the encoder, which --method {method} does not")
+        config["training"] |= {"max_steps": steps, "max_epochs": 0}
+        method = method or "corpus"
+    if options["constituents"] is not None:
+        config["components"]["role_labeler"]["syntax"] = "constituents"
+    words = options["exclude"]
+    exclude = [words] if isinstance(words, str) else list(words)
+    for block in config["components"].values():
+        if "factory" in block:
+            block["method"] = method or block["method"]
+            if block.get("find_frames", True):
+                block |= {"new_words": options["new_words"], "exclude": exclude}
+    return config
+
+
+def _save(nlp: Language, output: Path) -> None:
+    """Replace the pipeline in a folder, and keep the user's other files there."""
+    with replacing(output) as scratch:
+        save_without_text(nlp, scratch)
+        if (meta := output / "meta.json").is_file():
+            keep_other_files(output, scratch, load_meta(meta).get("components", ()))
 
 
 def _add_constituent_parser(nlp: Language, model: Pathish) -> None:

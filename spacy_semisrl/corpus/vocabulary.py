@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from cymem.cymem import Pool
 from spacy.language import Language
 from spacy.strings import StringStore
 
@@ -21,7 +20,7 @@ _DATA_PATHS = ("train", "dev", "text", "background", "definitions", "teacher")
 # How many strings each pipeline had before it read any text
 _own_strings: WeakKeyDictionary[Language, int] = WeakKeyDictionary()
 # Freeing a zone's memory would crash whatever still shows one of its Docs, such as a debugger.
-_zone_memory: WeakKeyDictionary[Language, list[Pool]] = WeakKeyDictionary()
+_zone_memory: WeakKeyDictionary[Language, list[object]] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -56,7 +55,7 @@ def for_saving(nlp: Language) -> Language:
     for name in _DATA_PATHS:
         if name in saved.config["paths"]:
             saved.config["paths"][name] = None
-    saved.to_disk = partial(_save, saved, strings=_strings_to_keep(nlp))  # type: ignore[method-assign, assignment]
+    saved.to_disk = partial(_save, saved, strings=_strings_to_keep(nlp))  # type: ignore[method-assign]
     return saved
 
 

@@ -8,7 +8,7 @@ from .marks import VERSION, Marked, keys_holding, mark, read_runs
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
-    from ..treebank.tree import Node
+    from ..treebank.node import Node
 
 CONSTITUENTS_KEY = "constituents"
 
@@ -53,9 +53,7 @@ class Constituent:
     @property
     def parse_string(self) -> str:
         """The subtree in Penn brackets on one line: ``(NP-SBJ (DT the) (NN dog))``."""
-        from ..treebank.formats.brackets import bracketed
-        from ..treebank.formats.losses import Losses
-        from ..treebank.tree import Node, Tree
+        from ..treebank.node import Node
 
         nodes = {
             constituent: Node(constituent.label, [], constituent.function)
@@ -64,7 +62,7 @@ class Constituent:
         for constituent, node in nodes.items():
             node.children = [nodes[child] for child in constituent.children]
             node.word = constituent.span.text if constituent.is_word else None
-        return bracketed(Tree(nodes[self]), Losses("brackets"))
+        return str(nodes[self])
 
     def __repr__(self) -> str:
         function = f"-{self.function}" * bool(self.function)

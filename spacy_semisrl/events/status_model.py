@@ -41,11 +41,6 @@ class StatusModel:
 
     weights: HashedWords[Sequence[float]]
 
-    def __post_init__(self) -> None:
-        if isinstance(state := self.weights, dict):
-            table = HashedWords.from_state(state) if "hashes" in state else HashedWords.of(state)
-            object.__setattr__(self, "weights", table)
-
     def judge(self, rules: StatusRules, word: int) -> Judgement:
         """Return a word's status. Where it is not the rules', the cue is the weightiest word."""
         by_rule = rules.judge(word)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from logging import DEBUG
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..data.records import sentence_key
 from ..syntax.extraction import extract
 from ..syntax.lexicon import PredicateInstance, PredicateType
 from ..syntax.tree import DependencyTree
-from ..util.diagnostics import Diagnostics
+from ..util.diagnostics import Diagnostics, logger
 from .projector import Projector, SeedComparison
 from .similarity import Profile, profile_of
 
@@ -139,6 +140,8 @@ class Miner:
                 continue
             if not self._seen[seed]:
                 reason = "the raw text has no new use of their predicate"
+            elif not logger.isEnabledFor(DEBUG):
+                continue  # The user has lost nothing, and has nothing to do.
             elif not self._fitting[seed]:
                 reason = "no use of their predicate has a partner for every role"
             else:
@@ -148,10 +151,8 @@ class Miner:
 
     def _score_and_place(self, predicate: PredicateType, instances: list[ProfiledInstance]) -> None:
         """Score one predicate's instances against its seeds, and keep the nearest."""
-        profiles, passives = (
-            [instance.profile for instance in instances],
-            [instance.is_passive for instance in instances],
-        )
+        profiles = [instance.profile for instance in instances]
+        passives = [instance.is_passive for instance in instances]
         alignments, complete = self.projector.align(predicate, profiles, passives)
         seeds, scores = self.projector.seeds_of[predicate], alignments.scores
         negative = self._negative[seeds]
@@ -161,10 +162,8 @@ class Miner:
         self._seen.update(dict.fromkeys(seeds, len(scores)))
         self._fitting.update(dict(zip(seeds, (scores > 0).sum(axis=0).tolist(), strict=True)))
         for row in np.flatnonzero((scores > self._floors[seeds]).any(axis=1)).tolist():
-            instance, identity = (
-                instances[row].instance,
-                (instances[row].sentence, instances[row].before),
-            )
+            found = instances[row]
+            instance, identity = found.instance, (found.sentence, found.before)
             if identity not in self._placed:
                 self._place(
                     _Neighbour(instance, identity, next(self._arrivals), seeds, scores[row].copy())

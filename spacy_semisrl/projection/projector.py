@@ -288,10 +288,9 @@ class Projector:
             for stored in state["patterns"]
         ]
         lexicon, style = Lexicon.from_state(state["lexicon"]), SpanStyle(**state["style"])
-        if space := state.get("word_space"):
+        if space := state["word_space"]:
             words = WordSpace.from_state(space)
-        # Format version 1 had no diathesis.
-        flags = state["inherited"], state.get("diathesis", False)
+        flags = state["inherited"], state["diathesis"]
         return cls(vocab, similarity, words, patterns, lexicon, style, *flags)
 
 

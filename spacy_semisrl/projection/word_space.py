@@ -131,8 +131,6 @@ class WordSpace:
     def from_state(cls, state: dict[str, Any]) -> "WordSpace":
         """Rebuild a word space from the result of `to_state`."""
         space = cls(**state["settings"])
-        if "words" in state:
-            state["rows"] = {"words": state["words"], "vectors": range(len(state["words"]))}
         space._row_of = HashedWords.from_state(state["rows"])
         shape = len(space._row_of), state["width"]
         space._table = csr_array(tuple(state["table"]), shape, copy=True)

@@ -16,6 +16,7 @@ from ..models.labeler import Labeler
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import predicate_at
 from ..util.diagnostics import counted, logger
+from .builtin import SeedsFrames
 from .cross_validation import HeldOutScores, cross_validate
 from .pseudo_labels import TEACHER
 
@@ -26,13 +27,12 @@ _MIN_SEEDS, _MAX_SEEDS = 10, 20_000
 
 
 def log_what_was_learned(nlp: Language, training_set: TrainingSet, *, inferred_spans: bool) -> None:
-    """Log a trained pipeline's frames and words, and note its inferred style in its config."""
+    """Log a trained pipeline's frames and words, and the style of spans that it inferred."""
     components = frame_writers(nlp)
     finder, labeler = components[0].annotator, components[-1].annotator
     frames = {frame for names in finder.frame_model.frames.values() for frame in names} - {NO_FRAME}
     if inferred_spans and labeler.method != "seeds":
-        nlp.config["vars"]["spans"] = spans = labeler.role_model.spans
-        logger.info(f"The seeds' roles are best matched by --spans {spans}")
+        logger.info(f"The seeds' roles are best matched by --spans {labeler.role_model.spans}")
     predicates = sorted(set(map(str, finder.frame_model.frames)))
     inventory = labeler.role_model.inventory
     roles = {role for frame in (*frames, "") for role in inventory.get(frame, ())}
@@ -41,7 +41,7 @@ def log_what_was_learned(nlp: Language, training_set: TrainingSet, *, inferred_s
         f"with {counted(len(roles), 'role name')}, for the predicates: "
         + textwrap.shorten(", ".join(predicates), 300, placeholder=" …")
     )
-    if finder.method != "seeds" or not finder.new_words:
+    if not (isinstance(components[0].trainer.models.frame_model, SeedsFrames) and finder.new_words):
         return
     advice = "--exclude WORD rules one out, and --no-new-words all"
     if not training_set.raw_sample:

@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 from ..util.lazy import on_first_use
+from .node import Node
 from .parses import Parse
 from .patterns.matching import NodeMatch
 from .scheme import Scheme
 from .transforms import DROP, register_transform
-from .tree import Node, Tree
+from .tree import Tree
 
 if TYPE_CHECKING:
     from .benepar.network import patch_benepar

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .tree import Node, Tree
+from .node_like import NodeLike
 
 # In pixels, for a 12px monospaced font.
 _CHARACTER_WIDTH = 7.3
@@ -30,7 +30,7 @@ class PlacedNode(NamedTuple):
     `top` is the y of its parent's horizontal bar. Its own bar runs from `left` to `right`.
     """
 
-    node: Node
+    node: NodeLike
     x: float
     y: float
     top: float
@@ -38,24 +38,27 @@ class PlacedNode(NamedTuple):
     right: float
 
 
-def draw(tree: Tree, marks: Mapping[Node, str] | None = None, beside: Tree | None = None) -> str:
+def draw(
+    root: NodeLike, marks: Mapping[Any, str] | None = None, beside: NodeLike | None = None
+) -> str:
     """Return an SVG image of a tree that needs no style sheet.
 
     `marks` says which nodes are "missing", "extra", a "match", or have a wrong "function". The
     words stand where they do in the drawing of `beside`, if that has as many.
     """
-    widths = list(_word_widths(tree).values())
+    widths = list(_word_widths(root).values())
     if beside and len(others := _word_widths(beside)) == len(widths):
         widths = list(map(max, widths, others.values()))
-    nodes = _placed_nodes(tree, widths)
+    nodes = _placed_nodes(root, widths)
     width = round(_GAP + sum(widths) + _GAP * len(widths))
     height = round(max(placed.y for placed in nodes) + 2.5 * _GAP)
-    lines = "".join(
-        f"M{p.x:g} {p.top:g}V{p.y - 6:g}" * (p.top < p.y)
-        + f"M{p.left:g} {p.y:g}H{p.right:g}" * (p.left < p.right)
-        for p in nodes
-    )
-    sentence = " ".join(str(word.word) for word in tree.words())
+    lines = ""
+    for placed in nodes:
+        if placed.top < placed.y:
+            lines += f"M{placed.x:g} {placed.top:g}V{placed.y - 6:g}"
+        if placed.left < placed.right:
+            lines += f"M{placed.left:g} {placed.y:g}H{placed.right:g}"
+    sentence = " ".join(str(word.word) for word in root.words())
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="monospace" font-size="12" '
@@ -101,17 +104,17 @@ def _escaped(text: str) -> str:
     return escape("".join(c if c >= " " else "\N{REPLACEMENT CHARACTER}" for c in text))
 
 
-def _placed_nodes(tree: Tree, word_widths: list[float]) -> list[PlacedNode]:
+def _placed_nodes(root: NodeLike, word_widths: list[float]) -> list[PlacedNode]:
     """Lay out a tree: words in a row, and each phrase at the lowest level where its bar fits."""
-    xs: dict[Node, float] = {}
+    xs: dict[NodeLike, float] = {}
     width: float = _GAP
-    for word, word_width in zip(tree.words(), word_widths, strict=True):
+    for word, word_width in zip(root.words(), word_widths, strict=True):
         xs[word] = width + word_width / 2
         width += word_width + _GAP
     heights = dict.fromkeys(xs, 0)
     bars: dict[int, list[tuple[float, float]]] = {}
-    bar_ends: dict[Node, tuple[float, float]] = {}
-    for phrase in tree.root.phrases():
+    bar_ends: dict[NodeLike, tuple[float, float]] = {}
+    for phrase in root.phrases():
         child_xs = [xs[child] for child in phrase.children]
         left, right = bar_ends[phrase] = round(min(child_xs), 1), round(max(child_xs), 1)
         height = 1 + max(heights[child] for child in phrase.children)
@@ -119,12 +122,9 @@ def _placed_nodes(tree: Tree, word_widths: list[float]) -> list[PlacedNode]:
             height += 1
         bars.setdefault(height, []).append((left, right))
         xs[phrase], heights[phrase] = (left + right) / 2, height
-    has_functions = any(node.function for node in heights if node is not tree.root)
+    has_functions = any(node.function for node in heights if node is not root)
     level_height = _LEVEL_HEIGHT_WITH_FUNCTIONS if has_functions else _LEVEL_HEIGHT
-    ys = {
-        node: _GAP + level_height * (heights[tree.root] - height)
-        for node, height in heights.items()
-    }
+    ys = {node: _GAP + level_height * (heights[root] - height) for node, height in heights.items()}
     tops = {child: ys[phrase] for phrase in bar_ends for child in phrase.children}
     return [
         PlacedNode(
@@ -134,17 +134,17 @@ def _placed_nodes(tree: Tree, word_widths: list[float]) -> list[PlacedNode]:
             tops.get(node, ys[node]),
             *bar_ends.get(node, (0.0, 0.0)),
         )
-        for node in tree.root.walk()
+        for node in root.walk()
     ]
 
 
-def _word_widths(tree: Tree) -> dict[Node, float]:
+def _word_widths(root: NodeLike) -> dict[NodeLike, float]:
     """Return the width of each word's column, widened to fit the labels of the phrases above it."""
     widths = {
         word: _text_width(max(str(word.word), word.label, word.function, key=len))
-        for word in tree.words()
+        for word in root.words()
     }
-    for phrase in tree.root.phrases():
+    for phrase in root.phrases():
         words = phrase.words()
         shortfall = _text_width(max(phrase.label, phrase.function, key=len)) - sum(
             map(widths.__getitem__, words)

@@ -1,8 +1,9 @@
 """Applying what a scheme declares about its files: ids, nodes to ignore, empty elements, lemmas."""
 
 from ..util.diagnostics import Diagnostics
+from .node import Node
 from .scheme import Scheme
-from .tree import EMPTY_TAG, Node, NoWordsLeftError, Tree
+from .tree import EMPTY_TAG, NoWordsLeftError, Tree
 
 
 def normalized(tree: Tree, scheme: Scheme, diagnostics: Diagnostics) -> Tree | None:

@@ -13,7 +13,8 @@ from .parseval import SentenceCounts, count_brackets
 from .parsing import without_empty_elements
 from .scheme import SchemeChoice
 from .transforms import TransformChain
-from .tree import EMPTY_TAG, Tree, leave_out
+from .tree import EMPTY_TAG, Tree
+from .validation import leave_out
 
 
 class ScoredParse(NamedTuple):

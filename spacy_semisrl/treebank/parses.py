@@ -5,7 +5,8 @@ from dataclasses import replace
 from math import inf
 from typing import NamedTuple, Protocol
 
-from .tree import VIRTUAL_ROOT, Node, Tree
+from .node import Node
+from .tree import VIRTUAL_ROOT, Tree
 
 
 class Parse(NamedTuple):

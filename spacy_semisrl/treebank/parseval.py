@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError
+from .node import Node
 from .parameters import EvalbParameters
-from .tree import EMPTY_TAG, Node, Tree, has_gap
+from .tree import EMPTY_TAG, Tree, has_gap
 
 
 class Bracket(NamedTuple):
@@ -139,7 +140,9 @@ def _scored_words(
         difference = (
             differences[0] if differences else f"{len(parsed)} words instead of {len(gold)}"
         )
-        hint = "; if only the encodings differ, give --parsed-encoding" * (not difference.isascii())
+        hint = (
+            "" if difference.isascii() else "; if only the encodings differ, give --parsed-encoding"
+        )
         raise SemisrlError(
             f"{parsed_tree.origin}: the words differ from those of {gold_tree.origin}: "
             f"it has {difference}{hint}"

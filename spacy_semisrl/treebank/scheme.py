@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from ..files import Pathish, read_toml
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError, check_choice, check_version, located
-from .tree import EMPTY_TAG, ROOT_LABELS, Node, Tree
+from .node import Node
+from .tree import EMPTY_TAG, ROOT_LABELS, Tree
 
 AUTO = "auto"
 BUILT_IN = ("negra", "tueba", "penn", "alpino", "corpussearch")
@@ -21,12 +22,24 @@ PARENT = "^"
 PARTIAL = "@"
 
 _LIST_KEYS = (
-    *("categories", "tags", "functions", "punctuation", "no_functions", "head_functions"),
-    *("conjunct_functions", "coordinators", "fields"),
-    *("empty_words", "empty_tags", "overt_tags", "ignored", "id_tags"),
+    "categories",
+    "tags",
+    "functions",
+    "punctuation",
+    "no_functions",
+    "head_functions",
+    "conjunct_functions",
+    "coordinators",
+    "fields",
+    "empty_words",
+    "empty_tags",
+    "overt_tags",
+    "ignored",
+    "id_tags",
 )
 # A scheme that changes trees as they are read is detected only if it lists this share of phrases.
 _CERTAIN_SHARE = 0.9
+_LISTED_LABELS = 30
 _ALIASES = {"tiger": "negra"}
 
 
@@ -110,12 +123,12 @@ class Scheme:
             or self._empty_words
             or self.lemma_separator
         )
+        special_tags = {EMPTY_TAG}.union(
+            self.ignored, self.id_tags, self._empty_tags, self._overt_tags
+        )
         self._known = {
             "category": lists["categories"] | self.fields | self.ignored | ROOT_LABELS,
-            "tag": lists["tags"].union(
-                *(self.punctuation, self.coordinators, self.ignored, self.id_tags),
-                *(self._empty_tags, self._overt_tags, [EMPTY_TAG]),
-            ),
+            "tag": lists["tags"] | self.punctuation | self.coordinators | special_tags,
             "function": lists["functions"].union(
                 self.no_functions, self.head_functions, self.conjunct_functions
             ),
@@ -133,36 +146,15 @@ class Scheme:
             self.topology = Topology(**_label_sets(topology, Topology._fields, "[topology]"))
 
     def is_punctuation(self, node: Node) -> bool:
-        """Test whether a node is punctuation.
-
-        Args:
-            node: A word or a phrase.
-
-        Returns:
-            True if it is a word with one of the scheme's punctuation tags.
-        """
+        """Return whether a node is a word with one of the scheme's punctuation tags."""
         return node.word is not None and node.label in self.punctuation
 
     def is_content(self, word: Node) -> bool:
-        """Test whether a word is neither punctuation nor an empty element.
-
-        Args:
-            word: A word node.
-
-        Returns:
-            True for all other words, including function words.
-        """
+        """Return whether a word is neither punctuation nor an empty element."""
         return word.label not in self.punctuation and word.label != EMPTY_TAG
 
     def is_empty(self, word: Node) -> bool:
-        """Test whether a word is an empty element, such as a trace.
-
-        Args:
-            word: A word node.
-
-        Returns:
-            True if its tag is -NONE-, or if the scheme declares its tag or its text to be empty.
-        """
+        """Return whether a word is an empty element: by the tag -NONE-, or by the scheme."""
         if word.label == EMPTY_TAG or word.label in self._empty_tags:
             return True
         return word.label not in self._overt_tags and any(
@@ -170,28 +162,16 @@ class Scheme:
         )
 
     def is_coordination(self, phrase: Node) -> bool:
-        """Test whether a phrase is a coordination.
-
-        Args:
-            phrase: A phrase node.
-
-        Returns:
-            True if a child has a conjunct function, or a coordinator stands between two children.
-        """
+        """Return whether a child has a conjunct function, or a coordinator stands between two."""
         children = phrase.children
         return any(child.function in self.conjunct_functions for child in children) or any(
             child.is_word and child.label in self.coordinators for child in children[1:-1]
         )
 
     def head_of(self, phrase: Node) -> Node:
-        """Find the head child of a phrase. Punctuation is the head only if there is nothing else.
+        """Return the child with a head function, else that of the head rules, else the first.
 
-        Args:
-            phrase: A phrase node.
-
-        Returns:
-            The child with a head function; otherwise the child that the head rules select;
-            otherwise the first child.
+        Punctuation is the head only if there is nothing else.
         """
         children = [child for child in phrase.children if not self.is_punctuation(child)]
         for function in self.head_functions:
@@ -205,14 +185,7 @@ class Scheme:
         return (children or phrase.children)[0]
 
     def unknown(self, labels: "LabelCounts") -> dict[str, dict[str, int]]:
-        """Find the labels that the scheme does not list.
-
-        Args:
-            labels: The label counts of a treebank.
-
-        Returns:
-            The count of each unknown label, under the key "category", "tag" or "function".
-        """
+        """Return the count of each label that is not listed, by "category", "tag" or "function"."""
         unknown: dict[str, dict[str, int]] = {}
         for (kind, label), count in labels.counts.most_common():
             if not self._covers(kind, label):
@@ -235,16 +208,14 @@ class Scheme:
         return label in known or is_tag or is_annotated
 
     def report_unknown(self, labels: "LabelCounts") -> None:
-        """Log a warning for each kind of label of which the scheme does not list all.
-
-        Args:
-            labels: The label counts of a treebank.
-        """
+        """Log a warning for each kind of label of which the scheme does not list all."""
         for kind, counts in self.unknown(labels).items():
             listed = [f"{label} ({count:,})" for label, count in counts.items()]
+            shown = ", ".join(listed[:_LISTED_LABELS])
+            if len(listed) > _LISTED_LABELS:
+                shown += f" and {len(listed) - _LISTED_LABELS:,} more"
             logger.warning(
-                f"Unknown {kind} labels for the scheme {self.name}: {', '.join(listed[:30])}"
-                f"{f' and {len(listed) - 30:,} more' * (len(listed) > 30)}. "
+                f"Unknown {kind} labels for the scheme {self.name}: {shown}. "
                 "Use --scheme to name another scheme, or a scheme file of your own."
             )
 
@@ -299,13 +270,6 @@ def choose_scheme(choice: SchemeChoice, sample: Iterable[Tree] = ()) -> Scheme:
         filter(is_candidate, map(_built_in, BUILT_IN)),
         key=lambda scheme: sum(sum(counts.values()) for counts in scheme.unknown(labels).values()),
     )
-
-
-@cache
-def hyphenated_categories() -> frozenset[str]:
-    """Return the built-in categories, such as EN-ADD, whose hyphen does not start a function."""
-    labels = (label for name in BUILT_IN for label in _built_in(name)._known["category"])
-    return frozenset(label for label in labels if "-" in label)
 
 
 @cache

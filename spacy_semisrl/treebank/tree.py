@@ -1,17 +1,13 @@
 """Constituent trees. No function here recurses, so deep trees cannot overflow the stack."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
-from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
-
-MAX_WORDS = 5_000
-MAX_NODES = 50_000
-MAX_DEPTH = 1_000
+from .drawing import draw
+from .formats.bracketing import printed
+from .node import Node
 
 VIRTUAL_ROOT = "VROOT"
 # The label "" is for a root over several parentless nodes, and for Penn's outer brackets.
@@ -21,140 +17,6 @@ EMPTY_TAG = "-NONE-"
 
 class NoWordsLeftError(SemisrlError):
     """Raised where a change would leave a tree without words."""
-
-
-class _HasParent:
-    """Holds `parent` apart from the fields of `Node`, or `dataclasses.asdict` would never end."""
-
-    __slots__ = ("parent",)
-
-
-@dataclass(eq=False, slots=True, repr=False, init=False)
-class Node(_HasParent):
-    """A node of a constituent tree: a phrase, or a word with its tag.
-
-    Args:
-        label: The category of a phrase, or the part-of-speech tag of a word.
-        children: The children of a phrase, ordered by their first words.
-        function: The grammatical function (edge label), or "".
-        word: The text of a word, or None for a phrase.
-        position: The index of a word in its sentence, from 0.
-        lemma: The lemma, or "".
-        morph: The morphological features, or "".
-        mark: A suffix that is not part of the label, such as the index in NP-2 and NP=2 or the
-            entity class in NX=ORG.
-        secondary: The secondary edges, each a pair of a function and an additional parent.
-        attributes: Any other attributes that the file gives the node.
-
-    Attributes:
-        parent: The phrase directly above the node, or None for a root. After changing `children`
-            yourself, call `Tree.tidy` to bring it up to date.
-    """
-
-    label: str
-    children: list["Node"] = field(default_factory=list)
-    function: str = ""
-    word: str | None = None
-    position: int = -1
-    lemma: str = ""
-    morph: str = ""
-    mark: str = ""
-    secondary: tuple[tuple[str, "Node"], ...] = ()
-    attributes: dict[str, str] | None = None
-    if TYPE_CHECKING:
-        parent: "Node | None" = None
-
-    # Written out, since a `__post_init__` would be a second call for every node that is read.
-    def __init__(
-        self,
-        label: str,
-        children: list["Node"] | None = None,
-        function: str = "",
-        word: str | None = None,
-        position: int = -1,
-        lemma: str = "",
-        morph: str = "",
-        mark: str = "",
-        secondary: tuple[tuple[str, "Node"], ...] = (),
-        attributes: dict[str, str] | None = None,
-    ) -> None:
-        self.label = label
-        self.children = [] if children is None else children
-        self.function = function
-        self.word = word
-        self.position = position
-        self.lemma = lemma
-        self.morph = morph
-        self.mark = mark
-        self.secondary = secondary
-        self.attributes = attributes
-        self.parent = None
-        if children:
-            for child in children:
-                child.parent = self
-
-    @property
-    def is_word(self) -> bool:
-        """Whether this node is a word rather than a phrase."""
-        return self.word is not None
-
-    def walk(self) -> list["Node"]:
-        """List this node and all its descendants.
-
-        Returns:
-            The nodes in preorder: parents before children, and from left to right.
-        """
-        nodes, stack = [], [self]
-        while stack:
-            node = stack.pop()
-            nodes.append(node)
-            if node.children:
-                stack += node.children[::-1]
-        return nodes
-
-    def nodes(self) -> list["Node"]:
-        """List this node and all its descendants, which takes a third of the time of `walk`.
-
-        Returns:
-            The nodes level by level, so parents before children.
-        """
-        nodes = [self]
-        for node in nodes:
-            nodes += node.children
-        return nodes
-
-    def words(self) -> list["Node"]:
-        """List the words that this node dominates.
-
-        Returns:
-            The word nodes in sentence order. For a word, that is the word itself.
-        """
-        words = [node for node in self.nodes() if node.word is not None]
-        return sorted(words, key=attrgetter("position"))
-
-    def phrases(self) -> list["Node"]:
-        """List the phrases in this node's subtree, including the node itself.
-
-        Returns:
-            The phrases in postorder: children before parents, and from left to right.
-        """
-        phrases, stack = [], [self]
-        while stack:
-            node = stack.pop()
-            if node.word is None:
-                phrases.append(node)
-                stack += node.children
-        return phrases[::-1]
-
-    def __repr__(self) -> str:
-        below = repr(self.word) if self.is_word else " ".join(c.label for c in self.children)
-        return f"<Node {self.label}{':' * bool(self.function)}{self.function} {below}>"
-
-    def __str__(self) -> str:
-        return str(Tree(self))
-
-    def _repr_svg_(self) -> str:
-        return Tree(self)._repr_svg_()
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -181,19 +43,11 @@ class Tree:
     notation: str = "-"
 
     def words(self) -> list[Node]:
-        """List the words of the sentence.
-
-        Returns:
-            The word nodes in sentence order.
-        """
+        """Return the word nodes in sentence order."""
         return self.root.words()
 
     def phrases(self) -> list[Node]:
-        """List the phrases of the tree, except a virtual root.
-
-        Returns:
-            The phrases in postorder: children before parents, and from left to right.
-        """
+        """Return the phrases but a virtual root: children before parents, from left to right."""
         phrases = self.root.phrases()
         return phrases[:-1] if self.has_virtual_root else phrases
 
@@ -208,14 +62,9 @@ class Tree:
         return self.root.children if not (self.root.label or self.root.is_word) else [self.root]
 
     def spans(self, include: Callable[[Node], bool] | None = None) -> dict[Node, int]:
-        """Compute which words each node dominates.
+        """Return a bit mask for each node, in which bit i is set if the node dominates word i.
 
-        Args:
-            include: A test for the words to consider. The others are skipped when words are
-                numbered. By default all words are considered.
-
-        Returns:
-            A bit mask for each node, in which bit i is set if the node dominates word i.
+        With `include`, only the words that pass this test are numbered.
         """
         nodes = self.root.walk()
         words = sorted(
@@ -230,14 +79,9 @@ class Tree:
         return spans
 
     def crosses(self, include: Callable[[Node], bool] | None = None) -> bool:
-        """Test whether the tree has crossing branches.
+        """Return whether any phrase is discontinuous.
 
-        Args:
-            include: A test for the words to consider, for example to ignore punctuation. By default
-                all words are considered.
-
-        Returns:
-            True if any phrase is discontinuous.
+        With `include`, only the words that pass this test count, as to ignore punctuation.
         """
         if include is None:
             positions = [node.position for node in self.root.walk() if node.word is not None]
@@ -246,11 +90,7 @@ class Tree:
         return any(map(has_gap, self.spans(include).values()))
 
     def copy(self) -> "Tree":
-        """Make a deep copy of the tree.
-
-        Returns:
-            A tree that shares no node with this one.
-        """
+        """Return a copy that shares no node with this tree."""
         copies: dict[Node, Node] = {}
         for node in reversed(self.root.nodes()):
             copies[node] = Node(
@@ -273,11 +113,7 @@ class Tree:
         return replace(self, root=copies[self.root], attributes=dict(self.attributes))
 
     def dissolve(self, test: Callable[[Node], bool]) -> None:
-        """Replace phrases by their children, in place. The root is never removed.
-
-        Args:
-            test: A function that returns True for each phrase to remove.
-        """
+        """Replace the phrases that pass a test by their children, in place. The root stays."""
         for phrase in self.root.phrases():
             phrase.children = [
                 node
@@ -287,15 +123,10 @@ class Tree:
         self.tidy()
 
     def delete(self, test: Callable[[Node], bool]) -> None:
-        """Remove words, or phrases with all that they hold, in place.
+        """Remove the words and the phrases that pass a test, with all that they hold, in place.
 
-        Phrases that are left without words are removed too, and the words are numbered anew.
-
-        Args:
-            test: A function that returns True for each word or phrase to remove.
-
-        Raises:
-            SemisrlError: If no word would be left. In a transform, this drops the tree.
+        Phrases that are left without words are removed too, and the words are numbered anew. If no
+        word would be left, a SemisrlError is raised, which in a transform drops the tree.
         """
         removed: set[Node] = set()
         for node in reversed(self.root.nodes()):
@@ -339,17 +170,10 @@ class Tree:
         return f"<Tree {' '.join(str(word.word) for word in self.words())!r}>"
 
     def __str__(self) -> str:
-        from .formats.brackets import bracketed
-        from .formats.losses import Losses
-
-        positions = [node.position for node in self.root.walk() if node.word is not None]
-        has_gaps = any(second != first + 1 for first, second in pairwise(positions))
-        return bracketed(self, Losses("brackets"), positioned=has_gaps)
+        return printed(self.root, self.notation)
 
     def _repr_svg_(self) -> str:
-        from .drawing import draw
-
-        return draw(self)
+        return draw(self.root)
 
 
 def has_gap(span: int) -> bool:
@@ -361,59 +185,3 @@ def has_gap(span: int) -> bool:
 def bounds(span: int) -> tuple[int, int]:
     """Return the start and the exclusive end of the words in a bit mask."""
     return (span & -span).bit_length() - 1, span.bit_length()
-
-
-def check_size(nodes: int, words: int = 0, depth: int = 0) -> None:
-    """Raise an error if a tree's number of nodes, words or levels is over its limit."""
-    for count, limit, what in (
-        (words, MAX_WORDS, "words"),
-        (nodes, MAX_NODES, "nodes"),
-        (depth, MAX_DEPTH, "levels"),
-    ):
-        if count > limit:
-            raise SemisrlError(f"a tree may have at most {limit:,} {what}")
-
-
-def leave_out(error: SemisrlError, skip_invalid: bool, diagnostics: Diagnostics) -> None:
-    """List the error of an invalid tree, or without `skip_invalid` raise it and name the option."""
-    if not skip_invalid:
-        raise SemisrlError(f"{error}; --skip-invalid leaves out such trees") from None
-    diagnostics.add("Invalid trees left out", str(error))
-
-
-def _levels(root: Node) -> Iterator[list[Node]]:
-    """Yield the nodes at each depth, starting with the root."""
-    level = [root]
-    while level:
-        yield level
-        level = [child for node in level for child in node.children]
-
-
-def check_tree(tree: Tree, *, allow_deletions: bool = False) -> None:
-    """Raise an error if a tree is malformed or over the size limits.
-
-    `allow_deletions` accepts what deleting words leaves behind, and `close_gaps` mends: phrases
-    without words below the root, and gaps in the positions.
-    """
-    seen: set[Node] = set()
-    positions = []
-    for depth, level in enumerate(_levels(tree.root)):
-        for node in level:
-            if node in seen:
-                raise SemisrlError(f"a node {node.label} has two parents")
-            seen.add(node)
-            if node.word is None:
-                if not (node.children or (allow_deletions and depth)):
-                    raise SemisrlError(f"the phrase {node.label or '()'} has no words")
-            elif node.children or not node.word:
-                raise SemisrlError(f"the word {node.word!r} is empty or has children")
-            else:
-                positions.append(node.position)
-            if not node.label and (depth or node.is_word):
-                raise SemisrlError(f"{'a phrase' if node.word is None else node.word} has no label")
-        if depth > MAX_DEPTH or len(seen) > MAX_WORDS:
-            check_size(len(seen), len(positions), depth)
-    if allow_deletions and len({p for p in positions if p >= 0}) == len(positions):
-        return
-    if sorted(positions) != list(range(len(positions))):
-        raise SemisrlError("the positions of the words must count from 0, with each number once")

@@ -7,10 +7,7 @@ BACKGROUND_SIZE = 20_000
 SUGGESTIONS = 5
 FOLDS = 5
 DRAWN_SENTENCES = 50
-IDENTIFIER_C = 0.1
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # A, B and a, and the word space, of Fürstenau and Lapata (2009), section 4.
 SIMILARITY = 1.76, 0.41, 0.67
 WORD_SPACE_WINDOW, WORD_SPACE_DIMENSIONS = 5, 2000
-# C, projection_weight, finder_weight and bias of semisrl.FastClassifier.v1.
-FAST_CLASSIFIER = 0.1, 0.05, 0.3, 0.05

@@ -65,6 +65,7 @@ def test_the_users_keys_pass_through(base):
     ],
 )
 def test_a_seed_with_no_neighbour_is_explained(base, caplog, seeds, text, reason):
+    caplog.set_level("DEBUG", "spacy_semisrl")
     expanded(base, seeds, text)
     assert "seeds.roles:1: " in caplog.text.partition(reason)[2]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_semisrl import SemisrlError
 from spacy_semisrl.treebank import Node, Tree, convert, read, score, stats, write
-from spacy_semisrl.treebank.tree import MAX_DEPTH, MAX_WORDS
+from spacy_semisrl.treebank.validation import MAX_DEPTH, MAX_WORDS
 
 from trees import NEGRA, PENN, TUEBA, content, random_trees, shown, tree_of, trees_of
 

@@ -2,11 +2,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_semisrl import SemisrlError
+from spacy_semisrl import SemisrlError, treebank
 from spacy_semisrl.treebank import DROP, Node, Tree, read, register_transform, score, transform
-from spacy_semisrl.treebank.tree import check_tree
+from spacy_semisrl.treebank.validation import check_tree
 
-from trees import NEGRA, PENN, TREES, TUEBA, content, random_trees, shown, tree_of, trees_of
+from trees import (
+    ENGLISH,
+    NEGRA,
+    PENN,
+    TREES,
+    TUEBA,
+    content,
+    random_trees,
+    shown,
+    tree_of,
+    trees_of,
+)
 
 EVERYWHERE = [
     *("virtual_root", "attach_parentheticals", "attach_punctuation", "resolve_crossing"),
@@ -298,3 +309,11 @@ def test_a_trace_that_a_parser_made_up_is_only_removed():
     text = "(S (NP-OA<VP (NN a)) (VP (PP-MO<VP (NN b))))"
     assert shown(applied(text, "restore_crossing")) == "(S (VP (NP-OA (NN a)) (PP-MO (NN b))))"
     assert shown(applied("(S (NN-MO<AP a) (NN b))", "restore_crossing")) == "(S (NN-MO a) (NN b))"
+
+
+def test_an_output_stays_if_the_transforms_leave_no_tree(tmp_path):
+    treebank.register_transform("drop_all")(lambda tree, scheme: treebank.DROP)
+    (output := tmp_path / "out.mrg").write_text("(S (NN old))")
+    with pytest.raises(SemisrlError, match="no tree is left"):
+        treebank.convert(ENGLISH, output, apply="drop_all")
+    assert output.read_text() == "(S (NN old))"

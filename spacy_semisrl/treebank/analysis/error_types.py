@@ -10,9 +10,19 @@ from ..scheme import Scheme
 from .repair import Edit, LabelledMask, WorkingNode, edits_between
 
 ERROR_TYPES = (
-    *("PP attachment", "clause attachment", "NP attachment", "VP attachment"),
-    *("modifier attachment", "coordination", "NP structure", "clause structure"),
-    *("topological field", "unary node", "different label", "other", "no parse"),
+    "PP attachment",
+    "clause attachment",
+    "NP attachment",
+    "VP attachment",
+    "modifier attachment",
+    "coordination",
+    "NP structure",
+    "clause structure",
+    "topological field",
+    "unary node",
+    "different label",
+    "other",
+    "no parse",
 )
 
 

@@ -31,8 +31,16 @@ DAMAGED_FILE_ERRORS = (
 _CONFIG_FILE = "config.json"
 # Every file that saving a model may write, including those of the encoder's tokenizer.
 MODEL_FILES = (
-    *(_CONFIG_FILE, WEIGHTS_FILE, "tokenizer.json", "tokenizer_config.json", "added_tokens.json"),
-    *("special_tokens_map.json", "vocab.txt", "vocab.json", "merges.txt", "spiece.model"),
+    _CONFIG_FILE,
+    WEIGHTS_FILE,
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "vocab.txt",
+    "vocab.json",
+    "merges.txt",
+    "spiece.model",
 )
 
 

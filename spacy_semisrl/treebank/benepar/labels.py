@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..tree import Node, Tree
+from ..node import Node
+from ..tree import Tree
 
 # The (category, function) pairs of a unary chain, from the top down. A word's function is a last
 # pair with the category "".

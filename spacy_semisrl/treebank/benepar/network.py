@@ -1,6 +1,5 @@
 """Building benepar's `ChartParser` network, and scoring spans with its layers."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
+from ...util import devices  # noqa: F401  It makes torch safe to fork.
 from ...util.errors import SemisrlError
 from .settings import CHARACTERS, ENCODER, TAGS, Settings
 
@@ -31,10 +31,6 @@ _HPARAMS_BY_INPUT: dict[str, dict[str, Any]] = {
     ENCODER: {"use_encoder": False, "d_model": 512, "d_label_hidden": 256},
 }
 _LOCAL_ATTENTION_WEIGHT = 1.5
-
-# torch's threads do not survive a fork, and a child process that waits for them hangs.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class ParserInput(NamedTuple):

@@ -15,8 +15,9 @@ from spacy.util import minibatch
 
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
+from ..node import Node
 from ..parses import Parse, bare
-from ..tree import VIRTUAL_ROOT, Node, Tree
+from ..tree import VIRTUAL_ROOT, Tree
 from .chart import best_spans, marginals
 from .labels import LabelledSpan, SpanLabel, nodes_of
 from .network import ParserInput, encode, span_scores

@@ -61,7 +61,7 @@ def compare(
             treebank.paths[:] = [f for p in treebank.paths for f in _files_outside(p, Path(output))]
     role_task = None
     if task:
-        task_treebanks = [treebank for treebank in treebanks if treebank.has_task]
+        task_treebanks = [treebank for treebank in treebanks if treebank.task]
         if not (task_treebanks and all(treebank.benepar for treebank in task_treebanks)):
             raise SemisrlError("--task needs --parser benepar, and a treebank without task = false")
         from ...corpus.base_pipeline import load

@@ -1,10 +1,12 @@
 """The command `semisrl treebank convert`, and its steps `read`, `transform` and `write`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
 from ...files import Pathish, check_not_read, replacing
+from ...util.errors import SemisrlError
 from ...util.options import those_of, with_options
 from ..corpus import TreebankReader, discarding
 from ..formats.losses import Losses
@@ -86,6 +88,10 @@ def write_trees(trees: Iterable[Tree], path: Path, format: str, scheme: Scheme) 
     """Write trees atomically, first resolving crossing branches if the format requires it."""
     losses, entry = Losses(format), FORMATS[format]
     assert entry.lines is not None
+    trees = iter(trees)
+    if (first := next(trees, None)) is None:
+        raise SemisrlError(f"{path}: no tree is left to write, so this is as it was")
+    trees = chain([first], trees)
     if not entry.may_cross:
         trees = (_resolve_for_writing(tree, scheme, losses) for tree in trees)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
@@ -100,7 +106,7 @@ def _resolve_for_writing(tree: Tree, scheme: Scheme, losses: Losses) -> Tree:
             losses.add_loss("crossing branches, which resolve_crossing has resolved", tree)
         else:
             losses.add_change(
-                "punctuation under the root was moved into the phrase around it", tree
+                tree, "punctuation under the root was moved into the phrase around it"
             )
         resolve_crossing(tree, scheme)
     return tree

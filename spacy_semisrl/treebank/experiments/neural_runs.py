@@ -9,9 +9,10 @@ from ...corpus.cache import digest
 from ...experiments.result_cache import ResultCache
 from ..benepar.labels import nodes_of, spans_of
 from ..benepar.settings import Settings
+from ..node import Node
 from ..parses import bare
 from ..scheme import Scheme
-from ..tree import Node, Tree
+from ..tree import Tree
 
 if TYPE_CHECKING:
     from .task import Counts, Task

@@ -13,7 +13,6 @@ from ...corpus.base_pipeline import BasePipeline
 from ...corpus.cache import digest
 from ...data.constituents import set_trees
 from ...data.records import Record, sentence_key
-from ...evaluation.bootstrap import Bootstrap
 from ...evaluation.matching import count_right_roles, count_roles
 from ...evaluation.tally import Tally
 from ...formats.docbin import annotation_of
@@ -21,11 +20,12 @@ from ...formats.registry import Source, read
 from ...models.text import Target, TextBatch
 from ...pipeline.constituent_parser import trees_for
 from ...syntax.scheme import AUTO
-from ...training.presets import preset_classifier
+from ...training.choice import LabelerSettings
 from ...training.trainers import LabelerTrainer
 from ...util.diagnostics import Diagnostics, counted, logger
 from ...util.errors import SemisrlError
 from ...util.progress import track
+from ..analysis.bootstrap import Bootstrap
 
 if TYPE_CHECKING:
     from ..benepar.parser import Benepar
@@ -70,9 +70,7 @@ class Task:
                 for doc, roots in zip(batch, trees_for(parser, batch), strict=True):
                     set_trees(doc, roots)
         syntax = "constituents" if parser else "dependencies"
-        trainer = LabelerTrainer(
-            find_frames=False, classifier=preset_classifier("fast"), method="corpus", syntax=syntax
-        )
+        trainer = LabelerTrainer(LabelerSettings(find_frames=False, method="corpus", syntax=syntax))
         model = trainer.fit(self._vocab, self._train, Diagnostics()).role_model
         assert model
         examples, match = self._gold.examples, "head" if model.spans == "head" else "exact"

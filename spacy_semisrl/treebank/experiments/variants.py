@@ -4,11 +4,11 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ...corpus.workers import Parallel
-from ...evaluation.bootstrap import Bootstrap
 from ...experiments.result_cache import ResultCache
 from ...util.diagnostics import logger
 from ...util.errors import SemisrlError, located
 from ...util.progress import track
+from ..analysis.bootstrap import Bootstrap
 from ..corpus import TreebankReader
 from ..parsing import without_empty_elements
 from ..reports.tables import file_names
@@ -45,7 +45,7 @@ class VariantComparison:
         task: "Task | None",
     ) -> None:
         self.treebank, self.neural = treebank, neural
-        self.task = task if treebank.has_task else None
+        self.task = task if treebank.task else None
         corpus = TreebankReader(
             treebank.paths,
             scheme=treebank.scheme,
@@ -67,10 +67,10 @@ class VariantComparison:
         held_out = held_out_folds(self.trees, treebank.folds, treebank.seed)
         self.folds = [[index for index in fold if index not in untested] for fold in held_out]
         if not all(0 < len(fold) < len(self.trees) - len(untested) for fold in self.folds):
+            kept = " that no variant drops" if untested else ""
             raise SemisrlError(
                 f"{treebank.name}: too few different sentences of at most {treebank.max_words} "
-                f"words{' that no variant drops' * bool(untested)} to split into training and "
-                "test sentences"
+                f"words{kept} to split into training and test sentences"
             )
         self.test_trees = [self.trees[index] for fold in self.folds for index in fold]
         # Each variant runs in its own process, and spare workers become threads of the PCFG.
@@ -90,7 +90,7 @@ class VariantComparison:
 
     def _check_variant(self, name: str) -> set[int]:
         """Try a variant's transforms, and return the indices of the trees that they drop."""
-        chain = self.treebank.variants[name]
+        chain = self.treebank.chains[name]
         scheme_changes, grammar_annotations, undo = chain.split()
         is_built_in = chain.is_built_in and undo.is_built_in
         trees = self.trees[:_TREES_TO_CHECK] if is_built_in else self.trees
@@ -133,16 +133,16 @@ class VariantComparison:
                 variants.setdefault(parser, []).append(
                     {
                         "name": name,
-                        "transforms": treebank.variants[name].names,
+                        "transforms": treebank.chains[name].names,
                         "folder": places[name],
                         "dropped": len(self.dropped[name]),
                         "nodes_per_word": outcome.nodes_per_word,
                         **figures,
                     }
                 )
+                run = name if parser == PCFG_RUN else f"{name}, benepar on {parser}"
                 logger.info(
-                    f"{treebank.name}, {name}{f', benepar on {parser}' * (parser != PCFG_RUN)}: "
-                    f"F1 {figures['labelled']['f1']:.2f}, "
+                    f"{treebank.name}, {run}: F1 {figures['labelled']['f1']:.2f}, "
                     f"with functions {figures['with_functions']['f1']:.2f}"
                 )
         return (
@@ -210,7 +210,7 @@ class VariantComparison:
             """Return the tree in each variant, and also as read if its branches cross."""
             drawn = {
                 name: changed
-                for name, transforms in self.treebank.variants.items()
+                for name, transforms in self.treebank.chains.items()
                 if (changed := transforms(tree.copy(), scheme))
             }
             return {"as read": tree} | drawn if tree.crosses(scheme.is_content) else drawn

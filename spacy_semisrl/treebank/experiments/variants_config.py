@@ -1,7 +1,6 @@
 """Reading and validating the config of `treebank compare`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    InstanceOf,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     model_validator,
@@ -25,27 +25,6 @@ from ..transforms import TransformChain
 # The default budget is in steps rather than minutes, so that all variants are trained on the same
 # batches and the results are reproducible.
 _DEFAULT_STEPS = 1000
-
-
-@dataclass(frozen=True)
-class TreebankConfig:
-    """The resolved settings of one treebank. The first of `variants` is the baseline."""
-
-    name: str
-    paths: list[Path]
-    variants: dict[str, TransformChain]
-    encoding: str
-    scheme: str
-    note: str
-    parser: str
-    max_words: int
-    folds: int
-    seed: int
-    resamples: int
-    benepar: list[Settings]
-    has_task: bool
-    fallback: bool
-    skip_invalid: bool
 
 
 def _string_as_list(value: object) -> object:
@@ -117,6 +96,17 @@ class _CompareConfig(_CompareConfigBlock):
     paths: dict[str, Any] = {}
 
 
+class TreebankConfig(_TreebankBlock):
+    """One treebank's block, with what it names looked up. The first variant is the baseline."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    name: str
+    paths: list[Path]
+    chains: dict[str, TransformChain]
+    benepar: list[InstanceOf[Settings]]
+
+
 def read_treebanks(
     path: Path, folder: Path, parser: str | None = None, gpu_id: int | None = None, **switches: bool
 ) -> list[TreebankConfig]:
@@ -145,21 +135,11 @@ def _resolve(name: str, block: _TreebankBlock, folder: Path, gpu_id: int | None)
     choose_scheme(scheme)
     hint = "; paths are relative to the config's folder, or to the one that --data names"
     return TreebankConfig(
+        **dict(block.model_copy(update={"scheme": scheme})),
         name=name,
         paths=[existing(folder / Path(path).expanduser(), hint) for path in block.path],
-        variants={variant: TransformChain(names) for variant, names in block.variants.items()},
-        encoding=block.encoding,
-        scheme=scheme,
-        note=block.note,
-        parser=block.parser,
-        max_words=block.max_words,
-        folds=block.folds,
-        seed=block.seed,
-        resamples=block.resamples,
+        chains={variant: TransformChain(names) for variant, names in block.variants.items()},
         benepar=_benepar_settings(block, gpu_id) if block.parser == "benepar" else [],
-        has_task=block.task,
-        fallback=block.fallback,
-        skip_invalid=block.skip_invalid,
     )
 
 

@@ -32,7 +32,8 @@ _FUNCTIONS = "-functions"
 
 def run_name(parser: str, has_functions: bool) -> str:
     """Return the name of the parses of the PCFG or of benepar on an input, such as "tags"."""
-    return (parser if parser == PCFG_RUN else f"benepar-{parser}") + _FUNCTIONS * has_functions
+    name = parser if parser == PCFG_RUN else f"benepar-{parser}"
+    return name + _FUNCTIONS if has_functions else name
 
 
 def as_brackets(trees: Iterable[Tree], *, positioned: bool = False) -> str:

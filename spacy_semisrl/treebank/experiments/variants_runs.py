@@ -68,7 +68,7 @@ class VariantRunner:
 
     def run(self, name: str) -> VariantOutcome:
         """Parse one variant with each parser, with and without functions."""
-        scheme_changes, grammar_annotations, undo = self.treebank.variants[name].split()
+        scheme_changes, grammar_annotations, undo = self.treebank.chains[name].split()
         kept = {i: tree for i, tree in enumerate(self.trees) if i not in self.dropped[name]}
         changed = self._transformed(kept, scheme_changes, name).values()
         gold = dict(zip(kept, without_crossing_branches(changed, self.scheme), strict=True))

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, located
-from ..tree import Node, Tree, check_size
+from ..node import Node
+from ..tree import Tree
+from ..validation import check_size
 from .elements import (
     Element,
     iter_elements,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
-from ..tree import MAX_DEPTH, MAX_NODES
+from ..validation import MAX_DEPTH, MAX_NODES
 
 COMMENT_PREFIXES = ("%%", "#", "*x*", "//")
 # CorpusSearch's comments of several lines

@@ -7,15 +7,19 @@ Other files have a lemma after the word, (NN Hunde Hund), or punctuation without
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from ...files import read_lines
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError, located
-from ..tree import EMPTY_TAG, MAX_DEPTH, MAX_NODES, MAX_WORDS, Node, Tree, check_size
+from ..node import Node
+from ..tree import EMPTY_TAG, Tree
+from ..validation import MAX_DEPTH, MAX_NODES, MAX_WORDS, check_size
 from . import labels
 from .bracket_blocks import BRACKET_TAG, BracketBlock, blocks_of
+from .bracketing import in_brackets
 from .linking import ReadResult, validated
 from .losses import Losses
 
@@ -195,26 +199,4 @@ def lines(trees: Iterable[Tree], losses: Losses, *, positioned: bool = False) ->
 
 def bracketed(tree: Tree, losses: Losses, *, positioned: bool = False) -> str:
     """Format a tree as brackets on one line, in a notation that reads back to the same labels."""
-    parts = {node: (node.label, node.function, node.mark) for node in tree.root.nodes()}
-    # TüBa-D/Z has the function "-", which cannot follow a hyphen unambiguously.
-    is_plain = all(function != "-" for _, function, _ in parts.values())
-    preferred = tree.notation if is_plain or tree.notation != labels.HYPHEN else labels.COLON
-    notation = labels.notation_for(set(parts.values()), preferred)
-    if notation != labels.HYPHEN and any(":" in function for _, function, _ in parts.values()):
-        # Labels are split at their last colon, so one inside a function would be misread.
-        losses.add_change("a colon in a function became _", tree)
-        parts = {n: (label, f.replace(":", "_"), mark) for n, (label, f, mark) in parts.items()}
-    pieces = []
-    stack: list[Node | None] = [tree.root]
-    while stack:
-        node = stack.pop()
-        if node is None:
-            pieces.append(")")
-            continue
-        pieces.append(" (" + losses.replace_spaces(labels.join_label(parts[node], notation), tree))
-        if node.word is None:
-            stack += [None, *node.children[::-1]]
-        else:
-            word = losses.replace_spaces(labels.escaped(node.word), tree)
-            pieces.append(f" {node.position}={word})" if positioned else f" {word})")
-    return "".join(pieces)[1:]
+    return in_brackets(tree.root, tree.notation, positioned, partial(losses.add_change, tree))

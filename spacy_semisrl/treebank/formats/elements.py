@@ -37,7 +37,7 @@ def iter_elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
                 while element.getprevious() is not None and element.getparent() is not None:
                     del element.getparent()[0]
         except etree.XMLSyntaxError as error:
-            hint = "; name its encoding with --encoding" * ("encoding" in error.msg.lower())
+            hint = "; name its encoding with --encoding" if "encoding" in error.msg.lower() else ""
             raise SemisrlError(f"{path}:{error.lineno}: broken XML ({error.msg}){hint}") from None
         except LookupError:
             raise SemisrlError(

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ...files import read_lines
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError, located
-from ..tree import MAX_NODES, Node, Tree
+from ..node import Node
+from ..tree import Tree
+from ..validation import MAX_NODES
+from .bracketing import without_spaces
 from .labels import NO_VALUE, split_mark, value_or_empty
 from .linking import ReadResult, find_root, tree_or_error
 from .losses import Losses
@@ -249,8 +253,11 @@ def _sentence_lines(tree: Tree, losses: Losses, version: int) -> Iterator[str]:
     parents = {child: numbers[phrase] for phrase in phrases for child in phrase.children}
     nodes = [*tree.words(), *phrases]
     losses.add_dropped_attributes(tree, *nodes, keep=("comment",))
+    on_change = partial(losses.add_change, tree)
     for node in nodes:
-        columns = [node.word or f"#{numbers[node]}", *[node.lemma] * (version == 4)]
+        columns = [node.word or f"#{numbers[node]}"]
+        if version == 4:
+            columns.append(node.lemma)
         columns += [node.label + node.mark, node.morph, node.function, str(parents.get(node, 0))]
         for function, parent in node.secondary:
             if parent in numbers:
@@ -259,7 +266,7 @@ def _sentence_lines(tree: Tree, losses: Losses, version: int) -> Iterator[str]:
                 columns += [function, str(parent.position + 1)]
             else:
                 losses.add_loss("a secondary edge to the root, or to a word past 499", tree)
-        cells = [losses.replace_spaces(column, tree) or NO_VALUE for column in columns]
+        cells = [without_spaces(column, on_change) or NO_VALUE for column in columns]
         yield "\t".join([*cells, *_comment_column(node.attributes or {})])
     yield f"#EOS {sentence_id}"
 

@@ -1,9 +1,10 @@
 """Splitting and joining labels as files spell them: NP-SBJ-2, NP=2, NX=ORG:ON, $-LRB-."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
-from ..scheme import hyphenated_categories
+from ...files import read_toml
 
 NO_VALUE = "--"
 # The notations for functions: NP-SBJ, NP:SBJ, and a colon even without a function, as in S:--.
@@ -76,7 +77,7 @@ def split_label(label: str, by_colon: bool) -> LabelParts:
         label, _, function = label.rpartition(":")
     label, mark = split_mark(label)
     if label and not by_colon:
-        known = (name for name in hyphenated_categories() if f"{label}-".startswith(f"{name}-"))
+        known = (name for name in _hyphenated_categories() if f"{label}-".startswith(f"{name}-"))
         end = len(next(known, "")) or _CATEGORY.match(label).end()  # type: ignore[union-attr]
         if label[end : end + 1] == "-" and label[end + 1 :]:
             mark = "".join(_INNER_INDEX.findall(label[end:])) + mark
@@ -84,6 +85,16 @@ def split_label(label: str, by_colon: bool) -> LabelParts:
     # Penn's tags for brackets are called -LRB- and -RRB-.
     label = label if label in _BRACKETS.values() else unescaped(label)
     return label, unescaped(value_or_empty(function)), mark
+
+
+@cache
+def _hyphenated_categories() -> frozenset[str]:
+    """Return the built-in categories, such as EN-ADD, whose hyphen does not start a function."""
+    schemes = map(read_toml, (Path(__file__).parents[1] / "schemes").glob("*.toml"))
+    lists = (
+        scheme.get(key, ()) for scheme in schemes for key in ("categories", "fields", "ignored")
+    )
+    return frozenset(label for labels in lists for label in labels if "-" in label)
 
 
 @lru_cache(_CACHE_SIZE)

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from ...util.errors import SemisrlError, located
-from ..tree import Node, Tree, check_tree
+from ..node import Node
+from ..tree import Tree
+from ..validation import check_tree
 
 # What a reader yields for a sentence: its tree, the error that makes it invalid, or None if the
 # reader has left it out and said so. Readers go on after an invalid sentence.

@@ -1,12 +1,11 @@
 """Reporting the information that is lost when trees are written in a format."""
 
-import re
 from collections.abc import Callable
 
 from ...util.diagnostics import Diagnostics, quote
-from ..tree import Node, Tree
+from ..node import Node
+from ..tree import Tree
 
-_SPACE = re.compile(r"\s", re.ASCII)
 _NODE_VALUES: dict[str, Callable[[Node], object]] = {
     "lemmas": lambda node: node.lemma,
     "morphology": lambda node: node.morph,
@@ -28,7 +27,7 @@ class Losses:
             f"Dropped, as {self._format} cannot hold it: {what}", tree.origin, detail
         )
 
-    def add_change(self, how: str, tree: Tree, detail: str = "") -> None:
+    def add_change(self, tree: Tree, how: str, detail: str = "") -> None:
         """Record that something in a tree was changed to fit the format."""
         self._diagnostics.add(f"Changed for {self._format}: {how}", tree.origin, detail)
 
@@ -52,13 +51,6 @@ class Losses:
         if names:
             self.add_loss("comments or other attributes", tree, ", ".join(sorted(names)))
 
-    def replace_spaces(self, text: str, tree: Tree) -> str:
-        """Return the text with _ for each whitespace character, and record any change."""
-        if not _SPACE.search(text):
-            return text
-        self.add_change("a space became _", tree, quote(text))
-        return _SPACE.sub("_", text)
-
     def unique_id(self, preferred: str, prefix: str, tree: Tree) -> str:
         """Return the preferred id, or a generated one if it is empty or already used."""
         number = len(self._ids) + 1
@@ -66,7 +58,7 @@ class Losses:
         while not chosen or chosen in self._ids:
             chosen, number = f"{prefix}{number}", 2 * number + 1
         if tree.id and chosen != preferred:
-            self.add_change("an id that is taken or not allowed was replaced", tree, quote(tree.id))
+            self.add_change(tree, "an id that is taken or not allowed was replaced", quote(tree.id))
         self._ids.add(chosen)
         return chosen
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from ...files import STANDARD_STREAM, Pathish, existing, files_in, is_rereadable, is_stream, opened
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, check_choice, located
-from ..tree import Tree, check_tree, leave_out
+from ..tree import Tree
+from ..validation import check_tree, leave_out
 from . import alpino, brackets, export, tiger
 from .bracket_blocks import COMMENT_ENDS, COMMENT_PREFIXES
 from .linking import ReadResult
@@ -117,9 +118,11 @@ class _TreeReading:
             if is_blank and len(files) > 1:
                 self.diagnostics.add("Files without any tree", str(file))
         if not has_trees:
-            has_others = bool(self.diagnostics.counts)
+            problem = (
+                "no tree in it that can be read" if self.diagnostics.counts else "no tree in it"
+            )
             self.diagnostics.report()
-            raise SemisrlError(f"{path}: there is no tree in it{' that can be read' * has_others}")
+            raise SemisrlError(f"{path}: there is {problem}")
 
     def _results_of(self, file: Path, has_others: bool) -> Iterator[ReadResult]:
         """Yield what a file's reader does. An error that stops the reader ends only this file."""
@@ -128,7 +131,7 @@ class _TreeReading:
             yield from read(file, self.encoding, self.diagnostics)
         except SemisrlError as error:
             if not self.skip_invalid:
-                hint = "; --skip-invalid goes on with the next file" * has_others
+                hint = "; --skip-invalid goes on with the next file" if has_others else ""
                 raise SemisrlError(f"{error}{hint}") from None
             self.diagnostics.add("Files left out from a flaw to their end", str(error))
             yield None

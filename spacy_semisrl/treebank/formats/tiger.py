@@ -8,7 +8,9 @@ from lxml import etree
 
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, located
-from ..tree import VIRTUAL_ROOT, Node, Tree, check_size
+from ..node import Node
+from ..tree import VIRTUAL_ROOT, Tree
+from ..validation import check_size
 from .elements import (
     Element,
     iter_elements,
@@ -162,7 +164,7 @@ def _sentence_element(tree: Tree, losses: Losses) -> Element:
             edges = [("edge", child.function, child) for child in node.children]
             edges += [("secedge", *edge) for edge in node.secondary if edge[1] in ids]
             if not node.is_word and any(other.is_word for _, other in node.secondary):
-                losses.add_change("a secondary edge to a word reads as one from it", tree)
+                losses.add_change(tree, "a secondary edge to a word reads as one from it")
             for kind, function, other in edges:
                 etree.SubElement(element, kind, label=function or NO_VALUE, idref=ids[other])
     return sentence
@@ -181,7 +183,7 @@ def _merge_attributes(
         while name in merged or (name != original_name and name in extra):
             name = f"other_{name}"
         if name != original_name:
-            losses.add_change(f"the attribute {original_name} became {name}", tree)
+            losses.add_change(tree, f"the attribute {original_name} became {name}")
         merged[name] = value
     return merged
 

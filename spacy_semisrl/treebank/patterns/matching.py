@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
+from ..node import Node
 from ..scheme import Scheme
-from ..tree import Node, Tree
+from ..tree import Tree
 from .relations import Leaf, Position, Relation, SearchedTree
 
 _CACHE_SIZE = 2**17

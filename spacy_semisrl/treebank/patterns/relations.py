@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ..node import Node
 from ..scheme import Scheme
-from ..tree import Node, Tree
+from ..tree import Tree
 
 
 class Leaf(NamedTuple):

@@ -145,7 +145,8 @@ class _PatternReader:
     def _fail_at_relation(self, closing: str = "") -> NoReturn:
         if self._peek() in ("=", "~"):
             self._fail("names for nodes are not supported")
-        self._fail(f"expected {f'{closing} or ' * bool(closing)}a relation such as <, <<, $ or ..")
+        relation = "a relation such as <, <<, $ or .."
+        self._fail(f"expected {closing} or {relation}" if closing else f"expected {relation}")
 
     def _fail(self, problem: str) -> NoReturn:
         start = max(0, self._position - 50)

@@ -11,9 +11,10 @@ from itertools import chain, groupby
 import numpy as np
 
 from ...util.diagnostics import Diagnostics
+from ..node import Node
 from ..parses import Parse, bare, failed_parse, node_from_preorder
 from ..rules import Rule
-from ..tree import Node, Tree
+from ..tree import Tree
 from .grammar import FRAGMENTS, Grammar, fragment_rules, grammar_rules
 from .kernel import parse_all
 

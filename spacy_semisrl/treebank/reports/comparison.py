@@ -31,7 +31,7 @@ def write_report(
             "plot": _f1_plot(figures["variants"]),
             "parsers": _parser_sections(figures, stems[figures["name"]]),
             "effects": _f1_change_plot(_variants_by_parser(figures)),
-            "drawings": {name: draw(tree) for name, tree in example.items()},
+            "drawings": {name: draw(tree.root) for name, tree in example.items()},
         }
         for figures, example in compared
     ]

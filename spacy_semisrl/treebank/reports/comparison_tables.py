@@ -214,7 +214,7 @@ class VariantTables:
                 "rules",
                 "the rules that expand each category",
                 "category",
-                categories * has_rules,
+                categories if has_rules else [],
                 rules_of,
             ),
             *map(self._further_scores, CONDITION_NAMES),

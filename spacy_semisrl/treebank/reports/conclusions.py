@@ -1,5 +1,6 @@
 """What a comparison of variants shows, in words."""
 
+from ...util.diagnostics import counted
 from .comparison_tables import Figures
 
 # With fewer test sentences, or a wider interval around F1, only large changes can be told.
@@ -19,7 +20,9 @@ def conclusion(variants: list[Figures]) -> str:
         by_f1 = (
             f"The highest F1 is that of {best['name']}, {best['labelled']['f1']:.1f} against "
             f"{first_f1} for {first['name']}"
-        ) + ", which may be chance" * (not _is_significant(best["labelled"]["f1_change"]))
+        )
+        if not _is_significant(best["labelled"]["f1_change"]):
+            by_f1 += ", which may be chance"
 
     def shared_change(variant: Figures) -> float:
         return float(variant["labelled"]["shared_recall_change"]["value"])
@@ -42,8 +45,10 @@ def _describe_change(variant: Figures, verb: str, rivals: int) -> str:
     by_error = variant["labelled"]["shared_recall_change_by_error"]
     kind = max(by_error, key=lambda kind: by_error[kind]["value"] * value)
     cause = "sentences without a parse" if kind == "no parse" else f"errors of the type “{kind}”"
+    if rivals > 1:
+        verb += " most,"
     return (
-        f"{variant['name']} {verb}{' most,' * (rivals > 1)} {abs(value):.1f} points of recall, "
+        f"{variant['name']} {verb} {abs(value):.1f} points of recall, "
         f"of which {abs(by_error[kind]['value']):.1f} come from "
         f"{'fewer' if value > 0 else 'more'} {cause}"
     )
@@ -67,6 +72,6 @@ def size_warning(treebank: Figures) -> str:
         else "the intervals cannot be trusted"
     )
     return (
-        f"The test set of {treebank['name']} is too small: with {sentences:,} "
-        f"sentence{'s' * (sentences != 1)}, {doubt}. {advice}."
+        f"The test set of {treebank['name']} is too small: with "
+        f"{counted(sentences, 'sentence')}, {doubt}. {advice}."
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import Template
 
 from ...files import replacing
 from ...formats.csv import csv_line
@@ -20,6 +21,18 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "\n": " ",
 }
+_LATEX_TABLE = Template(r"""\begin{table}
+\centering
+\begin{tabular}{l$alignment}
+\hline
+$header \\
+\hline
+$rows
+\hline
+\end{tabular}
+\caption{$caption}
+\end{table}
+""")
 _MAX_NAME_LENGTH = 60
 
 
@@ -86,12 +99,12 @@ class ResultTable:
             " & ".join([_latex_text(name), *map(_latex_cell, cells)]) + r" \\"
             for name, cells in self.rows
         ]
-        lines = [
-            *(r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{l{'r' * len(self.columns)}}}"),
-            *(r"\hline", header + r" \\", r"\hline", *rows, r"\hline", r"\end{tabular}"),
-            *(rf"\caption{{{_latex_text(self.caption)}}}", r"\end{table}", ""),
-        ]
-        return "\n".join(lines)
+        return _LATEX_TABLE.substitute(
+            alignment="r" * len(self.columns),
+            header=header,
+            rows="\n".join(rows),
+            caption=_latex_text(self.caption),
+        )
 
 
 def with_best_marked(cells: list[TableCell]) -> list[TableCell]:
@@ -123,7 +136,9 @@ def _latex_cell(cell: TableCell) -> str:
     if cell.value is None:
         return ""
     number = format(cell.value, cell.spec).replace(",", "{,}")
-    text = (rf"\mathbf{{{number}}}" if cell.is_best else number) + "^{*}" * cell.is_significant
+    text = rf"\mathbf{{{number}}}" if cell.is_best else number
+    if cell.is_significant:
+        text += "^{*}"
     if cell.interval:
         low, high = (format(bound, cell.interval_spec) for bound in cell.interval)
         text += rf"\;{{\scriptstyle[{low},\,{high}]}}"

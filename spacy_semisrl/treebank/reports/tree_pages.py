@@ -12,12 +12,13 @@ from ...util.diagnostics import counted
 from ..analysis.error_types import errors_of
 from ..analysis.shared import SharedBrackets
 from ..drawing import WRONG_FUNCTION, draw
+from ..node import Node
 from ..pairing import ParsedTreebank, ScoredParse
 from ..parameters import EvalbParameters
 from ..parseval import Bracket, bracket_nodes
 from ..patterns.matching import NodePattern
 from ..scheme import Scheme
-from ..tree import Node, Tree
+from ..tree import Tree
 
 
 class TreeFigure(NamedTuple):
@@ -57,13 +58,14 @@ def write_trees_page(
 
     chosen = selected()
     sentences = [
-        DrawnSentence(number, tree, "", [[TreeFigure("", draw(tree, marks))]])
+        DrawnSentence(number, tree, "", [[TreeFigure("", draw(tree.root, marks))]])
         for number, tree, marks in islice(chosen, limit)
     ]
     total = len(sentences) + sum(1 for _ in chosen)
-    summary = f"{counted(total, 'tree')}{' with a match' * bool(pattern)}."
-    summary += f" The first {len(sentences):,} are drawn." * (total > len(sentences))
-    _write(path, "Trees", summary, [PageSection("", sentences)], ["match"] * bool(pattern))
+    summary = counted(total, "tree") + (" with a match." if pattern else ".")
+    if total > len(sentences):
+        summary += f" The first {len(sentences):,} are drawn."
+    _write(path, "Trees", summary, [PageSection("", sentences)], ["match"] if pattern else [])
 
 
 def write_parses_page(
@@ -161,8 +163,10 @@ class _ParseDrawer:
     ) -> None:
         self._scheme, self._parameters = scheme, parameters
         self._pattern, self._error = pattern, error
-        conditions = ["a match"] * bool(pattern) + [f"an error of the type {error}"] * bool(error)
-        self.selection = f" with {' and '.join(conditions)}" * bool(conditions)
+        conditions = ["a match"] if pattern else []
+        if error:
+            conditions.append(f"an error of the type {error}")
+        self.selection = f" with {' and '.join(conditions)}" if conditions else ""
 
     def is_selected(self, parses: Sequence[ScoredParse]) -> bool:
         """Return whether a sentence has the match and the error that were asked for."""
@@ -189,14 +193,14 @@ class _ParseDrawer:
         gold, parsed = bracket_nodes(parse.gold, parse.parsed, self._parameters)
         missing, extra = self._marks(gold, parsed)
         errors = Counter(e.type for e in errors_of(parse.counts, self._scheme, self._parameters))
-        listed = ", ".join(f"{kind}{f' ({n})' * (n > 1)}" for kind, n in errors.most_common())
-        remark = f"{counted(parse.counts.wrong, 'wrong bracket')}{f': {listed}' * bool(listed)}"
-        has_words = bool(parse.parsed.words())
+        remark = counted(parse.counts.wrong, "wrong bracket")
+        if errors:
+            listed = (f"{kind} ({n})" if n > 1 else kind for kind, n in errors.most_common())
+            remark += f": {', '.join(listed)}"
+        gold_root, root = parse.gold.root, parse.parsed.root if parse.parsed.words() else None
         return [
-            TreeFigure(
-                gold_caption, draw(parse.gold, missing, parse.parsed if has_words else None)
-            ),
-            TreeFigure(caption, draw(parse.parsed, extra, parse.gold) if has_words else "", remark),
+            TreeFigure(gold_caption, draw(gold_root, missing, root)),
+            TreeFigure(caption, draw(root, extra, gold_root) if root else "", remark),
         ]
 
     def _marks(

@@ -1,7 +1,9 @@
 """Grammar annotations: parent annotation and markovisation (Klein and Manning 2003)."""
 
+from ..node import Node
 from ..scheme import PARENT, PARTIAL, Scheme
-from ..tree import MAX_DEPTH, Node, Tree, check_tree
+from ..tree import Tree
+from ..validation import MAX_DEPTH, check_tree
 from .registry import ChainError, register_transform
 
 

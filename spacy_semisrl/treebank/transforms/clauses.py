@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from ..node import Node
 from ..scheme import Scheme, Topology
-from ..tree import Node, Tree
+from ..tree import Tree
 from .topology import ClauseUnit, UnitKind, split_into_fields
 
 _FIELD_BETWEEN_CONJUNCTS = {

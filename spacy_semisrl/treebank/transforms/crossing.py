@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from ..node import Node
 from ..scheme import TRACE, Scheme
-from ..tree import VIRTUAL_ROOT, Node, Tree, bounds
+from ..tree import VIRTUAL_ROOT, Tree, bounds
 from .registry import register_transform
 
 

@@ -2,8 +2,9 @@
 
 from itertools import groupby
 
+from ..node import Node
 from ..scheme import Scheme, Topology
-from ..tree import Node, Tree
+from ..tree import Tree
 from .clauses import TopologicalField, fields_of_clauses
 from .crossing import resolve_crossing
 from .registry import ChainError, register_transform

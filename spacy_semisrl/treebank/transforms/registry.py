@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, check_choice
 from ..scheme import Scheme
-from ..tree import NoWordsLeftError, Tree, check_tree, leave_out
+from ..tree import NoWordsLeftError, Tree
+from ..validation import check_tree, leave_out
 
 
 class _Outcome(Enum):

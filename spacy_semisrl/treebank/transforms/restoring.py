@@ -1,7 +1,8 @@
 """Undoing `resolve_crossing_with_traces`, so that a PCFG's parses can have crossing branches."""
 
+from ..node import Node
 from ..scheme import TRACE, Scheme
-from ..tree import Node, Tree, bounds
+from ..tree import Tree, bounds
 from .registry import register_transform
 
 

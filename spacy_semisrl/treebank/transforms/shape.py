@@ -1,8 +1,9 @@
 """Transforms that remove nodes or functions, as for TüBa-D/Z in section 5 of Kübler (2005)."""
 
 from ...util.errors import SemisrlError
+from ..node import Node
 from ..scheme import Scheme
-from ..tree import EMPTY_TAG, Node, NoWordsLeftError, Tree
+from ..tree import EMPTY_TAG, NoWordsLeftError, Tree
 from .registry import ChainError, register_transform
 
 

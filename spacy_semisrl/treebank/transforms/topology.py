@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..tree import Node
+from ..node import Node
 
 # A field's label, and the start and exclusive end of its units.
 FieldSpan = tuple[str, int, int]

@@ -9,7 +9,6 @@ import pytest
 from lxml import html
 
 from spacy_semisrl import SemisrlError
-from spacy_semisrl.evaluation.bootstrap import Bootstrap
 from spacy_semisrl.treebank import (
     DROP,
     compare,
@@ -20,6 +19,7 @@ from spacy_semisrl.treebank import (
     score,
     transform,
 )
+from spacy_semisrl.treebank.analysis.bootstrap import Bootstrap
 from spacy_semisrl.treebank.experiments.variants_config import read_treebanks
 from spacy_semisrl.treebank.pcfg.parser import PCFG
 from spacy_semisrl.treebank.splits import held_out_folds
