@@ -5,24 +5,29 @@ import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import srsly
 
-from .. import __version__
 from ..files import replacing
+from ..files.finding import visible_files
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError
 
 VERSION = 1
 DEFAULT_GIGABYTES = 2
+# The folders of this package whose code a parse depends on
+PARSING_CODE = ("corpus", "data", "files", "formats", "pipeline", "syntax", "util")
 
+_PACKAGE = Path(__file__).parents[1]
 # The share of its limit that a full cache is cut down to, so that it is not listed for each entry
 _SHARE_KEPT = 0.9
 # No other file is ever dropped, whichever folder the user names.
-_ENTRIES = f"{'[0-9a-f]' * 2}/{'[0-9a-f]' * 30}"
+_HEX = "[0-9a-f]"
+_ENTRIES = f"{_HEX * 2}/{_HEX * 30}"
 
 
 def default_folder() -> Path:
@@ -50,15 +55,31 @@ def digest(*parts: str | bytes) -> str:
     return whole.hexdigest()
 
 
+@cache
+def code_digest(*folders: str) -> str:
+    """Return a hash of the code and the data files in some folders of this package, or in all."""
+    roots = [_PACKAGE / name for name in folders] or [_PACKAGE]
+    paths = sorted(
+        p for root in roots for p in visible_files(root) if p.parent.name != "__pycache__"
+    )
+    return digest(*(digest(p.relative_to(_PACKAGE).as_posix(), p.read_bytes()) for p in paths))
+
+
 class Cache:
     """Plain data in a folder, by key. With no folder, nothing is kept.
 
     Entries hold users' text, so only their owner can read them. Past `size_limit`, those that were
     used longest ago are dropped. An entry is replaced atomically, so runs can share a folder, and
     a stop leaves none half written.
+
+    Args:
+        folder: Where the entries are kept.
+        code: The folders of this package whose code makes the entries; by default all. An entry
+            that other code has made is never returned.
     """
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, code: tuple[str, ...] = ()) -> None:
+        self._code = code
         self._folder = (folder or Path()) / f"v{VERSION}"
         self._is_enabled = self._is_writable = folder is not None
         self._limit = size_limit()
@@ -74,9 +95,9 @@ class Cache:
         return entry[1] if entry and entry[0] == key else None
 
     def values(self) -> Iterator[Any]:
-        """Yield every entry that is not damaged."""
+        """Yield every entry that this code has made, and that is not damaged."""
         for path in sorted(self._folder.glob(_ENTRIES)) if self._is_enabled else ():
-            if entry := _read(path):
+            if path.name.startswith(self._prefix) and (entry := _read(path)):
                 yield entry[1]
 
     def put(self, key: str, value: object) -> None:
@@ -96,10 +117,13 @@ class Cache:
             self._is_writable = False
             logger.warning(f"{self._folder}: the work goes on, but no more of it is kept: {error}")
 
+    @property
+    def _prefix(self) -> str:
+        return code_digest(*self._code)[:10]
+
     def _path(self, key: str) -> Path:
-        # Another release may make something else of the same input.
-        name = digest(__version__, key)
-        return self._folder / name[:2] / name[2:32]
+        name = digest(key)
+        return self._folder / name[:2] / (self._prefix + name[2:22])
 
     def _make_private(self) -> None:
         """Take away what others may do with a cache that exists already."""

@@ -23,7 +23,7 @@ from ..util.diagnostics import counted, logger
 from ..util.errors import SemisrlError, located
 from ..util.progress import track
 from .base_pipeline import BasePipeline, fingerprint
-from .cache import Cache, default_folder, digest
+from .cache import PARSING_CODE, Cache, code_digest, default_folder, digest
 from .sentences import with_passage
 from .shards import Describe, PackedTrees, Shard, ShardReader, shards_of
 from .word_filter import word_filter
@@ -31,8 +31,6 @@ from .workers import Parallel
 
 # Less text than this is parsed in less time than it takes to hash the pipeline.
 _MIN_CACHED_CHARACTERS = 20_000
-# Part of each key in the cache. It goes up when text is cut or normalized differently.
-_TEXT_RULES_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -93,6 +91,7 @@ class RawText:
             self._source = kept = list(records)
             records = iter(kept)
         yield from records
+        self._options = replace(self._options, is_repeated=True)
 
     def beginning(self, characters: int) -> "RawText":
         """Return the first shards, up to about this many characters, with no cap on a lemma."""
@@ -189,17 +188,15 @@ def processed_shards(
         parallel: The workers.
         query: A hash of all else that the results depend on, if they are to be cached too.
     """
-    disk_cache, pipeline = (
-        Cache(default_folder()),
-        cache(partial(fingerprint, base.nlp, base.names)),
-    )
+    disk_cache = Cache(default_folder(), PARSING_CODE)
+    pipeline = cache(partial(fingerprint, base.nlp, base.names))
 
     def jobs() -> Iterator[tuple[Any, Any]]:
         for number, shard in enumerate(shards_of(records)):
             base.language.together(shard.parts)
             is_cached = number or shard.size >= _MIN_CACHED_CHARACTERS
-            key = f"{pipeline()} {_TEXT_RULES_VERSION} {shard.key}" if is_cached else None
-            results = disk_cache.get(f"{key} {query}") if key and query else None
+            key = f"{pipeline()} {shard.key}" if is_cached else None
+            results = disk_cache.get(f"{key} {query} {code_digest()}") if key and query else None
             cached_trees = (disk_cache.get(key) if key and results is None else None) or {}
             yield (
                 (shard, key, cached_trees, results),
@@ -215,7 +212,7 @@ def processed_shards(
             if key and new:
                 disk_cache.put(key, cached_trees | new)
             if key and query:
-                disk_cache.put(f"{key} {query}", results)
+                disk_cache.put(f"{key} {query} {code_digest()}", results)
         yield shard, results
     logger.info(f"Parsed {counted(parsed, 'new sentence')} of the raw text")
 

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.base_pipeline import BasePipeline, batches, fingerprint
-from ..corpus.cache import Cache, digest
+from ..corpus.cache import PARSING_CODE, Cache, digest
 from ..data.records import Record
 from ..formats.docbin import with_tree
 from ..formats.trees import packed_tree, unpacked_tree
@@ -25,7 +25,7 @@ class CachedPipeline(BasePipeline):
     def __init__(self, nlp: Language, folder: Path | None) -> None:
         super().__init__(nlp)
         self.fingerprint = fingerprint(nlp, self.names)
-        self._cache = Cache(folder and folder / "trees" / self.fingerprint[:16])
+        self._cache = Cache(folder and folder / "trees" / self.fingerprint[:16], PARSING_CODE)
         self._trees: dict[str, bytes] = {}
         for trees in self._cache.values():
             self._trees |= trees

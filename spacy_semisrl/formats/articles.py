@@ -61,7 +61,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
         if row_faults:
             options.reject(row_faults[0], "row")
             row_faults.clear()
-        elif any(map(str.strip, cells)) and cells != headings:
+        elif cells != headings:
             with options.skippable("row"):
                 yield _record(cells, names, text_at, origin)
 

@@ -10,12 +10,15 @@ DELIMITERS = "\t;,|"
 # The header is looked for in this many lines, since a title may stand above it.
 MAX_TITLE_LINES = 30
 
+# A rule of a Markdown table, or the fence of the code block that a language model puts a table in
+_DECORATION = re.compile(r":?-{2,}:?|```|")
+
 # A row's file and line, and its cells
 Row = tuple[str, list[str]]
 
 
 def rows_of(lines: Iterable[tuple[str, str]], delimiter: str, max_cell: int) -> Iterator[Row]:
-    """Yield the rows in some lines, each of which comes with its file and line number."""
+    """Yield the rows in some numbered lines, but for those that are empty or mere decoration."""
     taken: list[tuple[str, str]] = []
 
     def remembered() -> Iterator[str]:
@@ -38,7 +41,8 @@ def rows_of(lines: Iterable[tuple[str, str]], delimiter: str, max_cell: int) -> 
             ) from None
         finally:
             csv.field_size_limit(usual_limit)
-        yield taken[0][0], cells
+        if not all(_DECORATION.fullmatch(cell.strip()) for cell in cells):
+            yield taken[0][0], cells
         taken.clear()
 
 

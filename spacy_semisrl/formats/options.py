@@ -29,6 +29,7 @@ class ReadOptions:
         parse: Parses a record, to decide between the occurrences of words given as a string.
         expects_frames: Whether a source that has no frame at all gets a warning.
         allows_empty: Whether files that hold nothing give no records, instead of an error.
+        is_repeated: Whether the input has been read before, so that its warnings are known.
         diagnostics: The readers' warnings, which `stream` provides and reports once for all files.
     """
 
@@ -44,6 +45,7 @@ class ReadOptions:
     parse: Callable[[Record], Doc] | None = None
     expects_frames: bool = False
     allows_empty: bool = False
+    is_repeated: bool = False
     diagnostics: Diagnostics = field(default_factory=Diagnostics, compare=False, repr=False)
 
     @property

@@ -230,14 +230,16 @@ def _records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
         if isinstance(item, str | PathLike):
             paths.append(str(item))
             for record in _read_path(_existing(item), options, is_one_of_several):
-                is_empty = False
+                # A text whose every line was left out is still a record, of spaces.
+                is_empty = is_empty and options.has_skipped and not record.text.strip()
                 yield record
             continue
         # Most of these are on their way to a writer, so their errors do not name --skip-invalid.
         with options.skippable() if options.skip_invalid else nullcontext():
             yield check_record(_record_of(item, f"record {number}", options, chooser))
             is_empty = False
-    options.diagnostics.report()
+    if not options.is_repeated:
+        options.diagnostics.report()
     if is_empty and (options.has_skipped or (paths and not options.allows_empty)):
         sources = ", ".join(paths[:_PLACES_SHOWN]) or "the input"
         raise SemisrlError(f"{sources}: there is no record that can be read")

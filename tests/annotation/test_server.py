@@ -2,8 +2,12 @@
 
 import json
 import socket
+import stat
+import webbrowser
+from contextlib import closing
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from hypothesis import given, settings
@@ -47,6 +51,34 @@ def change(line, old=None, **fields):
     (record,) = records(line)
     as_json = json.dumps(jsonl.to_json(record))
     return RecordChange(id=id_of(record.text), line=as_json, expected=[essence_of(old)], **fields)
+
+
+@pytest.mark.parametrize("tab", ["chromium"], indirect=True)
+def test_the_browser_gets_a_private_file_and_not_the_token(tmp_path, base, monkeypatch, tab):
+    monkeypatch.setattr(command, "load", lambda _: base)
+    monkeypatch.setattr(webbrowser, "open", (arguments := []).append)
+    with annotate(tmp_path / "a.jsonl", text=map(Record, TEXT), port=0, wait=False) as server:
+        (argument,) = arguments
+        file = Path(unquote(urlsplit(argument).path))
+        assert server.url.partition("token=")[2] not in argument
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        tab.goto(argument)
+        tab.page.wait_for_url(server.url)
+        eventually(lambda: "Begin with a search" in tab.ready().text("#empty"))
+        tab.type("buy", "Enter")
+        eventually(lambda: tab.text("#rows h2") == "2 new sentences with “buy”")
+    assert not file.exists()
+
+
+def test_a_teachers_record_waits_for_review_and_is_then_the_persons(tmp_path):
+    (taught,) = records(line := "[We](Buyer) [bought](@Buy) a boat.")
+    taught.details["teacher"] = "some model"
+    write([taught], path := tmp_path / "a.jsonl")
+    with closing(AnnotationFile(path)) as file:
+        (shown,) = file.news(None)["records"]
+        assert shown["frames"][0]["status"] == "open" and "teacher" not in shown["rest"]
+        assert file.apply([change(line, taught)]) == {}
+    assert read(path) == records(line)
 
 
 def test_it_listens_on_loopback_only(server):

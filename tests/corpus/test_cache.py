@@ -5,7 +5,10 @@ import stat
 import pytest
 
 from spacy_semisrl import SemisrlError
-from spacy_semisrl.corpus.cache import Cache
+from spacy_semisrl.corpus import cache as module
+from spacy_semisrl.corpus.cache import PARSING_CODE, Cache
+from spacy_semisrl.experiments.result_cache import ResultCache
+from spacy_semisrl.files import command_scope
 
 
 def modes(folder):
@@ -54,3 +57,48 @@ def test_a_limit_that_is_no_size_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setenv("SEMISRL_CACHE_GB", limit)
     with pytest.raises(SemisrlError, match="SEMISRL_CACHE_GB"):
         Cache(tmp_path)
+
+
+@pytest.fixture
+def edit(tmp_path, monkeypatch):
+    """Changes a file of a stand-in for the package, as between two runs."""
+
+    def change(name):
+        (path := tmp_path / "package" / name).parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            file.write("# changed\n")
+        module.code_digest.cache_clear()
+
+    assert all((module._PACKAGE / name).is_dir() for name in PARSING_CODE)
+    monkeypatch.setattr(module, "_PACKAGE", tmp_path / "package")
+    change("corpus/a.py")
+    yield change
+    module.code_digest.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("changed", "keeps_results", "keeps_trees"),
+    [
+        ("models/__pycache__/a.pyc", True, True),
+        ("models/a.py", False, True),
+        ("treebank/schemes/a.toml", False, True),
+        ("corpus/a.py", False, False),
+    ],
+)
+def test_what_other_code_has_made_is_not_returned(
+    tmp_path, edit, changed, keeps_results, keeps_trees
+):
+    ResultCache(tmp_path / "runs").step("F1", lambda: "old")
+    Cache(tmp_path / "trees", PARSING_CODE).put("key", "old")
+    edit(changed)
+    assert (ResultCache(tmp_path / "runs").step("F1", lambda: "new") == "old") == keeps_results
+    assert list(Cache(tmp_path / "trees", PARSING_CODE).values()) == ["old"] * keeps_trees
+
+
+def test_a_result_depends_on_the_users_code(tmp_path):
+    code, found = tmp_path / "transforms.py", []
+    for run, source in enumerate(["a = 1", "a = 1", "a = 2"]):
+        code.write_text(source)
+        with command_scope(code):
+            found.append(ResultCache(tmp_path / "runs").step("F1", lambda run=run: run))
+    assert found == [0, 0, 2]

@@ -125,7 +125,7 @@ def test_damaged_entries_are_made_again_and_a_full_disk_loses_nothing(
     assert expanded() == (output, parsed) and expanded() == (output, 0)
     forget(text)
 
-    def full(path):
+    def full(path, private):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(cache, "replacing", full)
@@ -157,6 +157,14 @@ def test_a_cap_samples_from_all_of_the_text(small, text):
     text.write_text("\n\n".join(text.read_text().split("\n\n")[::-1]))
     again = suggest(text=text, lemma="acquire.v", n=100, cap=30, base=small, workers=2)
     assert {record.text for record in again} == {record.text for record in found}
+
+
+def test_an_undecodable_byte_stops_unless_it_may_be_left_out(expanded, text, caplog):
+    (broken := text.with_name("broken.txt")).write_bytes("Zoë".encode("cp1252"))
+    with pytest.raises(SemisrlError, match=r"broken\.txt:1: the byte EB"):
+        expanded(source=[broken, text])
+    assert expanded()[0] == expanded(source=[broken, text], skip_invalid=True)[0]
+    assert caplog.text.count("broken.txt:1") == 1
 
 
 def test_label_gives_the_same_with_workers_and_after_a_stop(deals, text, monkeypatch):

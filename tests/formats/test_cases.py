@@ -43,7 +43,8 @@ def test_each_case_is_read_with_no_warning(caplog, name):
 
 
 def test_the_cases_are_told_apart_in_one_folder():
-    assert sorted(len(record.frames) for record in read(CASES)) == [1] * (len(EXPECTED) + 5)
+    articles, annotated = [0] * 2, [1] * (len(EXPECTED) + 8)
+    assert sorted(len(record.frames) for record in read(CASES)) == articles + annotated
 
 
 @pytest.mark.parametrize(

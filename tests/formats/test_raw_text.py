@@ -53,6 +53,7 @@ def test_a_readme_does_not_hide_the_files_with_no_suffix(tmp_path):
         ("a.csv", lambda text: "\ufeffOur news,,\n\n" + text + ",,\n"),
         ("a.csv", lambda text: text.replace("id,date,text", "ID, Date, Text")),
         ("a.csv", lambda text: text.replace("\n", ",,\n")),
+        ("a.csv", lambda text: f"```csv\n{text}```\n"),
         ("a.csv", lambda text: text.replace("\n2,", "\nid,date,text\n2,")),
     ],
 )
@@ -140,6 +141,11 @@ def test_a_line_that_is_left_out_does_not_move_the_later_offsets(tmp_path):
 def test_no_record_is_an_error_even_if_invalid_ones_are_left_out(tmp_path, content):
     with pytest.raises(SemisrlError, match="there is no record that can be read"):
         raw(saved(tmp_path, "a.jsonl", content), skip_invalid=True)
+
+
+def test_a_text_of_which_each_line_is_left_out_is_no_record(tmp_path):
+    with pytest.raises(SemisrlError, match="there is no record that can be read"):
+        raw(saved(tmp_path, "a.txt", "Zoë left.".encode("cp1252")), skip_invalid=True)
 
 
 def test_read_returns_no_record_only_if_the_file_is_empty(tmp_path):

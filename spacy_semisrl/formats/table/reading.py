@@ -32,8 +32,6 @@ _MAX_CELL_LENGTH = 131_072
 _MAX_ERRORS_SHOWN = 10
 # What people, pandas and language models put in a cell that has no value
 _NO_VALUE = re.compile(r"[-\u2013\u2014]*|#?n/a|null|nan", re.IGNORECASE)
-# A rule of a Markdown table, or the fence of the code block that a language model puts it in
-_MARKDOWN_RULE = re.compile(r":?-{2,}:?|```|")
 
 
 @dataclass
@@ -132,11 +130,10 @@ def _rows(path: Path, encoding: str) -> tuple[list[str], list[Row]]:
     top, delimiter = next(((at, d) for at, d in enumerate(map(_delimiter_of, start)) if d), (0, ""))
     if not delimiter:
         raise no_header_error(path, start)
-    rows = []
-    for origin, written in rows_of(lines[top:], delimiter, _MAX_CELL_LENGTH):
-        cells = [unescaped(normalize("NFC", cell).strip()) for cell in written]
-        if not all(map(_MARKDOWN_RULE.fullmatch, cells)):
-            rows.append((origin, cells))
+    rows = [
+        (origin, [unescaped(normalize("NFC", cell).strip()) for cell in cells])
+        for origin, cells in rows_of(lines[top:], delimiter, _MAX_CELL_LENGTH)
+    ]
     headings = [heading.strip("*") for heading in rows[0][1]]
     return headings, [
         (origin, cells + [""] * (len(headings) - len(cells)))
