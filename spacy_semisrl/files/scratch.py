@@ -19,6 +19,8 @@ NEW, REPLACED = "new", "replaced"
 
 _PREFIX, _RANDOM_BYTES = ".semisrl-", 8
 _LOCKS = f"{_PREFIX}{'[0-9a-f]' * 2 * _RANDOM_BYTES}.lock"
+# Another run holds a new lock only for the moment in which it looks whether that is stale.
+_SECONDS_TO_WAIT = 5
 
 
 @contextmanager
@@ -33,7 +35,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         at_end.callback(lock.unlink, missing_ok=True)
         # Where there are no locks, no folder is taken for stale.
         with suppress(OSError, NotImplementedError):
-            at_end.enter_context(FileLock(lock, thread_local=False))
+            at_end.enter_context(FileLock(lock, timeout=_SECONDS_TO_WAIT, thread_local=False))
         folder.mkdir(0o700)
         at_end.callback(shutil.rmtree, folder, ignore_errors=True)
         yield folder

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_semisrl import FrameAnnotation, Record, RoleAnnotation, read, read_frames
+from spacy_semisrl import FrameAnnotation, Record, RoleAnnotation, read, read_frames, train
 from spacy_semisrl.corpus.misspellings import report_misspellings
 from spacy_semisrl.util.diagnostics import Diagnostics
 
@@ -32,6 +32,11 @@ def test_each_slip_is_reported_with_its_place_and_the_name_that_was_meant(pipeli
         f"{CASE}:4: the role 'Byuer' is probably 'Buyer'",
         f"{CASE}:4: the role 'Aquired' is probably 'Acquired'",
     ]
+
+
+def test_train_reports_them(tmp_path, caplog):
+    train(CASE, tmp_path / "model", base="en_core_web_sm", folds=0)
+    assert caplog.text.count("is probably") == 3
 
 
 @pytest.mark.parametrize(
