@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..corpus.annotations import training_set_under
 from ..corpus.merging import merged
+from ..corpus.misspellings import report_misspellings
 from ..data.frames import UNNAMED, Frame
 from ..data.records import FrameAnnotation, Record, RoleAnnotation, sentence_key
 from ..formats.docbin import annotation_of, frame_on
@@ -70,8 +71,10 @@ class Learner:
         self._ranked: list[str] = []
         self._random = random.Random(0)
         self._is_due, self._is_busy, self._is_stopped = Event(), False, False
-        self._is_training = bool(self._checked())
+        self._is_training = bool(checked := self._checked())
         self._problem, self._models = "", 0
+        report_misspellings(checked, base.nlp, diagnostics := Diagnostics())
+        diagnostics.report()
 
     def start_with(self, terms: Sequence[str]) -> list[str]:
         """Put sentences with these words first. Return those that the text does not have."""

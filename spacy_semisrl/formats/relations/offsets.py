@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from enum import Enum
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 from ...data.records import Offsets
 from ..documents import utf16_offsets

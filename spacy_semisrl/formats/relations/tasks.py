@@ -33,7 +33,7 @@ def read_graphs(
     path: Path, options: ReadOptions, convert: Callable[[Task, str, ReadOptions], SpanGraph | None]
 ) -> list[SpanGraph]:
     """Return what `convert` makes of each line of a file, given its object and its origin."""
-    graphs = []
+    graphs: list[SpanGraph] = []
     for origin, line in options.lines_of(path):
         if line.strip():
             with options.skippable():
