@@ -19,6 +19,7 @@ from spacy.tokens import Doc
 
 from ..data.records import Offsets
 from ..formats.cleaning.edits import Positions
+from ..formats.cleaning.hyphens import Dictionary
 from ..formats.cleaning.stops import sentence_offsets
 from ..formats.normalization import NormalizedText
 from ..formats.passages import paragraph_offsets
@@ -154,7 +155,7 @@ class Normalizer:
 
     def normalized(self, text: str, unbroken: Sequence[Offsets] = ()) -> NormalizedText:
         """Normalize a text with the words that the pipeline knows."""
-        return NormalizedText.of(text, unbroken, self._is_word)
+        return NormalizedText.of(text, unbroken, Dictionary(self._truecaser.is_common, self._has_vector))
 
     def for_parser(self, normalized: NormalizedText, paragraphs: list[Offsets]) -> str:
         """Return the normalized text as a parser is given it, which has the same length."""
@@ -195,10 +196,9 @@ class Normalizer:
         for group, stretch in zip(groups, stretches, strict=True):
             yield self._doc(normalized, parsed, group, stretch)
 
-    def _is_word(self, word: str) -> bool:
-        vocab = self._nlp.vocab
-        has_vector = vocab.vectors.mode == "default" and vocab.strings[word] in vocab.vectors
-        return has_vector or self._truecaser.is_common(word)
+    def _has_vector(self, word: str) -> bool:
+        vectors: Any = self._nlp.vocab.vectors
+        return getattr(vectors, "mode", "") == "default" and self._nlp.vocab.strings[word] in vectors
 
     def _doc(
         self, normalized: NormalizedText, parsed: str, paragraphs: list[Offsets], stretch: Offsets

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from .edits import Edit
 
@@ -13,7 +14,7 @@ HYPHENS = _SOFT + "-\u2010\u2011\u2012\u2013\u2043\u2212\u2e17\ufe63\uff0d"
 _DIVIDED = re.compile(
     rf"(?P<hyphen>[{re.escape(HYPHENS)}\u2014=])(?<=\S.)[ \t]*+\n(?P<blank>[ \t]*+\n)?[ \t]*+(?=\S)"
 )
-_LETTERS_BEFORE, _LETTERS = re.compile(r"[^\W\d_]{1,30}\Z"), re.compile(r"[^\W\d_]*+")
+_LETTERS, _NEXT = re.compile(r"[^\W_]++\Z"), re.compile(r"[^\W\d_]++")
 _COMPOUND = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
 # "short- and long-term"
 _CONJUNCTIONS = ("and", "or", "to", "und", "oder")
@@ -30,52 +31,61 @@ _LAST_PARTS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Says whether a word in lower case is known.
-Dictionary = Callable[[str], bool]
+
+
+class Dictionary(NamedTuple):
+    """What is known of words in lower case.
+
+    Attributes:
+        lists: Whether a word is a form of a listed lemma.
+        has_seen: Whether it has occurred at all. The web has "wellknown" and "ac-quired" too.
+    """
+
+    lists: Callable[[str], bool] = lambda _: False
+    has_seen: Callable[[str], bool] = lambda _: False
 
 
 def divided_words(text: str, dictionary: Dictionary | None = None) -> Iterator[Edit]:
     """Remove the line break after a hyphen, and the hyphen too unless it belongs to the word."""
+    known = dictionary or Dictionary()
     spellings = cache(lambda: set(_COMPOUND.findall(text.lower())))
     for found in _DIVIDED.finditer(text) if "\n" in text else ():
-        start, end = found.span()
-        before = _LETTERS_BEFORE.search(text, max(start - 30, 0), start)
-        first, last = before[0] if before else "", _LETTERS.match(text, end)[0]  # type: ignore[index]
-        hyphen, is_one_word = (
-            found["hyphen"],
-            first and (last.islower() or (first + last).isupper()),
-        )
-        if found["blank"] and not (first and last.islower()):
+        (start, end), hyphen = found.span(), found["hyphen"]
+        before, after = _LETTERS.search(text, max(start - 30, 0), start), _NEXT.match(text, end)
+        first, last = before[0] if before else "", after[0] if after else ""
+        is_one_word = first.isalpha() and (last.islower() or (first + last).isupper())
+        if found["blank"] and not (is_one_word and last.islower()):
             continue
         if hyphen in _SOFT or (hyphen == "=" and is_one_word):
             yield start, end, ""
-        elif hyphen == "=" or text[start - 2 : start] == " -":
+        elif hyphen == "=" or text.endswith(" -", 0, start):
             continue
-        elif not is_one_word or hyphen == "\u2014":
+        elif (
+            not is_one_word
+            or hyphen == "\u2014"
+            or text.endswith("-", 0, start - len(first))
+            or text.startswith("-", end + len(last))
+        ):
             yield start + 1, end, ""
-        else:
-            has_more = text.startswith("-", end + len(last))
-            is_inner = text.endswith("-", 0, start - len(first))
-            joined = (first + last).lower()
-            if last in _CONJUNCTIONS and not has_more and not is_inner:
-                is_known = joined in spellings() or (dictionary and dictionary(joined))
-                if is_known:
-                    yield start, end, ""
-            elif has_more or is_inner or _is_compound(first, last, spellings(), dictionary):
-                yield start + 1, end, ""
-            else:
+        elif last in _CONJUNCTIONS:
+            if (joined := (first + last).lower()) in spellings() or known.lists(joined):
                 yield start, end, ""
+        else:
+            yield start + _is_compound(first, last, spellings(), known), end, ""
 
 
-def _is_compound(first: str, last: str, spellings: set[str], dictionary: Dictionary | None) -> bool:
+def _is_compound(first: str, last: str, spellings: set[str], known: Dictionary) -> bool:
     """Return whether two parts of a word keep their hyphen. The text's spelling comes first."""
     if len(first) < 2 or len(last) < 2 or (first.isupper() and last.islower()):
         return True
     first, last = first.lower(), last.lower()
-    if (first + last in spellings) != (f"{first}-{last}" in spellings):
-        return first + last not in spellings
-    if dictionary and dictionary(first + last):
+    joined, hyphenated = first + last, f"{first}-{last}"
+    if (joined in spellings) != (hyphenated in spellings):
+        return hyphenated in spellings
+    if known.lists(joined):
         return False
-    if dictionary and min(len(first), len(last)) > 2 and dictionary(first) and dictionary(last):
+    if known.lists(hyphenated) or last in _LAST_PARTS or (first in _FIRST_PARTS and len(last) > 3):
         return True
-    return last in _LAST_PARTS or (first in _FIRST_PARTS and len(last) > 3)
+    if known.has_seen(joined) != known.has_seen(hyphenated):
+        return known.has_seen(hyphenated)
+    return min(len(first), len(last)) > 2 and known.lists(first) and known.lists(last)

@@ -84,12 +84,12 @@ def _lines(edited: EditedText, original: str, block: re.Match[str]) -> list[_Lin
     lines, done = [], int(edited.to_original([block.start()], [block.end()])[0][0])
     done = max(done - _MAX_MARGIN, 0)
     for number, (line, feed) in enumerate(zip(found, feeds.tolist(), strict=True), 1):
+        width = feed - max(original.rfind("\n", done, feed) + 1, done)
         if original[feed] in "\r\n" and line.end() < len(edited.text):
-            width = feed - max(original.rfind("\n", done, feed) + 1, done)
             next_word = len(_FIRST_WORD.match(original, feed)[1])  # type: ignore[index]
         else:
             following = found[number][2] if number < len(found) else "."
-            width, next_word = len(line[0]), len(following.split(maxsplit=1)[0])
+            width, next_word = min(width + 1, len(line[0])), len(following.split(maxsplit=1)[0])
         indent = len(line[1].expandtabs())
         lines.append(_Line(line.start(2), indent, line[2].rstrip(), width, next_word))
         done = feed

@@ -40,7 +40,7 @@ _DEFINITION = re.compile(
     r"""<?(?:\w++:|[/#.]|\w++[./])\S++(?:[ \t]++["'(].*+)?$)"""
 )
 
-_ADDRESS = r"""\((?:[^ ()]|\([^\s()]*+\))*+(?:\s*+(?:"[^"]*+"|'[^']*+'))?\)"""
+_ADDRESS = r"""\((?:[^ ()"]|\([^\s()]*+\))*+(?:\s*+(?:"[^"]*+"|'[^']*+'))?\)"""
 _LABEL = r"\[[^\[\]]*+\]"
 _LINK = re.compile(
     rf"\[(?P<words>(?:[^\[\]]|{_LABEL})++)\](?:(?P<address>{_ADDRESS})|(?P<label>{_LABEL}))?"
@@ -133,7 +133,7 @@ def block_marks(text: str) -> Iterator[Edit]:
         elif item and (not item["number"] or numbered > 1 or item["number"].strip("(.)") == "1"):
             # Otherwise a wrapped line begins with a dash or a number.
             has_next = ends_in_stop(above) and any(items[number + 1 : number + 6])
-            is_next = any(items[number + 1 : number + 2])
+            is_next = any(items[number + 1 : number + 2]) and not line[item.end()].islower()
             if not above or above.endswith(":") or is_in_list or has_next or is_next:
                 is_in_list = True
                 yield start, start + item.end(), BREAK + " " * item.end()
@@ -168,9 +168,12 @@ def footnotes(text: str) -> Iterator[Edit]:
         start, end = note.span()
         before, after = text[max(start - 1, 0) : start], text[end : end + 1]
         if note[0][0] == "[":
-            is_text = _VARIABLE.search(text, max(start - 1, 0), start) or after.islower()
+            is_inserted_word = note[0] == "[a]" and not before.strip()
+            is_index = _VARIABLE.search(text, max(start - 1, 0), start)
+            is_text = bool(is_inserted_word or is_index or after.islower())
         else:
-            is_text = BASE_OF_POWER.search(text, max(start - 3, 0), start) or after.isalpha()
+            is_power = BASE_OF_POWER.search(text, max(start - 3, 0), start)
+            is_text = bool(is_power) or (after.isalpha() and not before.strip(" (\n"))
         if not is_text:
             yield start - (before.isspace() and not after.isalnum() and after != "\n"), end, ""
 

@@ -108,8 +108,9 @@ def _is_heading(line: str) -> bool:
     """Return whether a line looks like a title, which may be short or have a number."""
     words = [word for word in line.split() if word[0].isalpha() and word not in CONNECTIVES]
     is_short = len(line) <= _MAX_LENGTH and not line.endswith((",", *HYPHENS))
+    is_part = line[0].islower() or line.rsplit(maxsplit=1)[-1] in CONNECTIVES
     is_capitalized = bool(words) and all(word[0].isupper() for word in words)
-    return is_short and (is_capitalized or line[0] == "©") and not line[0].islower()
+    return is_short and (is_capitalized or line[0] == "©") and not is_part
 
 
 def _is_numbered(line: str) -> bool:

@@ -94,7 +94,8 @@ def missing_spaces(text: str) -> Iterator[Edit]:
         start, end = stop.span()
         *earlier, before = text[max(start - _CONTEXT, 0) : start].split()
         word = stop["word"]
-        if stop["after"] or word.lower() in _ENDINGS or "://" in before or "\\" in before:
+        is_code = stop["after"] and not (stop["after"][0] == "." and before.islower())
+        if is_code or word.lower() in _ENDINGS or "://" in before or "\\" in before:
             continue
         if word in OPENERS or (len(word) > 1 and word.istitle() and word.lower() in CONNECTIVES):
             is_missing = len(before) > 1
@@ -102,6 +103,9 @@ def missing_spaces(text: str) -> Iterator[Edit]:
             is_name = before[-1].isalnum() and (
                 "." in before.strip("$0123456789.")
                 or (not before.islower() and not _NAMING.isdisjoint(earlier[-1:]))
+                or (before[0].isupper() and not word.istitle() and not word.isupper())
+                or (len(word) == 1 and word not in "AI")
+                or (len(word) == 1 and before.isupper())
                 or text[stop.end("word") : stop.end("word") + 1] in ("", ".", ")")
             )
             is_abbreviation = len(before) < 2 or before.lower() in _TITLES
