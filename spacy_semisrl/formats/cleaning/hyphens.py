@@ -88,4 +88,8 @@ def _is_compound(first: str, last: str, spellings: set[str], known: Dictionary) 
         return True
     if known.has_seen(joined) != known.has_seen(hyphenated):
         return known.has_seen(hyphenated)
-    return min(len(first), len(last)) > 2 and known.lists(first) and known.lists(last)
+    # Nearly any short string has been seen.
+    return all(
+        known.has_seen(part) if len(part) > 4 else len(part) > 2 and known.lists(part)
+        for part in (first, last)
+    )

@@ -10,6 +10,8 @@ from .stops import COMPANY_SUFFIXES, CONNECTIVES, OPENERS, ends_in_stop
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")
 _BLOCK = re.compile(r"(?m)^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+")
 _LINE = re.compile(r"(?m)^([^\S\n]*+)(.++)")
+# A line of a list has no sentence that goes on from the line above, or that ends in it.
+_PROSE = re.compile(r"\A[a-zß-ÿ]|[a-z]{4}[.!?] ")
 _FIRST_WORD = re.compile(r"[\s>]*+(\S*+)")
 # Four or more words with no lower case, before a capitalized one
 _RUN_IN_HEADLINE = re.compile(r"\s*+(?:[^a-z\s]++(?<!,)\s++){4,40}+(?=[A-Z][a-z])")
@@ -98,7 +100,7 @@ def _lines(edited: EditedText, original: str, block: re.Match[str]) -> list[_Lin
 
 def _breaks(lines: list[_Line]) -> Iterator[int]:
     """Yield the offsets of the lines of a block that start something new."""
-    is_list = not any(ends_in_stop(line.text) or line.text[0].islower() for line in lines)
+    is_list = not any(ends_in_stop(line.text) or _PROSE.search(line.text) for line in lines)
     last_break = 0
     for number in range(1, len(lines)):
         above, below = lines[number - 1 : number + 1]

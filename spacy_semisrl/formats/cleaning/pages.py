@@ -127,6 +127,6 @@ def _joint(above: str, below: str, between: str) -> str:
     if len(tail.rstrip()) in ends:
         return "\n\n" if between.count("\n") > 1 else "\n"
     is_new = below.split(maxsplit=1)[0] in OPENERS or below[0] in "#*•"
-    follows_title = (is_title(above) or is_in_capitals(above)) and not below[0].islower()
+    follows_title = (is_title(above) or is_in_capitals(above)) and (above[0] + below[0]).isupper()
     goes_on = above.rsplit(maxsplit=1)[-1] in CONNECTIVES or above.endswith(",")
     return "\n\n" if (is_new or follows_title) and not goes_on else " "
