@@ -155,7 +155,9 @@ class Normalizer:
 
     def normalized(self, text: str, unbroken: Sequence[Offsets] = ()) -> NormalizedText:
         """Normalize a text with the words that the pipeline knows."""
-        return NormalizedText.of(text, unbroken, Dictionary(self._truecaser.is_common, self._has_vector))
+        return NormalizedText.of(
+            text, unbroken, Dictionary(self._truecaser.is_common, self._has_vector)
+        )
 
     def for_parser(self, normalized: NormalizedText, paragraphs: list[Offsets]) -> str:
         """Return the normalized text as a parser is given it, which has the same length."""
@@ -198,7 +200,9 @@ class Normalizer:
 
     def _has_vector(self, word: str) -> bool:
         vectors: Any = self._nlp.vocab.vectors
-        return getattr(vectors, "mode", "") == "default" and self._nlp.vocab.strings[word] in vectors
+        return (
+            getattr(vectors, "mode", "") == "default" and self._nlp.vocab.strings[word] in vectors
+        )
 
     def _doc(
         self, normalized: NormalizedText, parsed: str, paragraphs: list[Offsets], stretch: Offsets

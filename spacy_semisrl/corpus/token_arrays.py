@@ -73,6 +73,7 @@ def copy_around(annotations: Annotations, doc: Doc, positions: Positions) -> Non
     """Give the tokens at `positions` their annotations, and mark all others as space."""
     add: Any = doc.vocab.strings.add
     of_space = {"TAG": add("_SP"), "POS": SPACE, "DEP": add("dep"), "ENT_IOB": _OUTSIDE_ENTITY}
+    of_space["MORPH"] = doc.vocab.morphology.add("")  # type: ignore[attr-defined]
     whole = {}
     for name, values in annotations.items():
         column: Any = doc.to_array("ORTH") if name == "LEMMA" else np.zeros(len(doc), np.uint64)

@@ -16,7 +16,7 @@ _CUTS = tuple(
 )
 # Without these, a sentence that is cut out would have one half of a link or of an emphasis.
 _OPENING, _MAX_OPENING = re.compile(r"(?<!\S)[*_`\[]++\Z"), 6
-_CLOSING = re.compile(r"(?:(?:[*_`]|\]\([^\s()]*+\))++(?!\S))?")
+_CLOSING = re.compile(r"(?:(?:[*_`]|\]\([^\s()]*+\))++(?![^\s<]))?")
 
 
 def shortened(paragraph: str, limit: int) -> Iterator[str]:

@@ -17,7 +17,7 @@ from spacy.tokens import Doc
 
 from ..corpus.parsing import ComponentOptions, Parser, is_ours
 
-# The attribute under which a stand-in for a pipeline has its Parser
+# The attribute under which a stand-in for a pipeline has its Parser, or None
 _PARSER = "_semisrl_parser"
 
 
@@ -44,13 +44,13 @@ def _staged(method: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(method)
     def staged(nlp: Language, *arguments: Any, **keywords: Any) -> Any:
-        if _PARSER not in vars(nlp):
+        if _PARSER not in vars(nlp) and any(is_ours(nlp, name) for name in nlp.pipe_names):
             parser = _parser_of(nlp, keywords.get("disable", ()), keywords.get("component_cfg"))
+            nlp = copy(nlp)
+            setattr(nlp, _PARSER, parser)
             if parser:
                 later = [pair for pair in nlp.pipeline if pair[0] not in parser.names]
-                nlp = copy(nlp)
                 nlp._components = [*parser.stages, *later]
-                setattr(nlp, _PARSER, parser)
         return method(nlp, *arguments, **keywords)
 
     return staged
@@ -61,7 +61,7 @@ def _normalizing(make_doc: Callable[[Language, str], Doc]) -> Callable[[Language
 
     @wraps(make_doc)
     def normalizing(nlp: Language, text: str) -> Doc:
-        parser = vars(nlp).get(_PARSER) or _parser_of(nlp)
+        parser = vars(nlp)[_PARSER] if _PARSER in vars(nlp) else _parser_of(nlp)
         if parser is None or len(text) > nlp.max_length:
             return make_doc(nlp, text)
         return parser.normalizer.make_doc(text)

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .edits import BREAK, Edit
+from .hyphens import HYPHENS
 from .tables import is_row_of_figures
 
 # Elements that hold one paragraph, in which even a blank line is a space
@@ -109,7 +110,9 @@ def _spaces(
     is_paragraph = before.name in _PARAGRAPHS and not before.closes
     for space in _ODD_SPACE.finditer(text, start, end):
         if is_paragraph or space[0].count("\n") < 2:
-            yield *space.span(), " "
+            # A line's end after a hyphen may be inside a word.
+            is_divided = "\n" in space[0] and text.endswith(tuple(HYPHENS), 0, space.start())
+            yield *space.span(), "\n" if is_divided else " "
 
 
 def _tags(text: str) -> Iterator[_Tag]:

@@ -32,7 +32,6 @@ _LAST_PARTS = frozenset(
 )
 
 
-
 class Dictionary(NamedTuple):
     """What is known of words in lower case.
 

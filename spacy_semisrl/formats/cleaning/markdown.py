@@ -22,7 +22,9 @@ _FENCE = re.compile(r"(?m)^[ \t>]*+(?:```++|~~~++)[ \t]*+([\w+#-]*+)[ \t]*+$")
 _PROSE = ("", "text", "txt", "plain", "plaintext", "markdown", "md", "quote")
 _CODE = re.compile(r"(?<![\w`\\])(``?)(?=[^\s`])((?:[^`\n]|\n(?!\n))++)(?<=\S)\1(?!`)")
 # A backslash in a path, such as C:\_old or \\server, escapes nothing.
-_ESCAPE = re.compile(r"(?<![:\\])\\(?:[`*_\[\]<>|#~]|[.!()$+-](?![\\.])|(?=\n))")
+_ESCAPE = re.compile(
+    r"(?P<path>(?:\b[A-Z]:|\\)\\\S*+)|\\(?:[`*_\[\]<>|#~]|[.!()$+-](?![\\.])|(?=\n))"
+)
 
 _QUOTING = re.compile(
     r"[ \t]*+(?:(?:>|&gt;)(?!=)[ \t]*?)+(?!>|&gt;|[ \t]+(?:>|&gt;)) ?|\| ?(?=[^|]*$)"
@@ -43,7 +45,7 @@ _DEFINITION = re.compile(
 _ADDRESS = r"""\((?:[^ ()"]|\([^\s()]*+\))*+(?:\s*+(?:"[^"]*+"|'[^']*+'))?\)"""
 _LABEL = r"\[[^\[\]]*+\]"
 _LINK = re.compile(
-    rf"\[(?P<words>(?:[^\[\]]|{_LABEL})++)\](?:(?P<address>{_ADDRESS})|(?P<label>{_LABEL}))?"
+    rf"\[(?P<words>(?:[^\[\]]|{_LABEL})*+)\](?:(?P<address>{_ADDRESS})|(?P<label>{_LABEL}))?"
 )
 _NOTE = (
     r"\^[^\[\]\s]++|[1-9]\d{0,2}(?:\s?[,;\u2013-]\s?\d{1,3})*+|[a-h*†‡]|(?:[nN]ote|nb)\s\d++|edit"
@@ -80,7 +82,8 @@ def inline_code(text: str) -> Iterator[Edit]:
 def escapes(text: str) -> Iterator[Edit]:
     """Remove the backslash before a sign, and hide the sign from the later steps."""
     for found in _ESCAPE.finditer(text):
-        yield *found.span(), _STAND_INS.get(found[0][1:], found[0][1:])
+        if not found["path"]:
+            yield *found.span(), _STAND_INS.get(found[0][1:], found[0][1:])
 
 
 def hidden_signs(text: str) -> Iterator[Edit]:
@@ -152,7 +155,7 @@ def links(text: str) -> Iterator[Edit]:
         )
         if link["address"] and is_note and not text[max(start - 1, 0) : start].isspace():
             yield *link.span(), ""
-        elif link["address"] or (is_reference and not is_index and not is_note):
+        elif link["address"] or (is_reference and words and not is_index and not is_note):
             yield start, start + 1, ""
             yield link.end("words"), link.end(), ""
 

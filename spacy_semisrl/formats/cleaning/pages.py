@@ -125,7 +125,7 @@ def _joint(above: str, below: str, between: str) -> str:
     tail = above[-_MAX_LENGTH:]
     ends = (end for _, end in sentence_offsets(f"{tail} {below[:_MAX_LENGTH]}"))
     if len(tail.rstrip()) in ends:
-        return "\n\n" if between.count("\n") > 1 else "\n"
+        return "\n\n" if re.search(r"\n\s*?\n", between) else "\n"
     is_new = below.split(maxsplit=1)[0] in OPENERS or below[0] in "#*•"
     follows_title = (is_title(above) or is_in_capitals(above)) and (above[0] + below[0]).isupper()
     goes_on = above.rsplit(maxsplit=1)[-1] in CONNECTIVES or above.endswith(",")
