@@ -19,11 +19,22 @@ from .settings import CHARACTERS, ENCODER, TAGS, Settings
 
 # Far smaller than the published models, so as to train in minutes on a CPU. Tuned on dev data.
 _HPARAMS = {
-    **{"use_encoder": True, "num_layers": 4, "d_model": 256, "num_heads": 4, "d_kv": 64},
-    **{"d_ff": 512, "d_char_emb": 32, "d_label_hidden": 128, "d_tag_hidden": 128},
-    **{"encoder_max_len": 512, "tag_loss_scale": 1.0, "char_lstm_input_dropout": 0.0},
-    **{"morpho_emb_dropout": 0.0, "attention_dropout": 0.0},
-    **{"relu_dropout": 0.1, "residual_dropout": 0.1},
+    "use_encoder": True,
+    "num_layers": 4,
+    "d_model": 256,
+    "num_heads": 4,
+    "d_kv": 64,
+    "d_ff": 512,
+    "d_char_emb": 32,
+    "d_label_hidden": 128,
+    "d_tag_hidden": 128,
+    "encoder_max_len": 512,
+    "tag_loss_scale": 1.0,
+    "char_lstm_input_dropout": 0.0,
+    "morpho_emb_dropout": 0.0,
+    "attention_dropout": 0.0,
+    "relu_dropout": 0.1,
+    "residual_dropout": 0.1,
 }
 _HPARAMS_BY_INPUT: dict[str, dict[str, Any]] = {
     TAGS: {"d_model": 128, "d_ff": 256},

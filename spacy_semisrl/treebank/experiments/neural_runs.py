@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...corpus.cache import digest
+from ...corpus.cache import code_digest, digest
 from ...experiments.result_cache import ResultCache
 from ..benepar.labels import nodes_of, spans_of
 from ..benepar.settings import Settings
@@ -35,7 +35,7 @@ class NeuralRuns:
         """Return the parses of the test trees, and the task's counts with that parser."""
         trees = [digest(*(repr(tree.root.walk()) for tree in part)) for part in (training, test)]
         inputs = trees, repr(astuple(settings)), scheme.name, task and task.identity
-        name = digest(*map(repr, inputs))[:12]
+        name = digest(code_digest(), *map(repr, inputs))[:12]
         checkpoint = self._folder and self._folder / f"benepar-{name}.checkpoint"
 
         def work() -> dict[str, Any]:

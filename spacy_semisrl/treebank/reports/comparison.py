@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ...reports.pages import write_page
-from ...reports.plots import Estimate, interval_plot
 from ...util.diagnostics import logger
 from ..drawing import draw
 from ..tree import Tree
 from .comparison_tables import Figures, VariantTables, overview_table, published_table
 from .conclusions import conclusion, size_warning
+from .plots import Estimate, interval_plot
 from .tables import ResultTable, file_names
 
 TABLES = "tables"
@@ -45,7 +45,7 @@ def write_report(
     for table in tables:
         table.write(path.parent / TABLES)
     write_page(
-        "comparison.html",
+        Path(__file__).parent / "templates" / "comparison.html",
         path,
         treebanks=treebanks,
         overview=overview,

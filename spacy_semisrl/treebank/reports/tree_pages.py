@@ -230,4 +230,5 @@ _ERROR_MARKS = ["missing", "extra", WRONG_FUNCTION]
 def _write(
     path: Path, title: str, summary: str, sections: list[PageSection], marks: list[str]
 ) -> None:
-    write_page("trees.html", path, heading=title, summary=summary, sections=sections, marks=marks)
+    template = Path(__file__).parent / "templates" / "trees.html"
+    write_page(template, path, heading=title, summary=summary, sections=sections, marks=marks)
