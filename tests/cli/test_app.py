@@ -24,6 +24,13 @@ ON_TREE = {
 }
 
 
+@pytest.fixture
+def loaded(trained, deals, monkeypatch):
+    """The trained pipeline's folder, which commands get without loading it each time."""
+    monkeypatch.setattr("spacy_semisrl.commands.label.load", {str(trained): deals}.get)
+    return trained
+
+
 def test_the_commands_in_turn(trained, tmp_path):
     gold, predicted = tmp_path / "gold.jsonl", tmp_path / "predicted.spacy"
     assert run("convert", EXAMPLE / "test.roles", "-o", gold).exit_code == 0
@@ -34,9 +41,9 @@ def test_the_commands_in_turn(trained, tmp_path):
     assert f"{scores['roles']['f1']:.1f}" in table and "Given as gold: frames" in table
 
 
-def test_label_prints_only_records(trained, tmp_path):
+def test_label_prints_only_records(loaded, tmp_path):
     (tmp_path / "in.txt").write_text("[bold]Zoë sold a ship.\nNothing.\n", encoding="cp1252")
-    result = run("label", trained, tmp_path / "in.txt", "--lines", "--encoding", "cp1252")
+    result = run("label", loaded, tmp_path / "in.txt", "--lines", "--encoding", "cp1252")
     texts = [json.loads(line)["text"] for line in result.stdout.splitlines()]
     assert texts == ["[bold]Zoë sold a ship.", "Nothing."]
 
@@ -117,9 +124,9 @@ def test_having_the_package_loads_nothing_heavy():
     )
 
 
-def test_label_prints_readable_roles_to_a_terminal_and_json_lines_to_a_program(trained, tmp_path):
+def test_label_prints_readable_roles_to_a_terminal_and_json_lines_to_a_program(loaded, tmp_path):
     (tmp_path / "new.txt").write_text("It \x1b[2Jrained. The farm was sold to a neighbour.")
-    command = [sys.executable, "-m", "spacy_semisrl", "label", trained, tmp_path / "new.txt"]
+    command = [sys.executable, "-m", "spacy_semisrl", "label", loaded, tmp_path / "new.txt"]
     assert json.loads(run(*command[3:]).stdout)["frames"][0]["frame"] == "Sale"
     ours, terminal = os.openpty()
     environment = {name: value for name, value in os.environ.items() if "COLOR" not in name}
@@ -135,12 +142,12 @@ def test_convert_names_both_of_two_spellings(tmp_path):
     assert "'agent' here and 'Agent' at" in result.stderr
 
 
-def test_label_prints_and_writes_the_table_of_events(trained, tmp_path):
+def test_label_prints_and_writes_the_table_of_events(loaded, tmp_path):
     text = "Norvale Corp said it may sell the mills. The company plans to sell the mills in June."
     (tmp_path / "news.txt").write_text(text)
-    printed = run("label", trained, tmp_path / "news.txt", "--to", "readable-table").stdout
+    printed = run("label", loaded, tmp_path / "news.txt", "--to", "readable-table").stdout
     assert printed.split()[:5] == ["Sale", "status", "cue", "Seller", "Asset"]
     assert "sell possible may Norvale Corp the mills" in " ".join(printed.split())
     for merge, rows in ([], 2), (["--merge"], 1):
-        written = run("label", trained, tmp_path / "news.txt", "--to", "table", *merge).stdout
+        written = run("label", loaded, tmp_path / "news.txt", "--to", "table", *merge).stdout
         assert written.count("Sale,possible,") == rows

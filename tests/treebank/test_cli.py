@@ -47,11 +47,6 @@ def test_a_transform_comes_in_through_code(tmp_path):
     assert set(json.loads(result.stdout)["categories"]) == {"S", "NP", "PP"}
 
 
-def test_compare_prints_its_variants(tmp_path):
-    result = run("treebank", "compare", TREES / "compare.cfg", "-o", tmp_path)
-    assert "flat_NU" in result.stdout and (tmp_path / "report.html").is_file()
-
-
 def test_an_error_ends_with_a_message(tmp_path):
     result = run("treebank", "convert", NEGRA, "-o", tmp_path / "out.docx")
     assert result.exit_code == 1 and "give --to" in result.output and not any(tmp_path.iterdir())

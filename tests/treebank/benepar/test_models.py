@@ -16,6 +16,7 @@ from spacy_semisrl import SemisrlError
 from spacy_semisrl.treebank import compare, parse, patch_benepar, read, score, train
 from spacy_semisrl.treebank.benepar import folder, network, settings, training
 from spacy_semisrl.treebank.benepar.parser import input_from_words
+from spacy_semisrl.util.defaults import DEFAULT_ENCODER
 
 from support import run
 from trees import ENGLISH, TREES, shown, tree_of, trees_of
@@ -25,9 +26,18 @@ GERMAN = TREES / "negra-style.dbr"
 
 @pytest.fixture(scope="module")
 def encoder_model(tmp_path_factory):
-    path = tmp_path_factory.mktemp("encoder") / "model"
-    train(ENGLISH, path, dev=ENGLISH, input="encoder", steps=45, workers=1)
+    """A parser on the first layer of the default encoder, which trains in seconds."""
+    encoder, path = tmp_path_factory.mktemp("encoder"), tmp_path_factory.mktemp("parser")
+    AutoModel.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=1).save_pretrained(encoder)
+    AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(encoder)
+    train(ENGLISH, path, dev=ENGLISH, encoder=encoder, steps=45, workers=1)
     return path
+
+
+@pytest.fixture
+def one_layer(monkeypatch):
+    """Makes new models shallow, for tests of how training proceeds."""
+    monkeypatch.setitem(network._HPARAMS, "num_layers", 1)
 
 
 def weights(path):
@@ -73,7 +83,7 @@ def test_stock_benepar_needs_nothing_of_ours_for_a_model_without_an_encoder(bene
     assert printed.strip() == "(TOP (NP (NN Sale)))"
 
 
-def test_from_tags_it_sees_no_word_and_learns_the_functions_of_words(tmp_path):
+def test_from_tags_it_sees_no_word_and_learns_the_functions_of_words(tmp_path, one_layer):
     renamed = list(read(GERMAN))
     for word in (word for tree in renamed for word in tree.words()):
         word.word = "x"
@@ -90,7 +100,7 @@ def test_from_tags_it_sees_no_word_and_learns_the_functions_of_words(tmp_path):
 
 
 def test_training_is_reproducible_and_a_resumed_run_gives_the_same_weights(
-    tmp_path, monkeypatch, caplog
+    tmp_path, monkeypatch, caplog, one_layer
 ):
     caplog.set_level(logging.INFO, "spacy_semisrl")
     monkeypatch.setattr(training, "_EVAL_INTERVAL_RANGE", (4, 4))
@@ -135,7 +145,9 @@ def test_training_is_reproducible_and_a_resumed_run_gives_the_same_weights(
 @pytest.mark.parametrize(
     ("minutes", "reason"), [(1e-9, "the budget is used up"), (None, "it no longer improves")]
 )
-def test_it_stops_by_the_clock_or_by_the_dev_trees(tmp_path, monkeypatch, caplog, minutes, reason):
+def test_it_stops_by_the_clock_or_by_the_dev_trees(
+    tmp_path, monkeypatch, caplog, one_layer, minutes, reason
+):
     caplog.set_level(logging.INFO, "spacy_semisrl")
     monkeypatch.setattr(training, "_EVAL_INTERVAL_RANGE", (2, 2))
     unlearnable = trees_of("(TOP (NEVER (NN a) (NN b)))")
@@ -246,6 +258,10 @@ def test_without_the_extra_a_message_gives_the_command(tmp_path, monkeypatch):
     ):
         with pytest.raises(SemisrlError, match=r"pip install 'spacy-semisrl\[benepar\]'"):
             attempt()
+
+
+def test_the_default_encoder_is_taken_where_none_is_named():
+    assert settings.make_settings(input="encoder").encoder == DEFAULT_ENCODER
 
 
 def test_the_pcfg_refuses_benepars_options():

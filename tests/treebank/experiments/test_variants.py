@@ -24,7 +24,7 @@ from spacy_semisrl.treebank.experiments.variants_config import read_treebanks
 from spacy_semisrl.treebank.pcfg.parser import PCFG
 from spacy_semisrl.treebank.splits import held_out_folds
 
-from support import ROOT, needs_browser, shown_in_browser
+from support import ROOT, needs_browser, run, shown_in_browser
 from trees import ENGLISH, TREES, trees_of
 
 MARKUP = "<script>document.title='ran'</script>"
@@ -48,8 +48,8 @@ def config_for(folder, settings="", variants="a = []", path=TREES / "tueba-style
 
 
 def test_the_example_gives_both_tables_a_plot_and_trees(tmp_path):
-    results = compare(TREES / "compare.cfg", tmp_path)
-    assert json.loads((tmp_path / "results.json").read_text()) == results
+    assert "flat_NU" in run("treebank", "compare", TREES / "compare.cfg", "-o", tmp_path).stdout
+    results = json.loads((tmp_path / "results.json").read_text())
     page = html.parse(tmp_path / "report.html").getroot()
     assert "not directly comparable" in page.text_content()
     assert len(page.findall(".//img")) == 2
@@ -94,7 +94,9 @@ def test_folds_test_each_sentence_once_and_keep_repeats_together():
 
 
 def test_long_sentences_are_left_out(tmp_path):
-    (treebank,) = compare(config_for(tmp_path, "max_words = 7"))["treebanks"]
+    results = compare(config_for(tmp_path, "max_words = 7"), tmp_path)
+    assert json.loads((tmp_path / "results.json").read_text()) == results
+    (treebank,) = results["treebanks"]
     assert (treebank["sentences"], treebank["too_long"]) == (7, 8)
 
 
