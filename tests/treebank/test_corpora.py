@@ -1,10 +1,10 @@
 """Tests on the real treebanks."""
 
 import pytest
+from treebank.gold_fields import scores
 
 from spacy_semisrl.treebank import read, score, stats, transform, write
 
-from gold_fields import scores
 from trees import content
 
 

@@ -6,9 +6,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from ...evaluation.bootstrap import Bootstrap
 from ...evaluation.significance import p_value
 from ...util.options import those_of, with_options
-from ..analysis.bootstrap import Bootstrap
 from ..analysis.error_types import count_confusions, count_errors, errors_of
 from ..corpus import rare_garbage_collection
 from ..formats.registry import TreeSource

@@ -13,6 +13,7 @@ from ...corpus.base_pipeline import BasePipeline
 from ...corpus.cache import digest
 from ...data.constituents import set_trees
 from ...data.records import Record, sentence_key
+from ...evaluation.bootstrap import Bootstrap
 from ...evaluation.matching import count_right_roles, count_roles
 from ...evaluation.tally import Tally
 from ...formats.docbin import annotation_of
@@ -25,7 +26,6 @@ from ...training.trainers import LabelerTrainer
 from ...util.diagnostics import Diagnostics, counted, logger
 from ...util.errors import SemisrlError
 from ...util.progress import track
-from ..analysis.bootstrap import Bootstrap
 
 if TYPE_CHECKING:
     from ..benepar.parser import Benepar

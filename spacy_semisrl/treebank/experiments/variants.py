@@ -4,11 +4,11 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from ...corpus.workers import Parallel
+from ...evaluation.bootstrap import Bootstrap
 from ...experiments.result_cache import ResultCache
 from ...util.diagnostics import logger
 from ...util.errors import SemisrlError, located
 from ...util.progress import track
-from ..analysis.bootstrap import Bootstrap
 from ..corpus import TreebankReader
 from ..parsing import without_empty_elements
 from ..reports.tables import file_names

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..analysis.bootstrap import Bootstrap
+from ...evaluation.bootstrap import Bootstrap
 from ..analysis.error_types import BracketError, count_confusions, count_errors
 from ..analysis.shared import SharedBrackets
 from ..parseval import SentenceCounts, detailed_scores, f1_parts, total_scores

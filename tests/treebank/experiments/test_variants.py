@@ -9,6 +9,7 @@ import pytest
 from lxml import html
 
 from spacy_semisrl import SemisrlError
+from spacy_semisrl.evaluation.bootstrap import Bootstrap
 from spacy_semisrl.treebank import (
     DROP,
     compare,
@@ -19,7 +20,6 @@ from spacy_semisrl.treebank import (
     score,
     transform,
 )
-from spacy_semisrl.treebank.analysis.bootstrap import Bootstrap
 from spacy_semisrl.treebank.experiments.variants_config import read_treebanks
 from spacy_semisrl.treebank.pcfg.parser import PCFG
 from spacy_semisrl.treebank.splits import held_out_folds
