@@ -10,7 +10,7 @@ from spacy_semisrl.util.diagnostics import Diagnostics
 
 FRAMES = {"@misc": "semisrl.CorpusFrameModel.v1", "defined_frames": True, "rivals": True}
 ROLES = {"@misc": "semisrl.CorpusRoleModel.v1"} | dict.fromkeys(
-    ("defined_frames", "wide_candidates", "rich_features"), True
+    ("defined_frames", "wide_candidates", "rich_features", "feedforward"), True
 )
 
 

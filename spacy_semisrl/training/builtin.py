@@ -113,6 +113,7 @@ class CorpusRoles(BuiltInTrainer):
         rich_features: Whether to use the features that pay only with many annotations.
         feedforward: Whether a small neural network joins the ensemble.
         span_tagger: Whether a fine-tuned encoder tags spans, in place of scoring the candidates.
+        damped_encoder: Whether its scores of the candidates count little, as suits few seeds.
         bfloat16: Whether that encoder computes in bfloat16 where the hardware can.
     """
 
@@ -123,6 +124,7 @@ class CorpusRoles(BuiltInTrainer):
     rich_features: bool = False
     feedforward: bool = False
     span_tagger: bool = False
+    damped_encoder: bool = False
     bfloat16: bool = False
 
     def fit(self, training_set: "TrainingSet", context: "ModelContext") -> "RoleModel":
@@ -135,6 +137,7 @@ class CorpusRoles(BuiltInTrainer):
             is_rich=self.rich_features,
             has_feedforward=self.feedforward,
             has_tagger=self.span_tagger,
+            is_damped=self.damped_encoder,
         )
 
 

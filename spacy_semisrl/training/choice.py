@@ -31,8 +31,8 @@ METHODS = ("auto", "seeds", "corpus", "svm")
 # Below this many seeds, "auto" takes "seeds" untried.
 _FEW = 300
 # From this many seeds on, or ENOUGH_RUNNING_TEXT in complete records, enough is known to find the
-# frames that are only defined.
-_ENOUGH_FOR_DEFINED = 5_000
+# frames that are only defined, and to trust a fine-tuned encoder.
+_ENOUGH = 5_000
 # From this many seeds on, "auto" takes "corpus" untried, and its richest settings pay.
 _LARGE_CORPUS = 20_000
 _BUILT_IN_SCORERS = ("loglinear", "feedforward", "encoder", "span_tagger", "linking", "preferences")
@@ -194,9 +194,8 @@ def _corpus_models(settings: LabelerSettings, training_set: TrainingSet) -> Mode
     count, is_defined = len(training_set.seeds()), bool(training_set.definitions)
     is_large = count >= _LARGE_CORPUS
     is_tuned = is_large and settings.model is not None
-    knows_enough = (
-        count >= _ENOUGH_FOR_DEFINED or training_set.count_in_complete() >= ENOUGH_RUNNING_TEXT
-    )
+    knows_enough = count >= _ENOUGH or training_set.count_in_complete() >= ENOUGH_RUNNING_TEXT
+    has_background = len(training_set.background) >= _ENOUGH
     frames = CorpusFrames(
         defined_frames=is_defined and knows_enough,
         rivals=is_large and training_set.has_running_text(),
@@ -208,6 +207,7 @@ def _corpus_models(settings: LabelerSettings, training_set: TrainingSet) -> Mode
         rich_features=is_large,
         feedforward=is_large,
         span_tagger=is_tuned and not are_heads(training_set.with_roles(), settings.spans),
+        damped_encoder=settings.model is not None and not knows_enough and not has_background,
         bfloat16=is_tuned,
     )
     return Models(frames, roles)

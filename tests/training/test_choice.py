@@ -153,7 +153,7 @@ def test_the_size_of_a_corpus_only_sets_what_the_blocks_show():
     assert choose_models(tuned, replace(many, complete=[]), None).frame_model == CorpusFrames()
     assert choose_models(replace(tuned, spans="phrase"), many, None).role_model.span_tagger
     assert not choose_models(replace(tuned, spans="head"), many, None).role_model.span_tagger
-    assert choose_models(tuned, few, None) == (CorpusFrames(), CorpusRoles())
+    assert choose_models(tuned, few, None) == (CorpusFrames(), CorpusRoles(damped_encoder=True))
 
 
 def test_auto_takes_the_method_that_is_better_on_held_out_seeds(caplog):

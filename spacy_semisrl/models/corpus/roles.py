@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -127,6 +128,7 @@ class LogLinearRoleModel(EnsembleRoleModel):
         is_rich: bool,
         has_feedforward: bool,
         has_tagger: bool,
+        is_damped: bool,
     ) -> Self:
         """Train on the examples that have roles. Frames that are only defined get roles too."""
         examples, vocab, trees = training_set.with_roles(), context.vocab, training_set.trees()
@@ -176,16 +178,17 @@ class LogLinearRoleModel(EnsembleRoleModel):
         # In parts, as all the candidates would take many times the memory of those that stay.
         batch = joined_batches(list(map(pruned, minibatch(range(len(targets)), _AT_ONCE))))
         epoch = epoch_of(targets, _RUNNING_TEXT_REPEATS)
-        if not has_feedforward:
-            classifier.train(batch, epoch, _CLASSIFIER_TRAINING, "Learning roles")
-            completed(model.classifier, context)
-            return model
-        # Both spend their time in code that releases the GIL, on matrices too small to share out.
-        with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
-            linear = pool.submit(classifier.train, batch, epoch, _CLASSIFIER_TRAINING, "")
-            model.classifier.add("feedforward", FeedForwardScorer.fit(vocab, text, batch, epoch))
-            linear.result()
-        completed(model.classifier, context)
+        train = partial(classifier.train, batch, epoch, _CLASSIFIER_TRAINING)
+        if has_feedforward:
+            # Both spend their time in code that releases the GIL, on matrices too small to share.
+            with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+                linear = pool.submit(train, "")
+                network = FeedForwardScorer.fit(vocab, text, batch, epoch)
+                model.classifier.add("feedforward", network)
+                linear.result()
+        else:
+            train("Learning roles")
+        completed(model.classifier, context, is_damped=is_damped)
         return model
 
     def _fit_pruner(self, batch: CandidateBatch) -> None:

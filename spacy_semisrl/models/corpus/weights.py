@@ -14,10 +14,12 @@ _WITH_ENCODER = {
     "frames": {"loglinear": 0.37, "encoder": 0.28, "bias": 0.0},
     "roles": {"loglinear": 0.44, "encoder": 0.38, "bias": 0.09},
 }
+# At its usual weight, an encoder that is fine-tuned on a few seeds drowns out the linear model.
+_WITH_DAMPED_ENCODER = {"loglinear": 0.8, "encoder": 0.15, "bias": 0.5}
 _WITH_TAGGER = {"loglinear": 0.54, "span_tagger": 0.22, "bias": -0.04}
 
 
-def completed(ensemble: Ensemble, context: ModelContext) -> Ensemble:
+def completed(ensemble: Ensemble, context: ModelContext, *, is_damped: bool = False) -> Ensemble:
     """Add the fine-tuned encoder to an ensemble, if there is one, and set the default weights."""
     # Beside a span tagger, the encoder's scores of the candidates gain nothing.
     if "encoder" in context.scorers and "span_tagger" not in ensemble.scorers:
@@ -26,6 +28,8 @@ def completed(ensemble: Ensemble, context: ModelContext) -> Ensemble:
     table = (_WITH_ENCODER if "encoder" in members else _WITHOUT_ENCODER)[ensemble.task]
     if "span_tagger" in members:
         table = _WITH_TAGGER
+    elif is_damped and "encoder" in members:
+        table = _WITH_DAMPED_ENCODER
     if "feedforward" in members:
         table = table | dict.fromkeys(("loglinear", "feedforward"), table["loglinear"] / 2)
     ensemble.weights, ensemble.bias = {name: table[name] for name in members}, table["bias"]

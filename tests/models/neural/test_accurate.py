@@ -25,7 +25,9 @@ def accurate(encoder, tmp_path_factory):
     """Loaded once its encoder's own folder is gone."""
     folder = tmp_path_factory.mktemp("accurate")
     shutil.copytree(encoder, folder / "encoder")
-    train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=60)
+    train(
+        SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=60, folds=0
+    )
     shutil.rmtree(folder / "encoder")
     return spacy.load(folder / "pipeline")
 
@@ -34,7 +36,9 @@ def accurate(encoder, tmp_path_factory):
 def frozen(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("frozen")
     shutil.copytree(encoder, folder / "encoder")
-    trained = train(SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder")
+    trained = train(
+        SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", folds=0
+    )
     shutil.rmtree(folder / "encoder")
     return trained, spacy.load(folder / "pipeline")
 
@@ -108,15 +112,15 @@ def test_an_epoch_of_only_sampled_sentences_has_them_all():
 
 def test_it_teaches_the_fast_preset(accurate, caplog):
     caplog.set_level("INFO", "spacy_semisrl")
-    taught = train(SEEDS, text=EXAMPLE / "raw.txt", teacher=accurate)
+    taught = train(SEEDS, text=EXAMPLE / "raw.txt", teacher=accurate, folds=0)
     assert "The teacher found" in caplog.text and " 0 frames" not in caplog.text
     assert evaluate(TEST, label(taught, TEST))["roles"]["f1"] > 85
 
 
-def test_a_stopped_run_goes_on_and_ends_with_the_same_model(encoder, tmp_path, monkeypatch):
+def test_a_stopped_run_goes_on_and_ends_with_the_same_model(tiny_encoder, tmp_path, monkeypatch):
     tree = "{0}/{0}/NOUN/1/nsubj took/take/VERB/1/root it/it/PRON/1/obj"
     seeds = [on_tree(f"[{w}](Agent) [took](@Taking) [it](Theme)", tree.format(w)) for w in "ABC"]
-    settings = {"preset": "accurate", "encoder": encoder, "steps": 6, "base": "blank:en"}
+    settings = {"preset": "accurate", "encoder": tiny_encoder, "steps": 6, "base": "blank:en"}
     whole = train(seeds, **settings).get_pipe("role_labeler").model.shims[0].to_bytes()
 
     steps, learn = [], encoder_training.backprop
@@ -139,14 +143,16 @@ def test_a_stopped_run_goes_on_and_ends_with_the_same_model(encoder, tmp_path, m
 
 
 @pytest.mark.parametrize("cause", ["of other data or settings", "damaged"])
-def test_a_checkpoint_that_does_not_fit_is_not_used(encoder, tmp_path, monkeypatch, caplog, cause):
+def test_a_checkpoint_that_does_not_fit_is_not_used(
+    tiny_encoder, tmp_path, monkeypatch, caplog, cause
+):
     def seeds(role):
         return [on_tree(f"[A]({role}) [ran](@Motion)", "A/A/NOUN/1/nsubj ran/run/VERB/1/root")]
 
     def stop(*_):
         raise KeyboardInterrupt
 
-    settings = {"preset": "accurate", "encoder": encoder, "steps": 2, "base": "blank:en"}
+    settings = {"preset": "accurate", "encoder": tiny_encoder, "steps": 2, "base": "blank:en"}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(encoder_training, "backprop", stop)
         train(seeds("Old"), tmp_path / "out", **settings)
