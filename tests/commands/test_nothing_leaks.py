@@ -169,3 +169,11 @@ def test_spacy_train_saves_neither_words_nor_the_names_of_files(
     best = tmp_path / "out" / "model-best"
     assert json.loads((best / "meta.json").read_text())["performance"]["spans_frames_f"] > 0
     assert spacy.load(best)("Plimsworth acquired Dravonix.")._.frames[0].name == "Acq"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{}, {"steps": 2}, {"preset": "fast", "workers": 2}])
+def test_nor_does_an_encoder_or_a_pool_of_workers_save_any(seeds, text, tmp_path, options):
+    nlp = train(seeds, tmp_path / "out", text=text, base=SMALL, **{"preset": "accurate"} | options)
+    assert leaks(tmp_path / "out") == {} and private_words_in(nlp.to_bytes()) == set()
+    assert label(nlp, text) == label(tmp_path / "out", text)

@@ -1,6 +1,6 @@
 """Scoring inserted topological fields against those of the CLASSIG data (Ortmann 2020).
 
-python tests/treebank/gold_fields.py FOLDER prints the scores for a folder of .penn and .conllup files.
+Given a folder of .penn and .conllup files as its argument, this script prints the scores.
 """
 
 import sys
