@@ -8,7 +8,7 @@ from spacy.cli.debug_config import debug_config
 from spacy.training import Corpus
 from spacy.training.initialize import init_nlp
 
-from spacy_semisrl import convert, evaluate, label, train
+from spacy_semisrl import __version__, convert, evaluate, label, train
 
 from support import EXAMPLE, ROOT, on_tree
 
@@ -26,18 +26,22 @@ def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals):
     best = tmp_path / "model-best"
     predicted = label(train(seeds, text=raw, dev=test, folds=0), test)
     assert label(best, test) == predicted
+    saved = spacy.util.load_config(best / "config.cfg")["components"]
+    assert saved["frame_identifier"]["frame_model"] == {"@misc": "semisrl.SeedsFrameModel.v1"}
+    assert saved["role_labeler"]["role_model"] == {"@misc": "semisrl.SeedsRoleModel.v1"}
     f1 = evaluate(test, predicted)["roles"]["f1"]
     meta = json.loads((best / "meta.json").read_text())
     # spaCy scores a pipeline before the callback calibrates it.
     uncalibrated = evaluate(test, label(deals, test))["roles"]["f1"]
     assert 100 * meta["performance"]["spans_frames_f"] == pytest.approx(uncalibrated, abs=0.01)
-    assert meta["requirements"] == ["spacy-semisrl>=0.1.0"]
+    assert meta["requirements"] == [f"spacy-semisrl>={__version__}"]
 
     convert(test, tmp_path / "test.spacy")
     printed = run_spacy("evaluate", best, tmp_path / "test.spacy", "--spans-key", "frames")
     assert ["SPAN", "F", f"{f1:.2f}"] in [line.split() for line in printed.splitlines()]
 
 
+@pytest.mark.slow
 def test_spacy_initializes_the_papers_config_as_our_command_does():
     seeds, raw = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt"
     paths = {"paths.train": str(seeds), "paths.text": str(raw)}

@@ -3,6 +3,7 @@
 The sentences and labels in them are model-written.
 """
 
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ VERSION_4 = Path(__file__).parent / "version-4"
 VERSION_5 = Path(__file__).parent / "version-5"
 VERSION_6 = Path(__file__).parent / "version-6"
 EXAMPLE = Path(__file__).parent / "example"
+SALE = "kids/kids/NOUN/1/nsubj sell/sell/VERB/1/root hot/hot/ADJ/3/amod oil/oil/NOUN/1/obj"
 
 
 @pytest.mark.parametrize("name", ["seeds.jsonl", "seeds.spacy"])
@@ -121,6 +123,48 @@ def test_a_pipeline_of_a_large_corpus_with_a_network_a_tiny_encoder_and_descript
     roles = [(role.span.text, role.description) for role in frame.roles]
     assert (frame.name, roles) == ("sell.01", [("dogs", "seller"), ("raw tea", "thing sold")])
     assert [role.score for role in frame.roles] == pytest.approx([0.922, 0.914], abs=2e-3)
+
+
+def test_a_pipeline_with_a_span_tagger():
+    nlp = spacy.load(VERSION_6 / "tagger", exclude=["tokenizer"])
+    doc = nlp(tree_doc(SALE, nlp.vocab), component_cfg={"tagger": {"threshold": 0.01}})
+    # Without the tagger, the second would be 0.055.
+    scores = {role.span.text: role.score for role in get_frames(doc)[0].roles}
+    assert scores == pytest.approx({"kids": 0.888, "hot oil": 0.236}, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [*(v / "pipeline" for v in (VERSION_1, VERSION_2, VERSION_3, VERSION_5)), VERSION_6 / "tagger"],
+    ids=lambda folder: folder.parent.name,
+)
+def test_an_old_pipeline_is_saved_again_whole(folder, tmp_path):
+    def found(nlp):
+        trees = SALE, "Thieves/thief/NOUN/1/nsubj took/take/VERB/1/root money/money/NOUN/1/obj"
+        frames = (frame for tree in trees for frame in get_frames(nlp(tree_doc(tree, nlp.vocab))))
+        return [(f.name, f.score, [(role.name, role.score) for role in f.roles]) for f in frames]
+
+    old = spacy.load(folder, exclude=["tokenizer"])
+    old.to_disk(tmp_path, exclude=["tokenizer"])
+    assert found(spacy.load(tmp_path, exclude=["tokenizer"])) == found(old) != []
+
+
+def test_an_old_config_has_its_classifiers_settings_and_can_be_trained_again(tmp_path):
+    def score(nlp):
+        tree = "it/it/NOUN/1/nsubj took/take/VERB/1/root coins/coins/NOUN/1/obj"
+        return get_frames(nlp(tree_doc(tree, nlp.vocab)), "svm")[0].roles[0].score
+
+    load = partial(spacy.load, exclude=["tokenizer"])
+    nlp = load(VERSION_5 / "pipeline")
+    biased = load(VERSION_5 / "pipeline", config={"components.svm.classifier.bias": 0.5})
+    assert score(biased) > score(nlp)
+    with pytest.raises(SemisrlError, match="no longer has the setting classifier"):
+        biased.get_pipe("svm").initialize(nlp=biased, seeds=VERSION_1 / "seeds.jsonl")
+    nlp.get_pipe("svm").initialize(nlp=nlp, seeds=VERSION_1 / "seeds.jsonl")
+    nlp.to_disk(tmp_path, exclude=["tokenizer"])
+    loaded = load(tmp_path)
+    assert loaded.config["components"]["svm"]["role_model"]["@misc"] == "semisrl.SVMRoleModel.v1"
+    assert score(loaded) == score(nlp)
 
 
 def test_an_old_state_of_another_component_is_refused():

@@ -21,8 +21,20 @@ def with_background(small_framenet):
     return train(records(SEED), background=small_framenet)
 
 
-def test_a_shared_frame_gains_roles_and_verbs(with_background):
-    assert summary(train(records(SEED))(SENTENCE)) == [("Buying", WITH_SELLER[:2])]
+@pytest.fixture
+def learn(nlp):
+    """Trains a component on the shared base, which spares loading one as `train` does."""
+    labeler = nlp.add_pipe("role_labeler", config={"method": "auto"})
+
+    def initialized(seeds, **sources):
+        labeler.initialize(nlp=nlp, seeds=seeds, **sources)
+        return nlp
+
+    return initialized
+
+
+def test_a_shared_frame_gains_roles_and_verbs(with_background, learn):
+    assert summary(learn(records(SEED))(SENTENCE)) == [("Buying", WITH_SELLER[:2])]
     assert summary(with_background(SENTENCE)) == [("Buying", WITH_SELLER)]
     assert summary(with_background(SENTENCE.replace("bought", "purchased"))) == [
         ("Buying", WITH_SELLER)
@@ -35,10 +47,10 @@ def test_other_frames_are_not_found_but_can_be_given(with_background):
     assert marked(label(with_background, records(line), given="frames")[0]) == [line]
 
 
-def test_own_names_are_kept_and_none_is_added(small_framenet, caplog):
+def test_own_names_are_kept_and_none_is_added(learn, small_framenet, caplog):
     caplog.set_level(logging.INFO)
     seeds = records("[Ann](who) [bought](@deal) [a farm](what) [from Bo](source).")
-    nlp = train(seeds, background=small_framenet)
+    nlp = learn(seeds, background=small_framenet)
     assert "deal borrows from Buying (Seller as source, Goods as what, Buyer as who)" in caplog.text
     assert summary(nlp("My aunt bought a bus from the school on Monday.")) == [
         ("deal", [("who", "My aunt"), ("what", "a bus"), ("source", "from the school")])
@@ -50,9 +62,9 @@ def test_own_names_are_kept_and_none_is_added(small_framenet, caplog):
     ("frame", "hint"),
     [("Buying", "of Buying are Buyer, Goods, Seller, Time"), ("buying", "is 'Buying' there")],
 )
-def test_names_of_other_frames_are_own_names(small_framenet, caplog, frame, hint):
+def test_names_of_other_frames_are_own_names(learn, small_framenet, caplog, frame, hint):
     seeds = records(f"[Ann](Recipient) [bought](@{frame}) [a farm](Theme).")
-    nlp = train(seeds, background=read(small_framenet))
+    nlp = learn(seeds, background=read(small_framenet))
     assert summary(nlp(SENTENCE)) == [(frame, [("Recipient", "The club"), ("Theme", "a bus")])]
     assert hint in caplog.text
 
@@ -64,12 +76,12 @@ def test_a_background_with_no_lemmas_lends_to_a_base_with_no_vectors(caplog):
     assert "deal borrows from Buying" in caplog.text
 
 
-def test_a_target_with_no_frame_rules_out_a_verb_of_the_background(small_framenet):
-    nlp = train(records(SEED, "Ann [rented](@-) a flat."), background=small_framenet)
+def test_a_target_with_no_frame_rules_out_a_verb_of_the_background(learn, small_framenet):
+    nlp = learn(records(SEED, "Ann [rented](@-) a flat."), background=small_framenet)
     assert summary(nlp("The club rented a bus.")) == []
 
 
-def test_a_relation_lends_roles_under_the_borrowers_names(tmp_path):
+def test_a_relation_lends_roles_under_the_borrowers_names(learn, tmp_path):
     frames = {
         "Stealing": (["Thief", "Goods", "Victim", "Time"], ["steal.v"]),
         "Poaching": (["Poacher", "Game", "Owner", "Time"], ["poach.v"]),
@@ -81,9 +93,9 @@ def test_a_relation_lends_roles_under_the_borrowers_names(tmp_path):
 
     seeds = records("[Ann](Poacher) [poached](@Poaching) [a deer](Game).")
     text = "My uncle poached a salmon from the farmer."
-    related = train(seeds, background=read(release), definitions=release)
+    related = learn(seeds, background=read(release), definitions=release)
     assert summary(related(text))[0][1][-1] == ("Owner", "from the farmer")
-    assert "Owner" not in train(seeds, background=read(release)).get_pipe("role_labeler").labels
+    assert "Owner" not in learn(seeds, background=read(release)).get_pipe("role_labeler").labels
 
 
 def test_the_frames_that_are_needed_get_most_of_a_small_sample(small_framenet):
@@ -95,11 +107,8 @@ def test_the_frames_that_are_needed_get_most_of_a_small_sample(small_framenet):
     assert {item.lemma for item in selling[:3]} == {"sell.v", "export.v", "auction.v"}
 
 
-def test_a_component_and_a_config_take_a_background(nlp, small_framenet, tmp_path):
-    labeler = nlp.add_pipe("role_labeler")
-    labeler.initialize(nlp=nlp, seeds=records(SEED), background=small_framenet)
-    assert summary(nlp(SENTENCE)) == [("Buying", WITH_SELLER)]
-
+@pytest.mark.slow
+def test_a_config_takes_a_background(small_framenet, tmp_path):
     (tmp_path / "seeds.roles").write_text(SEED)
     paths = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "seeds.roles"))
     overrides = paths | {"paths.background": str(small_framenet)}
@@ -118,4 +127,4 @@ def test_a_component_and_a_config_take_a_background(nlp, small_framenet, tmp_pat
 )
 def test_mistakes_are_named(options, cause):
     with pytest.raises(SemisrlError, match=cause):
-        train(records(SEED), **options)
+        train(records(SEED), base="en_core_web_sm", **options)

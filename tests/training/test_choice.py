@@ -10,7 +10,7 @@ import spacy
 
 from spacy_semisrl import Role, SemisrlError, evaluate, train
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
-from spacy_semisrl.models import RoleModel
+from spacy_semisrl.models import FrameModel, Lexicon, RoleModel
 from spacy_semisrl.training.builtin import CorpusFrames, CorpusRoles
 from spacy_semisrl.training.choice import LabelerSettings, choose_models
 from spacy_semisrl.training.sources import TrainingSources
@@ -107,6 +107,44 @@ def test_a_role_model_from_outside_is_trained_saved_and_loaded(tmp_path):
         evaluate(SEEDS, SEEDS, ceiling=loaded)
     with pytest.raises(SemisrlError, match="name its registered function"):
         spacy.load(tmp_path, config={"components.role_labeler.role_model": None})
+
+
+@dataclass
+class OneFrame(FrameModel):
+    """Gives the same frame to every use of a seed's predicate."""
+
+    words: Lexicon
+    name: str
+
+    @property
+    def lexicon(self):
+        return self.words
+
+    @property
+    def frames(self):
+        return {predicate: [self.name] for predicate in self.words.predicates}
+
+    def predict(self, text, instances, is_given, threshold=None):
+        return [(instance, self.name, 1.0) for instance in instances]
+
+    def to_state(self):
+        return {"words": self.words.to_state(), "name": self.name}
+
+
+@spacy.registry.misc("toy.OneFrame.v1")
+class OneFrameTrainer:
+    def fit(self, training_set, context):
+        return OneFrame(Lexicon.of(training_set.examples), training_set.examples[0].frame.name)
+
+    def load(self, state, context):
+        return OneFrame(Lexicon.from_state(state["words"]), state["name"])
+
+
+def test_a_frame_model_from_outside_works_with_the_librarys_roles(tmp_path):
+    learn(method="auto", frame_model={"@misc": "toy.OneFrame.v1"}).to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    assert names(loaded) == ["toy.OneFrame.v1", "semisrl.SeedsRoleModel.v1"]
+    assert found(loaded) == FOUND and found(loaded, "grab") == []
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 import spacy
 
-from spacy_semisrl import Record, SemisrlError, evaluate, label, read, train
+from spacy_semisrl import Record, SemisrlError, __version__, evaluate, label, read, train
 from spacy_semisrl.training.calibration import calibrated
 from spacy_semisrl.training.encoder import are_exemplars
 
@@ -234,7 +234,7 @@ def test_dev_records_that_are_not_complete_leave_the_detector_as_it_is(large):
 
 def test_the_meta_is_the_pipelines_own(folder):
     meta = json.loads((folder / "meta.json").read_text())
-    assert meta["requirements"] == ["spacy-semisrl>=0.1.0"] and not meta.get("performance")
+    assert meta["requirements"] == [f"spacy-semisrl>={__version__}"] and not meta.get("performance")
 
 
 def test_a_few_complete_records_do_not_make_the_other_seeds_samples():

@@ -10,7 +10,7 @@ import pytest
 import spacy
 from spacy.cli.train import train as spacy_train
 
-from spacy_semisrl import SemisrlError, evaluate, label, read, train
+from spacy_semisrl import SemisrlError, __version__, evaluate, label, read, train
 from spacy_semisrl.models.corpus.encoder import network
 from spacy_semisrl.models.neural import frozen as frozen_encoder
 from spacy_semisrl.training import encoder as encoder_training
@@ -49,7 +49,7 @@ def test_with_few_seeds_the_encoder_is_frozen_and_stored_with_the_pipeline(froze
     assert label(loaded, TEST) == label(trained, TEST)
     assert label(pickle.loads(pickle.dumps(loaded)), TEST) == label(trained, TEST)
     assert not loaded.get_pipe("role_labeler").is_trainable
-    assert loaded.meta["requirements"] == ["spacy-semisrl[transformers]>=0.1.0"]
+    assert loaded.meta["requirements"] == [f"spacy-semisrl[transformers]>={__version__}"]
     for doc in loaded.pipe(ODD_TEXTS):
         check_frames(doc)
 
@@ -65,7 +65,7 @@ def test_the_frozen_encoder_reads_only_sentences_with_a_candidate_and_each_once(
 
 def test_it_labels_the_example_and_its_package_needs_the_extra(accurate):
     assert evaluate(TEST, label(accurate, TEST))["roles"]["f1"] > 85
-    assert accurate.meta["requirements"] == ["spacy-semisrl[transformers]>=0.1.0"]
+    assert accurate.meta["requirements"] == [f"spacy-semisrl[transformers]>={__version__}"]
 
 
 def test_the_encoder_has_learned_the_seeds_by_itself(accurate, monkeypatch):
