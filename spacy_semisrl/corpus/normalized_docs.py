@@ -241,7 +241,8 @@ def doc_around(vocab: Any, text: str, offsets: Sequence[Offsets]) -> tuple[Doc, 
     positions, done = [], 0
     for start, end in [*offsets, (len(text), len(text))]:
         if done < start and words and text[done] == " ":
-            spaces[-1], done = True, done + 1
+            spaces[-1] = True
+            done += 1
         if done < start:
             for markup, blank, space in _BETWEEN_WORDS.findall(text, done, start):
                 words.append(markup or space)

@@ -30,6 +30,15 @@ _SHORTEST_STEM = 3
 _Inverse = Callable[[str, str], Iterable[str]]
 
 
+def words_in(text: str) -> set[str]:
+    """Return the runs of letters in a text, in lower case, also those that its layout hides."""
+    # The text as it is has the parts of a compound that normalizing may join at a line's end.
+    words = set(_LETTERS.findall(text.lower()))
+    if _MAY_HIDE_WORDS.search(text):
+        words.update(_LETTERS.findall(NormalizedText.of(text).text.lower()))
+    return words
+
+
 class WordFilter:
     """Finds the predicates that a text may contain, by their word forms.
 
@@ -46,10 +55,7 @@ class WordFilter:
 
     def predicates_in(self, text: str) -> set[PredicateType]:
         """Return the predicates for which the text has a form of every word."""
-        # The text as it is has the parts of a compound that normalizing may join at a line's end.
-        words = set(_LETTERS.findall(text.lower()))
-        if _MAY_HIDE_WORDS.search(text):
-            words.update(_LETTERS.findall(NormalizedText.of(text).text.lower()))
+        words = words_in(text)
         return {
             predicate
             for word in self._forms.keys() & words

@@ -15,51 +15,57 @@ from .cleaning.pages import page_breaks
 from .cleaning.stops import missing_spaces
 from .cleaning.tables import table_cells
 
+# Most text is clean, so a step runs only if the text has one of the signs that are listed with it.
+# Two stand for many: any but ASCII, Latin letters and the commonest typographic signs,
+_RARE, _RARE_SIGN = "rare", re.compile(r"[^\t-\r -~\xc0-\u017f\u2013\u2014\u2019“”…€£]")
+# and a line that may start with the mark of a heading or a list.
+_MARKED_LINE, _PROSE = "marked line", re.compile(r'["“]?[^\W\d_].*+\Z')
+
+_Steps = list[tuple[Iterable[str], Step]]
 # The order matters. Code hides its signs before they are read as markup, tables need the columns
-# that inline markup fills, and what an entity stands for is never markup. Each step is skipped
-# unless the text has one of the characters before it.
-_ANY_LINE = "\n-*+#=_~|(1\u2013•◦▪‣·●■\uf0b7"
-_NOT_ASCII = "\x80"
-_MARKUP_STEPS: list[tuple[str, Step]] = [
-    ("\r\v" + _NOT_ASCII, characters.line_ends),
-    (_NOT_ASCII, characters.invisible_characters),
+# that inline markup fills, and what an entity stands for is never markup.
+_MARKUP_STEPS: _Steps = [
+    (["\r", "\v", _RARE], characters.line_ends),
+    ([_RARE], characters.invisible_characters),
     ("`~", markdown.fenced_code),
     ("`", markdown.inline_code),
     ("\\", markdown.escapes),
     ("<", html_markup),
     (">&|", markdown.quoting_marks),
     ("\n\f", page_breaks),
-    ("\n\t|" + _NOT_ASCII, table_cells),
-    (_ANY_LINE, markdown.block_marks),
+    (["\n", "\t", "|", _RARE], table_cells),
+    ([_MARKED_LINE], markdown.block_marks),
     ("[", markdown.images),
     ("[", markdown.links),
     ("[", markdown.link_definitions),
+    ("<", markdown.bare_links),
     ("*_~", markdown.emphasis),
     ("&", characters.entities),
-    (_NOT_ASCII, characters.invisible_characters),
-    ("[" + _NOT_ASCII, markdown.footnotes),
+    ([_RARE], characters.invisible_characters),
+    (["[", _RARE], markdown.footnotes),
     (".", markdown.flat_footnotes),
-    ("`" + _NOT_ASCII, characters.look_alikes),
+    (["`", _RARE], characters.look_alikes),
 ]
-_SPELLING_STEPS: list[tuple[str, Step]] = [
-    (_NOT_ASCII, characters.remaining_soft_hyphens),
-    (_NOT_ASCII, characters.full_width_signs),
+_SPELLING_STEPS: _Steps = [
+    ([_RARE], characters.remaining_soft_hyphens),
+    ([_RARE], characters.full_width_signs),
     (".!?", missing_spaces),
-    (_NOT_ASCII, markdown.hidden_signs),
+    ([_RARE], markdown.hidden_signs),
 ]
-_CONTROL_CODE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 _ODD_SPACE = re.compile(r"\s\s+|[^\S ]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
-def _applied(edited: EditedText, steps: list[tuple[str, Step]]) -> EditedText:
+def _applied(edited: EditedText, steps: _Steps) -> EditedText:
     """Return a text after those of the steps that may concern it."""
     signs, seen = set[str](), None
     for triggers, step in steps:
         if edited is not seen:
             seen, signs = edited, set(edited.text)
-            if not edited.text.isascii() or _CONTROL_CODE.search("".join(signs)):
-                signs.add(_NOT_ASCII)
+            if _RARE_SIGN.search("".join(signs)):
+                signs.add(_RARE)
+            if not _PROSE.match(edited.text):
+                signs.add(_MARKED_LINE)
         if not signs.isdisjoint(triggers):
             edited = edited.edited(step(edited.text))
     return edited
@@ -116,7 +122,8 @@ class NormalizedText:
             dictionary: Helps to tell "ac-" and "quired" from "well-" and "paid" at a line's end.
         """
         edited = _applied(EditedText(original), _MARKUP_STEPS)
-        edited = edited.edited(divided_words(edited.text, dictionary))
+        if "\n" in edited.text:
+            edited = edited.edited(divided_words(edited.text, dictionary))
         edited = _applied(edited, _SPELLING_STEPS)
         edited = edited.edited(layout_breaks(edited, original))
         return cls(original, edited.edited(_single_spaces(edited.text)), unbroken)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from sys import intern
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -14,6 +15,9 @@ from .scheme import DependencyScheme
 _STRINGS = ("DEP", "LEMMA", "LOWER", "POS", "TAG", "ENT_TYPE", "SHAPE")
 _NO_CHILDREN: list[int] = []
 _WORD_CLASSES = {"VERB": "v", "AUX": "v", "NOUN": "n", "PROPN": "n", "ADJ": "a", "ADV": "adv"}
+# Asking a StringStore is the slowest part of making a tree.
+_known_texts: dict[int, str] = {}
+_MAX_KNOWN_TEXTS = 100_000
 
 
 def check_parsed(doc: Doc) -> None:
@@ -28,6 +32,21 @@ def check_parsed(doc: Doc) -> None:
 def labels_in(doc: Doc) -> set[str]:
     """Return the dependency labels that occur in a Doc."""
     return {doc.vocab.strings[label] for label in set(doc.to_array("DEP").tolist())}
+
+
+def _texts(strings: Any, keys: set[int]) -> dict[int, str]:
+    """Return a dict with the strings of these keys. A key is a hash, and the same in any Vocab."""
+    global _known_texts
+    if len(known := _known_texts) > _MAX_KNOWN_TEXTS:
+        known = _known_texts = {}
+    # Interned strings take less memory over a corpus, and are compared by address.
+    known.update({key: intern(strings[key]) for key in keys if key not in known})
+    return known
+
+
+@lru_cache(maxsize=50_000)
+def _lower(lemma: str) -> str:
+    return intern(lemma.lower())
 
 
 @lru_cache(maxsize=50_000)
@@ -58,14 +77,13 @@ class DependencyTree:
         array = doc.to_array(["HEAD", *_STRINGS]).reshape(len(doc), 1 + len(_STRINGS))
         strings = doc.vocab.strings
         columns = array[:, 1:].T.tolist()
-        # Interned strings take less memory over a corpus, and are compared by address.
-        text_of = {key: intern(strings[key]) for key in set().union(*columns)}
+        text_of = _texts(strings, set().union(*columns)).__getitem__
         self.labels, lemmas, self.forms, self.pos, self.tags, self.entities, self.shapes = (
-            [text_of[key] for key in column] for column in columns
+            list(map(text_of, column)) for column in columns
         )
         self.forms = list(map(_plain_form, self.forms))
         self.lemmas: list[str] = [
-            intern(lemma.lower()) or form for lemma, form in zip(lemmas, self.forms, strict=True)
+            lemma or form for lemma, form in zip(map(_lower, lemmas), self.forms, strict=True)
         ]
         self.heads: list[int] = (array[:, 0].astype(np.int64) + np.arange(len(doc))).tolist()
         labels = set(self.labels)

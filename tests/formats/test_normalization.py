@@ -11,6 +11,7 @@ MARKDOWN = {
     "It did **not** sell _the_ *mill*, ***ever***.": "It did not sell the mill, ever.",
     "**Acme _did_ not** ~~ever~~ __sell__ it": "Acme did not ever sell it",
     "Acme ac**qui**red *B*olt's **(old)** mill": "Acme acquired Bolt's (old) mill",
+    "See <https://a.example/b>, it has **not": "See https://a.example/b, it has not",
     "It sold it.** The **Mill is old": "It sold it. The Mill is old",
     "Run `rm *.o` on `<div>` and ``a_b_``": "Run rm *.o on <div> and a_b_",
     r"It costs \$5 \*net\* of tax\.": "It costs $5 *net* of tax.",
@@ -81,6 +82,15 @@ PAGES = {
     "It left.\n\fAcme Notes\nBolt sold\n\fAcme Notes\nMills.": "It left. Bolt sold Mills.",
     "It left.\n\n4\n\fResults\n\nBolt did.": "It left.¶Results¶Bolt did.",
     "It went to Dr.\n\n\fLee.": "It went to Dr. Lee.",
+    "It said that the bank did not\n\nsell it.": "It said that the bank did not sell it.",
+    "It said that the bank did not\n\nAnnual report 2019\n\nsell it.": (
+        "It said that the bank did not sell it."
+    ),
+    "It sold it to\n\fACME ANNUAL REPORT\nBolt.": "It sold it to Bolt.",
+    "Notes on the year\n\nThe firm sold\n\fthe mill.": "Notes on the year¶The firm sold the mill.",
+    "i think that they sold it today\n\nno they did not": (
+        "i think that they sold it today¶no they did not"
+    ),
     "The count\n\n12\n\nThe end": "The count¶12¶The end",
 }
 TABLES = {
@@ -92,9 +102,11 @@ TABLES = {
         "3 May¶Acme sold it¶Herald¶12 May¶Bolt did¶Post"
     ),
     "| Units sold | 1,200 | (3%) |\n| Acme sold the mill | $4m | 5 |": "Acme sold the mill¶$4m¶5",
+    "| Year | Units sold | Staff hired |\n|-|-|-|\n| 2019 | 12 | 5 |\n| 2020 | 14 | n/a |": "",
+    "| Acme sold mills | 40 |\n| Acme<br>buys Bolt | 5 |": "Acme sold mills¶40¶Acme buys Bolt¶5",
     "Units sold 1,200 1,350\nStaff hired 12 19\n": "",
     "Units sold ........ 1,200\nStaff hired ....... 12": "",
-    "<table><tr><td>Units sold<td>12<tr><td>Acme sold it<td>2019</table>": "Acme sold it¶2019",
+    "<table><tr><td>Units sold<td>12</tr><tr><td>Acme sold it<td>2019</table>": "Acme sold it¶2019",
     "Acme sold\tits mill\nto Bolt.": "Acme sold its mill to Bolt.",
     "It  sold  the   mill\nto  the  big   firm.": "It sold the mill to the big firm.",
     "It sold it.  Bolt\nleft again.  Then.": "It sold it. Bolt left again. Then.",

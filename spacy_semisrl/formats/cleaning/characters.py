@@ -61,9 +61,8 @@ def full_width_signs(text: str) -> Iterator[Edit]:
         if is_enclosed or len(_EAST_ASIAN.findall(near)) > len(_LATIN.findall(near)):
             continue
         sign = {"。": ".", "、": ","}.get(found[0]) or unicodedata.normalize("NFKC", found[0])
-        is_in_word = before.isalnum() and (
-            (before + after).isdigit() or (found[0] == "\uff0e" and not after.isupper())
-        )
+        # A full stop gets its space later, unless it is inside a name.
+        is_in_word = found[0] == "\uff0e" or (before.isdigit() and after.isdigit())
         if sign in "([" and before.strip():
             sign = " " + sign
         elif sign in ".,;:!?)]" and not is_in_word and (after.isalnum() or after in "$“\uff04"):

@@ -8,12 +8,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from html import unescape
-from itertools import pairwise
+from itertools import compress, groupby, pairwise, starmap
 from typing import NamedTuple
 
 from .edits import BREAK, Edit
 from .hyphens import HYPHENS
-from .tables import is_row_of_figures
+from .tables import rows_of_figures
 
 # Elements that hold one paragraph, in which even a blank line is a space
 _PARAGRAPHS = set("p h1 h2 h3 h4 h5 h6 li dt dd td th title caption figcaption".split())  # noqa: SIM905
@@ -40,7 +40,7 @@ _END = re.compile(r"</([A-Za-z][\w:-]*+)\s*+>|-->")
 # What a <sup> holds if it is the mark of a footnote, and what stands before an exponent
 _NOTE = re.compile(r"(?:[\W\d]|note|citation needed|&#?\w+;|(?<!\w)[a-z](?!\w))*+")
 _TAG = re.compile(r"<[^<>]*+>")
-_MAX_NOTE = 1000
+_MAX_NOTE = _MAX_ROW = 1000
 BASE_OF_POWER = re.compile(r"(?:\b(?:[a-zA-Z]|[kcmd]m|ft|mi|10|\d)|\dm)\Z")
 _ODD_SPACE = re.compile(r"\s{2,}|[\t\n]")
 
@@ -68,22 +68,29 @@ def html_markup(text: str) -> Iterator[Edit]:
         elif tag.name == "br":
             # The line feed that usually follows would make a blank line of it.
             done += text.startswith("\n", done)
-            yield tag.start, done, "\n"
+            # A row of a Markdown table must stay on its line.
+            line = text[max(tag.start - _MAX_ROW, 0) : tag.start].rpartition("\n")[2]
+            yield tag.start, done, " " if line.startswith("|") and done == tag.end else "\n"
         else:
             yield tag.start, tag.end, ""
 
 
 def _without_figures(text: str, tags: list[_Tag]) -> Iterator[_Tag]:
-    """Yield the tags, but one for the whole of each row that is a label with figures."""
-    rows = [number for number, tag in enumerate(tags) if tag.name in ("tr", "table")]
-    done = 0
-    for first, last in pairwise(rows):
+    """Yield the tags, but a single one for each row that has only labels and figures."""
+
+    def cells_in(first: int, last: int) -> list[str]:
         cells: list[list[str]] = [[]]
         for tag, following in pairwise(tags[first : last + 1]):
             if tag.name in ("td", "th"):
                 cells.append([])
             cells[-1].append(text[tag.end : following.start])
-        if is_row_of_figures([unescape("".join(cell)) for cell in cells]):
+        return [unescape("".join(cell)) for cell in cells]
+
+    bounds = pairwise(number for number, tag in enumerate(tags) if tag.name in ("tr", "table"))
+    done = 0
+    for is_table, group in groupby(bounds, lambda row: tags[row[0]].name == "tr"):
+        rows = list(group) if is_table else []
+        for first, last in compress(rows, rows_of_figures(list(starmap(cells_in, rows)))):
             yield from tags[done:first]
             yield tags[first]._replace(end=tags[last].start)
             done = last

@@ -48,7 +48,7 @@ def divided_words(text: str, dictionary: Dictionary | None = None) -> Iterator[E
     """Remove the line break after a hyphen, and the hyphen too unless it belongs to the word."""
     known = dictionary or Dictionary()
     spellings = cache(lambda: set(_COMPOUND.findall(text.lower())))
-    for found in _DIVIDED.finditer(text) if "\n" in text else ():
+    for found in _DIVIDED.finditer(text):
         (start, end), hyphen = found.span(), found["hyphen"]
         before, after = _LETTERS.search(text, max(start - 30, 0), start), _NEXT.match(text, end)
         first, last = before[0] if before else "", after[0] if after else ""

@@ -47,6 +47,7 @@ _LABEL = r"\[[^\[\]]*+\]"
 _LINK = re.compile(
     rf"\[(?P<words>(?:[^\[\]]|{_LABEL})*+)\](?:(?P<address>{_ADDRESS})|(?P<label>{_LABEL}))?"
 )
+_BARE_LINK = re.compile(r"<https?://[^\s<>]++>")
 _NOTE = (
     r"\^[^\[\]\s]++|[1-9]\d{0,2}(?:\s?[,;\u2013-]\s?\d{1,3})*+|[a-h*†‡]|(?:[nN]ote|nb)\s\d++|edit"
     r"|(?:citation|clarification)\sneeded"
@@ -158,6 +159,13 @@ def links(text: str) -> Iterator[Edit]:
         elif link["address"] or (is_reference and words and not is_index and not is_note):
             yield start, start + 1, ""
             yield link.end("words"), link.end(), ""
+
+
+def bare_links(text: str) -> Iterator[Edit]:
+    """Remove the angle brackets around an address."""
+    for link in _BARE_LINK.finditer(text):
+        yield link.start(), link.start() + 1, ""
+        yield link.end() - 1, link.end(), ""
 
 
 def link_definitions(text: str) -> Iterator[Edit]:

@@ -17,10 +17,9 @@ _PAGE_NUMBER = re.compile(
 )
 _NUMBERED = re.compile(r"(?i)\A\d{1,4}(?:\s\s|\s\|)|(?:\s\s|[|\u2013-]\s)\d{1,4}\Z|\bpage \d")
 _LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
-# Without a form feed, only a number between blank lines shows where a page ends.
-_LONE_NUMBER = re.compile(
-    r"(?i)\n[ \t]*+\n[-\u2013\u2014\[( \t]*+(?:page |p\. ?|seite )?\d.{0,15}\n[ \t]*+\n"
-)
+# Without a form feed, a page ends at a number between blank lines, or at a blank line in a sentence.
+_MAY_END_PAGE = re.compile(r"\n[ \t]*+\n[ \t]*+(?:[a-z]|.{0,20}\d.{0,15}\n[ \t]*+\n)")
+_MIN_WORDS = 6
 # The most lines and characters of a running head or foot
 _MAX_LINES, _MAX_LENGTH = 3, 120
 
@@ -45,7 +44,7 @@ class _Line(NamedTuple):
 
 def page_breaks(text: str) -> Iterator[Edit]:
     """Replace all that stands between the text of two pages by the space that belongs there."""
-    if "\f" not in text and not _LONE_NUMBER.search(text):
+    if "\f" not in text and not _MAY_END_PAGE.search(text):
         return
     lines, done = [], 0
     for found in _LINE.finditer(text):
@@ -54,15 +53,13 @@ def page_breaks(text: str) -> Iterator[Edit]:
     tops = [number for number in range(1, len(lines)) if _starts_page(lines, number)]
     at_edges = {at for top in tops for at in range(max(top - _MAX_LINES, 0), top + _MAX_LINES)}
     counts = Counter(lines[at].pattern for at in at_edges if at < len(lines))
-    is_dropped, has_form_feeds = [False] * len(lines), "\f" in text
-    for top in tops:
-        for number in _furniture(lines, top, counts):
-            is_dropped[number] = True
-    kept = [number for number, dropped in enumerate(is_dropped) if not dropped]
+    dropped = {number for top in tops for number in _furniture(lines, top, counts)}
+    kept, has_form_feeds = (at for at in range(len(lines)) if at not in dropped), "\f" in text
+    breaks = dropped.union(at - 1 for at in tops)
     for first, second in pairwise(kept):
         above, below = lines[first], lines[second]
         between = text[above.end : below.start]
-        if (second > first + 1 or "\f" in between) and PARAGRAPH_SEPARATOR not in between:
+        if second - 1 in breaks and PARAGRAPH_SEPARATOR not in between:
             joint = _joint(above.text, below.text, between)
             if has_form_feeds or joint != "\n\n":
                 yield above.end, below.start, joint
@@ -71,7 +68,29 @@ def page_breaks(text: str) -> Iterator[Edit]:
 def _starts_page(lines: list[_Line], number: int) -> bool:
     line, above = lines[number], lines[number - 1]
     is_number = above.is_set_off and line.is_set_off and _PAGE_NUMBER.fullmatch(above.text)
-    return "\f" in line.gap or bool(is_number)
+    if "\f" in line.gap or is_number:
+        return True
+    if not line.is_set_off or not line.text.split(maxsplit=1)[0].islower():
+        return False
+    is_foot = number > 1 and above.is_set_off and _is_foot(above.text, lines[number - 2].text)
+    return line.text[0].isalpha() and _is_cut_off(lines[number - 1 - is_foot].text)
+
+
+def _is_cut_off(line: str) -> bool:
+    """Return whether a line is prose that stops in the middle of a sentence."""
+    words = line.split()
+    is_prose = len(words) >= _MIN_WORDS and line[0].isalnum() and not _is_heading(line)
+    # In a text with no capitals, a small letter does not show that a sentence goes on.
+    goes_on = words[-1] in CONNECTIVES or (line[-1].isalpha() and not line.islower())
+    return is_prose and (goes_on or line.endswith(",")) and "\t" not in line
+
+
+def _is_foot(line: str, above: str) -> bool:
+    """Return whether a line that stands alone interrupts the sentence above it."""
+    if ends_in_stop(above) or _is_heading(above) or ends_in_stop(line):
+        return False
+    is_dated = line[0].isupper() and line[-1].isdigit() and len(line.split()) <= _MIN_WORDS
+    return is_dated or _is_heading(line)
 
 
 def _furniture(lines: list[_Line], top: int, counts: Counter[str]) -> Iterator[int]:
@@ -81,24 +100,29 @@ def _furniture(lines: list[_Line], top: int, counts: Counter[str]) -> Iterator[i
         is_repeated = counts[line.pattern] > 1 and _is_heading(line.text)
         return bool(_PAGE_NUMBER.fullmatch(line.text) or is_repeated or _is_numbered(line.text))
 
-    def is_unfinished(number: int) -> bool:
-        return number >= 0 and not ends_in_stop(lines[number].text)
-
     last = top - 1
     while last > max(top - 1 - _MAX_LINES, 0):
         line = lines[last]
-        interrupts = line.is_set_off and is_unfinished(last - 1) and _is_heading(line.text)
-        if not is_certain(line) and not (interrupts and not _is_heading(lines[last - 1].text)):
+        above = last - 1 - (last > 1 and is_certain(lines[last - 1]))
+        if not is_certain(line) and not (
+            line.is_set_off and _is_foot(line.text, lines[above].text)
+        ):
             break
         yield last
         last -= 1
     for number in range(top, min(top + _MAX_LINES, len(lines) - 1)):
         line, below = lines[number], lines[number + 1]
         stands_apart = below.is_set_off or _PAGE_NUMBER.fullmatch(below.text)
-        is_head = (stands_apart and not line.text[0].islower() and not ends_in_stop(line.text)) or (
-            _is_heading(line.text) and len(line.text.split()) > 2 and below.text[0].islower()
+        if stands_apart:
+            is_head = not line.text[0].islower() and not ends_in_stop(line.text)
+        else:
+            is_unlike_prose = (
+                line.text.isupper() or line.text[-1].isdigit() or below.text[0].islower()
+            )
+            is_head = _is_heading(line.text) and len(line.text.split()) > 2 and is_unlike_prose
+        interrupts = (
+            not ends_in_stop(lines[last].text) and is_head and len(line.text) <= _MAX_LENGTH
         )
-        interrupts = is_unfinished(last) and is_head and len(line.text) <= _MAX_LENGTH
         if not is_certain(line) and not interrupts:
             break
         yield number

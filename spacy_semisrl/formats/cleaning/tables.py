@@ -22,6 +22,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 # A label of figures, such as "Units sold", has at most this many words, and none of these.
 _MAX_LABEL = 6
 _DETERMINERS = {"a", "an", "the", "its", "their", "his", "her", "our", "not"}
+_PAST_TENSE = ("ed", "old", "ought", "aid")
 
 _Row = list[Offsets]
 
@@ -35,28 +36,52 @@ def table_cells(text: str) -> Iterator[Edit]:
             continue
         starts, lines = zip(*group, strict=True)
         kinds = (find(lines) for find in (_barred, _tabbed, _aligned, _with_figures))
-        for start, line, *rows in zip(starts, lines, *kinds, strict=True):
-            if cells := next(filter(None, rows), None):
-                is_hidden = is_row_of_figures([line[slice(*cell)] for cell in cells])
-                done = start
-                for left, right in () if is_hidden else cells:
-                    yield done, start + left, BREAK
-                    done = start + right
+        rows = [next(filter(None, found), []) for found in zip(*kinds, strict=True)]
+        words = [[line[a:b] for a, b in row] for line, row in zip(lines, rows, strict=True)]
+        for start, line, row, is_hidden in zip(
+            starts, lines, rows, rows_of_figures(words), strict=True
+        ):
+            done = start
+            for left, right in () if is_hidden else row:
+                yield done, start + left, BREAK
+                done = start + right
+            if row:
                 yield done, start + len(line), BREAK
 
 
-def is_row_of_figures(cells: list[str]) -> bool:
-    """Return whether a row is a label with figures, which tells of no event."""
-    label, *figures = [cell.strip() for cell in cells if cell.strip()] or [""]
-    words = label.split()
-    if not all(map(_FIGURE.fullmatch, figures)) or all(map(_YEAR.fullmatch, figures)):
+def rows_of_figures(table: list[list[str]]) -> list[bool]:
+    """Return for each row whether it has only figures and their labels, and so tells of no event.
+
+    That is a label with figures after it or, in a table that is mostly figures, any row of both.
+    """
+    rows = [[cell.strip() for cell in row if any(map(str.isalnum, cell))] for row in table]
+    values = [cell for row in list(filter(None, rows))[1:] for cell in row[1:]]
+    is_of_figures = 2 * sum(map(_is_amount, values)) > len(values)
+
+    def is_hidden(row: list[str]) -> bool:
+        has_amounts = any(map(_is_amount, row[1:])) and all(map(_FIGURE.fullmatch, row[1:]))
+        return (is_of_figures or has_amounts) and all(map(_is_label, row))
+
+    return list(map(is_hidden, rows))
+
+
+def _is_amount(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
+
+
+def _is_label(cell: str) -> bool:
+    """Return whether a cell is like "Units sold", and not like "Acme sold the mill"."""
+    words = cell.split()
+    if len(words) > _MAX_LABEL or (ends_in_stop(cell) and len(words) > 2):
         return False
     capitals = {
         word[0].isupper() for word in words[1:] if word.isalpha() and word not in CONNECTIVES
     }
-    names_someone = len(capitals) > 1
-    is_sentence = ends_in_stop(label) or not _DETERMINERS.isdisjoint(words)
-    return len(words) <= _MAX_LABEL and not is_sentence and not names_someone
+    has_object = any(
+        verb.endswith(_PAST_TENSE) and word[0].isalnum() and word not in CONNECTIVES
+        for verb, word in pairwise(words[1:])
+    )
+    return len(capitals) < 2 and not has_object and _DETERMINERS.isdisjoint(words)
 
 
 def _cells(line: str, borders: list[Offsets]) -> _Row:
