@@ -4,6 +4,7 @@ import gc
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import spacy
 from spacy.language import Language
@@ -13,6 +14,7 @@ from spacy.util import minibatch
 from ..data.marks import keys_holding
 from ..data.records import Record
 from ..files import Pathish
+from ..formats.normalization import SPELLINGS
 from ..formats.tokens import extents_of
 from ..formats.trees import doc_from_tree
 from ..util.defaults import DEFAULT_BASE
@@ -124,6 +126,15 @@ class BasePipeline:
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
         self._parser = Parser(nlp, self.names)
         self.labels = self._parser.labels
+
+    def with_spellings(self, record: Record) -> Record:
+        """Return a record with what a table needs to spell its divided words as the parser did."""
+        spellings = self._parser.normalizer.spellings(record.text)
+        return (
+            replace(record, details=record.details | {SPELLINGS: spellings})
+            if spellings
+            else record
+        )
 
     def add_constituents(self, docs: Iterable[Doc]) -> None:
         """Add constituents to the Docs that lack them, if the pipeline has a parser for them."""

@@ -19,7 +19,7 @@ from spacy.tokens import Doc
 
 from ..data.records import Offsets
 from ..formats.cleaning.edits import Positions
-from ..formats.cleaning.hyphens import Dictionary
+from ..formats.cleaning.hyphens import Dictionary, has_divided_words, spellings_in
 from ..formats.cleaning.stops import sentence_offsets
 from ..formats.normalization import NormalizedText
 from ..formats.passages import paragraph_offsets
@@ -85,7 +85,9 @@ def words_of(doc: Doc, normalizer: "Normalizer | None" = None) -> Words | None:
         is_ordinary = all(_is_ordinary(strings[key]) for key in set(doc.to_array("ORTH").tolist()))
         if is_ordinary and SPACE not in doc.to_array("POS"):
             return None
-        normalized = NormalizedText.of(doc.text)
+        normalized = NormalizedText.of(
+            doc.text, (), Dictionary.of_tokens(token.text for token in doc)
+        )
         return _aligned(doc, normalized, _straightened(normalized.text), [])
     normalized = normalizer.normalized(doc.text)
     paragraphs = list(paragraph_offsets(normalized, CHARACTERS_AT_ONCE))
@@ -158,6 +160,13 @@ class Normalizer:
         return NormalizedText.of(
             text, unbroken, Dictionary(self._truecaser.is_common, self._has_vector)
         )
+
+    def spellings(self, text: str) -> list[str]:
+        """Return the divided words of a text that would be spelled otherwise with no dictionary."""
+        if not has_divided_words(text):
+            return []
+        known, guessed = self.normalized(text), NormalizedText.of(text)
+        return sorted(spellings_in(known.text) - spellings_in(guessed.text))
 
     def for_parser(self, normalized: NormalizedText, paragraphs: list[Offsets]) -> str:
         """Return the normalized text as a parser is given it, which has the same length."""

@@ -26,7 +26,7 @@ def with_mentions_merged(record: Record) -> Record:
     """
     events: list[tuple[list[FrameAnnotation], _Fillers]] = []
     numbers_of: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-    text = NormalizedText.of(record.text)
+    text = NormalizedText.of_record(record)
     for frame in record.frames:
         fillers, alike = _fillers(text, frame), numbers_of[frame.frame, frame.status]
         fitting = [n for n in alike[-_MAX_EVENTS:] if _is_same_event(events[n][1], fillers)]

@@ -5,15 +5,18 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from ..data.records import Offsets
+from ..data.records import Offsets, Record
 from .cleaning import characters, markdown
 from .cleaning.edits import PARAGRAPH_SEPARATOR, Edit, EditedText, Step
 from .cleaning.html import html_markup
-from .cleaning.hyphens import Dictionary, divided_words
+from .cleaning.hyphens import Dictionary, divided_words, has_divided_words
 from .cleaning.lines import layout_breaks
 from .cleaning.pages import page_breaks
 from .cleaning.stops import missing_spaces
 from .cleaning.tables import table_cells
+
+# The detail of a record that lists divided words which only a dictionary spells right
+SPELLINGS = "spellings"
 
 # Most text is clean, so a step runs only if the text has one of the signs that are listed with it.
 # Two stand for many: any but ASCII, Latin letters and the commonest typographic signs,
@@ -127,6 +130,17 @@ class NormalizedText:
         edited = _applied(edited, _SPELLING_STEPS)
         edited = edited.edited(layout_breaks(edited, original))
         return cls(original, edited.edited(_single_spaces(edited.text)), unbroken)
+
+    @classmethod
+    def of_record(cls, record: Record) -> "NormalizedText":
+        """Normalize a record's text, with divided words as the pipeline spelled them."""
+        spellings, tree = record.details.get(SPELLINGS), record.details.get("tree")
+        dictionary = None
+        if isinstance(spellings, list):
+            dictionary = Dictionary(set(map(str, spellings)).__contains__)
+        elif isinstance(tree, dict) and has_divided_words(record.text):
+            dictionary = Dictionary.of_tokens(tree.get("words", ()))
+        return cls.of(record.text, (), dictionary)
 
     def original_offsets(self, start: int, end: int) -> Offsets:
         """Return the offsets in the original of a stretch of this text."""

@@ -111,7 +111,7 @@ class RecordLabeler:
 
     def label(self, records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[Record]:
         """Yield the labelled records in order, working on CHARACTERS_AT_ONCE or so at a time."""
-        for is_long, group in groupby(records, self._is_long):
+        for is_long, group in groupby(map(self.base.with_spellings, records), self._is_long):
             if is_long:
                 yield from map(self._label_in_parts, group)
             else:

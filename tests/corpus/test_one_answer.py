@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -13,7 +14,7 @@ from spacy.tokens import Doc, Span, Token
 
 from spacy_semisrl import Frame, Record, expand, label, read, set_frames, table, train
 from spacy_semisrl.corpus.parsing import run
-from spacy_semisrl.formats.docbin import annotation_of
+from spacy_semisrl.formats.docbin import annotation_of, record_of, with_tree
 from spacy_semisrl.formats.normalization import NormalizedText
 from spacy_semisrl.formats.trees import tree_of
 
@@ -31,21 +32,21 @@ def case(name):
     return (CASES / name).read_bytes().decode()
 
 
-def events(text, frames):
+def events(record):
     """Each frame with its status, and the words of its target and roles."""
-    normalized = NormalizedText.of(text)
+    normalized = NormalizedText.of_record(record)
 
     def words(pieces):
         return " ".join(normalized.words_at(*piece) for piece in pieces).replace("\u2019", "'")
 
     return [
         (f.frame, f.status, words(f.target), {role.role: words(role.spans) for role in f.roles})
-        for f in frames
+        for f in record.frames
     ]
 
 
 def events_on(doc):
-    return events(doc.text, map(annotation_of, doc._.frames))
+    return events(with_tree(record_of(doc, ""), doc))
 
 
 def both_ways(nlp, texts):
@@ -54,7 +55,7 @@ def both_ways(nlp, texts):
     for text, doc, record in zip(texts, docs, labelled, strict=True):
         assert doc.text == record.text == text
         assert list(map(annotation_of, doc._.frames)) == record.frames
-    return [events(record.text, record.frames) for record in labelled]
+    return list(map(events, labelled))
 
 
 @pytest.mark.parametrize(
@@ -86,12 +87,19 @@ def test_the_tables_cells_hold_no_markup_and_its_offsets_point_into_the_text(dea
     assert row["Acquired_offsets"] == [[text.index("the"), text.index(".[2]")]]
 
 
-def share_as_clean(nlp, paragraphs, layout, clean):
+def test_a_hyphen_at_a_lines_end_stays_only_where_the_word_has_it(deals):
+    text = "Norvale acquired the state-\nowned ship-\nyard and a malware-\ninfected thresh-\nold."
+    expected = "Norvale acquired the state-owned shipyard and a malware-infected threshold."
+    for labelled in label(deals, [Record(text)]), [deals(text)]:
+        assert table(labelled)[0]["sentence"] == expected
+
+
+def share_as_clean(events_in, paragraphs, layout, clean):
     """The events that a layout leaves as they were, as a share of all in either version."""
     random = Random(0)
-    docs = nlp.pipe(layout(paragraph, random) for paragraph in paragraphs)
+    laid_out = events_in([layout(paragraph, random) for paragraph in paragraphs])
     same = total = 0
-    for expected, found in zip(clean, map(events_on, docs), strict=True):
+    for expected, found in zip(clean, laid_out, strict=True):
         same += sum(event in found for event in expected)
         total += max(len(expected), len(found))
     return same / total
@@ -106,7 +114,8 @@ def in_threes(sentences):
 def test_no_layout_changes_the_events_of_the_example(deals):
     paragraphs = in_threes([record.text for record in read(EXAMPLE / "test.roles")])
     clean = both_ways(deals, paragraphs)
-    shares = {way.__name__: share_as_clean(deals, paragraphs, way, clean) for way in LAYOUTS}
+    events_in = partial(both_ways, deals)
+    shares = {way.__name__: share_as_clean(events_in, paragraphs, way, clean) for way in LAYOUTS}
     assert sum(map(len, clean)) > 10 and set(shares.values()) == {1}, shares
 
 
@@ -115,7 +124,11 @@ def test_no_layout_changes_the_events_of_real_news(data):
     lines = (data / "events/casie/test.jsonl").read_text(encoding="utf-8").splitlines()
     paragraphs = Random(0).sample(in_threes([json.loads(line)["text"] for line in lines]), 167)
     clean = both_ways(nlp, paragraphs)
-    shares = {way.__name__: share_as_clean(nlp, paragraphs, way, clean) for way in LAYOUTS}
+
+    def events_in(texts):
+        return map(events_on, nlp.pipe(texts))
+
+    shares = {way.__name__: share_as_clean(events_in, paragraphs, way, clean) for way in LAYOUTS}
     print(sum(map(len, clean)), "events;", shares)
     assert sum(map(len, clean)) > 100 and min(shares.values()) >= 0.98, shares
 
@@ -228,7 +241,7 @@ def test_filtering_and_mining_see_through_markup(deals, base):
     assert filtered.frames == found.frames and len(found.frames) == 1
     (mined,) = expand(records(SEEDS[3]), text=[Record(text)], base=base)
     assert text.startswith(mined.text, mined.details["source"]["offset"])
-    assert events(mined.text, mined.frames)[0][3] == {"Buyer": "Norvale", "Goods": "a mill"}
+    assert events(mined)[0][3] == {"Buyer": "Norvale", "Goods": "a mill"}
 
 
 def test_seeds_with_markup_teach_what_clean_ones_do(nlp):

@@ -16,6 +16,7 @@ MARKDOWN = {
     "Run `rm *.o` on `<div>` and ``a_b_``": "Run rm *.o on <div> and a_b_",
     r"It costs \$5 \*net\* of tax\.": "It costs $5 *net* of tax.",
     '[Acme](http://a.b/c_(d) "The firm") [sold][1] [it][]': "Acme sold it",
+    "It [said [Acme](/a)] a[i][j]": "It [said Acme] a[i][j]",
     "[Acme] sold it.\n\n[acme]: https://a.b 'Acme'": "Acme sold it.",
     "[![Logo](l.png)](http://a.b) Acme ![](b.png)sold it": "Acme sold it",
     "# Acme buys Bolt #\nIt paid.\n### C#\nYes": "Acme buys Bolt¶It paid.¶C#¶Yes",

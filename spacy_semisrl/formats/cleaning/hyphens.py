@@ -1,7 +1,7 @@
 """Joining the words that a hyphen divides at the end of a line."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -15,20 +15,18 @@ _DIVIDED = re.compile(
     rf"(?P<hyphen>[{re.escape(HYPHENS)}\u2014=])(?<=\S.)[ \t]*+\n(?P<blank>[ \t]*+\n)?[ \t]*+(?=\S)"
 )
 _LETTERS, _NEXT = re.compile(r"[^\W_]++\Z"), re.compile(r"[^\W\d_]++")
+_MAY_DIVIDE = re.compile(rf"[{re.escape(HYPHENS)}][ \t]*+(?:[\r\n\f]|<br)")
 _COMPOUND = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)?")
 # "short- and long-term"
 _CONJUNCTIONS = ("and", "or", "to", "und", "oder")
-# The words that most often begin and end an English compound with a hyphen
+# Words that often begin or end an English compound with a hyphen, and hardly any word without one
 _FIRST_PARTS = frozenset(
-    """all anti best cross cyber double eight first five four fourth full half high ill large last
-    left long low multi nine non one open part real right same second self semi seven short single
-    six small so state third three top twenty two well year zero""".split()  # noqa: SIM905
+    """best double eight first five fourth full half large multi nine seven single small third
+    three twenty two well zero""".split()  # noqa: SIM905
 )
 _LAST_PARTS = frozenset(
-    """backed based class controlled day driven end facing factor free friendly grade held known led
-    level like linked looking made making month named old oriented owned party profile quarter
-    range related run scale sized source specific sponsored style term time up week wide year
-    """.split()  # noqa: SIM905
+    """backed based controlled driven facing factor friendly level linked looking month old
+    oriented owned party profile related sponsored term year""".split()  # noqa: SIM905
 )
 
 
@@ -43,11 +41,36 @@ class Dictionary(NamedTuple):
     lists: Callable[[str], bool] = lambda _: False
     has_seen: Callable[[str], bool] = lambda _: False
 
+    @classmethod
+    def of_tokens(cls, tokens: Iterable[str]) -> "Dictionary":
+        """Return the dictionary that spells as a tokenization does: a token is one word."""
+        whole, open_ended = set(), set()
+        for token in tokens:
+            if "\n" in token and (parts := _NEXT.findall(token.lower())):
+                whole.add(parts[0] + parts[-1])
+            elif token.endswith("-"):
+                open_ended.add(token.lower())
+        return cls(
+            lambda word: (
+                word in whole or ("-" in word and word[: word.index("-") + 1] not in open_ended)
+            )
+        )
+
+
+def has_divided_words(text: str) -> bool:
+    """Return whether a hyphen may divide a word of a text that is not normalized yet."""
+    return bool(_MAY_DIVIDE.search(text))
+
+
+def spellings_in(text: str) -> set[str]:
+    """Return the words of a text in lower case, with a hyphen between two of them if it has one."""
+    return set(_COMPOUND.findall(text.lower()))
+
 
 def divided_words(text: str, dictionary: Dictionary | None = None) -> Iterator[Edit]:
     """Remove the line break after a hyphen, and the hyphen too unless it belongs to the word."""
     known = dictionary or Dictionary()
-    spellings = cache(lambda: set(_COMPOUND.findall(text.lower())))
+    spellings = cache(lambda: spellings_in(text))
     for found in _DIVIDED.finditer(text):
         (start, end), hyphen = found.span(), found["hyphen"]
         before, after = _LETTERS.search(text, max(start - 30, 0), start), _NEXT.match(text, end)

@@ -147,18 +147,22 @@ def block_marks(text: str) -> Iterator[Edit]:
 def links(text: str) -> Iterator[Edit]:
     """Leave the words of each link."""
     labels = {found["label"].lower() for found in _DEFINITION.finditer(text) if found["label"]}
-    for link in _LINK.finditer(text):
-        start, words = link.start(), link["words"]
-        is_index = text[max(start - 1, 0) : start].isalnum()
+    done = 0
+    while link := _LINK.search(text, done):
+        (start, done), words = link.span(), link["words"]
+        before = text[max(start - 1, 0) : start]
+        is_index = before.isalnum() or before == "]"
         is_note = re.fullmatch(_NOTE, words)
         is_reference = link["label"] or (
             words.lower() in labels and not text.startswith(":", link.end())
         )
-        if link["address"] and is_note and not text[max(start - 1, 0) : start].isspace():
+        if link["address"] and is_note and not before.isspace():
             yield *link.span(), ""
         elif link["address"] or (is_reference and words and not is_index and not is_note):
             yield start, start + 1, ""
             yield link.end("words"), link.end(), ""
+        else:
+            done = start + 1  # These brackets are text, and may hold a link.
 
 
 def bare_links(text: str) -> Iterator[Edit]:
@@ -224,6 +228,6 @@ def _is_stray_mark(text: str, run: re.Match[str]) -> bool:
     """Return whether stars at one end of a word are markup even with no partner, unlike *args."""
     before, after = text[max(run.start() - 2, 0) : run.start()], text[run.end() : run.end() + 1]
     if not before[-1:].strip():
-        return after.isupper() or (len(run[0]) > 1 and after in '"“$')
+        return after.isupper() or (len(run[0]) > 1 and not text.startswith(("kw", "."), run.end()))
     ends_word = len(before.strip()) == 2 and before != "*." and before[-1] not in "/\\"
     return ends_word and not after.isalnum() and (len(run[0]) > 1 or before.strip(".") != before[0])

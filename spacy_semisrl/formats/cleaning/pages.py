@@ -17,7 +17,7 @@ _PAGE_NUMBER = re.compile(
 )
 _NUMBERED = re.compile(r"(?i)\A\d{1,4}(?:\s\s|\s\|)|(?:\s\s|[|\u2013-]\s)\d{1,4}\Z|\bpage \d")
 _LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
-# Without a form feed, a page ends at a number between blank lines, or at a blank line in a sentence.
+# Without a form feed, a page ends at a lone number, or at a blank line inside a sentence.
 _MAY_END_PAGE = re.compile(r"\n[ \t]*+\n[ \t]*+(?:[a-z]|.{0,20}\d.{0,15}\n[ \t]*+\n)")
 _MIN_WORDS = 6
 # The most lines and characters of a running head or foot

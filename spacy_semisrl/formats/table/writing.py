@@ -81,7 +81,7 @@ class RowBuilder:
             name, offset = _source_of(record, number)
             if not record.frames:
                 continue
-            sentences, text = repeatable_sentences(record), NormalizedText.of(record.text)
+            sentences, text = repeatable_sentences(record), NormalizedText.of_record(record)
             for frame in record.frames:
                 row = {"id": name} | _frame_cells(text, frame, sentences, offset)
                 self._optional.update(row.keys() & columns.OPTIONAL)
