@@ -27,7 +27,7 @@ from typer.core import TyperGroup
 from ..files import command_scope, escaped
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError
-from ..util.progress import shown_on
+from ..util.progress import clear_bars, shown_on
 
 
 class _EscapingConsole(Console):
@@ -174,7 +174,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits:
 
 @contextmanager
 def _printing() -> Iterator[None]:
-    """Name standard output in the error of a write to it."""
+    """Make room for results, and name standard output in the error of a write to it."""
+    clear_bars()
     try:
         yield
     except OSError as error:

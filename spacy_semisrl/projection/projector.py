@@ -155,10 +155,8 @@ class Projector:
         """Align profiles with a group's seeds. Return a SeedComparison's last two fields."""
         patterns = [self.patterns[seed] for seed in self.seeds_of[group]]
         if group not in self._aligners:
-            seed_profiles, vectors = (
-                [pattern.profile for pattern in patterns],
-                partial(self.words, self.vocab),
-            )
+            seed_profiles = [pattern.profile for pattern in patterns]
+            vectors = partial(self.words, self.vocab)
             self._aligners[group] = Aligner(seed_profiles, self.similarity, vectors)
         alignments = self._aligners[group].align(profiles)
         return alignments, self._complete(patterns, passives, profiles, alignments)

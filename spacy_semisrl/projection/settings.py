@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
@@ -107,10 +108,17 @@ def _word_space(weighting: str) -> WordSpace:
 def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
     """Yield the words of each passage, for counting a word space."""
     is_blank = not BasePipeline(nlp).labels
+    tokenizer = nlp.tokenizer
+    if type(tokenizer) is Tokenizer:
+        # A copy with a vocabulary of its own may cache words, which halves the time.
+        rules = tokenizer.to_bytes(exclude=["vocab"])
+        tokenizer = Tokenizer(Vocab(nlp.vocab.lex_attr_getters)).from_bytes(
+            rules, exclude=["vocab"]
+        )
     for record in track(records, "Counting words"):
         # Words are looked up by lemma, which in an inflecting language is seldom the form.
         if is_blank and (doc := doc_from_tree(nlp.vocab, record)):
             yield [token.lemma_.lower() or token.lower_ for token in doc if token.is_alpha]
             continue
         for _, passage in passages(record.text):
-            yield [token.lower_ for token in tokenized(nlp.tokenizer, passage) if token.is_alpha]
+            yield [token.lower_ for token in tokenized(tokenizer, passage) if token.is_alpha]

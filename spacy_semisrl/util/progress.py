@@ -20,9 +20,14 @@ def shown_on(display: "Progress | None") -> Iterator[None]:
     try:
         yield
     finally:
-        if display:
-            display.stop()
+        clear_bars()
         _display.reset(token)
+
+
+def clear_bars() -> None:
+    """Take any bars off the terminal, so that results can be printed."""
+    if display := _display.get():
+        display.stop()
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
@@ -39,5 +44,3 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
             display.advance(task)
     finally:
         display.remove_task(task)
-        if not display.tasks:
-            display.stop()  # Results may be printed next.

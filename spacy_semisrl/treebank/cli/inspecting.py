@@ -74,24 +74,21 @@ def search(
     **options: Unpack[InspectOptions],
 ) -> None:
     """Find the nodes that match a pattern, and print each with its file and line."""
+    check_not_read(STANDARD_STREAM, source)
     labels: Counter[tuple[str, str]] = Counter()
     sentences, last_tree = 0, None
+    # Progress bars would get between the matches that are listed.
     with nullcontext() if count else shown_on(None):
-        check_not_read(STANDARD_STREAM, source)
-        matches = library.search(pattern, source, **options)
-        for tree, node, label in islice(matches, limit):
+        for tree, node, label in islice(library.search(pattern, source, **options), limit):
             labels[label, node.function] += 1
-            sentences, last_tree = sentences + (tree is not last_tree), tree
-            if as_json and not count:
-                words = [word.position for word in node.words()]
-                found = {"origin": tree.origin, "id": tree.id, "words": words, "tree": str(node)}
-                print(json.dumps(found))
-            elif not count:
-                print(escaped(f"{tree.origin}\t{node}"))
-        if not count:
-            total = "1 match" if labels.total() == 1 else f"{labels.total():,} matches"
-            logger.info(f"{total} in {counted(sentences, 'sentence')}.")
-            return
+            if tree is not last_tree:
+                sentences, last_tree = sentences + 1, tree
+            if not count:
+                print(_as_json(tree, node) if as_json else escaped(f"{tree.origin}\t{node}"))
+    if not count:
+        total = "1 match" if labels.total() == 1 else f"{labels.total():,} matches"
+        logger.info(f"{total} in {counted(sentences, 'sentence')}.")
+        return
     totals = {"matches": labels.total(), "sentences": sentences}
     rows = [[label, function, number] for (label, function), number in labels.most_common()]
     header = ["label", "function", "matches"]
@@ -103,6 +100,11 @@ def search(
     if rows:
         print_line()
         print_table(header, rows)
+
+
+def _as_json(tree: library.Tree, node: library.Node) -> str:
+    words = [word.position for word in node.words()]
+    return json.dumps({"origin": tree.origin, "id": tree.id, "words": words, "tree": str(node)})
 
 
 @with_flags
