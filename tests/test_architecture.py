@@ -63,3 +63,9 @@ def test_no_modules_import_each_other_in_a_circle():
 def test_the_treebank_half_knows_nothing_of_roles():
     core = LAYERS.index("treebank")
     assert [edge for edge in EDGES if layer_of(edge[0]) == core and edge[1][0] == "data"] == []
+
+
+def test_no_model_imports_another():
+    models = {("models", name) for name in ("paper", "seeds", "corpus")}
+    pairs = {(module[:2], other[:2]) for module, other in EDGES}
+    assert {pair for pair in pairs if pair[0] != pair[1] and models.issuperset(pair)} == set()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
@@ -108,13 +108,7 @@ def _word_space(weighting: str) -> WordSpace:
 def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
     """Yield the words of each passage, for counting a word space."""
     is_blank = not BasePipeline(nlp).labels
-    tokenizer = nlp.tokenizer
-    if type(tokenizer) is Tokenizer:
-        # A copy with a vocabulary of its own may cache words, which halves the time.
-        rules = tokenizer.to_bytes(exclude=["vocab"])
-        tokenizer = Tokenizer(Vocab(nlp.vocab.lex_attr_getters)).from_bytes(
-            rules, exclude=["vocab"]
-        )
+    tokenizer = _caching_copy(nlp.tokenizer)
     for record in track(records, "Counting words"):
         # Words are looked up by lemma, which in an inflecting language is seldom the form.
         if is_blank and (doc := doc_from_tree(nlp.vocab, record)):
@@ -122,3 +116,11 @@ def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
             continue
         for _, passage in passages(record.text):
             yield [token.lower_ for token in tokenized(tokenizer, passage) if token.is_alpha]
+
+
+def _caching_copy(tokenizer: Any) -> Any:
+    """Copy spaCy's tokenizer out of a memory zone, where it has no cache and is half as fast."""
+    if type(tokenizer) is not Tokenizer:
+        return tokenizer
+    rules = tokenizer.to_bytes(exclude=["vocab"])
+    return Tokenizer(Vocab(tokenizer.vocab.lex_attr_getters)).from_bytes(rules, exclude=["vocab"])
