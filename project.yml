@@ -7,6 +7,12 @@ vars:
   # For the workflow `all`: your annotations and raw text, each a file or a folder
   seeds: "assets/seeds.roles"
   text: "assets/raw.txt"
+  # For the workflow `teach`, which reads `text` too: your frames in words, a server of the chat
+  # completions API with a model there, and how many sentences it labels. There is no default server
+  definitions: "assets/definitions.toml"
+  url: ""
+  model: ""
+  sentences: 1000
   # For the command `evaluate`
   test: "assets/test.roles"
   # The package is called LANG_NAME, and lang must be the language of base
@@ -59,6 +65,7 @@ assets:
 workflows:
   demo: [demo-train, demo-evaluate, demo-label, demo-package]
   all: [train, package]
+  teach: [teach-label, teach-train, package]
   framenet: [framenet-parse, framenet-train, framenet-evaluate, framenet-package]
   propbank-english:
     [propbank-english-parse, propbank-english-train, propbank-english-evaluate, propbank-english-package]
@@ -78,6 +85,26 @@ commands:
         --base '${vars.base}' --preset ${vars.preset} --name ${vars.name} -o training/${vars.name}
     # Two items of a list that meet in variables are joined into one, so a path stands between.
     deps: ["${vars.seeds}", "spacy_semisrl/configs", "${vars.text}"]
+    outputs: ["training/${vars.name}"]
+
+  - name: teach-label
+    help: "Have a language model label chosen sentences of your text. It goes on if stopped"
+    script:
+      - >-
+        python -m spacy_semisrl teach '${vars.definitions}' --text '${vars.text}' --base '${vars.base}'
+        --url '${vars.url}' --model '${vars.model}' --sentences ${vars.sentences}
+        -o corpus/${vars.name}-taught.jsonl
+    deps: ["${vars.definitions}", "spacy_semisrl/configs", "${vars.text}"]
+    outputs: ["corpus/${vars.name}-taught.jsonl"]
+
+  - name: teach-train
+    help: "Train a pipeline on the teacher's labels"
+    script:
+      - >-
+        python -m spacy_semisrl train corpus/${vars.name}-taught.jsonl --definitions '${vars.definitions}'
+        --text '${vars.text}' --base '${vars.base}' --preset ${vars.preset} --name ${vars.name}
+        -o training/${vars.name}
+    deps: ["corpus/${vars.name}-taught.jsonl"]
     outputs: ["training/${vars.name}"]
 
   - name: evaluate

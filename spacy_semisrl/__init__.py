@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .data.constituents import Constituent
 from .data.frames import Frame, Role, get_frames, set_frames
+from .util.about import __version__ as __version__
 from .util.errors import SemisrlError
 from .util.lazy import on_first_use
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from .commands.label import label
     from .commands.suggest import suggest
     from .commands.table import table
+    from .commands.teach import teach
     from .commands.train import train
     from .commands.view import view
     from .data.records import FrameAnnotation, Record, RoleAnnotation
@@ -23,8 +25,6 @@ if TYPE_CHECKING:
     from .formats.definitions import read_frames
     from .formats.registry import read, register_format, write
     from .reports.spans import displacy_options
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Constituent",
@@ -48,6 +48,7 @@ __all__ = [
     "set_frames",
     "suggest",
     "table",
+    "teach",
     "to_allennlp",
     "train",
     "view",
@@ -71,6 +72,7 @@ _MODULE_OF = {
     "register_format": "formats.registry",
     "suggest": "commands.suggest",
     "table": "commands.table",
+    "teach": "commands.teach",
     "to_allennlp": "formats.allennlp",
     "train": "commands.train",
     "view": "commands.view",

@@ -8,7 +8,7 @@ from typer import Option
 import spacy_semisrl as library
 
 from ..treebank import cli as treebank
-from . import annotating, annotations, learning
+from . import annotating, annotations, learning, teaching
 
 app = typer.Typer(
     help="Semantic roles from a few annotated sentences and raw text.",
@@ -35,6 +35,7 @@ def _main(
     """Declare the options that come before a command."""
 
 
+app.command()(teaching.teach)
 app.command()(learning.train)
 app.command()(annotations.label)
 app.command()(annotating.view)

@@ -17,8 +17,11 @@ def with_defined_names(
 
     FrameNet and PropBank forbid nothing, as users add frames of their own to them.
     """
+    if not isinstance(definitions, OwnDefinitions):
+        yield from records
+        return
     for record in records:
-        for frame in record.frames if isinstance(definitions, OwnDefinitions) else ():
+        for frame in record.frames:
             if frame.is_named and not frame.is_unchecked:
                 with located(frame.origin or record.origin):
                     roles = (role.role for role in frame.roles or ())

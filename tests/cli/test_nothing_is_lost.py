@@ -27,6 +27,7 @@ CALLS = [
     "label pipeline texts --code code.py -o out.jsonl",
     f"expand seeds.jsonl --text raw.jsonl {PARSING} -o out.jsonl",
     f"suggest --seeds seeds.jsonl --text raw.jsonl {PARSING} -o out.jsonl",
+    f"teach frames.toml --seeds seeds.jsonl --text raw.jsonl {PARSING} -o new.jsonl --prompts out",
     # It only starts and stops here. What it saves is tested in tests/annotation/.
     f"annotate seeds.jsonl --text raw.jsonl {PARSING} --port 0 --no-browser",
     "view seeds.jsonl --gold gold.jsonl --seeds notes.roles -o out.html",
@@ -50,6 +51,14 @@ SLOW = ("annotate", "expand", "experiment", "suggest", "treebank train")
 # The inputs that a call reads because another names them, or lies beside them
 IMPLIED = {"doc.ann": "doc.txt", "compare.cfg": "trees.mrg"}
 RAW = ["Ann punched Bo in the nose.", "Microsoft acquired a startup."]
+FRAMES = """
+[Cause_harm]
+description = "Someone hurts another."
+roles = ["Agent", "Victim", "Body_part"]
+[Acquisition]
+description = "Someone buys a firm."
+roles = ["Buyer", "Goods", "Price"]
+"""
 PROTOCOL = """
 [own_frames]
 part = "test"
@@ -89,6 +98,7 @@ def template(tmp_path_factory, base):
         treebank.write(list(treebank.read(ENGLISH))[:4], folder / name)
     shutil.copy(ROOT / "spacy_semisrl/syntax/schemes/english.toml", folder / "labels.toml")
     shutil.copy(ROOT / "spacy_semisrl/treebank/schemes/penn.toml", folder / "scheme.toml")
+    (folder / "frames.toml").write_text(FRAMES)
     (folder / "code.py").write_text("ANSWER = 42\n")
     (folder / "evalb.prm").write_text("LABELED 1\n")
     (folder / "protocol.cfg").write_text(PROTOCOL)

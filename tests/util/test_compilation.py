@@ -5,7 +5,7 @@ import sys
 from support import ROOT
 
 KERNEL = """
-from spacy_semisrl.compilation import compiled
+from spacy_semisrl.util.compilation import compiled
 @compiled(nogil=True)
 def doubled(number):
     return 2 * number

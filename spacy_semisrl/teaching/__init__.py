@@ -1,0 +1,1 @@
+"""Having a language model label chosen sentences of the raw text."""
