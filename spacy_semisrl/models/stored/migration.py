@@ -83,6 +83,9 @@ def _hashed(words: Iterable[str], values: Iterable[Any]) -> State:
 
 def _model(state: State, retired: RetiredSettings) -> State:
     """Return the state of a frame model or a role model with all the keys that it has today."""
+    if state["kind"] in ("word_frames", "head_roles"):
+        space = state["word_space"]
+        return state | {"word_space": _hashed(space["words"], space["vectors"])}
     if state["kind"] == "svm_frames":
         return {"backs_off": False} | state
     if state["kind"] == "svm_roles":
