@@ -27,7 +27,7 @@ def print_frames(records: Iterable[Record], console: Console) -> None:
         extents = (
             (min(pieces)[0], max(end for _, end in pieces)) for pieces in map(pieces_of, frames)
         )
-        normalized = NormalizedText.of(record.text)
+        normalized = NormalizedText.of_record(record)
         for start, end in joined_over(sentences_of(record), extents):
             in_sentence = []
             while frames and min(frames[-1].target)[0] < end:
