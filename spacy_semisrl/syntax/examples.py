@@ -16,7 +16,6 @@ from .tree import DependencyTree
 
 # This many annotations in complete records show what running text is like, whatever else there is.
 ENOUGH_RUNNING_TEXT = 1_000
-CORPUS_SIZE = 20_000
 # How much a teacher's label counts, against 1 for a person's
 TAUGHT_WEIGHT = 0.7
 # The detail of a taught record that says how many of its first frames a person marked
@@ -119,10 +118,6 @@ class TrainingSet:
     def has_running_text(self) -> bool:
         """Return whether complete records, rather than exemplars, show what text is like."""
         return is_running_text(self.count_in_complete(), len(self.seeds()))
-
-    def is_corpus(self) -> bool:
-        """Return whether there are so many seeds that the richest models pay."""
-        return len(self.seeds()) >= CORPUS_SIZE
 
     def sentence_keys(self) -> set[str]:
         """Return the `sentence_key` of each record and sentence, leaving out the background."""

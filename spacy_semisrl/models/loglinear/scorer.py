@@ -11,7 +11,6 @@ from ...util.compilation import compiled
 from ...util.progress import track
 from ..arrays import Floats, Hashes, Ints, hashes
 from ..batch import CandidateBatch, marginals
-from ..corpus.feedforward import FeedForwardScorer
 from ..ensemble import Ensemble, Predictor
 from ..text import TextBatch
 from .dense import NO_DENSE, DenseArrays, DenseWeights, add_dense_scores, dense_step
@@ -21,7 +20,12 @@ _MIN_BITS, _MAX_BITS = 12, 24
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 # Smaller gradients are not worth a visit to their weights.
 _NEGLIGIBLE = 2e-3
-_AT_ONCE = 20_000
+# Belief propagation stops after a few rounds, so the marginals of a sure row add up to a little
+# less than 1, however high its logits are. That gradient never vanishes: it would raise the shared
+# weights until `marginals` clips all the labels' logits to one value. So a logit pays this much
+# for each unit by which it passes the ceiling.
+_CEILING, _PENALTY = 10.0, 0.05
+_AT_ONCE, _STRETCHES = 20_000, 24
 _MANY_EXAMPLES, _EPOCHS_IF_MANY = 2_000, 4
 
 
@@ -34,6 +38,9 @@ class AdaGradSettings(NamedTuple):
     dropout: float
     # The learning rate of word vectors, as a multiple of `rate`
     vector_rate: float = 0.0
+    # Whether the result is the mean of the weights over the second half of training, which
+    # depends less on the last few examples and on wrong labels
+    averaged: bool = False
 
     def for_examples(self, count: int) -> "AdaGradSettings":
         """Return these settings, with fewer epochs for many examples, which need no more."""
@@ -105,9 +112,18 @@ class LogLinearScorer:
         dense = self.dense.arrays(batch, schedule.damping) if self.dense else NO_DENSE
         supervision = batch.gold, batch.sample_weight, batch.repeat_factors, batch.is_forced
         rates = schedule.rate, schedule.vector_rate, schedule.dropout
-        for start in track(range(0, len(order), _AT_ONCE), description):
-            some = order[start : start + _AT_ONCE]
+        size = max(len(order) // _STRETCHES, 1) if schedule.averaged else _AT_ONCE
+        learned = table[:, 0], dense.vector_weights, dense.value_weights
+        means, count = [np.zeros_like(array) for array in learned if schedule.averaged], 0
+        for start in track(range(0, len(order), size), description):
+            some = order[start : start + size]
             _learn(table, self._templates, arrays, dense, supervision, some, rates, start)
+            if 2 * (start + size) > len(order):
+                count += 1
+                for mean, array in zip(means, learned, strict=False):
+                    mean += (array - mean) / count
+        for mean, array in zip(means, learned, strict=False):
+            array[:] = mean
         # Rounded as they will be stored, so that saving changes no score.
         self.weights = table[:, 0].astype(np.float16).astype(np.float32)
 
@@ -140,22 +156,16 @@ def loglinear_ensemble(task: str, scorer: LogLinearScorer) -> Ensemble:
 
 
 def ensemble_state(ensemble: Ensemble) -> dict[str, Any]:
-    """Return an ensemble's weights, with the scorers that it owns."""
-    owned = (name for name in ("loglinear", "feedforward") if name in ensemble.scorers)
-    return ensemble.to_state() | {name: ensemble.scorers[name].to_state() for name in owned}
+    """Return an ensemble's weights, with its log-linear scorer."""
+    return ensemble.to_state() | {"loglinear": ensemble.scorers["loglinear"].to_state()}
 
 
 def load_ensemble(
-    state: dict[str, Any],
-    features: Sequence[str],
-    shared: Mapping[str, Predictor],
-    vocab: Any = None,
+    state: dict[str, Any], features: Sequence[str], others: Mapping[str, Predictor]
 ) -> Ensemble:
-    """Restore what `ensemble_state` returned. `shared` has the other members."""
-    owned: dict[str, Predictor] = {"loglinear": LogLinearScorer(features, **state["loglinear"])}
-    if "feedforward" in state:
-        owned["feedforward"] = FeedForwardScorer.from_state(state["feedforward"], vocab)
-    return Ensemble.from_state(state, {**owned, **shared})
+    """Restore what `ensemble_state` returned, given the other members."""
+    scorer = LogLinearScorer(features, **state["loglinear"])
+    return Ensemble.from_state(state, {"loglinear": scorer, **others})
 
 
 _Arrays = tuple[Hashes, Ints, Hashes, Ints]
@@ -252,12 +262,14 @@ def _learn(
             noise = noise * _SPREAD + np.uint64(1)
             scale = ((noise >> np.uint64(48)) >= dropout * 65536) / (1 - dropout)
             add_dense_scores(dense, number, start, ranges[number], scale, errors)
+        excess = np.maximum(errors - _CEILING, 0) * (len(keys) > 1 and not is_forced)
         marginals(errors, repeats[ranges[number, 0] : ranges[number, 1]], is_forced)
         for row in range(len(keys)):
             total = 0.0
             for at in range(len(options)):
                 cell = row * len(options) + at
-                errors[cell] = error = (errors[cell] - (gold[start + row] == at)) * weights[number]
+                error = errors[cell] - (gold[start + row] == at) + _PENALTY * excess[cell]
+                errors[cell] = error = error * weights[number]
                 total += error
                 if abs(error) > _NEGLIGIBLE:
                     _step(table, keys[row, templates.shared :], options[at], error, rate)
