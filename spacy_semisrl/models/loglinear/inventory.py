@@ -96,6 +96,10 @@ class RoleInventory:
             _ANY_FRAME in self.roles and frame not in (NO_FRAME, UNNAMED)
         )
 
+    def key_of(self, frame: str) -> str:
+        """Return the key of a known frame in `roles`."""
+        return frame if frame in self.roles else _ANY_FRAME
+
     def of(self, frame: str) -> Sequence[str]:
         """Return the role names of a frame."""
         return self.roles.get(frame) or self.roles.get(_ANY_FRAME, ())

@@ -29,7 +29,9 @@ _TEMPLATES = (
     *("head_tag place cut", "head_word place", "head_word cut", "kept cut", "expected cut"),
     *("place kept", "passed outer_tag", "target place", "head_tag expected"),
 )
-_TRAINING = AdaGradSettings(epochs=8, rate=0.1, damping=0.3, dropout=0.2, vector_rate=12.0)
+_TRAINING = AdaGradSettings(
+    epochs=8, rate=0.1, damping=0.3, dropout=0.2, vector_rate=12.0, averaged=True
+)
 # The logit of the expected edge before training
 _PRIOR = 1.5
 # An edge lies at most this far from its head, and this far beyond the head's subtree.

@@ -1,6 +1,8 @@
 """Annotated roles as heads and edges in a TextBatch, for training the role model."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +13,18 @@ from ...syntax.phrases import without_punctuation
 from ...util.diagnostics import Diagnostics, quote
 from ..arrays import NONE
 from ..batch import CandidateBatch
+from ..loglinear.inventory import RoleInventory
 from ..text import TextBatch
 
 # The most words between a target and the head of its role
 MAX_DISTANCE = 50
-# Of a role that is split in fewer of its uses, only the first piece is learned.
-_MIN_SPLIT = 0.3
+# A role's later pieces have a label of their own, as C-ARG1 is in CoNLL: its name with this ending,
+# which no name can have.
+CONTINUED = "\n"
 
 
 class GoldFiller(NamedTuple):
-    """A piece of an annotated role, with its words counted in a TextBatch."""
+    """A piece of an annotated role with its label, and its words counted in a TextBatch."""
 
     decision: int
     name: str
@@ -41,20 +45,48 @@ def pieces_of(text: TextBatch, example: TrainingExample, role: Role) -> list[tup
     return pieces
 
 
-def fillers_of(text: TextBatch, example: TrainingExample, role: Role) -> list[tuple[int, int, int]]:
-    """Return the pieces of a role, but for a relative pronoun that follows its antecedent."""
-    first, *others = pieces_of(text, example, role)
-    return [first, *(piece for piece in others if text.words.pronouns[piece[2]] == NONE)]
-
-
-def often_split(text: TextBatch, examples: Sequence[TrainingExample]) -> dict[str, float]:
-    """Return the roles that often have several pieces, with the share of their uses that do."""
-    is_split: dict[str, list[bool]] = {}
-    for example in examples:
+def gold_fillers(text: TextBatch, examples: Sequence[TrainingExample]) -> Iterator[GoldFiller]:
+    """Yield the pieces of all roles, but for a relative pronoun that follows its antecedent."""
+    for number, example in enumerate(examples):
         for role in (role for role in example.frame.roles if role.spans):
-            is_split.setdefault(role.name, []).append(len(fillers_of(text, example, role)) > 1)
-    shares = {name: sum(uses) / len(uses) for name, uses in is_split.items()}
-    return {name: share for name, share in shares.items() if share >= _MIN_SPLIT}
+            main, *others = pieces_of(text, example, role)
+            others = [piece for piece in others if text.words.pronouns[piece[2]] == NONE]
+            first, *later = sorted([main, *others])
+            yield GoldFiller(number, role.name, *first)
+            yield from (GoldFiller(number, role.name + CONTINUED, *piece) for piece in later)
+
+
+def inventory_of(
+    examples: Sequence[TrainingExample], fillers: Sequence[GoldFiller]
+) -> RoleInventory:
+    """Return the roles of the examples' frames, with the labels of their later pieces."""
+    inventory = RoleInventory.fit(examples, {})
+    roles = {frame: set(names) for frame, names in inventory.roles.items()}
+    counts = Counter((f.decision, f.name) for f in fillers if f.name.endswith(CONTINUED))
+    is_repeated: dict[str, list[bool]] = {}
+    for (number, label), count in counts.items():
+        roles[inventory.key_of(examples[number].frame.name)].add(label)
+        is_repeated.setdefault(label, []).append(count > 1)
+    shares = {label: sum(uses) / len(uses) for label, uses in is_repeated.items() if any(uses)}
+    return RoleInventory(
+        {frame: sorted(labels) for frame, labels in roles.items()}, {**inventory.repeated, **shares}
+    )
+
+
+def joined_pieces(fillers: Sequence[Role], joining: Container[str]) -> tuple[Role, ...]:
+    """Return roles in which each filler with a `joining` label continues the last of its role."""
+    roles: list[Role] = []
+    last: dict[str, int] = {}
+    for filler in fillers:
+        name = filler.name.removesuffix(CONTINUED)
+        if filler.name in joining and name in last:
+            role = roles[last[name]]
+            score = min(role.score or 0, filler.score or 0)
+            roles[last[name]] = replace(role, spans=role.spans + filler.spans, score=score)
+        elif filler.name == name:
+            last[name] = len(roles)
+            roles.append(filler)
+    return tuple(roles)
 
 
 def rows_of(text: TextBatch, batch: CandidateBatch, fillers: Sequence[GoldFiller]) -> list[int]:
@@ -87,5 +119,5 @@ def report_unreachable(
         if example.is_seed:
             start = text.starts[example.tree]
             words = example.tree.doc[filler.first - start : filler.last + 1 - start]
-            detail = f"{filler.name} {quote(words.text)}"
+            detail = f"{filler.name.removesuffix(CONTINUED)} {quote(words.text)}"
             diagnostics.add(f"Roles not learned, as {cause}", example.origin, detail)

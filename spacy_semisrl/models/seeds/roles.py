@@ -16,7 +16,8 @@ from ...util.diagnostics import Diagnostics
 from ..arrays import NONE, hashes
 from ..batch import CandidateBatch, DenseFeatures
 from ..ensemble import Ensemble
-from ..loglinear.fillers import Filler, best_disjoint
+from ..loglinear.decoding import EnsembleRoleModel
+from ..loglinear.fillers import Filler
 from ..loglinear.inventory import RoleInventory
 from ..loglinear.scorer import (
     AdaGradSettings,
@@ -26,18 +27,19 @@ from ..loglinear.scorer import (
     loglinear_ensemble,
 )
 from ..loglinear.targets import target_arrays, weights_of
-from ..protocols import RoleModel
-from ..stored.loading import LoadContext
+from ..protocols import ModelContext
 from ..text import Target, TextBatch
 from ..word_arrays import AUXILIARY, FUNCTION, PUNCTUATION
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
 from .features import PAIR_FEATURES, hashed_column, pair_features, ragged_ranges, sentence_bounds
 from .gold import (
+    CONTINUED,
     MAX_DISTANCE,
     GoldFiller,
-    fillers_of,
-    often_split,
+    gold_fillers,
+    inventory_of,
+    joined_pieces,
     pieces_of,
     report_unreachable,
     rows_of,
@@ -58,7 +60,9 @@ _LABELLED = (
     *("governor label", "frame slot", "frame word", "frame marker", "frame side", "lemma slot"),
     *("lemma side voice", "lemma short_path", "slot entity"),
 )
-_TRAINING = AdaGradSettings(epochs=10, rate=0.05, damping=0.3, dropout=0.05, vector_rate=30.0)
+_TRAINING = AdaGradSettings(
+    epochs=10, rate=0.05, damping=0.3, dropout=0.05, vector_rate=30.0, averaged=True
+)
 # The logits before training: of any word, of a syntactic argument, and of a nominal. A few short
 # seeds have too few other words to teach that most words fill no role.
 _PRIORS = -3.5, 1.5, 1.0
@@ -68,12 +72,12 @@ _THRESHOLD, _THRESHOLD_IF_ARGUMENTS, _MOSTLY_ARGUMENTS = 0.27, 0.42, 0.7
 
 
 @dataclass
-class HeadRoleModel(RoleModel):
+class HeadRoleModel(EnsembleRoleModel):
     """Assigns a frame's roles jointly to the words of its sentence, and grows each into a span.
 
     Attributes:
-        roles: The role names of each frame.
-        split_roles: The roles whose several fillers are the pieces of one.
+        roles: The labels of each frame: its roles' names, and those of their later pieces.
+        split_roles: The labels of the fillers that continue an earlier one.
         embeddings: The word vectors.
         style: The rule for a filler's extent that fits the seeds best, or that the user chose.
         inherited: Whether the features know the arguments that a target inherits.
@@ -97,15 +101,14 @@ class HeadRoleModel(RoleModel):
 
     @property
     def inventory(self) -> Mapping[str, Sequence[str]]:
-        return self.roles.roles
+        return {
+            frame: [label for label in labels if not label.endswith(CONTINUED)]
+            for frame, labels in self.roles.roles.items()
+        }
 
     @property
     def spans(self) -> str:
         return self.style.spans
-
-    @property
-    def ensembles(self) -> list[Ensemble]:
-        return [self.classifier]
 
     @classmethod
     def fit(
@@ -125,11 +128,11 @@ class HeadRoleModel(RoleModel):
             for e in seeds or examples
         ]
         style = infer_style(matches, spans)
-        inventory, split = RoleInventory.fit(examples, {}), often_split(text, examples)
+        fillers = list(gold_fillers(text, examples))
         scorer = LogLinearScorer(PAIR_FEATURES, _SHARED, _LABELLED)
         model = cls(
-            RoleInventory(inventory.roles, {**inventory.repeated, **split}),
-            sorted(split.keys() - inventory.repeated.keys()),
+            inventory_of(examples, fillers),
+            sorted({filler.name for filler in fillers if filler.name.endswith(CONTINUED)}),
             embeddings,
             style,
             inherited,
@@ -138,7 +141,6 @@ class HeadRoleModel(RoleModel):
             _threshold_for(matches, style),
             loglinear_ensemble("roles", scorer),
         )
-        fillers = list(model._gold_fillers(text, examples))
         gold_heads = [filler.head for filler in fillers]
         gold_types = text.words.types[gold_heads]
         model.has_prepositions = bool((text.words.contents[gold_heads] != gold_heads).any())
@@ -167,55 +169,36 @@ class HeadRoleModel(RoleModel):
     def gold_batches(
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
-        examples = [*annotations.with_known_roles(), *annotations.background]
-        examples = [example for example in examples if self.roles.knows(example.frame.name)]
-        fillers = list(self._gold_fillers(text, examples))
+        examples = self._of_known_frames(annotations)
+        fillers = [
+            filler
+            for filler in gold_fillers(text, examples)
+            if filler.name in self.roles.of(examples[filler.decision].frame.name)
+        ]
         return [self._gold_batch(text, annotations, examples, fillers)]
 
     def predict(
         self, text: TextBatch, targets: Sequence[Target], threshold: float | None = None
     ) -> list[tuple[Role, ...] | None]:
-        known = [target for target in targets if self.roles.knows(target.frame)]
-        roles = iter(self._predict(text, known, threshold or self.threshold) if known else ())
-        return [next(roles) if self.roles.knows(target.frame) else None for target in targets]
+        found = super().predict(text, targets, threshold)
+        return [roles and joined_pieces(roles, self.split_roles) for roles in found]
 
-    def _predict(
+    def _fillers(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
-    ) -> list[tuple[Role, ...]]:
+    ) -> Iterator[tuple[int, Filler]]:
         batch = self._candidates(text, targets)
-        probabilities = self.classifier.probabilities(text, batch)
-        cells = np.flatnonzero(probabilities >= threshold)
-        decisions, rows, labels = (column[cells] for column in batch.cells())
-        names = [self.roles.names[at] for at in labels + batch.label_ranges[decisions, 0]]
+        decisions, rows, names, scores = self._likely_cells(text, batch, threshold)
         owners = [targets[decision] for decision in decisions]
-        heads, scores = batch.positions[rows, 1].tolist(), probabilities[cells]
+        heads = batch.positions[rows, 1].tolist()
         spans = [self._expected(text, *span) for span in zip(owners, heads, names, strict=True)]
         edges = [[span.first, span.last] for span in spans]
         if self.edges and spans:
             chosen, sureness = self.edges.predict(text, spans)
             # The two edges tend to be right or wrong together, so their product is too low.
             edges, scores = chosen.tolist(), scores * np.sqrt(sureness.prod(axis=1))
-        fillers: list[list[Filler]] = [[] for _ in targets]
         for at in np.argsort(-scores, kind="stable")[: (scores >= threshold).sum()].tolist():
             ends = self._with_pronoun(text, owners[at], heads[at], edges[at])
-            fillers[decisions[at]].append(Filler(names[at], ends, heads[at], float(scores[at])))
-        return [
-            self._joined(
-                best_disjoint(target.tree, text.starts[target.tree], found, self.roles.repeated)
-            )
-            for target, found in zip(targets, fillers, strict=True)
-        ]
-
-    def _joined(self, roles: Sequence[Role]) -> tuple[Role, ...]:
-        """Return the roles with the fillers of each of `split_roles` as the pieces of its first."""
-        joined: dict[str | int, Role] = {}
-        for number, role in enumerate(roles):
-            key = role.name if role.name in self.split_roles else number
-            if first := joined.get(key):
-                score = min(first.score or 0, role.score or 0)
-                role = replace(first, spans=first.spans + role.spans, score=score)
-            joined[key] = role
-        return tuple(joined.values())
+            yield decisions[at], Filler(names[at], ends, heads[at], float(scores[at]))
 
     def oracle_hits(self, annotations: TrainingSet) -> Iterator[bool]:
         examples, text = annotations.with_known_roles(), TextBatch(annotations.trees())
@@ -231,7 +214,10 @@ class HeadRoleModel(RoleModel):
                     [is_reached] = self.edges.can_reach(text, [span], [(first, last)])
                 second = self._with_pronoun(text, target, head, [first, last])[2:]
                 others = [edge for piece in pieces[1:] for edge in piece[1:]] or [NONE, NONE]
-                yield head in candidates and is_reached and second == others
+                is_continued = role.name + CONTINUED in self.split_roles and all(
+                    piece[0] in candidates for piece in pieces[1:]
+                )
+                yield head in candidates and is_reached and (second == others or is_continued)
 
     def _arguments(
         self, text: TextBatch, target: Target
@@ -314,17 +300,6 @@ class HeadRoleModel(RoleModel):
                 return [*edges, start + pronoun[0], start + pronoun[-1]]
         return [*edges, NONE, NONE]
 
-    def _gold_fillers(
-        self, text: TextBatch, examples: Sequence[TrainingExample]
-    ) -> Iterator[GoldFiller]:
-        """Yield the fillers of the roles that it knows."""
-        for number, example in enumerate(examples):
-            for role in example.frame.roles:
-                if role.spans and role.name in self.roles.of(example.frame.name):
-                    pieces = fillers_of(text, example, role)
-                    for piece in pieces if role.name in self.split_roles else pieces[:1]:
-                        yield GoldFiller(number, role.name, *piece)
-
     def _gold_batch(
         self,
         text: TextBatch,
@@ -364,7 +339,7 @@ class HeadRoleModel(RoleModel):
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "HeadRoleModel":
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> "HeadRoleModel":
         embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
         members = {
             "linking": Linking(state["linking"], embeddings),
