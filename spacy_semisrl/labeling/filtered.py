@@ -11,11 +11,10 @@ from ..corpus.base_pipeline import joined
 from ..corpus.normalized_docs import CHARACTERS_AT_ONCE, moved_onto
 from ..corpus.raw_text import processed_shards
 from ..corpus.shards import PackedTrees, Passage, Shard, ShardReader, parts_of
-from ..corpus.word_filter import word_filter
 from ..corpus.workers import Parallel
 from ..data.records import FrameAnnotation, Record, shifted
-from ..syntax.lexicon import Lexicon
 from ..util.errors import SemisrlError
+from .open_filter import OpenWordFilter, filter_for
 from .prediction import LabelingOptions, RecordLabeler, predicted_annotation, with_frames
 
 _ParsedPassage = tuple[Passage, Doc]
@@ -24,20 +23,23 @@ _ParsedPassage = tuple[Passage, Doc]
 def labelled_with_filter(
     nlp: Language, records: Iterable[Record], options: LabelingOptions, parallel: Parallel
 ) -> Iterator[Record]:
-    """Yield each record with the frames of its sentences that have a word of the lexicon."""
+    """Yield each record with the frames of its sentences that have a word that may be a target."""
     labeler = RecordLabeler(nlp, options)
     base, writers = labeler.base, labeler.writers
-    lexicon = Lexicon(p for writer in writers for p in writer.trained().lexicon.listed())
-    if not lexicon.predicates:
+    lexicons = [lexicon for writer in writers if (lexicon := writer.trained().lexicon).predicates]
+    if not lexicons:
         raise SemisrlError("--filter needs a pipeline that finds its own targets")
     scheme = writers[-1].scheme
-    reader = ShardReader(base, scheme, lexicon, word_filter(base, scheme, lexicon), {}, None)
+    reader = ShardReader(base, scheme, None, filter_for(base, scheme, lexicons), {}, None)
     originals, to_label = tee(base.language.each(records))
     shards = processed_shards(base, to_label, partial(_label, labeler, reader), parallel)
     frames_by_part = (frames for _, results in shards for frames in results)
     for record in originals:
         found = zip(parts_of(record), frames_by_part, strict=False)
-        yield with_frames(record, [shifted(f, at) for (at, _), frames in found for f in frames])
+        yield with_frames(
+            base.with_spellings(record),
+            [shifted(f, at) for (at, _), frames in found for f in frames],
+        )
     next(frames_by_part, None)  # This ends the workers and the progress bar.
 
 
@@ -46,6 +48,8 @@ def _label(
 ) -> tuple[PackedTrees, list[list[FrameAnnotation]]]:
     """Return a shard's newly parsed trees, and the frames of each of its parts."""
     shard, cached_trees = job
+    if isinstance(reader.words, OpenWordFilter):
+        reader.words.prepare(part.text for part in shard.parts)
     new_trees: PackedTrees = {}
     frames: list[list[FrameAnnotation]] = [[] for _ in shard.parts]
     parsed = ((passage, doc) for passage, _, doc in reader.parsed(shard, cached_trees, new_trees))

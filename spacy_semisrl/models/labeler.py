@@ -78,6 +78,9 @@ class Labeler(Annotator):
         frames = {tree: list(given_frames) for tree, given_frames in given.items()}
         text = TextBatch(frames)
         if frames and self.frame_model:
+            if not self.lexicon.admits_all:
+                # The lexicon judges its new words far faster together than tree by tree.
+                self.lexicon.new_word_classes(text.column("lemmas"))
             candidates = [instance for tree in frames for instance in self.lexicon.find(tree)]
             if self.excluded:
                 candidates = [i for i in candidates if self.excluded.isdisjoint(_names_of(i))]

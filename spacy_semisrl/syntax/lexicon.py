@@ -155,8 +155,22 @@ class Lexicon:
         return cls(predicates, bare, state["needs"])
 
     def listed(self) -> Iterable[PredicateType]:
-        """Return the predicates that a word filter must look for."""
+        """Return the known predicates that `find` looks for."""
         return self.predicates
+
+    @property
+    def has_new_words(self) -> bool:
+        """Whether `find` may yield words that are not `listed`."""
+        return False
+
+    @property
+    def admits_all(self) -> bool:
+        """Whether `find` may yield any word, so that no sentence can be left unparsed."""
+        return False
+
+    def new_word_classes(self, lemmas: Sequence[str]) -> Sequence[Sequence[str]]:
+        """Return the word classes in which `find` yields each lemma, besides those `listed`."""
+        return [()] * len(lemmas)
 
     def check(self, doc: Doc) -> None:
         """Raise an error if a Doc lacks a parse, or a token attribute that the lexicon needs."""

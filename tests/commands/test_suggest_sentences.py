@@ -12,14 +12,14 @@ from support import EXAMPLE, marked, on_tree, records, run
 
 SEEDS = EXAMPLE / "seeds.roles"
 DULL = [Record(f"The weather on day {number} was mild.") for number in range(30)]
-NEW_WORD = Record("The fund purchased two banks from the state.", keys={"id": "news-7"})
+EVENT = Record("The fund bought two banks from the state.", keys={"id": "news-7"})
 
 
 def test_events_come_before_dull_sentences_and_nothing_comes_twice(base):
     known = Record(read(SEEDS)[0].text)
-    text = [*DULL, known, NEW_WORD, Record(NEW_WORD.text.upper()), Record("...")]
+    text = [*DULL, known, EVENT, Record(EVENT.text.upper()), Record("...")]
     found = suggest(text=text, seeds=SEEDS, sentences=99, base=base)
-    assert marked(found[0])[0].startswith("? [The fund](Buyer) [purchased](@Acquisition) [two")
+    assert marked(found[0])[0].startswith("? [The fund](Buyer) [bought](@Acquisition) [two")
     assert found[0].keys == {"id": "news-7"} and found[0].details["source"]["offset"] == 0
     assert sorted(record.text for record in found[1:]) == sorted(record.text for record in DULL)
 
@@ -27,7 +27,7 @@ def test_events_come_before_dull_sentences_and_nothing_comes_twice(base):
 def test_there_is_variety_and_a_sentence_without_a_frame_in_bounded_memory(base, monkeypatch):
     monkeypatch.setattr(doubt, "_AT_ONCE", 8)
     monkeypatch.setattr(doubt, "_SPARE", 2)
-    alike = [Record(f"Firm {number} purchased a bank.") for number in range(20)]
+    alike = [Record(f"Firm {number} bought a bank.") for number in range(20)]
     text = [Record("The agency hired a chemist."), *alike, *DULL]
     found = suggest(text=text, seeds=SEEDS, sentences=12, base=base)
     assert text[0].text in [record.text for record in found]
@@ -67,7 +67,7 @@ def test_mistakes_are_named(options, cause):
 
 
 def test_the_command_writes_roles_and_skips_flawed_lines(tmp_path):
-    (tmp_path / "raw.jsonl").write_text(f'{{"text": "{NEW_WORD.text}"}}\n{{"text": 1}}\n')
+    (tmp_path / "raw.jsonl").write_text(f'{{"text": "{EVENT.text}"}}\n{{"text": 1}}\n')
     options = ["--text", tmp_path / "raw.jsonl", "--seeds", SEEDS, "--base", "en_core_web_sm"]
     result = run(
         "suggest", *options, "--sentences", 2, "--skip-invalid", "-o", tmp_path / "n.roles"

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
@@ -17,6 +18,7 @@ from ..text import TextBatch
 
 # The pipeline's vectors are standardised over this many of its first rows.
 _SAMPLE = 20_000
+_CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ"})
 
 
 @dataclass
@@ -68,6 +70,17 @@ class Embeddings:
             blocks = self.of_lemmas(list(row_of))
             rows = np.fromiter(map(row_of.__getitem__, lemmas), np.int64)[rows]
         return np.hstack(blocks), rows.reshape(words.shape)
+
+    def of_sentences(self, text: TextBatch, words: Ints) -> tuple[Floats, Ints]:
+        """Return the mean vectors of the content words of some words' sentences, and their rows."""
+        numbers = text.sentence_starts.searchsorted(np.arange(text.size), "right") - 1
+        used, rows = np.unique(numbers[words], return_inverse=True)
+        is_content = np.fromiter((pos in _CONTENT for pos in text.values("pos")), np.bool_)
+        content = np.flatnonzero(is_content & np.isin(numbers, used))
+        table, columns = self.of_words(text, np.concatenate([content, words[:1]]))
+        cells = used.searchsorted(numbers[content]), columns[: len(content)]
+        counts = csr_array((np.ones(len(content), np.float32), cells), (len(used), len(table)))
+        return unit_rows(counts @ table), rows
 
     def _in_word_space(self, lemmas: Sequence[str]) -> Floats:
         unknown = np.zeros_like(next(iter(self.word_space.values()), ()), np.float32)

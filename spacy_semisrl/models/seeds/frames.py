@@ -1,7 +1,7 @@
 """Finding targets from few annotations, also on words that no seed has."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from ...corpus.vectors import SIMILAR_WORDS
 from ...data.frames import NO_FRAME
 from ...syntax.clauses import particles
-from ...syntax.examples import TAUGHT_WEIGHT, TrainingExample, TrainingSet, teacher_of
+from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicate_at, predicates_at
 from ...syntax.phrases import runs
 from ...syntax.tree import DependencyTree
@@ -29,14 +29,21 @@ from ..loglinear.scorer import (
 )
 from ..loglinear.targets import target_arrays
 from ..propbank import is_numbered
-from ..protocols import FrameModel
-from ..stored.loading import LoadContext
+from ..protocols import FrameModel, ModelContext
 from ..text import Target, TextBatch
 from ..word_arrays import OBJECT, PREDICATIVE, SUBJECT
 from .edges import EdgeModel, HeadedSpan
 from .embeddings import Embeddings
 from .features import sentence_bounds
 from .lexicon import STEM, ExpandedLexicon, Expansion
+from .negatives import (
+    Labelled,
+    has_sparse_events,
+    labelled_instances,
+    marked_examples,
+    show_any_word,
+)
+from .screen import WordScreen
 from .similarity import SeedPredicates
 
 _FEATURES = (*TARGET_FEATURES, "predicate", "stem")
@@ -55,26 +62,24 @@ _OF_COMPLEMENTS = [
     at for at, name in enumerate(_FEATURES) if name.startswith(("object", "marked", "near", "modi"))
 ]
 _TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
+# With every word as an example, more epochs only learn each label by heart, the wrong ones too.
+_TRAINING_IF_OPEN = _TRAINING._replace(epochs=5, dropout=0.1, vector_rate=10.0, averaged=True)
+# The length of a sentence's vector, against 1 for each kind of a word's
+_SENTENCE_SCALE = 2.0
 # The weights of the bias and of similarity.SIMILARITIES before training
 _PRIORS = (-4.0, 2.0, 1.0, 1.0, 2.0, 1.0, 1.0)
 # A word is scored for this many frames: those whose seeds it resembles most.
 _MAX_FRAMES = 6
 _OWN_FRAMES_FIRST = 100
-# The weight of an unmarked instance of a seed's predicate, in a record that is not complete
-_UNMARKED_WEIGHT = 0.3
-# The weight of one that is marked as no target, or left unmarked in a complete record
-_NEGATIVE_WEIGHT = 1.5
-# The same where the seeds have few negatives, and the weight of the positive that contrasts with it
-_RARE_NEGATIVE_WEIGHT = 3.0
+# The weight of the positive that contrasts with a rare negative
 _CONTRAST_WEIGHT = 1.0
-# Seeds show which words are no targets if this many lie in complete records, or if they have this
-# many unmarked verbs, and one for every two targets.
-_MIN_IN_COMPLETE, _MIN_UNMARKED_VERBS = 10, 15
-# Otherwise only related words are candidates, which says much for one. So its logit is raised.
+# Where only related words are candidates, being one says much. So its logit is raised.
 _NEW_WORD_BONUS = 3.0
-THRESHOLD = 0.3
-
-Labelled = tuple[PredicateInstance, str, float]
+# The best threshold is about half the F1, so where any word is tried it rises with the examples
+# of a frame. It starts lower if they come with much text that has none, which makes a model shy.
+_FEW_AND_MANY, _THRESHOLD_IF_SPARSE, _THRESHOLD, _THRESHOLD_IF_MANY = (15, 100), 0.2, 0.3, 0.4
+# The screen's floor, as a share of the threshold. A high one pays only where it saves parsing.
+_FLOOR, _FLOOR_IF_SPARSE = 0.1, 0.5
 
 
 @dataclass
@@ -87,6 +92,8 @@ class WordFrameModel(FrameModel):
         embeddings: The word vectors.
         classifier: Scores each word for each frame.
         edges: Chooses the edges of a target, if some seed's target is a phrase.
+        reads_sentence: Whether the mean vector of a word's sentence is a feature.
+        threshold: The lowest score of a frame, by default.
     """
 
     expanded: ExpandedLexicon
@@ -94,6 +101,8 @@ class WordFrameModel(FrameModel):
     embeddings: Embeddings
     classifier: Ensemble
     edges: EdgeModel | None = None
+    reads_sentence: bool = False
+    threshold: float = _THRESHOLD
 
     @property
     def lexicon(self) -> ExpandedLexicon:
@@ -113,7 +122,7 @@ class WordFrameModel(FrameModel):
     @classmethod
     def fit(cls, embeddings: Embeddings, training_set: TrainingSet) -> "WordFrameModel":
         """Train on the seeds, and on the background's other predicates for their frames."""
-        examples = [*_marked(training_set), *from_background(training_set)[0]]
+        examples = [*marked_examples(training_set), *from_background(training_set)[0]]
         targets = [example for example in examples if example.frame.name != NO_FRAME]
         counts = Counter(
             (example.frame.name, predicate)
@@ -126,21 +135,33 @@ class WordFrameModel(FrameModel):
             for example in targets
             if (found := particles(example.tree, example.tree.top(example.target)))
         ]
-        has_negatives = _has_negatives(training_set)
+        is_open = show_any_word(training_set)
         # A sense of PropBank belongs to one lemma.
-        words = "none" if is_numbered(seeds.frames) else "all" if has_negatives else "related"
-        expansion = Expansion(words, 2 * sum(with_particles) >= len(with_particles))
+        words = "none" if is_numbered(seeds.frames) else "all" if is_open else "related"
+        expansion = Expansion(words, 2 * sum(with_particles) >= len(with_particles), False)
         expanded = ExpandedLexicon(Lexicon.of(examples), seeds.predicates, expansion, embeddings)
         scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
         model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
+        if is_open:
+            model._open(training_set, len(targets) / len(seeds.frames))
         [batch] = model.gold_batches(text, training_set, for_training=True)
-        schedule = _TRAINING.for_examples(len(targets))
+        schedule = _TRAINING_IF_OPEN if is_open else _TRAINING.for_examples(len(targets))
         scorer.train(batch, np.arange(len(batch.features)), schedule, "Learning frames", _PRIORS)
-        if not has_negatives and scorer.dense:
+        if not is_open and scorer.dense:
             # The first value is 1 for every word, and the second for the seeds' own.
             scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, -_NEW_WORD_BONUS
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
+
+    def _open(self, training_set: TrainingSet, examples_per_frame: float) -> None:
+        """Set up what it takes to try any word: the sentence's vector, a threshold and a screen."""
+        is_sparse, self.reads_sentence = has_sparse_events(training_set), True
+        ends = _THRESHOLD_IF_SPARSE if is_sparse else _THRESHOLD, _THRESHOLD_IF_MANY
+        self.threshold = round(float(np.interp(examples_per_frame, _FEW_AND_MANY, ends)), 2)
+        floor = self.threshold * (_FLOOR_IF_SPARSE if is_sparse else _FLOOR)
+        labelled = list(labelled_instances(training_set, self.expanded, for_training=True))
+        uses = [(instance.predicate, frame) for instance, frame, _ in labelled]
+        self.expanded.screen = WordScreen.fit(self.seeds, uses, [w for *_, w in labelled], floor)
 
     def _fit_edges(self, text: TextBatch, seeds: Sequence[TrainingExample]) -> EdgeModel | None:
         """Learn how far a target extends, unless each seed's is a word with its particles."""
@@ -160,7 +181,7 @@ class WordFrameModel(FrameModel):
     def gold_batches(
         self, text: TextBatch, annotations: TrainingSet, *, for_training: bool
     ) -> list[CandidateBatch]:
-        labelled = list(self._labelled(annotations, for_training))
+        labelled = list(labelled_instances(annotations, self.expanded, for_training=for_training))
         contrasts = list(self._contrasts(labelled)) if for_training else []
         first_contrast, labelled = len(labelled), labelled + contrasts
         instances = [instance for instance, _, _ in labelled]
@@ -189,35 +210,6 @@ class WordFrameModel(FrameModel):
             if name == NO_FRAME and frames[0] != NO_FRAME and weight > 1:
                 yield from ((instance, frame, _CONTRAST_WEIGHT / len(frames)) for frame in frames)
 
-    def _labelled(self, annotations: TrainingSet, for_training: bool) -> Iterable[Labelled]:
-        """Yield instances with their frames and sample weights.
-
-        In training, the unmarked words of any record are negatives, as most words are no target.
-        """
-        evoking, others = from_background(annotations)
-        on_tree: dict[DependencyTree, list[TrainingExample]] = {t: [] for t in annotations.complete}
-        complete = set(on_tree)
-        for example in _marked(annotations):
-            on_tree.setdefault(example.tree, []).append(example)
-        is_open = self.expanded.expansion.words == "all"
-        negative_weight = _NEGATIVE_WEIGHT if is_open else _RARE_NEGATIVE_WEIGHT
-        for example in (*_marked(annotations), *evoking):
-            predicate = predicate_at(example.tree, example.target)
-            instance = PredicateInstance(example.tree, predicate, example.target)
-            factor = negative_weight if example.frame.name == NO_FRAME else 1
-            yield instance, example.frame.name, factor * annotations.sample_weight(example)
-        yield from ((instance, NO_FRAME, 1.0) for instance in others)
-        known = self.expanded.predicates
-        for tree, examples in on_tree.items():
-            taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
-            known_weight = negative_weight if tree in complete else _UNMARKED_WEIGHT
-            trust = TAUGHT_WEIGHT if teacher_of(tree) else 1.0
-            every_word = self.expanded.instances(tree, range(len(tree)))
-            for instance in every_word if for_training else self.expanded.find(tree):
-                if taken.isdisjoint(instance.target) and (for_training or tree in complete):
-                    weight = known_weight if instance.predicate in known else 1.0
-                    yield instance, NO_FRAME, weight * trust
-
     def look_up(
         self, tree: DependencyTree, target: tuple[int, ...], lemma: str | None
     ) -> PredicateInstance | None:
@@ -242,7 +234,9 @@ class WordFrameModel(FrameModel):
         table /= np.where(is_given, table.sum(axis=1).clip(1e-30), 1)[:, None]
         best, scores = options[np.arange(len(table)), table.argmax(axis=1)], table.max(axis=1)
         predicted = [(i, NO_FRAME, p) for i, p in zip(instances, scores.tolist(), strict=True)]
-        kept = np.flatnonzero(np.where(is_given, scores > 0, scores >= (threshold or THRESHOLD)))
+        kept = np.flatnonzero(
+            np.where(is_given, scores > 0, scores >= (threshold or self.threshold))
+        )
         kept = kept[np.argsort(-scores[kept], kind="stable")].tolist()
         taken: set[tuple[DependencyTree, int]] = set()
         for at, instance in zip(
@@ -324,7 +318,7 @@ class WordFrameModel(FrameModel):
         return batch, options
 
     def _vectors(self, text: TextBatch, heads: Ints, given: Hashes) -> tuple[Floats, Ints]:
-        """Return a table of vectors, with the rows of each head and of its object.
+        """Return a table of vectors, with the rows of each head, its object and its sentence.
 
         It is the object that tells "raised money" from "raised doubts". A passive's subject counts
         as one, and a head with none gets zeros.
@@ -336,6 +330,10 @@ class WordFrameModel(FrameModel):
         own = objects[given[:, GIVEN.index("voice")], heads]
         pairs = np.stack([heads, np.where(own == NONE, heads, own)], axis=1)
         table, rows = self.embeddings.of_words(text, pairs)
+        if self.reads_sentence:
+            means, sentences = self.embeddings.of_sentences(text, heads)
+            rows = np.column_stack([rows, len(table) + sentences])
+            table = np.vstack([table, _SENTENCE_SCALE * means])
         rows[own == NONE, 1] = len(table)
         return np.vstack([table, np.zeros((1, table.shape[1]), np.float32)]), rows
 
@@ -348,39 +346,29 @@ class WordFrameModel(FrameModel):
             "word_space": self.embeddings.to_state(),
             "classifier": ensemble_state(self.classifier),
             "edges": self.edges and self.edges.to_state(),
+            "reads_sentence": self.reads_sentence,
+            "threshold": self.threshold,
+            "screen": self.expanded.screen and self.expanded.screen.to_state(),
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: LoadContext) -> "WordFrameModel":
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> "WordFrameModel":
         embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
         lexicon = Lexicon.from_state(state["lexicon"])
         counts = {(frame, PredicateType.from_state(p)): n for frame, p, n in state["seeds"]}
         seeds = SeedPredicates(Counter(counts), embeddings)
+        expansion = Expansion(**state["expansion"])
+        expanded = ExpandedLexicon(lexicon, seeds.predicates, expansion, embeddings)
+        expanded.screen = state.get("screen") and WordScreen.from_state(state["screen"], seeds)
         return cls(
-            ExpandedLexicon(lexicon, seeds.predicates, Expansion(**state["expansion"]), embeddings),
+            expanded,
             seeds,
             embeddings,
             load_ensemble(state["classifier"], _FEATURES, context.scorers),
             state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
+            state.get("reads_sentence", False),
+            state.get("threshold", 0.3),
         )
-
-
-def _marked(annotations: TrainingSet) -> list[TrainingExample]:
-    """Return the examples that show what is a target. A projection has only a seed's own word."""
-    return annotations.seeds() or annotations.examples
-
-
-def _has_negatives(annotations: TrainingSet) -> bool:
-    """Return whether the seeds show which verbs are no targets, as short typed sentences do not."""
-    seeds = _marked(annotations)
-    marked = {(seed.tree, word) for seed in seeds for word in seed.target}
-    unmarked = sum(
-        pos == "VERB" and (tree, word) not in marked
-        for tree in {seed.tree for seed in seeds}
-        for word, pos in enumerate(tree.pos)
-    )
-    is_complete = annotations.count_in_complete() >= _MIN_IN_COMPLETE
-    return is_complete or unmarked >= max(_MIN_UNMARKED_VERBS, len(seeds) / 2)
 
 
 def _headed(text: TextBatch, instance: PredicateInstance) -> HeadedSpan:

@@ -25,12 +25,13 @@ class SeedPredicates:
 
     Attributes:
         counts: How many seeds have each pair, sorted by frame.
+        embeddings: The word vectors.
         predicates: The predicate of each pair.
         frames: The names of the frames, sorted.
     """
 
     def __init__(self, counts: Counter[SeedEntry], embeddings: Embeddings) -> None:
-        self.counts, self._embeddings = dict(sorted(counts.items())), embeddings
+        self.counts, self.embeddings = dict(sorted(counts.items())), embeddings
         self._column_of = {entry: column for column, entry in enumerate(self.counts)}
         self._totals = Counter(predicate for _, predicate in counts.elements())
         frames, self._starts = np.unique([frame for frame, _ in self.counts], return_index=True)
@@ -51,7 +52,7 @@ class SeedPredicates:
         result = np.zeros((len(predicates), len(self.frames), len(SIMILARITIES)), np.float32)
         for some in minibatch(range(len(predicates)), _AT_ONCE):
             chosen = [predicates[at] for at in some]
-            vectors = self._embeddings.of_lemmas([predicate.lemma for predicate in chosen])
+            vectors = self.embeddings.of_lemmas([predicate.lemma for predicate in chosen])
             # By kind of similarity, seed and predicate, so that the maximum runs along rows
             table = np.empty((len(SIMILARITIES) - 1, len(self.counts), len(chosen)), np.float32)
             table[:3] = self._keys[:, :, None] == self._keys_of(chosen)[:, None]
@@ -67,7 +68,7 @@ class SeedPredicates:
 
     def _keys_of(self, predicates: Sequence[PredicateType]) -> Any:
         """Return the hashes of the predicates, of their lemmas and of their stems."""
-        vocab = self._embeddings.vocab
+        vocab = self.embeddings.vocab
         # "take" says little about "take part".
         lemmas = [str(p) if is_light(vocab, p.lemma) else p.lemma for p in predicates]
         names = (f"{predicate}.{predicate.word_class}" for predicate in predicates)
@@ -75,7 +76,7 @@ class SeedPredicates:
 
     def _content_words(self, predicate: PredicateType) -> list[str]:
         words = [*predicate.before, predicate.lemma, *predicate.after]
-        return [word for word in words if not is_light(self._embeddings.vocab, word)] or words
+        return [word for word in words if not is_light(self.embeddings.vocab, word)] or words
 
 
 def _name_words(name: str) -> list[str]:

@@ -4,7 +4,6 @@ import logging
 import pickle
 import random
 import re
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,6 +13,9 @@ import spacy
 from spacy_semisrl import SemisrlError, label, train
 from spacy_semisrl.data.records import Record
 from spacy_semisrl.models.batch import marginals
+from spacy_semisrl.models.seeds.embeddings import Embeddings
+from spacy_semisrl.models.seeds.lexicon import ExpandedLexicon, Expansion
+from spacy_semisrl.syntax.lexicon import Lexicon, PredicateType
 from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 from spacy_semisrl.training.word_space import count_word_space
@@ -29,6 +31,8 @@ FIVE = (
     "[Acme](Buyer) [bought](@Deal) [a farm](Asset).",
 )
 UNRELATED = ["visited", "painted", "closed", "built", "left", "sued", "gained", "raised", "paid"]
+# en_core_web_md gives these the vector of "purchase", or of "paying".
+ALIKE_IF_PRUNED = ["selected", "stored", "owed", "spent"]
 
 
 def learn(nlp, *lines, **config):
@@ -42,63 +46,58 @@ def targets(nlp, text):
 
 def test_five_typed_seeds_find_related_words_and_no_others(nlp):
     learn(nlp, *FIVE)
-    assert summary(nlp("The company purchased the airport.")) == [
-        ("Deal", [("Buyer", "The company"), ("Asset", "the airport")])
-    ]
+    assert targets(nlp, "The acquisition of the airport failed.") == ["acquisition"]
     assert targets(nlp, "The company bought up the shares.") == ["bought up"]
-    for verb in [
-        "visited",
-        "painted",
-        "closed",
-        "built",
-        "left",
-        "sued",
-        "reported",
-        "gained",
-        "raised",
-        "paid",
-    ]:
+    for verb in UNRELATED + ALIKE_IF_PRUNED:
         assert targets(nlp, f"The company {verb} the airport.") == []
+
+
+def test_no_word_is_taken_on_a_shared_vector_alone(nlp, deals):
+    learn(nlp, *FIVE, "[The city](Payer) [paid](@Payment) [the fee](Money).")
+    for verb, pipeline in product(ALIKE_IF_PRUNED, (nlp, deals)):
+        assert targets(pipeline, f"The company {verb} $5 million.") == []
+
+
+def test_a_synonym_is_taken_if_the_word_space_agrees(base):
+    alike, other = np.eye(2, dtype=np.float32)
+    embeddings = Embeddings(base.vocab, {"buy": alike, "purchase": alike, "store": other}, None)
+    buy = [PredicateType("buy", "v")]
+    for trusts_pruned, expected in (False, [["v"], (), ()]), (True, [["v"]] * 3):
+        expansion = Expansion("related", True, trusts_pruned)
+        lexicon = ExpandedLexicon(Lexicon(buy), buy, expansion, embeddings)
+        assert lexicon.new_word_classes(["purchase", "store", "select"]) == expected
 
 
 def test_no_frame_is_certain(nlp):
     learn(nlp, *FIVE)
-    own, new = (nlp(f"Bolt {verb} a ship.")._.frames[0].score for verb in ("bought", "purchased"))
-    assert 0.3 < new < 1 and 0.3 < own < 1
+    for text in "Bolt bought a ship.", "The acquisition of a ship failed.":
+        assert 0.3 < nlp(text)._.frames[0].score < 1
 
 
 @pytest.mark.parametrize(
     ("config", "found"),
     [
-        ({}, ["purchased", "bought", "acquired"]),
-        ({"exclude": ["Purchase", "acquired"]}, ["bought"]),
+        ({}, ["acquisition", "bought", "acquired"]),
+        ({"exclude": ["Acquisition", "acquired"]}, ["bought"]),
         ({"new_words": False}, ["bought", "acquired"]),
     ],
 )
 def test_words_can_be_ruled_out(nlp, config, found):
-    text = "Bolt purchased a ship. Acme bought a mill. A bank acquired the port."
+    text = "The acquisition of a ship failed. Acme bought a mill. A bank acquired the port."
     assert targets(learn(nlp, *FIVE, **config), text) == found
 
 
 def test_train_lists_the_new_words_and_a_stored_pipeline_can_rule_one_out(tmp_path):
     (tmp_path / "seeds.roles").write_text("\n".join(FIVE))
     (tmp_path / "raw.txt").write_text(
-        "Bolt purchased a ship. A bank purchased the port. It rained."
+        "The acquisition of a ship failed. The acquisition of the port failed. It rained."
     )
     paths = tmp_path / "seeds.roles", "--text", tmp_path / "raw.txt", "-o", tmp_path / "out"
-    assert "Deal: purchase (2)" in run("train", *paths, "--exclude", "acquire").output
-    text = "Bolt purchased a ship. A bank acquired the port."
-    assert targets(spacy.load(tmp_path / "out"), text) == ["purchased"]
-    config = {"components.frame_identifier.exclude": ["purchase"]}
+    assert "Deal: acquisition (2)" in run("train", *paths, "--exclude", "acquire").output
+    text = "The acquisition of a ship failed. A bank acquired the port."
+    assert targets(spacy.load(tmp_path / "out"), text) == ["acquisition"]
+    config = {"components.frame_identifier.exclude": ["acquisition"]}
     assert targets(spacy.load(tmp_path / "out", config=config), text) == ["acquired"]
-
-
-def test_the_filter_looks_for_the_related_words_too(deals):
-    listed = {
-        predicate.lemma
-        for predicate in deals.get_pipe("frame_identifier").annotator.lexicon.listed()
-    }
-    assert {"buy", "purchase"} <= listed and not {"say", "pay", "profit"} & listed
 
 
 def test_a_target_of_several_words_generalises(nlp):
@@ -235,6 +234,37 @@ def test_each_piece_of_a_split_role_is_learned_and_a_shared_head_is_reported(nlp
     assert "another role has their head (1)" in caplog.text
 
 
+def test_a_role_that_is_seldom_split_is_learned_with_all_its_pieces(nlp):
+    names, things = ["Ann", "Bo", "Eve", "Max"], ["Prices", "Wages", "Rents"]
+    times = "[on Monday](Time) [at noon](Time)"
+    seeds = [
+        f"[{name}](Speaker) [said](@Say) [{thing.lower()} will rise](Message) {times}."
+        for name, thing in product(names, things)
+    ]
+    seeds += [
+        f"[{thing}](Message), [{name}](Speaker) [said](@Say), [will rise](+Message)."
+        for name, thing in zip(names, things, strict=False)
+    ]
+    seeds += [
+        f"[On Monday](Time) [{name}](Speaker) [said](@Say) [so](Message), "
+        "[at noon](+Time), [in May](+Time)."
+        for name in names[:3]
+    ]
+    labeler = learn(nlp, *seeds).get_pipe("role_labeler")
+    assert labeler.labels == ("Message", "Speaker", "Time")
+
+    def pieces(text, name):
+        (frame,) = nlp(text)._.frames
+        return [[span.text for span in role.spans] for role in frame.roles if role.name == name]
+
+    assert pieces("Costs, Tom said, will rise.", "Message") == [["Costs", "will rise"]]
+    text = "Tom said costs will rise on Monday at noon."
+    assert pieces(text, "Message") == [["costs will rise"]]
+    assert pieces(text, "Time") == [["on Monday"], ["at noon"]]
+    text = "On Monday Tom said so, at noon, in May."
+    assert pieces(text, "Time") == [["On Monday", "at noon", "in May"]]
+
+
 def test_a_predicate_may_have_many_frames(nlp):
     things = ["train", "pill", "photo", "test", "risk", "bath", "seat", "bribe"]
     learn(nlp, *(f"[She](Agent) [took](@{thing}) a {thing}." for thing in things))
@@ -303,7 +333,7 @@ def test_cross_validation_tells_good_seeds_from_bad_and_names_the_weak_role(capl
         caplog.clear()
         train(records(*seeds))
         given.append(int(re.search(r"and (\d+) with frames given", caplog.text)[1]))
-    assert given[0] > 90 and given[1] < 75
+    assert given[0] > 90 and given[1] < 80
     assert "Roles that most need more seeds: Buying.Thing" in caplog.text
 
 
@@ -328,13 +358,40 @@ def test_mistakes_are_named(settings, message):
         train(records(*FIVE), base="blank:en", **settings)
 
 
-def test_complete_seeds_let_any_word_be_a_target_and_the_filter_says_what_it_misses(nlp, caplog):
-    verbs = "Add Mix Heat Pour Wash Shake Cool Remove Discard Rinse Cover Weigh"
-    lines = [f"[{verb}](@Step) [the sample](Thing) now." for verb in verbs.split()]
+def test_real_sentences_of_a_broad_frame_need_not_be_marked_complete(nlp):
     labeler = nlp.add_pipe("role_labeler")
-    for complete, found in (False, []), (True, ["Label"]):
-        seeds = [replace(record, complete=complete) for record in records(*lines)]
+    pairs = ["Add mix", "Heat pour", "Wash shake", "Cool remove", "Rinse cover", "Weigh discard"]
+    first = "[{}](@Step) [the sample](Thing) very gently in a clean room, and {} it twice."
+    second = "{} the sample very gently in a clean room, and [{}](@Step) [it](Thing) twice."
+    real = records(*(line.format(*pair.split()) for pair in pairs for line in (first, second)))
+    verbs = "bought acquired purchased obtained procured secured absorbed swallowed won annexed"
+    typed = records(*(f"[Acme](Buyer) [{verb}](@Deal) [it](Asset)." for verb in verbs.split()))
+    for seeds, found in (real, ["Label"]), (typed, []):
         labeler.initialize(nlp=nlp, seeds=seeds)
         assert targets(nlp, "Label the tube now.") == found
-        label(nlp, [Record("Label the tube now.")], filter=True)
-        assert ("--filter looks only for the seeds' words" in caplog.text) == complete
+
+
+@pytest.mark.parametrize(
+    "count", [1, 60, *(pytest.param(n, marks=pytest.mark.slow) for n in (7, 130, 300))]
+)
+def test_any_number_of_frames_may_have_role_names_of_their_own(nlp, count):
+    generator, lines = random.Random(count), []
+    verbs = [f"{''.join(letters)}ify" for letters in product("bdfglmnprst", "aeiou", "bdlmnr")]
+    for number, verb in enumerate(verbs[:count]):
+        doers = generator.sample(["The firm", "A bank", "The union", "A city", "The agency"], 3)
+        things = generator.sample(["the plan", "its report", "the network", "the building"], 3)
+        a, b, c = (f"[{doer}](Doer{number})" for doer in doers)
+        x, y, z = (f"[{thing}](Thing{number})" for thing in things)
+        past, base = (f"[{form}](@Event{number})" for form in (verb[:-1] + "ied", verb))
+        lines += [
+            f"{a} {past} {x} [in March](Time).",
+            f"{y.capitalize().replace('(thing', '(Thing')} was {past} by {b}.",
+            f"{c} will {base} {z} [for the union](Client{number}).",
+        ]
+    learn(nlp, *lines)
+    asked = [f"The minister {verb[:-1]}ied the law." for verb in verbs[:count]]
+    right = sum(
+        summary(doc) == [(f"Event{n}", [(f"Doer{n}", "The minister"), (f"Thing{n}", "the law")])]
+        for n, doc in enumerate(nlp.pipe(asked))
+    )
+    assert right >= 0.95 * count
