@@ -29,6 +29,7 @@ test-all: test
 benchmark: setup
 	$(BIN)/python benchmarks/alignment.py
 	$(BIN)/python benchmarks/overhead.py
+	$(BIN)/python benchmarks/cleaning.py
 	$(BIN)/python benchmarks/training.py
 	$(BIN)/python benchmarks/own_frames.py
 	$(BIN)/python benchmarks/startup.py

@@ -6,6 +6,7 @@ ARTICLES is JSON Lines with the key "text". FOLDER holds the other version of th
 must be able to load PIPELINE. Both versions stay loaded, and take turns on each batch.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -13,13 +14,13 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 import spacy
 from threadpoolctl import threadpool_limits
 
-ROUNDS, BATCHES, ARTICLES_IN_BATCH = 3, 6, 5
-SIZES = 100_000, 400_000
+ROUNDS, BATCHES, ARTICLES_IN_BATCH = 5, 4, 3
+SIZES = 50_000, 400_000
 SENTENCE = "Norvale acquired the small brewery for $4 million in May. "
 # Each is repeated up to the size.
 PATTERNS = {
@@ -60,6 +61,7 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 def report_growth() -> None:
     from spacy_semisrl.formats.normalization import NormalizedText
 
+    gc.freeze()
     print(f"{'text':24}  µs a character  its growth at {SIZES[1] // SIZES[0]} times the length")
     for name, pattern in PATTERNS.items():
         texts = [f"Start\nof {pattern * (size // len(pattern))} end" for size in SIZES]
@@ -72,6 +74,7 @@ def serve(pipeline: str) -> None:
     from spacy_semisrl import Record, label
 
     nlp = spacy.load(pipeline)
+    gc.freeze()  # Or whichever batch sets off a full collection pays for the model's objects.
     ways = {
         "label": lambda texts: label(nlp, list(map(Record, texts))),
         "nlp.pipe": lambda texts: list(nlp.pipe(texts)),
@@ -94,13 +97,12 @@ def report_cost(pipeline: str, articles: str, other: str) -> None:
         for folder in (Path(__file__).parents[1], other)
     ]
 
-    def ratio(way: str, texts: list[str], order: int) -> float:
+    def times(way: str, texts: list[str], order: int) -> list[float]:
         answers = []
         for server in servers[::order]:
             print(json.dumps([way, texts]), file=server.stdin, flush=True)
             answers.append(float(server.stdout.readline()))
-        ours, theirs = answers[::order]
-        return ours / theirs
+        return answers[::order]
 
     lines = Path(articles).read_text(encoding="utf-8").splitlines()[: BATCHES * ARTICLES_IN_BATCH]
     cut = [[" ".join(s.split()) for _, s in sentences(json.loads(line)["text"])] for line in lines]
@@ -110,15 +112,15 @@ def report_cost(pipeline: str, articles: str, other: str) -> None:
             "\n\n".join(" ".join(parts[at : at + 3]) for at in range(0, len(parts), 3)) + "\n"
         ],
     }
-    print("clean text, CPU time over the other version's: median (lowest to highest)")
+    print("clean text, CPU time over the other version's, with each batch at its best")
     for shape, texts_of in shapes.items():
         batches = [
             [t for parts in cut[at::BATCHES] for t in texts_of(parts)] for at in range(BATCHES)
         ]
         for way in "label", "nlp.pipe":
-            ratios = [ratio(way, b, (-1) ** turn) for turn in range(ROUNDS + 1) for b in batches]
-            warm = ratios[BATCHES:]
-            print(f"{shape:24}{way:10}{median(warm):6.3f} ({min(warm):.2f} to {max(warm):.2f})")
+            rounds = [[times(way, b, (-1) ** turn) for b in batches] for turn in range(ROUNDS)]
+            ours, theirs = np.min(rounds, axis=0).sum(axis=0)
+            print(f"{shape:24}{way:10}{ours / theirs:6.3f}")
     for server in servers:
         server.communicate()
 

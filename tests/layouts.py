@@ -125,3 +125,9 @@ LAYOUTS = [
     *(wrapping, markdown, web_page, quoted_mail, footnotes, missing_spaces, apostrophes),
     *(full_width, hyphenation, page_break, table),
 ]
+# For texts that no file would have
+PIECES = [
+    *" \n\r\t\f*_`[]()<>|#-.!\\&\xad\u200b\ufb01\uff08²1",
+    *("  ", "\n\n", "<p>", "</p>", "<tr>", "<td>", "<br>", "<sup>", "</sup>", "<!--", "-->"),
+    *("&amp;", "&#10;", "```", "](", "]: /a", "- ", "> ", "From: ", "The", "ACME BUYS ", "word"),
+]

@@ -119,7 +119,7 @@ def _aligned(
     if parsed == normalized.original and len(paragraphs) < 2:
         return None
     text, is_parsed = _straightened(normalized.text), doc.has_annotation("DEP")
-    positions, forms, parsed_forms, spaces = [], [], [], list[bool]()
+    positions, forms, parsed_forms, spaces = list[int](), [], [], list[bool]()
     starts, respelled, waiting, done = [], [], [start for start, _ in reversed(paragraphs)], 0
     offsets = normalized.all_normalized_offsets(_token_offsets(doc))
     for token, (start, end) in zip(doc, offsets, strict=True):
@@ -173,7 +173,7 @@ class Normalizer:
         text = _straightened(normalized.text)
         if "<" in text:
             text = _BRACKETED_NAME.sub(r'"\1"', _TICKER.sub(r"(\1)", text))
-        parts, done = [], 0
+        parts, done = list[str](), 0
         for offset, stop in paragraphs:
             for start, end in sentence_offsets(text[offset:stop]):
                 if needs_truecasing(sentence := text[offset + start : offset + end]):

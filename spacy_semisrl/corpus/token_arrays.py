@@ -20,7 +20,7 @@ _INSIDE_ENTITY, _OUTSIDE_ENTITY, _BEGINS_ENTITY = 1, 2, 3
 
 def annotations_of(docs: Sequence[Doc]) -> Annotations:
     """Return the attributes that are set on any token of some Docs, laid end to end."""
-    array: Any = np.concatenate([doc.to_array(_ATTRIBUTES) for doc in docs]).view(np.int64)
+    array: Any = np.concatenate([doc.to_array([*_ATTRIBUTES]) for doc in docs]).view(np.int64)
     is_set = dict(zip(_ATTRIBUTES, array.any(axis=0).tolist(), strict=True))
     is_set["HEAD"] = is_set["DEP"]
     is_set |= dict.fromkeys(_ENTITY, is_set["ENT_IOB"])
@@ -29,9 +29,12 @@ def annotations_of(docs: Sequence[Doc]) -> Annotations:
 
 def set_annotations(doc: Doc, annotations: Annotations) -> Doc:
     """Set attributes on all tokens of a Doc, and return it. Heads imply the sentences."""
-    names = [name for name in annotations if name != "SENT_START" or "HEAD" not in annotations]
+    names: list[Any] = [
+        name for name in annotations if name != "SENT_START" or "HEAD" not in annotations
+    ]
     if names and len(doc):
-        doc.from_array(names, np.column_stack([annotations[n] for n in names]).view(np.uint64))
+        array: Any = np.column_stack([annotations[name] for name in names])
+        doc.from_array(names, array.view(np.uint64))
     return doc
 
 
@@ -73,7 +76,7 @@ def copy_around(annotations: Annotations, doc: Doc, positions: Positions) -> Non
     """Give the tokens at `positions` their annotations, and mark all others as space."""
     add: Any = doc.vocab.strings.add
     of_space = {"TAG": add("_SP"), "POS": SPACE, "DEP": add("dep"), "ENT_IOB": _OUTSIDE_ENTITY}
-    of_space["MORPH"] = doc.vocab.morphology.add("")  # type: ignore[attr-defined]
+    of_space["MORPH"] = doc.vocab.morphology.add("")
     whole = {}
     for name, values in annotations.items():
         column: Any = doc.to_array("ORTH") if name == "LEMMA" else np.zeros(len(doc), np.uint64)
@@ -135,13 +138,17 @@ def _head_of_space(heads: list[int], following: int) -> int:
 
     That is the lowest common ancestor of its neighbours, or else the root of the earlier one.
     """
-
-    def path_to_root(word: int) -> list[int]:
-        path = [min(max(word, 0), len(heads) - 1)]
-        while heads[path[-1]] != path[-1]:
-            path.append(heads[path[-1]])
-        return path
-
-    left = path_to_root(following - 1)
-    right = set(path_to_root(following)) if 0 < following < len(heads) else set()
-    return next((word for word in left if word in right), left[-1])
+    left, right = max(following - 1, 0), min(following, len(heads) - 1)
+    if left == right:
+        while heads[left] != left:
+            left = heads[left]
+        return left
+    # Climbing from both sides in turn takes no longer than the path between them.
+    above_left, above_right = {left}, {right}
+    while left not in above_right and right not in above_left:
+        if (left, right) == (heads[left], heads[right]):
+            return left
+        left, right = heads[left], heads[right]
+        above_left.add(left)
+        above_right.add(right)
+    return left if left in above_right else right

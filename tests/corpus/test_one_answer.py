@@ -8,17 +8,20 @@ from random import Random
 
 import pytest
 import spacy
-from layouts import LAYOUTS
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from layouts import LAYOUTS, PIECES
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from spacy_semisrl import Frame, Record, expand, label, read, set_frames, table, train
+from spacy_semisrl.corpus.clean_view import CleanView
 from spacy_semisrl.corpus.parsing import run
 from spacy_semisrl.formats.docbin import annotation_of, record_of, with_tree
 from spacy_semisrl.formats.normalization import NormalizedText
 from spacy_semisrl.formats.trees import tree_of
 
-from support import EXAMPLE, SEEDS, records
+from support import EXAMPLE, ROOT, SEEDS, records
 
 CASES = Path(__file__).with_name("cases")
 DENIAL = "## NORVALE BUYS MILL\n<p>Halden did **not** sell its ship-\nping unit.[1]</p>\n"
@@ -155,6 +158,26 @@ def test_a_component_from_another_pipeline_cleans_unless_it_is_disabled(nlp, dea
     assert events_on(nlp(DENIAL)) == DENIED
     assert [t.text for t in nlp(DENIAL, disable=nlp.pipe_names[-2:])] == tokens
     assert tokens == [token.text for token in nlp.tokenizer(DENIAL)]
+
+
+@pytest.mark.filterwarnings("ignore:.*W113")
+def test_components_of_an_earlier_release_clean(nlp):
+    stored = spacy.load(ROOT / "tests/stored/example/pipeline")
+    for name in stored.pipe_names:
+        nlp.add_pipe(name, source=stored)
+    assert both_ways(nlp, [DENIAL]) == [DENIED[1:]]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*PIECES, "Acme sold it", "didn\xb4t"]), max_size=20).map("".join))
+def test_any_text_keeps_its_words_in_another_process(deals, text):
+    doc = deals.make_doc(text)
+    copy = deals(Doc(deals.vocab).from_bytes(doc.to_bytes()))
+    assert deals(doc).text == text and (
+        not text or doc.has_annotation("DEP", require_complete=True)
+    )
+    assert tree_of(copy) == tree_of(doc)
+    assert CleanView(copy).doc.text == CleanView(doc).doc.text
 
 
 def test_the_argument_extractor_cleans(nlp):

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from layouts import PIECES
 
 from spacy_semisrl.formats.normalization import NormalizedText
 from spacy_semisrl.formats.passages import sentences
@@ -20,6 +21,7 @@ MARKDOWN = {
     "[Acme] sold it.\n\n[acme]: https://a.b 'Acme'": "Acme sold it.",
     "[![Logo](l.png)](http://a.b) Acme ![](b.png)sold it": "Acme sold it",
     "# Acme buys Bolt #\nIt paid.\n### C#\nYes": "Acme buys Bolt¶It paid.¶C#¶Yes",
+    "# Acme sold&#10;it": "Acme sold it",
     "Acme buys Bolt\n---\nIt paid.\n* * *\nYes": "Acme buys Bolt¶It paid.¶Yes",
     "- Acme sold\n  a mill\n  - and a ship\n- [x] Bolt did": "Acme sold a mill¶and a ship¶Bolt did",
     "Deals:\n1. Acme sold it\n2) Bolt did": "Deals:¶Acme sold it¶Bolt did",
@@ -150,13 +152,6 @@ def test_a_sentence_that_is_cut_out_keeps_its_inline_markup():
     found = [sentence for _, sentence in sentences(text)]
     assert found == ["Deals", "**Acme** sold it.", "[Bolt](/b) did\n> *not.*"]
     assert NormalizedText.of(found[2]).text == "Bolt did not."
-
-
-PIECES = [
-    *" \n\r\t\f*_`[]()<>|#-.!\\&\xad\u200b\ufb01\uff08²1",
-    *("  ", "\n\n", "<p>", "</p>", "<tr>", "<td>", "<br>", "<sup>", "</sup>", "<!--", "-->"),
-    *("&amp;", "&#10;", "```", "](", "]: /a", "- ", "> ", "From: ", "The", "ACME BUYS ", "word"),
-]
 
 
 @settings(max_examples=500)

@@ -87,7 +87,7 @@ def _lines(edited: EditedText, original: str, block: re.Match[str]) -> list[_Lin
     done = max(done - _MAX_MARGIN, 0)
     for number, (line, feed) in enumerate(zip(found, feeds.tolist(), strict=True), 1):
         width = feed - max(original.rfind("\n", done, feed) + 1, done)
-        if original[feed] in "\r\n" and line.end() < len(edited.text):
+        if original.startswith(("\r", "\n"), feed) and line.end() < len(edited.text):
             next_word = len(_FIRST_WORD.match(original, feed)[1])  # type: ignore[index]
         else:
             following = found[number][2] if number < len(found) else "."

@@ -36,7 +36,7 @@ def table_cells(text: str) -> Iterator[Edit]:
             continue
         starts, lines = zip(*group, strict=True)
         kinds = (find(lines) for find in (_barred, _tabbed, _aligned, _with_figures))
-        rows = [next(filter(None, found), []) for found in zip(*kinds, strict=True)]
+        rows: list[_Row] = [next(filter(None, found), []) for found in zip(*kinds, strict=True)]
         words = [[line[a:b] for a, b in row] for line, row in zip(lines, rows, strict=True)]
         for start, line, row, is_hidden in zip(
             starts, lines, rows, rows_of_figures(words), strict=True
