@@ -6,9 +6,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import spacy
 from lxml import html
+from spacy.lang.xx import MultiLanguage
 from spacy.tokens import Doc
+from spacy.vocab import create_vocab
 from typer.testing import CliRunner
 
 from spacy_semisrl import Frame, Role
@@ -102,7 +103,7 @@ def tree_doc(description, vocab=None):
     rows = [[*word.split("/"), ""][:6] for word in description.split()]
     words, lemmas, pos, heads, deps, morphs = map(list, zip(*rows, strict=True))
     return Doc(
-        spacy.blank("xx").vocab if vocab is None else vocab,
+        create_vocab("xx", MultiLanguage.Defaults) if vocab is None else vocab,
         words=words,
         spaces=[True] * (len(words) - 1) + [False],
         lemmas=lemmas,
