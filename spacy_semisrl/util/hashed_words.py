@@ -54,6 +54,4 @@ class HashedWords(Generic[Value]):
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "HashedWords[Any]":
         """Restore what `to_state` returned."""
-        if "words" in state:
-            return cls(map(hash_string, state["words"]), state["vectors"])
         return cls(state["hashes"], state["values"])
