@@ -14,8 +14,8 @@ _WITH_ENCODER = {
     "frames": {"loglinear": 0.37, "encoder": 0.28, "bias": 0.0},
     "roles": {"loglinear": 0.44, "encoder": 0.38, "bias": 0.09},
 }
-# At its usual weight, an encoder that is fine-tuned on a few seeds drowns out the linear model.
-_WITH_DAMPED_ENCODER = {"loglinear": 0.8, "encoder": 0.15, "bias": 0.5}
+# An encoder that has learned a few seeds by heart gives huge logits, and would drown out the rest.
+_WITH_DAMPED_ENCODER = {"loglinear": 0.95, "encoder": 0.03, "bias": 0.15}
 _WITH_TAGGER = {"loglinear": 0.54, "span_tagger": 0.22, "bias": -0.04}
 
 
