@@ -1,6 +1,6 @@
 """`semisrl teach`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -70,15 +70,16 @@ def teach(
         raise SemisrlError(f"{definitions}: teach needs a TOML file that defines your frames")
     live = _live_teacher(teacher, options)
     raw = RawText(options["text"], read_options(options))
-    written = list(with_defined_names(read(path), defined)) if path and path.exists() else []
     with journal_of(path, is_writable=not options["dry_run"]) as journal, collection_paused():
         student = _student(defined, raw, options)
         checker = ReplyChecker(defined, student.parse if student.base.labels else None)
-        course = Course(journal, defined, checker, written, live.name if live else options["model"])
+        course = Course(journal, defined, checker, _records_in(path, defined))
         prompter = Prompter(defined, student.seeds)
         rounds = Rounds(
             course, student, defined, prompter, options["sentences"], options["batch_size"]
         )
+        if options["retry"]:
+            course.retry()
         if options["dry_run"]:
             _show_first_prompt(rounds)
             return course.records()
@@ -89,13 +90,18 @@ def teach(
                 _exchange_files(rounds, options)
         finally:
             course.report_given_up()
-            records = course.records()
-            if path and records != written:
-                write(records, path)
-            if path and course.waiting() and live:
-                logger.warning("Stopped. No reply is lost, and the same command goes on from here")
-        _summarise(course, student, defined, path)
-    return records
+            # A person may have corrected the output while the teacher was asked.
+            course.set_written(written := _records_in(path, defined))
+            if path and course.records() != written:
+                write(course.records(), path)
+            if path and live and rounds.requests() and course.records():
+                logger.warning("Stopped. The replies are kept, and the same command goes on")
+        _summarise(rounds, path)
+    return course.records()
+
+
+def _records_in(output: Path | None, definitions: OwnDefinitions) -> list[Record]:
+    return list(with_defined_names(read(output), definitions)) if output and output.exists() else []
 
 
 def _check_options(
@@ -222,13 +228,12 @@ def _exchange_files(rounds: Rounds, options: TeachOptions) -> None:
         diagnostics.report()
 
 
-def _summarise(
-    course: Course, student: Student, definitions: OwnDefinitions, output: Path | None
-) -> None:
+def _summarise(rounds: Rounds, output: Path | None) -> None:
     """Say what was labelled, and how well the student has learned it."""
-    records: Sequence[Record] = course.records()
+    course, student = rounds.course, rounds.student
+    records = course.records()
     if not records:
-        if course.waiting():
+        if rounds.requests():
             return
         raise SemisrlError("the teacher gave no usable answer, so there is no output")
     events = sum(frame.is_named for record in records for frame in record.frames)
@@ -237,8 +242,8 @@ def _summarise(
     if any(course.tokens):
         sent, received = course.tokens
         logger.info(f"The server counted {sent:,} tokens in requests and {received:,} in replies")
-    if not course.waiting():
+    if not rounds.requests():
         diagnostics = Diagnostics()
-        check_examples(student.training_set(records).examples, definitions, diagnostics)
+        check_examples(student.training_set(records).examples, rounds.definitions, diagnostics)
         diagnostics.report()
         student.log_agreement(records)

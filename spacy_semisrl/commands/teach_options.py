@@ -67,6 +67,10 @@ class TeachOptions(shared.Reading, shared.Processes, total=False):
     dry_run: Annotated[
         bool, Option("Say what would be sent, show one prompt, and stop.", False, Panel.MODEL)
     ]
+    retry: Annotated[
+        bool,
+        Option("Ask again about the sentences that earlier runs left out.", False, Panel.MODEL),
+    ]
     batch_size: Annotated[int, Option("The sentences in one request.", 8, Panel.MODEL, min=1)]
     concurrency: Annotated[
         int, Option("The requests that run side by side.", 4, Panel.MODEL, min=1)

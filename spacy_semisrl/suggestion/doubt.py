@@ -13,6 +13,7 @@ from ..corpus.shards import sampling_hash
 from ..data.frames import NO_FRAME, Role
 from ..data.records import sentence_key
 from ..models.labeler import Labeler
+from ..models.protocols import FrameModel
 from ..models.text import Target, TextBatch
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import PredicateInstance, predicate_at
@@ -72,6 +73,8 @@ class SentenceChooser:
 
     def __init__(self, labeler: Labeler, seeds: TrainingSet) -> None:
         self._labeler = labeler
+        assert labeler.frame_model
+        try_every_word(labeler.frame_model)
         named = [seed for seed in seeds.seeds() if seed.frame.name != NO_FRAME]
         self._annotated = Counter(predicate_at(seed.tree, seed.target).lemma for seed in named)
         self._in_text: Counter[str] = Counter()
@@ -184,6 +187,14 @@ class SentenceChooser:
             _Feature(lemma, _TARGET_DISCOUNT): probability * self._worth(lemma)
             for lemma, _, probability, _ in reversed(sentence.targets)
         }
+
+
+def try_every_word(model: FrameModel) -> None:
+    """Make a model score also the words that it rules out for speed. They may be new targets."""
+    from ..models.seeds.lexicon import ExpandedLexicon  # This loads Numba.
+
+    if isinstance(model.lexicon, ExpandedLexicon):
+        model.lexicon.screen = None
 
 
 def _doubt(probability: float) -> float:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any, Protocol
@@ -16,7 +16,7 @@ from .prompts import Prompter
 from .replies import Reply
 from .sentences import Sentence
 
-# After Ctrl+C or an error, the seconds to wait for the replies that are on their way
+# After Ctrl+C, the seconds to wait for the replies that are on their way
 _GRACE = 30
 
 
@@ -39,6 +39,8 @@ class FunctionTeacher:
     def __call__(self, prompter: Prompter, sentences: Sequence[Sentence]) -> Reply:
         ids = [sentence.id for sentence in sentences]
         returned = self._function([sentence.record.text for sentence in sentences])
+        if isinstance(returned, Iterator):  # A generator's own errors are to stop the run.
+            returned = list(returned)
         try:
             records = [jsonl.to_json(r) if isinstance(r, Record) else r for r in returned]
             # NumPy's numbers and arrays have `tolist`.
@@ -79,12 +81,13 @@ def ask(
     try:
         for result in track(results, "Asking the teacher"):
             result.get()
-    except BaseException:
+    except BaseException as error:
         stopped.set()
         if not all(result.ready() for result in results):
             logger.info("Waiting for the replies that are on their way; Ctrl+C gives them up")
         deadline = time.monotonic() + _GRACE
         for result in results:
-            result.wait(max(deadline - time.monotonic(), 0))
+            left = max(deadline - time.monotonic(), 0)
+            result.wait(left if isinstance(error, KeyboardInterrupt) else None)
         raise
     pool.join()

@@ -20,6 +20,7 @@ from ..data.definitions import FrameDefinition
 from ..data.frames import NO_FRAME
 from ..models.protocols import FrameModel
 from ..models.text import TextBatch
+from ..suggestion.doubt import try_every_word
 from ..syntax.examples import TrainingSet, is_drawn_at_random
 from ..syntax.lexicon import Lexicon, PredicateType
 from ..syntax.tree import DependencyTree
@@ -31,6 +32,7 @@ _LISTED, _IN_NAME, _IN_DESCRIPTION = 0.6, 0.3, 0.1
 _STEM = 5
 # Below this probability a word is no likely target.
 _MIN_PROBABILITY = 0.04
+_NEARLY = 0.95
 _AT_ONCE = 2_000
 
 
@@ -72,6 +74,7 @@ def chosen(
     shown = _things_in(labelled)
     expected: dict[DependencyTree, _Expected] = {tree: defaultdict(float) for tree in trees}
     if student:
+        try_every_word(student)
         for batch in minibatch(trees, _AT_ONCE):
             _add_predictions(student, batch, expected)
     hints = _hints_by_stem(trees, definitions)
@@ -194,8 +197,9 @@ def _greedy(
     heap = sorted(map(priority, range(len(sentences))))
     while heap:
         # A worth only falls, so an updated one that beats all the stale ones is the highest.
+        # Nearly is enough, or else all the sentences with one word would be updated each time.
         updated = priority(heapq.heappop(heap)[1])
-        if heap and updated > heap[0]:
+        if heap and updated[0] > _NEARLY * heap[0][0]:
             heapq.heappush(heap, updated)
             continue
         for thing, amount in sentences[updated[1]].items():

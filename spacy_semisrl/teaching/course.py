@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import count
 
 from spacy.util import minibatch
@@ -25,15 +25,6 @@ _IDS = range(100_000, 1_000_000)
 _LISTED = 100
 
 
-@dataclass(frozen=True)
-class _Failure:
-    """An answer that could not be used: whose it was, to how many sentences, and what was wrong."""
-
-    teacher: str
-    asked: int
-    problem: str
-
-
 class Course:
     """The state of teaching, which is all in the journal and in the output's records.
 
@@ -41,10 +32,7 @@ class Course:
         journal: The sentences that were chosen, and the replies.
         definitions: The frames. They must have the names that the journal began with.
         checker: Turns replies into frames.
-        written: The records that the output has already. A person may have corrected them, so
-            they outrank the journal's.
-        teacher: The name of the present teacher, if it is known. It is asked about the sentences
-            on which another has failed.
+        written: As for `set_written`.
 
     Attributes:
         sentences: All that were chosen, by their ids.
@@ -57,33 +45,36 @@ class Course:
         definitions: OwnDefinitions,
         checker: ReplyChecker,
         written: Sequence[Record],
-        teacher: str | None,
     ) -> None:
-        self.journal, self._checker, self._teacher = journal, checker, teacher
+        self.journal, self._checker = journal, checker
         self._definitions = definitions
         self.sentences: dict[str, Sentence] = {}
         self.tokens = [0, 0]
-        self._written = list(written)
-        self._written_keys = {sentence_key(record.text) for record in written}
+        self.set_written(written)
         self._labelled: dict[str, Record] = {}
-        self._failures: dict[str, list[_Failure]] = defaultdict(list)
+        # For each sentence, the sizes of the requests that gave no usable answer for it
+        self._failures: dict[str, list[int]] = defaultdict(list)
         self._random_keys: set[str] = set()
         self._entries_read = 0
         try:
-            self._check_definitions()
+            if any("reply" in entry for entry in journal.entries):
+                self.check_definitions()
             self.update()
         except (KeyError, TypeError) as error:
             raise SemisrlError(f"{journal.path}: this journal is damaged: {error!r}") from None
 
-    def _check_definitions(self) -> None:
+    def set_written(self, records: Sequence[Record]) -> None:
+        """Note the output's records. A person may have corrected them, so they outrank replies."""
+        self._written = list(records)
+        self._written_keys = {sentence_key(record.text) for record in records}
+
+    def check_definitions(self) -> None:
         """Refuse changed names, as the old answers would deny the events of a new frame."""
         stored = [entry["definitions"] for entry in self.journal.entries if "definitions" in entry]
-        if not stored or not any("reply" in entry for entry in self.journal.entries):
-            return
         earlier = OwnDefinitions.from_state(stored[-1])
         if changed := sorted(_names(earlier) ^ _names(self._definitions)):
             raise SemisrlError(
-                f"{self.journal.path} has answers for other definitions, which differ in "
+                f"{self.journal.path} has asked about other definitions, which differ in "
                 f"{changed[0]}. Nothing is lost: go on with those, or write to another output"
             )
         if earlier.to_state() != self._definitions.to_state():
@@ -118,6 +109,12 @@ class Course:
             self.journal.append({"chosen": chosen, "random": random_keys})
             self.update()
 
+    def retry(self) -> None:
+        """Forget the failures so far, so that the sentences that were given up wait again."""
+        if self.given_up():
+            self.journal.append({"retry": True})
+            self.update()
+
     def keep(self, reply: Reply) -> None:
         """Store a reply. Any thread may do so, and `update` then reads it."""
         self.journal.append({"reply": asdict(reply)})
@@ -129,16 +126,20 @@ class Course:
             for chosen in entry.get("chosen", ()):
                 record = jsonl.from_json(chosen["record"], chosen["origin"])
                 self.sentences[chosen["id"]] = Sentence(chosen["id"], record, chosen["before"])
+            if "retry" in entry:
+                self._failures.clear()
             if "reply" in entry:
                 self._take(Reply(**entry["reply"]))
             self._entries_read += 1
 
     def _take(self, reply: Reply) -> None:
         self.tokens = [a + b for a, b in zip(self.tokens, reply.tokens or (0, 0), strict=True)]
-        waiting = [self.sentences[id_] for id_ in reply.ids if id_ not in self._labelled]
-        for sentence, outcome in self._checker.outcomes(reply, waiting):
+        # A later answer replaces an earlier one, as when a model corrects itself in a chat.
+        for sentence, outcome in self._checker.outcomes(
+            reply, map(self.sentences.__getitem__, reply.ids)
+        ):
             if isinstance(outcome, str):
-                self._failures[sentence.id].append(_Failure(reply.teacher, len(reply.ids), outcome))
+                self._failures[sentence.id].append(len(reply.ids))
                 sentence.correction = outcome
             else:
                 details = sentence.record.details | {"teacher": reply.teacher}
@@ -173,8 +174,8 @@ class Course:
         """Group sentences into requests, which are smaller after each failure."""
         by_size: dict[int, list[Sentence]] = defaultdict(list)
         for sentence in sentences:
-            failures = self._own_failures(sentence)
-            size = max(round(failures[-1].asked / _SHRINKING), 1) if failures else batch_size
+            failures = self._failures[sentence.id]
+            size = max(round(failures[-1] / _SHRINKING), 1) if failures else batch_size
             by_size[min(size, batch_size)].append(sentence)
         return [batch for size, group in by_size.items() for batch in minibatch(group, size)]
 
@@ -183,7 +184,7 @@ class Course:
         diagnostics = Diagnostics(_LISTED)
         for sentence in self.given_up():
             diagnostics.add(
-                "Sentences left out, as the teacher gave no usable answer for them",
+                "Sentences left out, as the teacher gave no usable answer; --retry asks again",
                 sentence.record.origin,
                 f"{quote(sentence.shown.text)}: {sentence.correction}",
             )
@@ -195,13 +196,9 @@ class Course:
             if not (is_written or id_ in self._labelled):
                 yield sentence
 
-    def _own_failures(self, sentence: Sentence) -> list[_Failure]:
-        failures = self._failures.get(sentence.id, ())
-        return [failure for failure in failures if self._teacher in (None, failure.teacher)]
-
     def _is_given_up(self, sentence: Sentence) -> bool:
-        failures = self._own_failures(sentence)
-        return len(failures) > 1 and failures[-1].asked == 1
+        failures = self._failures[sentence.id]
+        return len(failures) > 1 and failures[-1] == 1
 
 
 def _names(definitions: OwnDefinitions) -> set[str]:

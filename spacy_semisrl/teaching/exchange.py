@@ -1,13 +1,14 @@
 """Asking through files, for a batch service or a chat window."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..files import read_text, replacing
-from ..util.diagnostics import counted, logger
+from ..util.diagnostics import counted, logger, quote
 from ..util.errors import SemisrlError
 from .course import Course
 from .prompts import Prompter, as_text
@@ -15,6 +16,10 @@ from .replies import Reply, answers_in, completion_reply, json_objects
 from .sentences import Sentence
 
 _UNNAMED = "unnamed model"
+# A reasoning model drafts its answer first.
+_REASONING = re.compile(r"(?s)<think>(?:(?!<think>).)*?</think>")
+# A batch service cannot be asked whether it takes a schema. OpenAI's refuses a very large one.
+_MAX_SCHEMA_TOKENS = 5_000
 _HEADER = """\
 This file has {requests}. Each stands by itself, and can be given to a language model alone.
 Save all the replies in one text file, in any order, and read it with `semisrl teach --answers`.
@@ -38,9 +43,11 @@ def write_prompts(
         for number, (name, request) in enumerate(zip(ids, requests, strict=True), 1):
             messages = prompter.messages(request)
             if is_batch:
-                body = {"messages": messages, "response_format": prompter.response_format}
+                body: dict[str, Any] = {"model": model or "", "messages": messages}
+                if prompter.schema_tokens <= _MAX_SCHEMA_TOKENS:
+                    body["response_format"] = prompter.response_format
                 line = {"custom_id": name, "method": "POST", "url": "/v1/chat/completions"}
-                file.write(json.dumps(line | {"body": {"model": model or ""} | body}) + "\n")
+                file.write(json.dumps(line | {"body": body}) + "\n")
             else:
                 file.write(f"\n===== Request {number} of {len(requests)} =====\n\n")
                 file.write(f"{as_text(messages)}\n")
@@ -59,13 +66,18 @@ def read_answers(path: Path, course: Course, model: str | None) -> None:
             f"{path}: no requests were written for this output; run the same command with "
             "--prompts first"
         )
+    course.check_definitions()
     asked_of = [e["model"] for e in course.journal.entries if e.get("model")][-1:]
     latest = {id_: ids for ids in requests.values() for id_ in ids}
     kept = {_identity(Reply(**e["reply"])) for e in course.journal.entries if "reply" in e}
     found = new = 0
-    for value in json_objects(read_text(path)):
+    for value in json_objects(_REASONING.sub("", read_text(path))):
         named = requests.get(str(value.get("custom_id")))
-        for reply in _replies_in(value, named or []):
+        replies = list(_replies_in(value, named or []))
+        if named and not replies:
+            said = quote(json.dumps(value.get("error") or value.get("response")), 200)
+            replies = [Reply(named, "", said, f"the service gave no reply, but {said}")]
+        for reply in replies:
             answered = answers_in(str(reply.content))
             ids = named or list(dict.fromkeys(i for a in answered for i in latest.get(a, ())))
             teacher = model or reply.teacher or "".join(asked_of) or _UNNAMED

@@ -30,29 +30,39 @@ class Journal:
     def __init__(self, path: Path | None, *, is_writable: bool = True) -> None:
         self.path, self._is_writable, self._lock = path, is_writable, Lock()
         self.entries: list[dict[str, Any]] = []
-        # What follows the last line end was being written when the process was killed.
         stored = path.read_bytes() if path and path.exists() else b""
-        self._size = stored.rfind(b"\n") + 1
-        for number, line in enumerate(stored[: self._size].splitlines(), 1):
+        *lines, unfinished = stored.split(b"\n")
+        for number, line in enumerate(lines, 1):
             value = parsed(line.decode(errors="replace"), f"{path}:{number}")
             with located(f"{path}:{number}"):
                 self.entries.append(json_object(value, "an entry"))
         if self.entries:
             check_version(str(path), self.entries[0].get("version"), VERSION)
+        # What follows the last line end was being written when the process was killed.
+        if path and is_writable and unfinished:
+            os.truncate(path, len(stored) - len(unfinished))
 
     def append(self, entry: dict[str, Any]) -> None:
         """Add an entry, which is on the disk when this returns."""
         with self._lock:
             line = json.dumps(entry if self.entries else {"version": VERSION} | entry) + "\n"
             if self.path and self._is_writable:
-                flags = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
-                with os.fdopen(os.open(self.path, flags, 0o600), "wb") as file:
-                    file.truncate(file.seek(self._size))
-                    file.write(line.encode())
-                    file.flush()
-                    os.fsync(file.fileno())
-                self._size += len(line)
+                _append(self.path, line)
             self.entries.append(json.loads(line))
+
+
+def _append(path: Path, line: str) -> None:
+    """Add a line to a private file, whole or not at all."""
+    path.touch(0o600)
+    size = path.stat().st_size
+    try:
+        with path.open("ab") as file:
+            file.write(line.encode())
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        os.truncate(path, size)
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 @contextmanager

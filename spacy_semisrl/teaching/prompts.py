@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..data.definitions import FrameDefinition, OwnDefinitions
-from ..data.frames import STATUSES
+from ..data.frames import NO_FRAME, STATUSES
 from ..data.records import FrameAnnotation, Offsets, Record, shifted
 from ..formats.normalization import NormalizedText
 from ..formats.passages import sentence_offsets
@@ -66,7 +67,17 @@ class Prompter:
 
     def __init__(self, definitions: OwnDefinitions, seeds: Iterable[Record]) -> None:
         self._definitions = definitions
-        self._examples = [self._example(part) for seed in seeds for part in _sentences_of(seed)]
+        # A few examples of each word and name are enough to choose from, however many seeds.
+        self._by_stem: dict[str, list[_Example]] = defaultdict(list)
+        by_name: dict[tuple[str, str], list[_Example]] = defaultdict(list)
+        for part in (part for seed in seeds for part in _sentences_of(seed)):
+            example = self._example(part)
+            groups = [self._by_stem[stem] for stem in sorted(example.target_stems)]
+            groups += [by_name[name] for name in sorted(example.names) or [(NO_FRAME, "")]]
+            for group in groups:
+                if len(group) < _EXAMPLES:
+                    group.append(example)
+        self._general = [example for group in by_name.values() for example in group]
 
     def messages(self, sentences: Sequence[Sentence]) -> list[dict[str, str]]:
         """Return the chat messages that ask for the labels of some sentences.
@@ -94,6 +105,13 @@ class Prompter:
         answer = _object(id={"type": "string"}, events=_array({"anyOf": events}))
         schema = {"name": "answers", "strict": True, "schema": _object(answers=_array(answer))}
         return {"type": "json_schema", "json_schema": schema}
+
+    @cached_property
+    def schema_tokens(self) -> int:
+        """About how many tokens the schema has, which some services count with each request."""
+        return estimated_tokens(
+            [{"content": json.dumps(self.response_format, separators=(",", ":"))}]
+        )
 
     @cached_property
     def _instructions(self) -> str:
@@ -147,7 +165,8 @@ class Prompter:
             same = len(example.target_stems & wanted_stems) + len(example.target_stems & stems) / 2
             return _SAME_WORD * same + sum(_NEW_ROLE if role else _NEW_FRAME for _, role in new)
 
-        left = list(self._examples)
+        with_words = (example for stem in sorted(stems) for example in self._by_stem.get(stem, ()))
+        left = list(dict.fromkeys([*self._general, *with_words]))
         fitting: list[_Example] = []
         while left and len(fitting) < _EXAMPLES:
             fitting.append(best := max(left, key=worth))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,13 +12,16 @@ from spacy.tokens import Doc
 from ..data.definitions import OwnDefinitions
 from ..data.records import FrameAnnotation, Offsets, Record, check_record
 from ..formats import jsonl
-from ..formats.string_spans import OccurrenceChooser
+from ..formats.string_spans import OccurrenceChooser, occurrences_of
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError
 from .sentences import Sentence
 
 _JSON_START = re.compile(r'\{\s*"')
-_FINISH_PROBLEMS = {"length": "the reply was cut off", "content_filter": "the model refused"}
+_FINISH_PROBLEMS = {
+    "length": "the reply was cut off (see --max-tokens)",
+    "content_filter": "the model refused",
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,8 @@ def json_objects(text: str) -> Iterator[dict[str, Any]]:
         try:
             value, at = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            at = max(error.pos, start.end())
+            # A reply that is cut off inside a string runs on to the first quote of the next.
+            at = max(text.rfind("{", start.end(), error.pos + 1), start.end())
         except (RecursionError, ValueError):
             return
         else:
@@ -77,7 +82,7 @@ def answers_in(content: str) -> dict[str, list[Any]]:
     Only a whole object counts, as a broken bracket can make an answer look like "no event".
     """
     by_id: dict[str, list[Any]] = {}
-    # A reasoning model drafts its answer first.
+    # A reasoning model drafts its answer first. Some servers leave out the opening tag.
     for value in json_objects(content.rpartition("</think>")[2]):
         for answer in value["answers"] if isinstance(value.get("answers"), list) else ():
             if isinstance(answer, dict):
@@ -131,6 +136,8 @@ class ReplyChecker:
         if not isinstance(answer.get("events"), list):
             raise SemisrlError('the answer has no list "events"')
         data = {"text": sentence.shown.text, "frames": list(map(self._frame, answer["events"]))}
+        record = self._checked(data)
+        _check_repeated_targets(record, [event["target"] for event in answer["events"]])
 
         def in_original(pieces: list[Offsets]) -> list[Offsets]:
             return [sentence.shown.original_offsets(*piece) for piece in pieces]
@@ -141,7 +148,7 @@ class ReplyChecker:
                 target=in_original(frame.target),
                 roles=[replace(role, spans=in_original(role.spans)) for role in frame.roles or ()],
             )
-            for frame in self._checked(data).frames
+            for frame in record.frames
         ]
 
     def _frame(self, event: object) -> dict[str, Any]:
@@ -164,7 +171,8 @@ class ReplyChecker:
         data = {"text": sentence.record.text} | jsonl.json_object(answer, "an answer")
         if data["text"] != sentence.record.text:
             raise SemisrlError(f"the answer is for another text, {quote(str(data['text']))}")
-        if data.get("complete") is False or not (data.get("complete") or "frames" in data):
+        frames = data.get("frames", [] if data.get("complete") else None)
+        if data.get("complete") is False or frames is None:
             raise SemisrlError('the answer is not complete; for no event, give "frames": []')
         return [
             replace(frame, details={"status": frame.status} if frame.status else {})
@@ -178,6 +186,15 @@ class ReplyChecker:
                 roles = (role.role for role in frame.roles or ())
                 self._definitions.check(frame.frame, roles, frame.keys)
         return record
+
+
+def _check_repeated_targets(record: Record, quotations: list[str]) -> None:
+    """Refuse two events on one occurrence of a word that has several, as one may be the other's."""
+    targets = Counter((frame.frame, *frame.target) for frame in record.frames)
+    for frame, words in zip(record.frames, quotations, strict=True):
+        is_shared = targets[frame.frame, *frame.target] > 1
+        if is_shared and len(occurrences_of(words, record.text).places) > 1:
+            raise SemisrlError(f'{quote(words)} occurs more than once; number it, as in "it#2"')
 
 
 def _filler(role: object) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import mean
 
 from ..data.definitions import OwnDefinitions
 from ..data.records import sentence_key
@@ -78,13 +79,12 @@ class Rounds:
         rounds = [min(self._round_size(), left) for left in range(unchosen, 0, -self._round_size())]
         count = len(requests) + sum(math.ceil(size / self.batch_size) for size in rounds)
         sample = self.samples()
-        sent = (
-            sum(estimated_tokens(self.prompter.messages(r)) for r in sample) / len(sample) * count
-        )
+        sent = count * mean(estimated_tokens(self.prompter.messages(r)) for r in sample)
         received = _REPLY_TOKENS * sentences
         return (
             f"{counted(sentences, 'sentence')} in {counted(count, 'request')}, with about "
-            f"{_rounded(sent):,} tokens, and about {_rounded(received):,} in the replies"
+            f"{_rounded(sent):,} tokens, and about {_rounded(received):,} in the replies "
+            f"(and {_rounded(count * self.prompter.schema_tokens):,} where the schema is billed)"
         )
 
     def samples(self) -> list[list[Sentence]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from ..data.records import Record
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError
 from .prompts import Prompter, estimated_tokens
@@ -17,6 +18,8 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 
 # The client waits between them as the server asks, or else for up to 8 seconds.
 _RETRIES = 6
+# A request that times out is sent again and paid twice, so even a slow model must not.
+_TIMEOUT_SECONDS = 1_800
 # Without a limit, a model may write spaces for as long as its context allows. Reasoning counts
 # towards it, and the models that refuse `max_tokens` are those that reason at length.
 _MAX_TOKENS, _MAX_TOKENS_WITH_REASONING = 4_000, 16_000
@@ -54,11 +57,12 @@ class ServerTeacher:
             raise SemisrlError(f"{KEY_VARIABLE} has a character that no key has")
         # The text goes to the named server alone: not where a redirect points, and not through a
         # proxy if the server is on this machine.
-        is_local = host in ("localhost", "::1") or host.startswith("127.")
+        is_local = host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
         self._client = openai.OpenAI(
             base_url=url.rstrip("/").removesuffix("/chat/completions"),
             api_key=self._key or "none",  # Local servers need none, but the client does.
             max_retries=_RETRIES,
+            timeout=openai.Timeout(_TIMEOUT_SECONDS, connect=10),
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_local),
         )
         self._refused: set[str] = set()
@@ -84,11 +88,15 @@ class ServerTeacher:
                 cause = self._quoted(str(error.__cause__ or error))
                 raise SemisrlError(f"{self.address} does not answer ({cause})") from None
             except openai.APIStatusError as error:
-                if problem := self._handle(error.status_code, error.response.text, parameters):
-                    return Reply(ids, self.name, "", problem)
+                status, body = error.status_code, error.response.text
+                if self._may_try_again(status, body, parameters):
+                    continue
+                if not self._is_about_the_text(status, body, prompter):
+                    raise self._error(status, body) from None
+                return Reply(ids, self.name, "", f"the server refused it: {self._quoted(body)}")
             else:
-                self._is_reached = self._has_answered = True
                 reply = completion_reply(self._completion(response.text), ids, self.name)
+                self._is_reached = self._has_answered = True
                 if reply.tokens and _was_truncated(reply.tokens[0], estimated_tokens(messages)):
                     problem = "the server cut the prompt to fit its context, which is too small"
                     return replace(reply, problem=problem)
@@ -103,30 +111,53 @@ class ServerTeacher:
             wanted["max_tokens"] = self._max_tokens or _MAX_TOKENS
         return {name: value for name, value in wanted.items() if name not in self._refused}
 
-    def _handle(self, status: int, body: str, parameters: dict[str, Any]) -> str | None:
-        """Return what is wrong with the sentences, or None to send them again, or else raise."""
+    def _may_try_again(self, status: int, body: str, parameters: dict[str, Any]) -> bool:
+        """Return whether to resend a request: without a parameter, or with the client's retries."""
         lowered = body.lower()
-        if status in (400, 413, 422, 500):
-            if refused := [p for p in parameters if any(n in lowered for n in _NAMED_AS[p])]:
-                self._refused.add(refused[0])
-                return None
-            # Once a request has succeeded, only the sentences can be at fault.
-            is_about_text = self._has_answered or any(n in lowered for n in _ABOUT_THE_TEXT)
-            if status == 413 or (status != 500 and is_about_text):
-                return f"the server refused the request: {self._quoted(body)}"
-        if status in (401, 403):
+        if status in (400, 422, 500):
+            for parameter in parameters:
+                if any(name in lowered for name in _NAMED_AS[parameter]):
+                    self._refused.add(parameter)
+                    return True
+        is_passing = status in (408, 409, 429) or status >= 500
+        if is_passing and not self._is_reached and "insufficient_quota" not in lowered:
+            self._is_reached = True
+            return True
+        return False
+
+    def _is_about_the_text(self, status: int, body: str, prompter: Prompter) -> bool:
+        """Return whether the server has refused these sentences, and would take others."""
+        import openai
+
+        is_refusal = status in (400, 422)
+        if status == 413 or (is_refusal and any(n in body.lower() for n in _ABOUT_THE_TEXT)):
+            return True
+        if not (status == 500 or (is_refusal and self._has_answered)):
+            return False
+        # These may also mean a spending limit or a crash, which a harmless sentence will show.
+        messages: Any = prompter.messages([Sentence("1", Record("It rained."))])
+        try:
+            self._client.with_options(max_retries=0).chat.completions.with_raw_response.create(
+                model=self.name, messages=messages, **self._parameters(prompter)
+            )
+        except openai.APIError:
+            return False
+        return True
+
+    def _error(self, status: int, body: str) -> SemisrlError:
+        """Return the error for a response that stops the run."""
+        if status == 401:
             # Servers quote parts of the key, so their message is not shown.
             what = f"refuses the key in {KEY_VARIABLE}" if self._key else f"needs {KEY_VARIABLE}"
-            raise SemisrlError(f"{self.address} {what} (status {status})")
-        if "insufficient_quota" in lowered:
-            raise SemisrlError(f"{self.address} says that the account has no credit left")
-        if not self._is_reached and (status in (408, 409, 429) or status >= 500):
-            self._is_reached = True
-            return None
+            return SemisrlError(f"{self.address} {what} (status 401)")
+        if "insufficient_quota" in body:
+            return SemisrlError(f"{self.address} says that the account has no credit left")
         message = f"{self.address} answers with status {status}: {self._quoted(body)}"
-        if status in (400, 404, 405):
+        if status == 403:
+            message += f"\nCheck that the key in {KEY_VARIABLE} may use --model {self.name}"
+        elif status in (400, 404, 405) and not self._has_answered:
             message += f"\nCheck --model {self.name}, and --url, which mostly ends in /v1"
-        raise SemisrlError(message)
+        return SemisrlError(message)
 
     def _completion(self, body: str) -> dict[str, Any]:
         try:
@@ -134,9 +165,10 @@ class ServerTeacher:
         except (ValueError, RecursionError):
             completion = None
         if not isinstance(completion, dict) or "choices" not in completion:
+            hint = "" if self._has_answered else "\nCheck --url, which mostly ends in /v1"
             raise SemisrlError(
                 f"{self.address} does not answer with a chat completion, but with "
-                f"{self._quoted(body)}\nCheck --url, which mostly ends in /v1"
+                f"{self._quoted(body)}{hint}"
             )
         return completion
 
@@ -172,5 +204,5 @@ def _was_truncated(counted: int, estimated: int) -> bool:
 
     It then counts far too few tokens, and as many as its context or half of it: a power of two.
     """
-    sizes = (2**power for power in range(10, 18))
-    return estimated > 1.25 * counted and any(abs(counted - size) <= 8 for size in sizes)
+    sizes = (2**power for power in range(11, 18))
+    return estimated > 1.15 * counted and any(abs(counted - size) <= 8 for size in sizes)

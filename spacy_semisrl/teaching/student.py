@@ -100,7 +100,7 @@ class Student:
         elif high < _WORTHWHILE_GAIN:
             verdict = "so more sentences would probably gain little"
         logger.info(
-            f"Against half of the labels, all of them gain {gain['value']:+.0f} points of role F1 "
+            f"Going from half of the labels to all changed role F1 by {gain['value']:+.0f} points "
             f"({low:+.0f} to {high:+.0f}), {verdict}. To ask about more, run the same command with "
             "a higher --sentences"
         )

@@ -89,7 +89,8 @@ FAULTS = {
     "is not JSON": lambda s: completion("There are no events in these sentences."),
     "not JSON in the layout": lambda s: completion(whole(s)[:-3]),
     "has no message": lambda s: {"choices": []},
-    "refused the request": lambda s: error(400, "This model's maximum context length is 4096"),
+    "the server refused it": lambda s: error(400, "This model's maximum context length is 4096"),
+    "refused it: 'Failed to parse'": lambda s: error(500, "Failed to parse"),
     "several answers": changed(lambda answer: [answer, answer | {"events": []}]),
     "skipped this sentence": changed(lambda answer: [answer | {"id": "1"}]),
     'no list "events"': changed(lambda answer: [answer | {"events": None}]),
@@ -121,11 +122,12 @@ def test_a_bad_answer_is_asked_again_in_smaller_parts_and_then_listed(taught, ca
         assert taught(server) == records and len(server.requests) == sent
     check_right(records, 15)
     assert POISON not in {record.text for record in records}
-    assert sizes == sorted(set(sizes), reverse=True) and (sizes[0], sizes[-1]) == (8, 1)
+    assert sizes == sorted(sizes, reverse=True) and (sizes[0], sizes[-1]) == (8, 1)
+    assert len(set(sizes)) == len(sizes) or "Failed to parse" in problem  # The client retries 500.
     assert re.search(rf"no usable answer.*\n  raw.txt.*'{POISON}': .*{problem}", caplog.text)
 
 
-def test_the_model_is_told_its_mistake_and_another_model_gets_a_new_try(taught):
+def test_the_model_is_told_its_mistake_and_a_later_run_may_try_again(taught):
     def fault(request):
         asked = [s for s in request["sentences"] if s["text"] == POISON]
         if asked and request["model"] == "weak":
@@ -136,7 +138,7 @@ def test_the_model_is_told_its_mistake_and_another_model_gets_a_new_try(taught):
         assert len(taught(server, model="weak")) == 15
         *_, last = (s for r in server.requests for s in r["sentences"] if s["text"] == POISON)
         assert "'purchased' is not in the text" in last["your last answer was rejected"]
-        teachers = {record.text: record.teacher for record in taught(server)}
+        teachers = {record.text: record.teacher for record in taught(server, retry=True)}
     assert teachers.pop(POISON) == "stand-in" and set(teachers.values()) == {"weak"}
 
 
@@ -255,9 +257,10 @@ def test_requests_run_side_by_side_and_a_429_is_waited_out(taught):
     assert len(server.answered) == 16
 
 
-def test_the_same_command_goes_on_after_an_outage(taught, caplog):
-    with chat_server(lambda r: error(503, "Overloaded") if r["number"] > 2 else None) as server:
-        with pytest.raises(SemisrlError, match="status 503: 'Overloaded'"):
+@pytest.mark.parametrize("status", [503, 500, 400])
+def test_the_same_command_goes_on_after_an_outage(taught, caplog, status):
+    with chat_server(lambda r: error(status, "Not now") if r["number"] > 2 else None) as server:
+        with pytest.raises(SemisrlError, match=f"status {status}: 'Not now'"):
             taught(server, batch_size=4)
         check_right(read("out.jsonl"), 8)
         server.fault = lambda request: None
@@ -327,3 +330,16 @@ def test_corrections_outlast_a_further_run_and_other_names_are_refused(taught, f
         ):
             taught(server)
     assert len(server.answered) == 12
+
+
+def test_a_correction_during_a_run_is_kept(taught, folder):
+    def correct(request):
+        output = folder / "out.jsonl"
+        output.write_text(output.read_text().replace('"actual"', '"possible"'))
+
+    with chat_server() as server:
+        corrected = sum(len(record.frames) for record in taught(server, sentences=8))
+        server.fault = correct
+        taught(server)
+    statuses = [frame.status for record in read("out.jsonl") for frame in record.frames]
+    assert corrected and statuses == ["possible"] * corrected + ["actual"] * (9 - corrected)

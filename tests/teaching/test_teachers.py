@@ -53,6 +53,27 @@ def test_a_batch_service_gets_and_gives_its_own_layout(taught, folder):
     assert len((folder / "batch.jsonl").read_text().splitlines()) == 3
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<think>DRAFT</think>",
+        "DRAFT Sorry, corrected:",
+        '{"answers": [{"id": "12',
+        '{"answers": [{',
+    ],
+)
+def test_drafts_and_broken_replies_in_a_file_do_no_harm(taught, folder, before, indent):
+    taught(prompts="prompts.txt")
+    with (folder / "answers.txt").open("w") as file:
+        for asked in requests_in(folder / "prompts.txt"):
+            draft = json.dumps({"answers": [{"id": one["id"], "events": []} for one in asked]})
+            reply = json.dumps({"answers": answers_to(asked)}, indent=indent)
+            print(before.replace("DRAFT", draft), reply, sep="\n", file=file)
+    labelled = taught(answers="answers.txt")
+    assert len(labelled) == 16 and sum(len(record.frames) for record in labelled) == 9
+
+
 def test_answers_to_other_requests_are_refused(taught, folder):
     (folder / "answers.txt").write_text('{"answers": [{"id": "1", "events": []}]}')
     with pytest.raises(SemisrlError, match="no requests were written for this output"):
@@ -61,6 +82,9 @@ def test_answers_to_other_requests_are_refused(taught, folder):
     for wrong in ("answers.txt", "prompts.txt"):
         with pytest.raises(SemisrlError, match=f"{wrong}: there is no whole reply"):
             taught(answers=wrong)
+    (folder / "trade.toml").write_text(DEFINITIONS + '[Weather]\ndescription = "It rains."')
+    with pytest.raises(SemisrlError, match="differ in the frame Weather"):
+        taught(answers="answers.txt")
     assert not (folder / "out.jsonl").exists()
 
 
@@ -72,7 +96,7 @@ def test_a_function_may_give_offsets_words_or_records(folder, base, caplog):
             elif text.startswith("Peru bought"):
                 yield {"text": "Another text.", "frames": []}
             elif text.startswith("Egypt bought"):
-                yield {"error": "timed out"}
+                yield {"frames": None}
             else:
                 yield (
                     {"text": text, "frames": events_in(text)} if "bought" in text else Record(text)
@@ -90,10 +114,10 @@ def test_what_a_function_answered_before_it_failed_is_kept(taught):
     def flaky(texts):
         asked.append(texts)
         if len(asked) == 2:
-            raise TimeoutError
-        return [{"frames": events_in(text)} for text in texts]
+            raise ValueError("no JSON")
+        yield from ({"frames": events_in(text)} for text in texts)
 
-    with pytest.raises(TimeoutError):
+    with pytest.raises(ValueError, match="no JSON"):
         taught(teacher=flaky)
     assert len(taught(teacher=flaky)) == 16 and len(asked) == 3
 
@@ -153,6 +177,20 @@ def test_an_example_given_back_as_an_answer_is_the_seed(trade, line):
     example = json.loads(Prompter(trade, [seed]).messages([sentence])[1]["content"].splitlines()[1])
     reply = Reply(["100000"], "m", json.dumps({"answers": [example | {"id": "100000"}]}))
     assert list(ReplyChecker(trade, None).outcomes(reply, [sentence])) == [(sentence, seed.frames)]
+
+
+def test_two_events_on_a_repeated_word_must_be_told_apart(trade):
+    sentence = Sentence("100000", Record("They bought early and bought late."))
+
+    def outcome(*targets):
+        events = [{"frame": "Trade", "target": target, "roles": []} for target in targets]
+        reply = Reply(
+            ["100000"], "m", json.dumps({"answers": [{"id": "100000", "events": events}]})
+        )
+        return next(ReplyChecker(trade, None).outcomes(reply, [sentence]))[1]
+
+    assert "'bought' occurs more than once" in outcome("bought", "bought")
+    assert [frame.target for frame in outcome("bought", "bought#2")] == [[(5, 11)], [(22, 28)]]
 
 
 WORDS = st.sampled_from(["Trade", "Buyer", "Chile", "bought", "actual", "-", "?", "", " ", "it#9"])
