@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from ..data.definitions import FrameDefinition
 from ..data.records import FrameAnnotation, Offsets, Record
-from ..formats.frame_definition import FrameDefinition
 from ..formats.links import CONTINUED
 from ..formats.propbank.reading import DETAILS
 from ..formats.tokens import Tokens

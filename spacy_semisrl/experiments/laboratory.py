@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.cache import digest
+from ..data.definitions import FrameDefinition
 from ..files import Pathish
-from ..formats.frame_definition import FrameDefinition
 from ..formats.framenet import has_definitions, read_frames
 from ..formats.options import ReadOptions
 from ..formats.registry import stream

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from ..data.frames import Frame, get_frames
-from .links import CONTINUED
+from .links import TARGET, piece_label
 
 
 def to_allennlp(doc: Doc, *, verbs_only: bool = True, by_sentence: bool = False) -> Any:
@@ -43,11 +43,12 @@ def to_allennlp(doc: Doc, *, verbs_only: bool = True, by_sentence: bool = False)
 def _tags(frame: Frame, position: dict[int, int]) -> list[str]:
     """Return the BIO tag of each word. `position` numbers the words by their index in the Doc."""
     tags = ["O"] * len(position)
-    for label, pieces in [("V", frame.targets), *((role.name, role.spans) for role in frame.roles)]:
+    roles = [(role.name, role.spans) for role in frame.roles]
+    for label, pieces in [(TARGET, frame.targets), *roles]:
         runs = [[position[token.i] for token in piece if token.i in position] for piece in pieces]
         if all(tags[word] == "O" for run in runs for word in run):
             for number, run in enumerate(filter(None, runs)):
-                name = CONTINUED * bool(number) + label
+                name = piece_label(label, number)
                 tags[run[0] : run[-1] + 1] = [f"B-{name}", *[f"I-{name}"] * (len(run) - 1)]
     return tags
 

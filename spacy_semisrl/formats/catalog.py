@@ -1,17 +1,12 @@
 """The table of formats, which says what each can do. Nothing else knows a format by its name."""
 
-from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 from types import ModuleType
 
-from ..data.records import Record
-from ..files import replacing
-from ..util.diagnostics import Diagnostics
 from . import articles, csv, docbin, framenet, jsonl, roles, salsa, text
 from .brat import reading as brat_reading
 from .brat import writing as brat_writing
-from .capabilities import AnnotationFormat, Writer
+from .capabilities import AnnotationFormat
 from .conll import reading as conll_reading
 from .conll import writing as conll_writing
 from .propbank import reading as propbank_reading
@@ -23,6 +18,8 @@ from .table import reading as table_reading
 from .table import writing as table_writing
 from .webanno import reading as webanno_reading
 from .webanno import writing as webanno_writing
+
+_ONTONOTES_SUFFIXES = (".gold_conll", ".v4_gold_conll", ".auto_conll", ".v4_auto_conll")
 
 
 def _conll(layout: str | None, *suffixes: str, by_content: bool = False) -> AnnotationFormat:
@@ -54,12 +51,6 @@ def _tool(module: ModuleType, *suffixes: str, title: str = "") -> AnnotationForm
     )
 
 
-def _atomic(write: Writer, records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> None:
-    """Run a writer on a temporary file, which replaces `path` only if the writer succeeds."""
-    with replacing(path) as scratch:
-        write(records, scratch, diagnostics)
-
-
 # Of the formats that share a suffix, the first is meant unless another claims the file.
 FORMATS = {
     "jsonl": AnnotationFormat(
@@ -77,11 +68,7 @@ FORMATS = {
         recognizes_piped=roles.has_target,
     ),
     "spacy": AnnotationFormat(
-        (".spacy",),
-        docbin.read,
-        write=partial(_atomic, docbin.write),
-        reads_gzip=False,
-        holds_provenance=True,
+        (".spacy",), docbin.read, write=docbin.write, reads_gzip=False, holds_provenance=True
     ),
     "propbank": AnnotationFormat(
         (),
@@ -105,10 +92,7 @@ FORMATS = {
     "conll2009": _conll("conll2009"),
     "latvian": _conll("latvian"),
     "conll2012": AnnotationFormat(
-        (
-            *(".conll2012", ".conll", ".gold_skel"),
-            *(".gold_conll", ".v4_gold_conll", ".auto_conll", ".v4_auto_conll"),
-        ),
+        (".conll2012", ".conll", ".gold_skel", *_ONTONOTES_SUFFIXES),
         propbank_reading.read,
         propbank_writing.conll2012_lines,
         uses_trees=True,
@@ -143,7 +127,7 @@ FORMATS = {
     "webanno": AnnotationFormat(
         (".tsv",),
         webanno_reading.read,
-        write=partial(_atomic, webanno_writing.write_document),
+        write=webanno_writing.write_document,
         write_folder=webanno_writing.write_folder,
         is_edited_by_people=True,
         # A file that lacks the layer of frames is not complete, and only the reader sees that.

@@ -11,18 +11,9 @@ from ..util.diagnostics import Diagnostics
 from .tokens import repeatable_sentences
 
 COLUMNS = (
-    *(
-        "id",
-        "frame_number",
-        "frame",
-        "frame_score",
-        "lemma",
-        "target",
-        "target_start",
-        "target_end",
-    ),
-    *("role", "text", "start", "end", "pieces", "score", "sentence", "sentence_start", "unchecked"),
-)
+    "id", "frame_number", "frame", "frame_score", "lemma", "target", "target_start", "target_end",
+    "role", "text", "start", "end", "pieces", "score", "sentence", "sentence_start", "unchecked",
+)  # fmt: skip
 
 # The characters that start a formula in a spreadsheet, including their full-width forms
 _FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")

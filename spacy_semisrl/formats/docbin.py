@@ -18,7 +18,7 @@ from srsly import is_json_serializable
 from ..data.frames import NO_FRAME, SPANS_KEY, Frame, Role, set_frames, stored_frames
 from ..data.marks import keys_holding
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from ..files import opened
+from ..files import opened, replacing
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError, located
 from ..util.tokenization import tokenized
@@ -59,7 +59,8 @@ def write(records: Iterable[Record], path: Path, diagnostics: Diagnostics) -> No
     for record in records:
         doc = doc_from_tree(blank.vocab, record)
         docs.add(annotate(tokenized(blank.tokenizer, record.text) if doc is None else doc, record))
-    docs.to_disk(path)
+    with replacing(path) as scratch:
+        docs.to_disk(scratch)
 
 
 def with_tree(record: Record, doc: Doc) -> Record:

@@ -5,8 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ..data.frames import NO_FRAME
 from ..data.records import FrameAnnotation, Offsets, Record, shifted
 from ..util.diagnostics import Diagnostics, quote
+from .links import UNCHECKED_PREFIX
 
 _LONGEST_NAME = 60
 
@@ -36,8 +38,17 @@ def needs_review(frame: FrameAnnotation) -> bool:
     return frame.is_unchecked or frame.is_projected or (frame.is_named and frame.roles is None)
 
 
+def marked_name(frame: FrameAnnotation) -> str:
+    """Return a frame's name, which says if it needs review, for a tool with no place for that."""
+    name = frame.frame or NO_FRAME
+    return UNCHECKED_PREFIX + name if needs_review(frame) else name
+
+
 def with_file_names(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
-    """Yield each record with a unique, safe file name made of its id, or else its number."""
+    """Yield each record with a unique, safe file name made of its id, or else its number.
+
+    An id that the name holds is taken out of the record's keys, as it is not lost.
+    """
     taken: set[str] = set()
     for number, record in enumerate(records, 1):
         wanted = str(record.keys.get("id", f"{number:06}"))
@@ -45,7 +56,8 @@ def with_file_names(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
         while name.casefold() in taken:
             name += f"-{number}"
         taken.add(name.casefold())
-        yield name, record
+        keys = {key: value for key, value in record.keys.items() if (key, value) != ("id", name)}
+        yield name, replace(record, keys=keys)
 
 
 def sorted_and_checked(
@@ -64,8 +76,3 @@ def sorted_and_checked(
                     f"{role.role} {quote(record.words_at(role.spans))}",
                 )
     return replace(record, frames=sorted(record.frames, key=lambda frame: min(frame.target)))
-
-
-def utf16_offsets(text: str) -> list[int]:
-    """Return the offsets of the characters that take two code units in UTF-16."""
-    return [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]

@@ -8,16 +8,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
+from ..data.definitions import FrameDefinition
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
+from ..files.xml_files import Element, parse_xml
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError, check_choice
 from ..util.progress import track
-from .frame_definition import FrameDefinition
 from .framenet_split import split_of
 from .options import ReadOptions
-from .xml_files import parse_xml
 
 PARTS = ("exemplars", "fulltext", "train", "train-fulltext", "dev", "test")
 RELATIONS = ("Inheritance", "Perspective_on", "Using", "Causative_of", "Inchoative_of")
@@ -26,8 +25,9 @@ _NS = "{http://framenet.icsi.berkeley.edu}"
 _SENTENCE_END = re.compile(r"(?<=\.)(?<!\.\w\.) (?=[A-Z])")
 # The definition of a lexical unit begins with the name of the dictionary that it is from.
 _SOURCE = re.compile(r"^(COD|FN)\b\W*")
+# What zipfile raises for a damaged or encrypted archive
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError)
 _File = Path | zipfile.Path
-_Element = Any
 
 
 def is_release(folder: _File) -> bool:
@@ -76,14 +76,7 @@ def _opened(path: Path) -> Iterator[_File]:
                 yield _find_release(zipfile.Path(archive), path)
         except SemisrlError:
             raise
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            OSError,
-            EOFError,
-            ValueError,
-            RuntimeError,
-        ) as error:
+        except _ZIP_ERRORS as error:
             raise SemisrlError(f"{path}: not a whole zip file ({error})") from None
 
 
@@ -127,19 +120,21 @@ def _read_part(release: _File, options: ReadOptions) -> Iterator[Record]:
         for file in documents:
             if split_of(file.stem) != "train":
                 held_out.update(sentence_key(record.text) for record in records_of(file, silent))
+
+    def is_held_out(record: Record) -> bool:
+        return bool(held_out) and sentence_key(record.text) in held_out
+
     in_documents = set()
     for file in track(documents, "Reading FrameNet's full text"):
         for record in records_of(file):
             in_documents.add(record.keys["id"])
-            if not held_out or sentence_key(record.text) not in held_out:
+            if not is_held_out(record):
                 yield record
     if part in (None, "exemplars", "train"):
         for file in track(_xml_files(release, "lu"), "Reading FrameNet's exemplars"):
             for record in records_of(file):
                 # lu/ repeats the sentences of the full text.
-                if record.keys["id"] not in in_documents and (
-                    not held_out or sentence_key(record.text) not in held_out
-                ):
+                if record.keys["id"] not in in_documents and not is_held_out(record):
                     yield record
 
 
@@ -166,7 +161,7 @@ def _read_file(file: _File, diagnostics: Diagnostics) -> Iterator[Record]:
 
 
 def _frame(
-    element: _Element,
+    element: Element,
     name: str,
     lemma: str | None,
     text: str,
@@ -203,7 +198,7 @@ def _frame(
     return FrameAnnotation(name, sorted(set(target)), known, lemma, origin=origin)
 
 
-def _pieces(label: _Element, text: str) -> list[Offsets] | None:
+def _pieces(label: Element, text: str) -> list[Offsets] | None:
     """Return a label's offsets as a list: empty for a null instantiation, and None if invalid."""
     start, last = label.get("start"), label.get("end")
     if start is None and last is None:
@@ -215,7 +210,7 @@ def _pieces(label: _Element, text: str) -> list[Offsets] | None:
     return [(start, end)] if 0 <= start < end <= len(text) and text[start:end].strip() else None
 
 
-def _definition(root: _Element) -> FrameDefinition:
+def _definition(root: Element) -> FrameDefinition:
     """Build a definition from the root element of a file in frame/."""
     roles, units = root.findall(f"{_NS}FE"), root.findall(f"{_NS}lexUnit")
     return FrameDefinition(
@@ -230,14 +225,14 @@ def _definition(root: _Element) -> FrameDefinition:
     )
 
 
-def _defined_as(element: _Element) -> str:
+def _defined_as(element: Element) -> str:
     """Return the definition of a frame, a role or a lexical unit, as plain text."""
     # It is escaped markup, with examples inside it.
     text = re.sub(r"<ex>.*?</ex>", "", element.findtext(f"{_NS}definition", ""), flags=re.DOTALL)
     return " ".join(re.sub(r"<[^<>]*>", "", text).split())
 
 
-def _relate(frames: dict[str, FrameDefinition], root: _Element) -> None:
+def _relate(frames: dict[str, FrameDefinition], root: Element) -> None:
     """Fill in each frame's `related` from frRelation.xml, in both directions of each relation."""
     for relation in root.iter(f"{_NS}frameRelation"):
         if relation.getparent().get("name") in RELATIONS:

@@ -9,6 +9,7 @@ from ..util.diagnostics import Diagnostics
 
 # The prefix for a further piece of a role or of the target, as in C-ARG1 and C-V
 CONTINUED = "C-"
+TARGET_LABELS = TARGET, FURTHER_TARGET = "V", "C-V"
 # The label of a span that fills a role and has no type of its own
 FILLER = "Filler"
 
@@ -25,7 +26,7 @@ def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -
     pieces, roles = [target], list[RoleAnnotation]()
     last: dict[str, RoleAnnotation] = {}
     for label, span, *keys in links:
-        if label in ("V", f"{CONTINUED}V"):
+        if label in TARGET_LABELS:
             pieces += [span] if span else []
         elif label.startswith(CONTINUED) and (role := last.get(label[len(CONTINUED) :])):
             role.spans += [span] if span else []
@@ -39,19 +40,24 @@ def frame_from(name: str, target: Offsets, links: Iterable[Link], origin: str) -
     return frame
 
 
+def piece_label(name: str, number: int) -> str:
+    """Return the label of a role's or a target's piece, counted from 0."""
+    return CONTINUED + name if number else name
+
+
 def links_of(frame: FrameAnnotation) -> Iterator[tuple[str, Offsets, dict[str, Any]]]:
     """Yield the label, offsets and role's keys of each piece but the first of the target."""
-    yield from ((f"{CONTINUED}V", piece, {}) for piece in frame.target[1:])
+    yield from ((FURTHER_TARGET, piece, {}) for piece in frame.target[1:])
     for role in frame.roles or ():
         for at, piece in enumerate(role.spans):
-            yield CONTINUED * bool(at) + role.role, piece, role.keys
+            yield piece_label(role.role, at), piece, role.keys
 
 
 def report_misleading_roles(record: Record, diagnostics: Diagnostics) -> None:
     """Warn about the roles whose names `frame_from` would take for those of further pieces."""
     for frame in record.frames:
         names = {role.role for role in frame.roles or ()}
-        for name in sorted(names & {"V", *(CONTINUED + base for base in (*names, "V"))}):
+        for name in sorted(names & {*TARGET_LABELS, *(CONTINUED + base for base in names)}):
             diagnostics.add("Roles whose names will be read as further pieces", frame.origin, name)
 
 

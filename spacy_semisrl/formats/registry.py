@@ -258,8 +258,8 @@ def _record_of(
 
 def _existing(name: Pathish) -> Path:
     """Return the path if it exists. The error has a hint if the name looks like a sentence."""
-    is_text = " " in Path(name).name
-    return existing(name, "; a string is a path, so give a text as Record(text)" * is_text)
+    hint = "; a string is a path, so give a text as Record(text)" if " " in Path(name).name else ""
+    return existing(name, hint)
 
 
 def _read_path(path: Path, options: ReadOptions, is_one_of_several: bool) -> Iterator[Record]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from .links import named_frame
 from .losses import report_losses
 from .options import ReadOptions
 from .passages import MAX_PASSAGE
-from .tokens import LONG_TEXT, MANY_FRAMES, extents_of
+from .tokens import LONG_TEXT, MANY_FRAMES, extents_of, without_space
 
 MAX_NESTING = 100
 
@@ -119,9 +119,7 @@ def _strip_markup(
         diagnostics.add(
             "Brackets read as text, as they are never closed", f"{origin}:{opened[0][1]}"
         )
-    starts = [0]
-    for part in parts:
-        starts.append(starts[-1] + len(part))
+    starts = list(accumulate(map(len, parts), initial=0))
     markups = [_Markup((starts[a], starts[b]), name, column) for a, b, name, column in closed]
     return "".join(parts), markups
 
@@ -131,11 +129,9 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
     name = None
     target: list[Offsets] = []
     roles: list[RoleAnnotation] = []
-    for (start, end), written, column in markups:
+    for offsets, written, column in markups:
         place = f"{origin}:{column}"
-        words = text[start:end]
-        start += len(words) - len(words.lstrip())
-        pieces = [(start, start + len(words.strip()))] if words.strip() else []
+        pieces = [piece] if (piece := without_space(text, offsets)) else []
         sign = written[0] if written.startswith(("@", "+")) else ""
         label = re.sub(_ESCAPED, lambda escape: escape[0][1], written[len(sign) :].strip())
         if not label:

@@ -9,13 +9,14 @@ from lxml import etree
 
 from ..data.frames import NO_FRAME
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
-from ..treebank.formats.elements import Element, iter_elements, required_attribute
+from ..files.xml_files import Element, iter_elements, required_attribute
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from .documents import needs_review
 from .excerpts import frames_by_sentence
 from .links import named_frame
 from .losses import report_losses
+from .offsets import joined_across, spelled
 from .options import ReadOptions
 from .tokens import Tokens
 
@@ -46,14 +47,11 @@ class _SalsaSentence:
 
     def __init__(self, element: Element, path: Path, diagnostics: Diagnostics) -> None:
         self._element, self._path, self._diagnostics = element, path, diagnostics
-        self._offsets: dict[str, Offsets] = {}
-        parts, at = [], 0
-        for terminal in element.iter("{*}t"):
-            word = required_attribute(terminal, "word", path)
-            self._offsets[required_attribute(terminal, "id", path)] = at, at + len(word)
-            parts.append(word + " " * (terminal.get(_SPACE_AFTER) != "no"))
-            at += len(parts[-1])
-        self._text = "".join(parts).removesuffix(" ")
+        terminals = list(element.iter("{*}t"))
+        words = [required_attribute(terminal, "word", path) for terminal in terminals]
+        ids = [required_attribute(terminal, "id", path) for terminal in terminals]
+        self._text, offsets = spelled(words, (t.get(_SPACE_AFTER) != "no" for t in terminals))
+        self._offsets = dict(zip(ids, offsets, strict=True))
         self._children = {
             phrase.get("id"): [edge.get("idref") for edge in phrase.iterchildren("{*}edge")]
             for phrase in element.iter("{*}nt")
@@ -111,8 +109,8 @@ class _SalsaSentence:
                 self._diagnostics.add(kind, self._origin(node), element.get("name", ""))
                 return None
             # TIGER attaches punctuation to no phrase, so that a comma would cut one in two.
-            pieces += self._joined(self._words_under(name), r"[\W_]*")
-        return self._joined(pieces, r"\s*")
+            pieces += joined_across(self._text, sorted(self._words_under(name)), r"[\W_]*")
+        return joined_across(self._text, sorted(pieces), r"\s*")
 
     def _words_under(self, name: str) -> list[Offsets]:
         waiting, seen = [name], {name}
@@ -121,16 +119,6 @@ class _SalsaSentence:
             waiting += new
             seen |= new
         return [self._offsets[node] for node in seen if node in self._offsets]
-
-    def _joined(self, pieces: list[Offsets], gap: str) -> list[Offsets]:
-        """Sort pieces, and join those between which the text matches the pattern `gap`."""
-        joined: list[Offsets] = []
-        for start, end in sorted(pieces):
-            if joined and re.fullmatch(gap, self._text[joined[-1][1] : start]):
-                joined[-1] = joined[-1][0], max(end, joined[-1][1])
-            else:
-                joined.append((start, end))
-        return joined
 
     def _origin(self, element: Element) -> str:
         return f"{self._path}:{element.sourceline}"
@@ -223,7 +211,8 @@ def _sentence(name: str, tokens: Tokens, words: range, frames: list[FrameAnnotat
             filler = _add(element, "fe", name=role.role, id=f"{name}_f{number}_e{at}")
             add_flags(fill(filler, role.spans), role.keys.get("flags"))
         add_flags(element, frame.keys.get("flags"))
-        add_flags(element, [_UNCHECKED] * needs_review(frame))
+        if needs_review(frame):
+            _add(element, "flag", name=_UNCHECKED)
     return sentence
 
 

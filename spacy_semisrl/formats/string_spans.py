@@ -185,7 +185,7 @@ class OccurrenceChooser:
             {word.i for word in (span.root, *span.root.ancestors)} if span else set()
             for span in spans
         )
-        return len(first ^ second) + _OTHER_SENTENCE * first.isdisjoint(second)
+        return len(first ^ second) + (_OTHER_SENTENCE if first.isdisjoint(second) else 0)
 
 
 class _Placement(NamedTuple):

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from spacy_semisrl import evaluate
+from spacy_semisrl.data.definitions import FrameDefinition
 from spacy_semisrl.evaluation.peers import conll2005_score, open_sesame_score
-from spacy_semisrl.formats.frame_definition import FrameDefinition
 
 from support import records
 

@@ -79,7 +79,7 @@ class Conf:
         """Return what `type_for` does, but with no final digit: brat reads A1 as the first A."""
         if name not in self._role_types:
             safe = _safe(name)
-            self._role_types[name] = self._unique(safe + "_" * safe[-1].isdigit(), name)
+            self._role_types[name] = self._unique(f"{safe}_" if safe[-1].isdigit() else safe, name)
         return self._role_types[name]
 
     def _unique(self, safe: str, name: str) -> str:
@@ -107,9 +107,8 @@ class Conf:
             lines.append(f"{event}\t{arguments}".rstrip())
         lines += ["", "[attributes]"]
         for name, values in sorted((self.attributes | {UNCHECKED: set[str]()}).items()):
-            lines.append(
-                f"{name}\tArg:<EVENT>" + f", Value:{'|'.join(sorted(values))}" * bool(values)
-            )
+            choices = f", Value:{'|'.join(sorted(values))}" if values else ""
+            lines.append(f"{name}\tArg:<EVENT>{choices}")
         return "\n".join(lines) + "\n"
 
 

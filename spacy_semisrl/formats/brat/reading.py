@@ -1,8 +1,7 @@
 """Reading brat and BioNLP: a document's events become frames."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from ...data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ...files import read_lines, read_text, suffix_of
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
-from ..documents import sorted_and_checked, utf16_offsets
+from ..documents import sorted_and_checked
 from ..links import FILLER, named_frame
+from ..offsets import from_file_offsets, joined_across, wide_characters
 from ..options import ReadOptions
 from ..tokens import sentences_of
 from .conf import LINE_ENDS, UNCHECKED, Conf
@@ -20,6 +20,8 @@ _TEXT_BOUND = re.compile(r"(\S+) (\d{1,10} \d{1,10}(?: ?; ?\d{1,10} \d{1,10})*)(
 _EVENT = re.compile(r"\S+:[^\s:]+(?: +\S+:[^\s:]+)*")
 _EVENT_WITHOUT_TRIGGER = re.compile(r"[^\s:]+(?: +\S+:[^\s:]+)+")
 _ID = re.compile(r"(?:[TERAMN][^\s\d]*\d\S*|#\S*|\*)\t|[TERAMN#]\d+ ")
+# brat has to split a span at a line break, so the pieces around one are joined.
+_LINE_BREAK = rf"[^\S{LINE_ENDS}]*[{LINE_ENDS}]\s*"
 _NOT_READ = {"R": "Relations", "*": "Equivalences", "N": "Normalizations"}
 
 
@@ -134,19 +136,20 @@ def _align_offsets(stored: str, spans: list[_TextBound], source: Path) -> str:
     breaks = enumerate(re.finditer("\r\n", stored.removeprefix("\ufeff")))
     if not (returns := [found.start() - at for at, found in breaks]):
         returns = [found.start() for found in re.finditer("\n", text)]
-    wide = utf16_offsets(text)
+    wide = wide_characters(text)
     misfits = []
-    for extras in (returns * ("\r\n" in stored), [], returns, wide, returns + wide):
+    as_stored = returns if "\r\n" in stored else []
+    for doubled in (as_stored, [], returns, wide, returns + wide):
+        move = from_file_offsets(sorted(doubled))
         for mark in (1, 0) if stored.startswith("\ufeff") else (0, 1):
-            move = _offset_converter(sorted(extras), mark)
-            moved = [[(move(start), move(end)) for start, end in span.pieces] for span in spans]
+            moved = [[(move(a - mark), move(b - mark)) for a, b in span.pieces] for span in spans]
             pairs = zip(spans, moved, strict=True)
             wrong = [
                 (span, pieces) for span, pieces in pairs if not _matches_quote(text, span, pieces)
             ]
             if not wrong:
                 for span, pieces in zip(spans, moved, strict=True):
-                    span.pieces = _joined_across_lines(text, pieces)
+                    span.pieces = joined_across(text, pieces, _LINE_BREAK)
                 return text
             misfits.append(wrong)
     span, pieces = min(misfits, key=len)[0]
@@ -156,33 +159,11 @@ def _align_offsets(stored: str, spans: list[_TextBound], source: Path) -> str:
     )
 
 
-def _offset_converter(extras: list[int], mark: int) -> Callable[[int], int]:
-    """Return a function that converts a file's offsets to offsets in the normalized text.
-
-    In the file's offsets, the characters at `extras` count twice, and `mark` is 1 if a byte order
-    mark is counted.
-    """
-    counted = [at + number for number, at in enumerate(extras)]
-    return lambda offset: offset - mark - bisect_left(counted, offset - mark)
-
-
 def _matches_quote(text: str, span: _TextBound, pieces: list[Offsets]) -> bool:
     """Return whether the text at `pieces` has the words that the span quotes, if it has any."""
     words = " ".join(text[start:end] for start, end in pieces)
     is_inside = all(0 <= start < end <= len(text) for start, end in pieces)
     return is_inside and span.words.split() in (words.split(), [])
-
-
-def _joined_across_lines(text: str, pieces: list[Offsets]) -> list[Offsets]:
-    """Join the pieces that only a line break divides, since brat has to split a span there."""
-    joined = pieces[:1]
-    for start, end in pieces[1:]:
-        gap = text[joined[-1][1] : start]
-        if gap.isspace() and not set(gap).isdisjoint(LINE_ENDS):
-            joined[-1] = joined[-1][0], end
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _frames(lines: _AnnFile, conf: Conf, diagnostics: Diagnostics) -> list[FrameAnnotation]:

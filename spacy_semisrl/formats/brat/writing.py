@@ -29,9 +29,8 @@ def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnosti
     replaced.
     """
     conf, source = Conf.in_folder(path.parent), path.with_suffix(".txt")
-    document = one_document(
-        (_with_losses_reported(record, diagnostics) for record in records), diagnostics
-    )
+    reported = (_with_losses_reported(record, diagnostics) for record in records)
+    document = one_document(reported, diagnostics)
     if source.exists() and source.read_bytes() != document.text.encode():
         raise SemisrlError(
             f"{source}: brat needs the text under this name, and this file has another; "
@@ -58,15 +57,15 @@ def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnosti
     """Write a .txt and a .ann file for each record, and one annotation.conf."""
     conf = Conf()
     for name, record in with_file_names(records):
-        _with_losses_reported(record, diagnostics, *["id"] * (name == record.keys.get("id")))
+        _with_losses_reported(record, diagnostics)
         (folder / f"{name}.txt").write_bytes(record.text.encode())
         (folder / f"{name}.ann").write_bytes(_annotations(record, conf).encode())
     (folder / FILE).write_bytes(conf.text().encode())
 
 
-def _with_losses_reported(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
-    """Warn about what brat cannot hold of a record, apart from `held`, and return the record."""
-    report_losses(record, "brat", diagnostics, _HELD.union(held))
+def _with_losses_reported(record: Record, diagnostics: Diagnostics) -> Record:
+    """Warn about what brat cannot hold of a record, and return the record."""
+    report_losses(record, "brat", diagnostics, _HELD)
     return record
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ...files import read_lines
 from ...util.errors import SemisrlError
+from .layouts import FORM, ID
 
 MAX_WORDS = 100_000
 
-_ID = re.compile(r"\d{1,9}([-.]\d{1,9})?", re.ASCII)
+_NUMBER = re.compile(r"\d{1,9}([-.]\d{1,9})?", re.ASCII)
 _UD_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 # The columns of Universal Propositions 2.0, by the names that they have after any prefix
 PREDICATE, ARGUMENT_HEADS, ARGUMENT_SPANS = "PRED", "ARGHEADS", "ARGSPANS"
@@ -105,10 +106,10 @@ def _row(place: str, cells: list[str], names: list[str] | None) -> ConllRow:
 
 def _add(block: ConllSentence, row: ConllRow) -> None:
     """Add a row to a sentence, and check that words are numbered consecutively."""
-    number = _ID.fullmatch(row.cells[0])
+    number = _NUMBER.fullmatch(row.cells[ID])
     if number and number[1]:
         block.others.append((len(block.words), row))
-    elif row.cells[0] != str(len(block.words) + 1) or not row.cells[1].strip():
+    elif row.cells[ID] != str(len(block.words) + 1) or not row.cells[FORM].strip():
         raise SemisrlError(f"{row.place}: expected word {len(block.words) + 1}, with its form")
     elif len(block.words) == MAX_WORDS:
         raise SemisrlError(f"{row.place}: a sentence may have at most {MAX_WORDS:,} words")

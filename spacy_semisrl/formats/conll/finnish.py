@@ -4,7 +4,7 @@ import re
 
 from ...util.errors import SemisrlError
 from .blocks import ConllRow, ConllSentence
-from .layouts import CONLLU, DEPS, EMPTY, MISC
+from .layouts import CONLLU, DEPS, EMPTY, ID, MISC
 
 _SENSE = re.compile(r"PBSENSE=(.+)")
 # As in 3:PBArg_0 and 3:PBArgM_tmp, where 3 is the predicate's word
@@ -19,7 +19,7 @@ def has_senses(block: ConllSentence) -> bool:
 def move_to_columns(block: ConllSentence) -> None:
     """Move a sentence's senses and roles into further columns, as Universal Propositions has."""
     senses = {
-        row.cells[0]: found[0][1] for row in block.words if (found := _take(row, MISC, _SENSE))
+        row.cells[ID]: found[0][1] for row in block.words if (found := _take(row, MISC, _SENSE))
     }
     for row in block.words:
         roles: dict[str, list[str]] = {predicate: [] for predicate in senses}
@@ -27,7 +27,7 @@ def move_to_columns(block: ConllSentence) -> None:
             if predicate not in roles:
                 raise SemisrlError(f"{row.place}: a role is of word {predicate}, with no PBSENSE")
             roles[predicate].append(f"ARGM-{name.upper()}" if modifier else f"ARG{name.upper()}")
-        row.cells += [senses.get(row.cells[0], EMPTY)]
+        row.cells += [senses.get(row.cells[ID], EMPTY)]
         row.cells += ["|".join(names) or EMPTY for names in roles.values()]
 
 

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 EMPTY = "_"
 NO_SPACE = "SpaceAfter=No"
-TARGET = "V"
-
 Table = Sequence[Sequence[str]]
 
 
@@ -51,7 +49,10 @@ CONLL_2008 = Layout("conll2008", _2008, 10, has_flag=False, form=5)
 # Those that can be written
 LAYOUTS = {layout.name: layout for layout in (CONLLU, PROPOSITIONS, LATVIAN, CONLL_2009)}
 
-DEPS, MISC = 8, 9
+# Columns of CoNLL-U, of which all layouts share the first two
+ID, FORM, DEPS, MISC = 0, 1, 8, 9
+# Columns of open-sesame
+SESAME_SENTENCE, SESAME_LEMMA, SESAME_FRAME, SESAME_TAG = 6, 12, 13, 14
 _BIO = re.compile(r"O|[BIS]-.+")
 
 
@@ -61,7 +62,7 @@ def layout_of(table: Table) -> Layout | None:
     def column(at: int) -> set[str]:
         return {cells[at] if at < len(cells) else EMPTY for cells in table}
 
-    if len(table[0]) == 15 and all(map(_BIO.fullmatch, column(14))) and column(12) != {"Y"}:
+    if len(table[0]) == 15 and all(map(_BIO.fullmatch, column(SESAME_TAG))) and column(12) != {"Y"}:
         return SESAME
     # In CoNLL-2009, the column after HEAD is a head too.
     if all(map(str.isdecimal, column(8))) and all(cell[:1].isalpha() for cell in column(9)):

@@ -8,7 +8,7 @@ from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
 from ..links import frame_from
 from .blocks import ARGUMENT_HEADS, ARGUMENT_SPANS, PREDICATE, ConllRow, ConllSentence
-from .layouts import EMPTY, SESAME, Layout
+from .layouts import EMPTY, ID, SESAME, SESAME_FRAME, SESAME_LEMMA, SESAME_TAG, Layout
 
 _NOTHING = (EMPTY, "")
 _LISTED = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
@@ -27,7 +27,7 @@ def frames_of(
         return _frames_from_lists(block.words, offsets)
     words: list[_Word] = list(zip(block.words, offsets, strict=True))
     for at, row in reversed(block.others):
-        if "." in row.cells[0]:
+        if "." in row.cells[ID]:
             words.insert(at, (row, None))
     unchecked = (block.comment("unchecked") or "").split()
     return _frames_from_columns(words, layout, unchecked, diagnostics)
@@ -69,7 +69,7 @@ def _frames_from_columns(
         for role in frame.roles or ():
             role.head = role.spans[0] if role.spans else None
         frame.target.sort()
-        if row.cells[0] in unchecked:
+        if row.cells[ID] in unchecked:
             frame.details["unchecked"] = True
         frame.roles = frame.roles if has_roles else None
         yield frame
@@ -86,9 +86,10 @@ def _frames_from_bio_tags(
     """Yield the frame of an open-sesame sentence, whose roles are B-, I- and S- tags."""
     target, roles, last = [], list[RoleAnnotation](), ""
     for row, at in zip(rows, offsets, strict=True):
-        if len(row.cells) != 15 or not re.fullmatch(r"O|_|[BIS]-.+", tag := row.cells[14]):
+        tag = row.cells[SESAME_TAG] if len(row.cells) == 15 else ""
+        if not re.fullmatch(r"O|_|[BIS]-.+", tag):
             raise SemisrlError(f"{row.place}: a row needs 15 columns, the last like O or B-Agent")
-        if _cell(row, 12):
+        if _cell(row, SESAME_LEMMA):
             target.append((row, at))
         if tag.startswith("I-") and last in (tag, f"B{tag[1:]}"):
             roles[-1].spans = [(roles[-1].spans[0][0], at[1])]
@@ -97,8 +98,8 @@ def _frames_from_bio_tags(
         last = tag
     if target:
         row = target[0][0]
-        frame = frame_from(_cell(row, 13), target[0][1], [], row.place)
-        frame.target, frame.lemma = [at for _, at in target], _cell(row, 12)
+        frame = frame_from(_cell(row, SESAME_FRAME), target[0][1], [], row.place)
+        frame.target, frame.lemma = [at for _, at in target], _cell(row, SESAME_LEMMA)
         frame.roles = roles or frame.roles
         yield frame
 
@@ -114,10 +115,8 @@ def _frames_from_lists(rows: list[ConllRow], offsets: list[Offsets]) -> Iterator
         for item in row.named.get(column, EMPTY).split("|"):
             found = _LISTED.fullmatch(item)
             if found and 0 < int(found[2]) <= int(found[3] or found[2]) <= len(rows):
-                yield (
-                    found[1],
-                    (offsets[int(found[2]) - 1][0], offsets[int(found[3] or found[2]) - 1][1]),
-                )
+                first, last = int(found[2]), int(found[3] or found[2])
+                yield found[1], (offsets[first - 1][0], offsets[last - 1][1])
             elif item != EMPTY:
                 raise SemisrlError(f"{row.place}: {item!r} names no role and words, like A0:1-3")
 

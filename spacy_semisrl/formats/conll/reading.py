@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from spacy.parts_of_speech import IDS  # type: ignore[import-not-found]
 from ...data.records import Record, sentence_key
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, check_choice
+from ..offsets import spelled
 from ..options import ReadOptions
 from ..trees import check_heads
 from . import finnish
@@ -22,11 +23,14 @@ from .layouts import (
     CONLLU,
     DEPS,
     EMPTY,
+    FORM,
+    ID,
     LATVIAN,
     LAYOUTS,
     MISC,
     NO_SPACE,
     SESAME,
+    SESAME_SENTENCE,
     Layout,
     layout_of,
     rows_of,
@@ -74,12 +78,13 @@ def _read(path: Path, options: ReadOptions, parts: Collection[str] = ()) -> Iter
     waiting: Record | None = None
     for block, layout in _with_layout(path, options):
         document = block.comment("newdoc id") or _finnish_document(block) or document
-        words = sentence_key("".join(row.cells[1] for row in block.words)) if parts else ""
+        words = sentence_key("".join(row.cells[FORM] for row in block.words)) if parts else ""
         if parts and part_of(document or words) not in parts:
             continue
         with options.skippable("sentence"):
             record = _record(block, layout, options.diagnostics)
-            name = block.words[0].cells[6] if layout is SESAME else block.comment("sent_id")
+            first = block.words[0]
+            name = first.cells[SESAME_SENTENCE] if layout is SESAME else block.comment("sent_id")
             keys = {"id": name, "document": document}
             record.keys = {key: value for key, value in keys.items() if value and value != EMPTY}
             is_copy = waiting and (waiting.text, waiting.keys) == (record.text, record.keys)
@@ -157,13 +162,7 @@ def _record(block: ConllSentence, layout: Layout, diagnostics: Diagnostics) -> R
                 f"{row.place}: a row of {layout.name} needs {layout.frame_column + 1} columns"
             )
     tree = _tree(block, layout)
-    spaced = [
-        word + " " * is_spaced
-        for word, is_spaced in zip(*map(tree.get, ("words", "spaces")), strict=True)
-    ]
-    starts = accumulate(map(len, spaced), initial=0)
-    offsets = [(at, at + len(word)) for at, word in zip(starts, tree["words"], strict=False)]
-    text = "".join(spaced)
+    text, offsets = spelled(tree["words"], tree["spaces"])
     first, is_known = block.words[0], block.comment("propbank") != "no-up"
     frames = list(frames_of(block, layout, offsets, diagnostics)) if is_known else []
     has_frames = len(first.cells) > layout.frame_column or PREDICATE in first.named
@@ -207,20 +206,21 @@ def _tree(block: ConllSentence, layout: Layout) -> dict[str, Any]:
 
 def _spaces(block: ConllSentence, layout: Layout) -> list[bool]:
     """Return whether a space follows each word, by the column MISC or else the comment `text`."""
-    words = [row.cells[1] for row in block.words]
+    words = [row.cells[FORM] for row in block.words]
     if layout is CONLL_2008:
         # The later parts of a word that is split have no form of their own.
-        return [*(row.cells[1] != EMPTY or row.cells[5] == EMPTY for row in block.words[1:]), False]
+        following = (row.cells for row in block.words[1:])
+        return [*(row[FORM] != EMPTY or row[layout.form] == EMPTY for row in following), False]
     rows = (*block.words, *(row for _, row in block.others))
     has_only_text = block.comment("text") and all(row.cells[MISC] == EMPTY for row in rows)
     if layout is not CONLLU or has_only_text:
         return _spaces_in(block.comment("text") or "", words) or [True] * len(words)
     spaces = [NO_SPACE not in row.cells[MISC] for row in block.words]
     for at, row in block.others:
-        first, _, last = row.cells[0].partition("-")
+        first, _, last = row.cells[ID].partition("-")
         if last and at + 1 == int(first) <= int(last) <= len(words):
             # The words of a multi-word token are joined if they spell it: "don't", not "in dem".
-            if "".join(words[at : int(last)]) == row.cells[1]:
+            if "".join(words[at : int(last)]) == row.cells[FORM]:
                 spaces[at : int(last)] = [False] * (int(last) - at)
             spaces[int(last) - 1] = NO_SPACE not in row.cells[MISC]
     return spaces

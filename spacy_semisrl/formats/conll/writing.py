@@ -8,10 +8,17 @@ from ...data.frames import NO_FRAME, UNNAMED
 from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
-from ..links import CONTINUED, UNCHECKED_IN_COLUMNS
+from ..links import (
+    FURTHER_TARGET,
+    TARGET,
+    TARGET_LABELS,
+    UNCHECKED_IN_COLUMNS,
+    piece_label,
+)
 from ..losses import report_losses
+from ..offsets import spelled
 from ..tokens import Tokens
-from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, TARGET, Layout, rows_of
+from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, Layout, rows_of
 
 MAX_CELLS = 1_000_000
 
@@ -115,14 +122,9 @@ class _ConllWriter:
             and tree.get("pos", []) != tree.get("tags", [])
             and any(tree.get("pos", ())),
         }
-        held = {
-            "complete",
-            "tree",
-            "conll",
-            "heads",
-            "unchecked",
-            *("id", "document") * layout.is_ud,
-        }
+        held = {"complete", "tree", "conll", "heads", "unchecked"}
+        if layout.is_ud:
+            held |= {"id", "document"}
         report_losses(record, layout.name, self.diagnostics, held, further)
 
     def _comments(self, name: str, tree: dict[str, Any]) -> list[str]:
@@ -167,10 +169,10 @@ class _ConllWriter:
         labels: dict[int, list[str]] = {} if self.layout.has_flag else {target: [TARGET]}
         for word in (word for piece in frame.target for word in self.tokens.at(piece)):
             if word != target and word in words:
-                labels[word] = [CONTINUED + TARGET]
+                labels[word] = [FURTHER_TARGET]
         for role in frame.roles or ():
             heads = sorted({self._head(piece, role.head, frame) for piece in role.spans})
-            if "|" in role.role or role.role in (TARGET, CONTINUED + TARGET, EMPTY):
+            if "|" in role.role or role.role in (*TARGET_LABELS, EMPTY):
                 self.diagnostics.add(
                     "Roles left out for their names", frame.origin, quote(role.role)
                 )
@@ -180,7 +182,7 @@ class _ConllWriter:
                 )
             else:
                 for number, head in enumerate(heads):
-                    labels.setdefault(head, []).append(CONTINUED * bool(number) + role.role)
+                    labels.setdefault(head, []).append(piece_label(role.role, number))
         is_unnamed = frame.frame in (UNNAMED, EMPTY)
         name = (EMPTY if self.layout.has_flag else UNNAMED) if is_unnamed else frame.frame
         is_marked = frame.is_unchecked and not self.layout.is_ud and not is_unnamed
@@ -207,10 +209,11 @@ class _ConllWriter:
             for cells, cell in zip(rows, column, strict=True):
                 cells[int(at) - 1] = cell or EMPTY
         for word, cells in zip(words, rows, strict=True) if self._has_frame_columns else ():
-            cells += ["Y" if word in columns else EMPTY] * layout.has_flag
+            if layout.has_flag:
+                cells.append("Y" if word in columns else EMPTY)
             cells.append(columns[word][0] if word in columns else EMPTY)
             roles = ["|".join(labels.get(word, [EMPTY])) for _, labels in columns.values()]
-            cells += roles or [EMPTY] * layout.repeats
+            cells += [EMPTY] if layout.repeats and not roles else roles
         width = len(rows[0])
         for at, cells in reversed(self.kept.get("rows", ())):
             rows.insert(at, [*cells, *[EMPTY] * (width - len(cells))])
@@ -225,8 +228,7 @@ def _details(record: Record) -> dict[str, Any]:
 
 def _text_of(tree: dict[str, Any]) -> str:
     """Return the text that a tree's words and spaces spell."""
-    pairs = zip(tree["words"], tree["spaces"], strict=True)
-    return "".join(word + " " * is_spaced for word, is_spaced in pairs).rstrip()
+    return spelled(tree["words"], tree["spaces"])[0]
 
 
 def _one_line(value: object) -> str:

@@ -1,17 +1,17 @@
 """PropBank's frame files: each roleset with its aliases, its roles and its examples."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+from ...data.definitions import FrameDefinition
 from ...data.records import Record
+from ...files.xml_files import parse_xml
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
-from ..frame_definition import FrameDefinition
-from ..links import frame_from
-from ..xml_files import parse_xml
-from .reading import TARGET
+from ..links import TARGET, frame_from
+from ..offsets import spelled
 
 # The other kinds of alias are light verb constructions and idioms, of which one word is annotated.
 _WORD_CLASSES = {"v": "v", "n": "n", "j": "a", "r": "adv"}
@@ -78,10 +78,10 @@ def _examples(name: str, roleset: Any, file: Path, diagnostics: Diagnostics) -> 
         if not has_target or not all(label and span for label, span in marked):
             diagnostics.add("Examples left out, as their text lacks a word that they mark", origin)
             continue
-        starts = list(accumulate((len(word) + 1 for word in words), initial=0))
-        links = [(label, (starts[span.start], starts[span.stop] - 1)) for label, span in marked]
+        text, offsets = spelled(words, repeat(True))
+        links = [(label, (offsets[span[0]][0], offsets[span[-1]][1])) for label, span in marked]
         frame = frame_from(name, links[0][1], sorted(links, key=lambda link: link[1]), origin)
-        yield Record(" ".join(words), [frame], origin=origin)
+        yield Record(text, [frame], origin=origin)
 
 
 def _predicate(example: Any, words: list[str]) -> list[range]:

@@ -6,7 +6,7 @@ In all three, each predicate has a column in which `(ARG0*` opens a span and `*)
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ from ...files import read_lines
 from ...util.diagnostics import quote
 from ...util.errors import SemisrlError
 from ..conll.blocks import MAX_WORDS
-from ..links import CONTINUED, frame_from
+from ..links import TARGET_LABELS, frame_from
+from ..offsets import spelled
 from ..options import ReadOptions
 
 EMPTY = "-"
-TARGET = "V"
 # The key of `Record.details` for the words and the other columns
 DETAILS = "conll2012"
 # What the release's skeletons have in place of each word
@@ -96,9 +96,8 @@ def _record(sentence: SpanSentence) -> Record:
             f"{sentence.places[0]}: a skeleton has no words; give the folder that holds both "
             "propbank-release and UD_English-EWT"
         )
-    starts = accumulate((len(word) + 1 for word in words), initial=0)
-    offsets = [(start, start + len(word)) for start, word in zip(starts, words, strict=False)]
-    record = Record(" ".join(words), frames_in(sentence, offsets), True, origin=sentence.places[0])
+    text, offsets = spelled(words, repeat(True))
+    record = Record(text, frames_in(sentence, offsets), True, origin=sentence.places[0])
     if layout.name != "conll2005":
         record.keys["document"] = sentence.rows[0][0]
     first, stop = layout.roles.start, layout.roles.stop
@@ -142,14 +141,14 @@ def frames_in(sentence: SpanSentence, offsets: Sequence[Offsets]) -> list[FrameA
     layout, frames = span_layout(sentence), []
     for column in layout.roles:
         spans = list(_spans(sentence.column(column), sentence.places))
-        verbs = [words for label, words in spans if label in (TARGET, CONTINUED + TARGET)]
+        verbs = [words for label, words in spans if label in TARGET_LABELS]
         names = [(_name(sentence.rows[w], layout), w) for words in verbs for w in words]
         # OntoNotes gives a lemma, but no roleset, to words that have only a word sense.
         name, word = max(names, key=lambda pair: ("." in pair[0], bool(pair[0])), default=("", 0))
         if not verbs:
             raise SemisrlError(f"{sentence.places[0]}: column {column + 1} marks no (V*)")
         links = [(label, (offsets[w[0]][0], offsets[w[-1]][1])) for label, w in spans]
-        target = next(span for label, span in links if label in (TARGET, CONTINUED + TARGET))
+        target = next(span for label, span in links if label in TARGET_LABELS)
         frames.append(frame_from(name, target, links, sentence.places[word]))
     return frames
 

@@ -5,7 +5,6 @@ A folder holds `propbank-release`, `UD_English-EWT` at its tag r2.3, and perhaps
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 
 from ...data.records import Record, sentence_key
@@ -14,11 +13,11 @@ from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError, check_choice
 from ...util.progress import track
 from ..conll import reading as conll
+from ..framenet import PARTS
+from ..offsets import spelled
 from ..options import ReadOptions
 from .frame_files import frames_folder, read_rolesets
 from .reading import DETAILS, frames_in, span_sentences
-
-PARTS = ("exemplars", "fulltext", "train", "train-fulltext", "dev", "test")
 
 _SPLITS = ("train", "dev", "test")
 # The frame files quote sentences of the corpus in part. This many letters in a row show that.
@@ -101,8 +100,6 @@ def _document(skeleton: Path, source: Path, diagnostics: Diagnostics) -> Iterato
         if len(words) != len(sentence.rows):
             diagnostics.add("Sentences left out, as the two sources count other words", text.origin)
             continue
-        widths = (len(word) + is_spaced for word, is_spaced in zip(words, spaces, strict=True))
-        starts = accumulate(widths, initial=0)
-        offsets = [(start, start + len(word)) for start, word in zip(starts, words, strict=False)]
+        _, offsets = spelled(words, spaces)
         frames, details = frames_in(sentence, offsets), {DETAILS: {"words": words}}
         yield Record(text.text, frames, True, text.keys, details, sentence.places[0])

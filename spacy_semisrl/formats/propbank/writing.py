@@ -8,12 +8,14 @@ from typing import Any
 from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics, quote
 from ..conll.writing import check_size
-from ..links import CONTINUED, UNCHECKED_IN_COLUMNS
+from ..links import TARGET, UNCHECKED_IN_COLUMNS, piece_label
 from ..losses import report_losses
 from ..tokens import Tokens
-from .reading import DETAILS, EMPTY, TARGET
+from .reading import DETAILS, EMPTY
 
 _ROLESET = re.compile(r"(.+)\.(\d+|LV|XX)")
+# The cells of CoNLL-2012 that follow the word, but for those of the roles
+_UNANNOTATED = ("XX", "*", EMPTY, EMPTY, EMPTY, EMPTY, "*", EMPTY)
 _NO_LABEL = re.compile(r"[\s()*]")
 
 
@@ -57,7 +59,9 @@ class _SpanWriter:
             "the other columns": details.get("rows") and not self.kept,
             "not being complete": not record.complete,
         }
-        held = {"complete", "unchecked", DETAILS, *["document"] * (layout == "conll2012")}
+        held = {"complete", "unchecked", DETAILS}
+        if layout == "conll2012":
+            held.add("document")
         report_losses(record, layout, diagnostics, held, lost)
 
     def _kept_rows(self, details: dict[str, Any]) -> list[list[str]]:
@@ -108,20 +112,11 @@ class _SpanWriter:
             if len(before) > 1 and (before[-1] == EMPTY or before[-1].isdecimal()):
                 before.pop()
             return [*before, sense, lemma, *roles]
-        cells = kept or [
-            document,
-            "0",
-            str(at),
-            self.words[word],
-            "XX",
-            "*",
-            *[EMPTY] * 4,
-            "*",
-            "-",
-        ]
-        if not frame and cells[7] == EMPTY:
-            lemma = cells[6]  # The lemma of a word sense
-        return [*cells[:6], lemma, sense, *cells[8:11], *roles, cells[11]]
+        cells = kept or [document, "0", str(at), self.words[word], *_UNANNOTATED]
+        *before, old_lemma, old_sense, word_sense, speaker, entity, coreference = cells
+        if not frame and old_sense == EMPTY:
+            lemma = old_lemma  # The lemma of a word sense
+        return [*before, lemma, sense, word_sense, speaker, entity, *roles, coreference]
 
     def _column(self, frame: FrameAnnotation, words: range) -> list[str]:
         """Return the cells of one frame, and warn of the roles that they cannot hold."""
@@ -138,7 +133,7 @@ class _SpanWriter:
                 return "they overlap the target or another role"
             taken.update(marked)
             for number, span in enumerate(spans):
-                cells[span[0] - words.start] = f"({CONTINUED * bool(number)}{label}*"
+                cells[span[0] - words.start] = f"({piece_label(label, number)}*"
                 cells[span[-1] - words.start] += ")"
             return None
 

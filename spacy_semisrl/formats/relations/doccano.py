@@ -1,29 +1,20 @@
 """doccano's JSONL for sequence labeling with relations. Its editor counts UTF-16 code units."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...data.frames import NO_FRAME
 from ...data.records import Record
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
-from ..documents import needs_review, utf16_offsets
+from ..documents import marked_name
 from ..jsonl import take_text
 from ..links import UNCHECKED_PREFIX
+from ..offsets import to_file_offsets, wide_characters
 from ..options import ReadOptions
 from . import tasks
-from .graph import (
-    FRAME_LABELS,
-    LabeledSpan,
-    LabelSet,
-    SpanGraph,
-    SpanRelation,
-    graph_of,
-    records_of,
-)
+from .graph import FRAME_LABELS, LabeledSpan, LabelSet, SpanGraph, SpanRelation, graph_of
 from .offsets import OffsetUnit
 
 CONFIG_ENDINGS = (".span-labels.json", ".relation-labels.json")
@@ -45,7 +36,7 @@ def claims(start: str) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line."""
-    yield from records_of(tasks.read_graphs(path, options, _graph), OffsetUnit.UTF16, options)
+    return tasks.read_lines(path, options, _graph, OffsetUnit.UTF16)
 
 
 def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph:
@@ -76,17 +67,15 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
         if not record.text:
             diagnostics.add("Records with no text, which doccano cannot hold", record.origin)
             continue
-        keys = tasks.checked_keys(record, "doccano", diagnostics, ())
-        frames = [
-            replace(frame, frame=UNCHECKED_PREFIX * needs_review(frame) + (frame.frame or NO_FRAME))
-            for frame in record.frames
-        ]
-        graph, wide = graph_of(replace(record, frames=frames)), utf16_offsets(record.text)
+        keys = tasks.checked_keys(record, "doccano", diagnostics, marks_frames=True)
+        frames = [replace(frame, frame=marked_name(frame)) for frame in record.frames]
+        graph = graph_of(replace(record, frames=frames))
+        in_utf16 = to_file_offsets(wide_characters(record.text))
         ids = {span: number for number, span in enumerate(graph.spans)}
         entities = [
             {"id": number, "label": span.label, "start_offset": start, "end_offset": end}
             for span, number in ids.items()
-            for start, end in [(at + bisect_left(wide, at) for at in span.offsets)]
+            for start, end in [map(in_utf16, span.offsets)]
         ]
         relations = [
             {"id": number, "from_id": ids[head], "to_id": ids[child], "type": label}

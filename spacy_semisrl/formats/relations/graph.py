@@ -10,7 +10,7 @@ from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
 from ..documents import sorted_and_checked
-from ..links import CONTINUED, FILLER, Link, frame_from, links_of
+from ..links import CONTINUED, FILLER, FURTHER_TARGET, Link, frame_from, links_of
 from ..options import ReadOptions
 from ..tokens import sentences_of, without_space
 from .offsets import OffsetUnit, fits, ranked_units
@@ -152,7 +152,7 @@ def _pieces_after_roles(links: list[Link]) -> list[Link]:
     placed, early, seen = list[Link](), list[Link](), set[str]()
     for link in links:
         is_early = link[0].startswith(CONTINUED) and link[0][len(CONTINUED) :] not in seen
-        (early if is_early and link[0] != f"{CONTINUED}V" else placed).append(link)
+        (early if is_early and link[0] != FURTHER_TARGET else placed).append(link)
         seen.add(link[0])
     return placed + early
 

@@ -50,7 +50,7 @@ def _parsed(path: Path, encoding: str) -> list[Any]:
     try:
         content = json.loads(text)
     except json.JSONDecodeError as error:
-        hint = "; for JSON Lines, give --from jsonl" * (error.msg == "Extra data")
+        hint = "; for JSON Lines, give --from jsonl" if error.msg == "Extra data" else ""
         place = f"{path}:{error.lineno}:{error.colno}"
         raise SemisrlError(f"{place}: not JSON ({error.msg}){hint}") from None
     except (RecursionError, ValueError):
@@ -131,8 +131,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     """Yield a JSON list with a task on each line. Frames that need review are a prediction."""
     opening = "["
     for record in records:
-        lost = {"which frames are checked": tasks.is_partly_checked(record)}
-        keys = tasks.checked_keys(record, "Label Studio", diagnostics, (), lost)
+        keys = tasks.checked_keys(record, "Label Studio", diagnostics)
         task: tasks.Task = {"data": keys | {_TEXT: record.text}}
         if record.frames or record.complete:
             kind = "predictions" if any(map(needs_review, record.frames)) else "annotations"

@@ -8,7 +8,7 @@ from enum import Enum
 import regex  # type: ignore[import-untyped]
 
 from ...data.records import Offsets
-from ..documents import utf16_offsets
+from ..offsets import wide_characters
 
 # A text, and the offsets of its spans, each with the words that the file quotes, if any
 QuotedSpans = tuple[str, list[tuple[Offsets, str | None]]]
@@ -27,7 +27,7 @@ class OffsetUnit(Enum):
         if self is OffsetUnit.CHARACTERS or not spans:
             return spans
         if self is OffsetUnit.UTF16:
-            sign, places = -1, utf16_offsets(text)
+            sign, places = -1, wide_characters(text)
         elif self is OffsetUnit.ONE_FOR_CRLF:
             sign, places = 1, [found.start() for found in re.finditer("\r\n", text)]
         else:

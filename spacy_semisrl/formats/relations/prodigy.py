@@ -14,15 +14,7 @@ from ..jsonl import json_object, take, take_text
 from ..options import ReadOptions
 from ..tokens import Tokens
 from . import tasks
-from .graph import (
-    FRAME_LABELS,
-    LabeledSpan,
-    LabelSet,
-    SpanGraph,
-    SpanRelation,
-    graph_of,
-    records_of,
-)
+from .graph import FRAME_LABELS, LabeledSpan, LabelSet, SpanGraph, SpanRelation, graph_of
 from .offsets import OffsetUnit
 
 CONFIG_ENDINGS = (".span-labels.txt", ".relation-labels.txt")
@@ -46,7 +38,7 @@ def claims(start: str) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each task that was neither rejected nor ignored."""
-    yield from records_of(tasks.read_graphs(path, options, _graph), OffsetUnit.CHARACTERS, options)
+    return tasks.read_lines(path, options, _graph, OffsetUnit.CHARACTERS)
 
 
 def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | None:
@@ -109,8 +101,7 @@ def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     for whole in records:
         record = _without_twins(whole, diagnostics)
         graph = graph_of(record, shares_targets=True)
-        lost = {"which frames are checked": tasks.is_partly_checked(record)}
-        task = tasks.checked_keys(record, "Prodigy", diagnostics, _RESERVED, lost)
+        task = tasks.checked_keys(record, "Prodigy", diagnostics, _RESERVED)
         if any(b[0] < a[1] for a, b in pairwise(sorted(span.offsets for span in graph.spans))):
             diagnostics.add(
                 "Records with overlapping spans, which Prodigy may drop when it shows relations",

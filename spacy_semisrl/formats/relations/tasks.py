@@ -1,7 +1,7 @@
 """What the readers and writers of the three tools share: JSON tasks, and labelling configs."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ from ..jsonl import RECORD_KEYS, json_object, offsets_from, parsed, take
 from ..links import report_misleading_roles
 from ..losses import report_losses
 from ..options import ReadOptions
-from .graph import FRAME_LABELS, LabelSet, SpanGraph
+from .graph import FRAME_LABELS, LabelSet, SpanGraph, records_of
+from .offsets import OffsetUnit
 
 Task = dict[str, Any]
 
@@ -29,10 +30,13 @@ def first_tasks(start: str) -> Iterator[Task]:
                 yield task
 
 
-def read_graphs(
-    path: Path, options: ReadOptions, convert: Callable[[Task, str, ReadOptions], SpanGraph | None]
-) -> list[SpanGraph]:
-    """Return what `convert` makes of each line of a file, given its object and its origin."""
+def read_lines(
+    path: Path,
+    options: ReadOptions,
+    convert: Callable[[Task, str, ReadOptions], SpanGraph | None],
+    unit: OffsetUnit,
+) -> Iterator[Record]:
+    """Yield the records of a file with a task a line, which `convert` gets with its origin."""
     graphs: list[SpanGraph] = []
     for origin, line in options.lines_of(path):
         if line.strip():
@@ -40,7 +44,7 @@ def read_graphs(
                 data = parsed(line, origin)
                 with located(origin):
                     graphs += filter(None, [convert(json_object(data, "a task"), origin, options)])
-    return graphs
+    yield from records_of(graphs, unit, options)
 
 
 def take_objects(task: Task, key: str) -> list[Task]:
@@ -69,23 +73,22 @@ def checked_keys(
     record: Record,
     tool: str,
     diagnostics: Diagnostics,
-    reserved: Iterable[str],
-    further: Mapping[str, object] | None = None,
+    reserved: Iterable[str] = (),
+    *,
+    marks_frames: bool = False,
 ) -> Task:
     """Warn about what a tool cannot hold of a record, and return the keys that it can.
 
-    `reserved` are the keys that mean something to the tool, and `further` its own kinds of loss.
+    `reserved` are the keys that mean something to the tool. Unless it `marks_frames` one by one,
+    it can only say of a whole task that it needs review.
     """
     taken = {*reserved, FRAME_LABELS}
     kept = {name: value for name, value in record.keys.items() if name not in taken}
-    report_losses(record, tool, diagnostics, {"unchecked", "type", "event", *kept}, further)
+    is_partly_checked = len(set(map(needs_review, record.frames))) > 1
+    lost = {"which frames are checked": is_partly_checked and not marks_frames}
+    report_losses(record, tool, diagnostics, {"unchecked", "type", "event", *kept}, lost)
     report_misleading_roles(record, diagnostics)
     return kept
-
-
-def is_partly_checked(record: Record) -> bool:
-    """Return whether a record has both frames that need review and frames that do not."""
-    return len(set(map(needs_review, record.frames))) > 1
 
 
 def write_with_configs(

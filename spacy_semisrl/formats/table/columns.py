@@ -5,8 +5,8 @@ import re
 # Before the roles, and after them
 LEADING = ("id", "frame", "status", "cue", "target")
 TRAILING = (
-    *("sentence", "frame_score", "target_start", "target_end", "sentence_start", "sentence_end"),
-)
+    "sentence", "frame_score", "target_start", "target_end", "sentence_start", "sentence_end",
+)  # fmt: skip
 # Written only if some row has a value
 OPTIONAL = ("mentions", "unchecked")
 OWN_COLUMNS = (*LEADING, *TRAILING, *OPTIONAL)

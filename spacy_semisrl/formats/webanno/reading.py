@@ -1,7 +1,6 @@
 """Reading WebAnno: a document's annotations with slot features become frames."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +9,9 @@ from ...data.records import FrameAnnotation, Offsets, Record
 from ...files import read_lines
 from ...util.diagnostics import Diagnostics, quote
 from ...util.errors import SemisrlError
-from ..documents import sorted_and_checked, utf16_offsets
+from ..documents import sorted_and_checked
 from ..links import Link, frame_from
+from ..offsets import from_file_offsets, wide_characters
 from ..options import ReadOptions
 from ..tokens import without_space
 from .layers import FORMAT, UNTYPED, Layer, SlotFeature, choose_layer, layer_from
@@ -149,11 +149,8 @@ def _align_offsets(sentence: _WebAnnoSentence, at: int) -> str:
     # An editor may have added spaces to the lines.
     for lines in sentence.lines, map(str.rstrip, sentence.lines):
         text = _unescaped("\n".join(lines))
-        wide = [place + number for number, place in enumerate(utf16_offsets(text))]
-        moved = [
-            [edge - first - bisect_left(wide, edge - first) for edge in (unit.start, unit.end)]
-            for unit in sentence.units
-        ]
+        move = from_file_offsets(wide_characters(text))
+        moved = [(move(unit.start - first), move(unit.end - first)) for unit in sentence.units]
         wrong = [
             (unit, text[start:end])
             for unit, (start, end) in zip(sentence.units, moved, strict=True)

@@ -1,29 +1,27 @@
 """Writing WebAnno: frames go on the layer that they were read from, or on INCEpTION's SemPred."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from ...data.frames import NO_FRAME, UNNAMED
+from ...data.frames import UNNAMED
 from ...data.records import Offsets, Record
+from ...files import replacing
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
-from ..documents import needs_review, one_document, utf16_offsets, with_file_names
-from ..links import UNCHECKED_PREFIX, links_of, report_misleading_roles
+from ..documents import marked_name, needs_review, one_document, with_file_names
+from ..links import links_of, report_misleading_roles
 from ..losses import report_losses
+from ..offsets import to_file_offsets, wide_characters
 from ..tokens import Tokens, joined_over, pieces_of, sentences_of, without_space
 from .layers import FORMAT, UNTYPED
 
 _PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api.semantics.type"
-_FILLERS = f"{_PACKAGE}.SemArg"
+_FRAMES, _FILLERS = f"{_PACKAGE}.SemPred", f"{_PACKAGE}.SemArg"
 # The layer, the feature that names the frame, the slot feature, and its fillers' layer
-_BUILT_IN = (
-    *(f"{_PACKAGE}.SemPred", "category"),
-    *(f"ROLE_{_PACKAGE}.SemPred:arguments_{_PACKAGE}.SemArgLink", _FILLERS),
-)
+_BUILT_IN = (_FRAMES, "category", f"ROLE_{_FRAMES}:arguments_{_FILLERS}Link", _FILLERS)
 # A longer line is cut into sentences.
 _LONGEST_LINE = 500
 _ESCAPES = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\b": r"\b"}
@@ -35,7 +33,8 @@ def write_document(records: Iterable[Record], path: Path, diagnostics: Diagnosti
     document = one_document(reported, diagnostics)
     if not document.text.strip():
         raise SemisrlError("there is no text to write, and INCEpTION cannot open an empty document")
-    _write(document, path, diagnostics)
+    with replacing(path) as scratch:
+        _write(document, scratch, diagnostics)
 
 
 def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnostics) -> None:
@@ -44,13 +43,13 @@ def write_folder(records: Iterable[Record], folder: Path, diagnostics: Diagnosti
         if not record.text.strip():
             diagnostics.add("Records with no text, which INCEpTION cannot open", record.origin)
             continue
-        _with_losses_reported(record, diagnostics, *["id"] * (name == record.keys.get("id")))
+        _with_losses_reported(record, diagnostics)
         _write(record, folder / f"{name}.tsv", diagnostics)
 
 
-def _with_losses_reported(record: Record, diagnostics: Diagnostics, *held: str) -> Record:
-    """Warn about what WebAnno cannot hold of a record, apart from `held`, and return the record."""
-    report_losses(record, "WebAnno", diagnostics, {"unchecked", *held})
+def _with_losses_reported(record: Record, diagnostics: Diagnostics) -> Record:
+    """Warn about what WebAnno cannot hold of a record, and return the record."""
+    report_losses(record, "WebAnno", diagnostics, {"unchecked"})
     report_misleading_roles(record, diagnostics)
     return record
 
@@ -80,7 +79,7 @@ def _lines(record: Record, diagnostics: Diagnostics) -> Iterator[str]:
     yield f"#T_SP={_FILLERS if filler == UNTYPED else filler}|"
     yield "#T_SP=" + "|".join(filter(None, (layer, slot, filler, feature)))
     yield ""
-    text, wide = record.text, utf16_offsets(record.text)
+    text, in_utf16 = record.text, to_file_offsets(wide_characters(record.text))
     tokens = Tokens(replace(record, details={}))
     sentences = [tokens.at(sentence) for sentence in _sentences(record, tokens, diagnostics)]
     ids = [f"{s}-{t}" for s, words in enumerate(sentences, 1) for t in range(1, len(words) + 1)]
@@ -91,7 +90,7 @@ def _lines(record: Record, diagnostics: Diagnostics) -> Iterator[str]:
         for line in whole.split("\n"):
             yield "#Text=" + _escaped(line, r"[\\\x00-\x0a\x0c-\x1f]")
         for word in words:
-            offsets = "-".join(str(at + bisect_left(wide, at)) for at in tokens.offsets[word])
+            offsets = "-".join(str(in_utf16(at)) for at in tokens.offsets[word])
             values = ("|".join(stack) or "_" for stack in cells[word][: 3 + bool(feature)])
             yield "\t".join(
                 [ids[word], offsets, _escaped(text[slice(*tokens.offsets[word])]), *values, ""]
@@ -136,7 +135,7 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
         links = [(label, piece) for label, piece, _ in links_of(frame)]
         roles = ";".join(_name(name) for name, _ in links) or "_"
         targets = ";".join(filler(piece) for _, piece in links) or "*"
-        name = UNCHECKED_PREFIX * needs_review(frame) + (frame.frame or NO_FRAME)
+        name = marked_name(frame)
         values = (
             f"{roles}[{number}]",
             targets,
@@ -150,7 +149,7 @@ def _cells(record: Record, tokens: Tokens, ids: list[str]) -> list[list[list[str
 
 def _name(name: str) -> str:
     """Escape a name. INCEpTION takes any separator after a backslash for an escaped one."""
-    return _escaped(name) + " " * name.endswith("\\")
+    return _escaped(f"{name} " if name.endswith("\\") else name)
 
 
 def _escaped(text: str, reserved: str = r"[\\\[\]|_;*\t\n]|->") -> str:

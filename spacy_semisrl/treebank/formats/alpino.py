@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...util.diagnostics import Diagnostics
-from ...util.errors import SemisrlError, located
-from ..node import Node
-from ..tree import Tree
-from ..validation import check_size
-from .elements import (
+from ...files.xml_files import (
     Element,
     iter_elements,
     other_attributes,
     report_other_children,
     required_attribute,
 )
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, located
+from ..node import Node
+from ..tree import Tree
+from ..validation import check_size
 from .labels import value_or_empty
 from .linking import ReadResult, tree_or_error
 

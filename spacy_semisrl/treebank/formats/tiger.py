@@ -6,18 +6,18 @@ from pathlib import Path
 
 from lxml import etree
 
-from ...util.diagnostics import Diagnostics
-from ...util.errors import SemisrlError, located
-from ..node import Node
-from ..tree import VIRTUAL_ROOT, Tree
-from ..validation import check_size
-from .elements import (
+from ...files.xml_files import (
     Element,
     iter_elements,
     other_attributes,
     report_other_children,
     required_attribute,
 )
+from ...util.diagnostics import Diagnostics
+from ...util.errors import SemisrlError, located
+from ..node import Node
+from ..tree import VIRTUAL_ROOT, Tree
+from ..validation import check_size
 from .labels import NO_VALUE, split_mark, value_or_empty
 from .linking import ReadResult, find_root, tree_or_error
 from .losses import Losses

@@ -1,16 +1,34 @@
-"""Streaming the elements of an XML file."""
+"""Reading XML, whole or element by element. No DTD is loaded, and entities are refused."""
 
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
-from ...files import opened
-from ...util.diagnostics import Diagnostics
-from ...util.errors import SemisrlError
+from ..util.diagnostics import Diagnostics
+from ..util.errors import SemisrlError
+from .streams import opened
 
+MAX_FILE_BYTES = 200_000_000
 Element = Any
+
+
+def parse_xml(file: Path | zipfile.Path, *, recover: bool = False) -> Element:
+    """Return the root element of a file, with `recover` as far as a broken one can be read."""
+    with file.open("rb") as stream:
+        content = stream.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise SemisrlError(f"{file}: an XML file may have at most {MAX_FILE_BYTES:,} bytes")
+    try:
+        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, recover=recover))
+    except etree.XMLSyntaxError as error:
+        raise SemisrlError(f"{file}:{error.lineno}: broken XML ({error.msg})") from None
+    if root is None:
+        raise SemisrlError(f"{file}: no XML")
+    _check_no_entities(root, file)
+    return root
 
 
 def iter_elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
@@ -27,11 +45,7 @@ def iter_elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
                 file, tag=tags, encoding=forced_encoding, resolve_entities=False
             )
             for _, element in events:
-                dtd = element.getroottree().docinfo.internalDTD
-                if dtd is not None and dtd.entities():
-                    raise SemisrlError(
-                        f"{path}: the file declares entities, which are not supported"
-                    )
+                _check_no_entities(element, path)
                 yield element
                 element.clear()
                 while element.getprevious() is not None and element.getparent() is not None:
@@ -43,6 +57,12 @@ def iter_elements(path: Path, encoding: str, *names: str) -> Iterator[Element]:
             raise SemisrlError(
                 f"--encoding is {encoding!r}, which the XML parser does not know"
             ) from None
+
+
+def _check_no_entities(element: Element, file: Path | zipfile.Path) -> None:
+    declarations = element.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise SemisrlError(f"{file}: its DOCTYPE declares entities, which are not read")
 
 
 def required_attribute(element: Element, name: str, path: Path) -> str:
