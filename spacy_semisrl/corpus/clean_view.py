@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..data.frames import Frame
 from ..data.marks import keys_holding, stored_spans
+from ..syntax.tree import DependencyTree
 from .normalized_docs import words_of
 from .token_arrays import annotations_at, set_annotations
 
@@ -84,6 +85,12 @@ class CleanView:
             span = self.original.char_span(start, end, alignment_mode="expand")
             if span and (words := self._range(span)):
                 yield Span(self.doc, words.start, words.stop, label, kb_id=kb_id)
+
+
+def clean_tree(tree: DependencyTree) -> DependencyTree:
+    """Return the tree of a tree's words alone."""
+    doc = CleanView(tree.doc).doc
+    return tree if doc is tree.doc else DependencyTree(doc, tree.scheme, tree.source)
 
 
 def _spans_of(frame: Frame) -> Iterator[Span]:

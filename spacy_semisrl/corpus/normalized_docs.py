@@ -116,7 +116,7 @@ def _aligned(
     doc: Doc, normalized: NormalizedText, parsed: str, paragraphs: list[Offsets]
 ) -> Words | None:
     """Return the words of a Doc that was tokenized elsewhere."""
-    if parsed == normalized.original and len(paragraphs) < 2:
+    if parsed == normalized.original and len(paragraphs) < 2 and SPACE not in doc.to_array("POS"):
         return None
     text, is_parsed = _straightened(normalized.text), doc.has_annotation("DEP")
     positions, forms, parsed_forms, spaces = list[int](), [], [], list[bool]()

@@ -122,7 +122,10 @@ def changes(before: Annotations, after: Annotations) -> Annotations:
 
 def in_parts(annotations: Annotations, bounds: Sequence[int]) -> list[Annotations]:
     """Cut annotations between sentences, at the numbers of some words."""
-    for start in bounds[:-1]:
+    for start, end in pairwise(bounds):
+        if "HEAD" in annotations:
+            heads = annotations["HEAD"][start:end] + np.arange(start, end)
+            annotations["HEAD"][start:end][(heads < start) | (heads >= end)] = 0
         if "ENT_IOB" in annotations and annotations["ENT_IOB"][start] == _INSIDE_ENTITY:
             annotations["ENT_IOB"][start] = _BEGINS_ENTITY
         if "SENT_START" in annotations:

@@ -87,12 +87,12 @@ def get_constituent(span: "Span") -> Constituent | None:
     """Find the constituent that matches a span. This is the getter of ``span._.constituent``.
 
     Args:
-        span: The span. Whitespace tokens at its edges are ignored.
+        span: The span. Whitespace and markup at its edges are ignored.
 
     Returns:
         The highest constituent with exactly these words, or None if there is none.
     """
-    words = [token for token in span if not token.is_space]
+    words = [token for token in span if not token.is_space and token.pos_ != "SPACE"]
     if not words:
         return None
     first, last = words[0], words[-1]

@@ -13,7 +13,8 @@ from ..corpus.raw_text import RawText
 from ..corpus.vectors import WordVectors, model_vectors
 from ..corpus.vocabulary import forgetting_words
 from ..data.records import Record
-from ..formats.passages import passages
+from ..formats.normalization import NormalizedText
+from ..formats.passages import MAX_PASSAGE, paragraph_offsets
 from ..formats.trees import doc_from_tree
 from ..syntax.examples import TrainingSet
 from ..syntax.phrases import check_spans
@@ -114,8 +115,10 @@ def _passages(nlp: Language, records: Iterable[Record]) -> Iterator[list[str]]:
         if is_blank and (doc := doc_from_tree(nlp.vocab, record)):
             yield [token.lemma_.lower() or token.lower_ for token in doc if token.is_alpha]
             continue
-        for _, passage in passages(record.text):
-            yield [token.lower_ for token in tokenized(tokenizer, passage) if token.is_alpha]
+        normalized = NormalizedText.of(record.text)
+        for start, end in paragraph_offsets(normalized, MAX_PASSAGE):
+            tokens = tokenized(tokenizer, normalized.text[start:end])
+            yield [token.lower_ for token in tokens if token.is_alpha]
 
 
 def _caching_copy(tokenizer: Any) -> Any:

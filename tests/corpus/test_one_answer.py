@@ -15,11 +15,15 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from spacy_semisrl import Frame, Record, expand, label, read, set_frames, table, train
-from spacy_semisrl.corpus.clean_view import CleanView
+from spacy_semisrl.corpus.base_pipeline import BasePipeline
+from spacy_semisrl.corpus.clean_view import CleanView, clean_tree
 from spacy_semisrl.corpus.parsing import run
 from spacy_semisrl.formats.docbin import annotation_of, record_of, with_tree
 from spacy_semisrl.formats.normalization import NormalizedText
 from spacy_semisrl.formats.trees import tree_of
+from spacy_semisrl.projection.settings import _passages
+from spacy_semisrl.syntax.scheme import choose_scheme
+from spacy_semisrl.syntax.tree import DependencyTree
 
 from support import EXAMPLE, ROOT, SEEDS, records
 
@@ -281,3 +285,10 @@ def test_seeds_with_markup_teach_what_clean_ones_do(nlp):
         labeler.initialize(nlp=nlp, seeds=records(*seeds))
         found.append(list(map(annotation_of, nlp("Bolt bought a ship.")._.frames)))
     assert found[0] == found[1] and len(found[0][0].roles) == 2
+
+
+def test_word_spaces_are_counted_from_the_words_alone(base):
+    record = Record("Norvale <b>ac-\nquired</b> it")
+    ((_, doc),) = BasePipeline(base).parse([record])
+    tree = clean_tree(DependencyTree(doc, choose_scheme("english", (), "")))
+    assert [tree.forms] == list(_passages(base, [record])) == [["norvale", "acquired", "it"]]
