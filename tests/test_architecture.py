@@ -66,6 +66,8 @@ def test_the_treebank_half_knows_nothing_of_roles():
 
 
 def test_no_model_imports_another():
-    models = {("models", name) for name in ("paper", "seeds", "corpus")}
-    pairs = {(module[:2], other[:2]) for module, other in EDGES}
-    assert {pair for pair in pairs if pair[0] != pair[1] and models.issuperset(pair)} == set()
+    models = {("models", name) for name in ("paper", "seeds", "corpus", "stored")}
+    pairs = {(module[:2], other[:2]) for module, other in EDGES if module[0] == "models"}
+    imported = {(one, other) for one, other in pairs if one != other and other in models}
+    # Prediction for old states builds on today's models, and nothing builds on it.
+    assert {one for one, _ in imported} == {("models", "stored")}

@@ -16,6 +16,7 @@ from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
 from ..events.status_model import StatusModel, fit_status_model
 from ..labeling.prediction import check_threshold
+from ..models.labeler import Labeler
 from ..models.protocols import Annotator
 from ..models.stored.migration import migrated
 from ..syntax.examples import TrainingSet
@@ -23,6 +24,7 @@ from ..syntax.tree import DependencyTree, labels_in
 from ..training.background.source import background_of
 from ..training.fit import note_models
 from ..training.references import training_set_in
+from ..training.self_check import check_labels_own_seeds
 from ..training.sources import TrainingSources
 from ..training.trainers import Trainer
 from ..util.diagnostics import Diagnostics, logger
@@ -108,14 +110,21 @@ class FrameWriter(Component):
             background=background_of(background, definitions),
             definitions=definitions,
         )
+
+        def learn(training_set: TrainingSet) -> None:
+            self.fit(training_set, diagnostics)
+            # An encoder is still to be fine-tuned, so its scores say nothing yet.
+            if isinstance(self.annotator, Labeler) and not self.is_trainable:
+                check_labels_own_seeds(self.annotator, training_set)
+
         try:
             if seeds is None and get_examples is not None:
                 docs = [example.reference for example in get_examples()]
                 given = training_set_in(docs, base, self.spans_key, self.scheme_name, diagnostics)
-                self.fit(sources.extend(base, given, diagnostics), diagnostics)
+                learn(sources.extend(base, given, diagnostics))
             else:
                 with forgetting_words(nlp):
-                    self.fit(sources.read(base, diagnostics), diagnostics)
+                    learn(sources.read(base, diagnostics))
         finally:
             diagnostics.report()
         note_models(nlp, self)

@@ -136,6 +136,9 @@ def choose_models(
     methods = settings.possible_methods()
     if is_auto and count >= _LARGE_CORPUS:
         methods = methods[-1:]
+    elif any(example.teacher for example in training_set.examples):
+        # "corpus" learns far less from a teacher's noisy labels.
+        methods = methods[:1]
     # With a background, the definitions only relate its frames to each other.
     has_lexicon = training_set.definitions and not training_set.background
     needs_frames = settings.find_frames and not settings.given.frame_model

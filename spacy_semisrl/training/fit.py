@@ -7,11 +7,13 @@ from spacy.language import Language
 from thinc.api import Config, fix_random_seed
 
 from ..labeling.prediction import frame_writers
+from ..models.labeler import Labeler
 from ..models.stored.migration import RETIRED_KEYS
 from ..syntax.examples import TrainingSet
 from ..util.diagnostics import Diagnostics
 from .checkpoint import Checkpoint, training_fingerprint
 from .encoder import train_encoder
+from .self_check import check_labels_own_seeds
 
 
 def fit(
@@ -45,6 +47,8 @@ def fit(
         note_models(nlp, component)
         if component.is_trainable:  # The method that `fit` chose may fine-tune nothing.
             train_encoder(config, component, training_set, checkpoint)
+        if isinstance(component.annotator, Labeler):
+            check_labels_own_seeds(component.annotator, training_set)
 
 
 def note_models(nlp: Language, component: Any) -> None:

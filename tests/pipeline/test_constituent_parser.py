@@ -86,14 +86,21 @@ def test_trees_survive_docbin_joining_json_merging_and_processes(parsing):
     assert brackets(doc)[1] == TREES[1] == list(doc.sents)[1]._.constituent.parse_string
 
 
-def test_the_weights_are_saved_with_the_pipeline_and_its_package(benepar_model, tmp_path):
+def test_the_weights_are_saved_with_the_pipeline(benepar_model, tmp_path):
     model = shutil.copytree(benepar_model, tmp_path / "model")
     nlp = blank_with(model)
     nlp.to_disk(tmp_path / "pipeline")
     shutil.rmtree(model)
     assert brackets(blank_with(None).from_bytes(nlp.to_bytes())(TEXT)) == TREES
     assert brackets(pickle.loads(pickle.dumps(nlp))(TEXT)) == TREES
+    assert brackets(spacy.load(tmp_path / "pipeline")(TEXT)) == TREES
 
+
+@pytest.mark.slow
+def test_a_package_has_the_weights_and_needs_the_extra(benepar_model, tmp_path):
+    model = shutil.copytree(benepar_model, tmp_path / "model")
+    blank_with(model).to_disk(tmp_path / "pipeline")
+    shutil.rmtree(model)
     package = [sys.executable, "-m", "spacy", "package", "pipeline", ".", "--name", "trees"]
     subprocess.run([*package, "--build", "wheel"], cwd=tmp_path, check=True, capture_output=True)
     shutil.rmtree(tmp_path / "pipeline")

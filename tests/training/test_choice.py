@@ -109,6 +109,13 @@ def test_a_role_model_from_outside_is_trained_saved_and_loaded(tmp_path):
         spacy.load(tmp_path, config={"components.role_labeler.role_model": None})
 
 
+def test_initialize_refuses_a_model_that_cannot_label_its_seeds(monkeypatch):
+    monkeypatch.setattr(RolesByLabel, "_roles", lambda self, target: ())
+    more = [on_tree(f"[{w}](Agent) [take](@Taking) [it](Theme)", tree(w, "it")) for w in "XYZ"]
+    with pytest.raises(SemisrlError, match="only 0 of 24 roles"):
+        learn(seeds=SEEDS + more, role_model={"@misc": "toy.RolesByLabel.v1"})
+
+
 @dataclass
 class OneFrame(FrameModel):
     """Gives the same frame to every use of a seed's predicate."""
@@ -212,6 +219,8 @@ def test_auto_takes_the_method_that_is_better_on_held_out_seeds(caplog):
         nlp = learn(seeds=[replace(seed, complete=True) for seed in seeds], method="auto")
         assert names(nlp)[1] == f"semisrl.{method.title()}RoleModel.v1"
         assert f"Chose the method {method}" in caplog.text
+    taught = [replace(s, complete=True, details=s.details | {"teacher": "llm"}) for s in senses]
+    assert names(learn(seeds=taught, method="auto"))[1] == "semisrl.SeedsRoleModel.v1"
 
 
 def test_own_definitions_choose_no_model_and_are_stored_whole(tmp_path):

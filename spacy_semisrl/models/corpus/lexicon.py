@@ -61,6 +61,11 @@ class FrameLexicon(Lexicon):
         self.names = sorted({frame for names in frames.values() for frame in names})
         self.is_numbered = is_numbered(self.names)
 
+    @property
+    def admits_all(self) -> bool:
+        """Whether it finds words that it does not list, as it does with PropBank's verbs."""
+        return self.is_numbered
+
     @classmethod
     def fit(
         cls,

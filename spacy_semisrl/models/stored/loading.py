@@ -6,8 +6,6 @@ from typing import Any
 from ...util.errors import SemisrlError
 from ..protocols import ModelContext
 
-LoadContext = ModelContext
-
 # The module and class of each kind of model. Only the one that is stored is imported.
 _KINDS = {
     "svm_frames": ("paper.frames", "SVMFrameModel"),

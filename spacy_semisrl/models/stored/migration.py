@@ -85,7 +85,10 @@ def _model(state: State, retired: RetiredSettings) -> State:
     """Return the state of a frame model or a role model with all the keys that it has today."""
     if state["kind"] in ("word_frames", "head_roles"):
         space = state["word_space"]
-        return state | {"word_space": _hashed(space["words"], space["vectors"])}
+        state = state | {"word_space": _hashed(space["words"], space["vectors"])}
+    if state["kind"] == "word_frames":
+        state["expansion"] |= {"trusts_pruned": True}
+        return state | {"reads_sentence": False, "threshold": 0.3, "screen": None}
     if state["kind"] == "svm_frames":
         return {"backs_off": False} | state
     if state["kind"] == "svm_roles":

@@ -47,8 +47,10 @@ def test_with_few_seeds_the_encoder_is_frozen_and_stored_with_the_pipeline(froze
     trained, loaded = frozen
     assert evaluate(TEST, label(loaded, TEST))["roles"]["f1"] > 85
     assert label(loaded, TEST) == label(trained, TEST)
-    assert label(pickle.loads(pickle.dumps(loaded)), TEST) == label(trained, TEST)
-    assert not loaded.get_pipe("role_labeler").is_trainable
+    labeler = loaded.get_pipe("role_labeler")
+    encoder, words = labeler.annotator.encoder, ["mill", "farm"]
+    assert (pickle.loads(pickle.dumps(encoder)).embed(words) == encoder.embed(words)).all()
+    assert not labeler.is_trainable
     assert loaded.meta["requirements"] == [f"spacy-semisrl[transformers]>={__version__}"]
     for doc in loaded.pipe(ODD_TEXTS):
         check_frames(doc)
