@@ -17,7 +17,8 @@ _SPACE = re.compile(r"\s", re.ASCII)
 def printed(root: NodeLike, notation: str = labels.HYPHEN) -> str:
     """Return brackets for a person to read, in which the words are numbered if branches cross."""
     positions = [node.position for node in root.walk() if node.word is not None]
-    has_gaps = any(second != first + 1 for first, second in pairwise(positions))
+    # Words that were never numbered all have the same position.
+    has_gaps = any(second - first not in (0, 1) for first, second in pairwise(positions))
     return in_brackets(root, notation, has_gaps, lambda how, detail: None)
 
 
