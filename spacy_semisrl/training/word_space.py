@@ -12,6 +12,7 @@ from itertools import count
 import numpy as np
 from scipy.sparse import coo_array
 
+from ..corpus.clean_view import clean_tree
 from ..corpus.vectors import unit_rows
 from ..models.arrays import Floats
 from ..syntax.tree import DependencyTree
@@ -32,7 +33,7 @@ def count_word_space(trees: Iterable[DependencyTree]) -> dict[str, Floats]:
     row_of: dict[str, int] = defaultdict(count().__next__)
     column_of: dict[object, int] = defaultdict(count().__next__)
     occurrences, rows, columns = array("i"), array("i"), array("i")
-    for tree in trees:
+    for tree in map(clean_tree, trees):
         own = [row_of[lemma] for lemma in tree.lemmas]
         occurrences.extend(own)
         for word, context in _contexts(tree):
