@@ -72,7 +72,7 @@ def test_saved_and_loaded_and_in_two_processes(nlp, tmp_path):
     assert list(map(everything, stored.get_docs(spacy.Vocab()))) == expected
     for factory in WRITERS:
         (file,) = (tmp_path / factory).iterdir()
-        assert srsly.msgpack_loads(file.read_bytes())["version"] == 6
+        assert srsly.msgpack_loads(file.read_bytes())["version"] == 7
 
 
 @pytest.mark.parametrize("factory", WRITERS)
