@@ -62,8 +62,10 @@ _OF_COMPLEMENTS = [
     at for at, name in enumerate(_FEATURES) if name.startswith(("object", "marked", "near", "modi"))
 ]
 _TRAINING = AdaGradSettings(epochs=10, rate=0.1, damping=0.3, dropout=0.25, vector_rate=15.0)
-# With every word as an example, more epochs only learn each label by heart, the wrong ones too.
-_TRAINING_IF_OPEN = _TRAINING._replace(epochs=5, dropout=0.1, vector_rate=10.0, averaged=True)
+# Where any word is tried, it takes about this many steps, within a range of epochs. More would
+# only learn each label by heart, the wrong ones too.
+_STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 40_000, 5, 15
+_TRAINING_IF_OPEN = _TRAINING._replace(dropout=0.1, vector_rate=10.0, averaged=True)
 # The length of a sentence's vector, against 1 for each kind of a word's
 _SENTENCE_SCALE = 2.0
 # The weights of the bias and of similarity.SIMILARITIES before training
@@ -145,7 +147,10 @@ class WordFrameModel(FrameModel):
         if is_open:
             model._open(training_set, len(targets) / len(seeds.frames))
         [batch] = model.gold_batches(text, training_set, for_training=True)
-        schedule = _TRAINING_IF_OPEN if is_open else _TRAINING.for_examples(len(targets))
+        schedule = _TRAINING.for_examples(len(targets))
+        if is_open:
+            epochs = min(max(_STEPS // len(batch.features), _MIN_EPOCHS), _MAX_EPOCHS)
+            schedule = _TRAINING_IF_OPEN._replace(epochs=epochs)
         scorer.train(batch, np.arange(len(batch.features)), schedule, "Learning frames", _PRIORS)
         if not is_open and scorer.dense:
             # The first value is 1 for every word, and the second for the seeds' own.
