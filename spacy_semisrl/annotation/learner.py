@@ -1,7 +1,7 @@
 """The model behind the live page: it learns from the file, and chooses and guesses sentences."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from threading import Event
@@ -122,20 +122,17 @@ class Learner:
 
     def search(self, query: str) -> Json:
         """Return guesses for some new sentences with these words, and the ids of stored ones."""
-        terms, done, stored = (
-            self._search.terms_of(query),
-            self._file.sentence_keys(),
-            self._file.records(),
-        )
+        terms = self._search.terms_of(query)
+        done, stored = self._file.sentence_keys(), self._file.records()
         hits = {term: self._search.hits(term) for term in terms}
-        new = [hit for hit in in_turns(hits.values()) if hit.key not in done]
+        new = {hit.key: hit for hit in in_turns(hits.values()) if hit.key not in done}
         if len(self._seeds.examples) < _BEGINNING:
             self._start_hits = self._start_hits | hits
             self.wake()
         found = {hit.key for term in terms for hit in self._search.find(term, stored)}
         return {
             "count": len(new),
-            "guesses": self._guesses(new[:_SEARCH_HITS]),
+            "guesses": self._guesses(list(new)[:_SEARCH_HITS], new),
             "stored": [key for key in reversed(stored) if key in found],
         }
 
@@ -144,9 +141,8 @@ class Learner:
         labeler = self._labeler
         if not (labeler and labeler.role_model):
             return []
-        if (
-            known := self._pool.sentences.get(key := sentence_key(record.text))
-        ) and known.text == record.text:
+        known = self._pool.sentences.get(key := sentence_key(record.text))
+        if known and known.text == record.text:
             (tree,) = self._pool.trees([key])
         else:
             tree = DependencyTree(next(self._base.parse([record]))[1], self._scheme)
@@ -207,20 +203,16 @@ class Learner:
             lists.append(new[: max(wanted, 0)])
         first = {hit.key: hit for hit in in_turns(lists)}
         ranked = (key for key in self._ranked if key not in done and key not in first)
-        chosen: list[Hit | str] = [*first.values(), *ranked]
-        self.queue = self._guesses(chosen[:_QUEUE])
+        self.queue = self._guesses([*first, *ranked][:_QUEUE], first)
 
-    def _guesses(self, chosen: Sequence[Hit | str]) -> list[Json]:
-        """Return sentences, given as hits or by their keys, with the frames that are guessed."""
-        hits = [item if isinstance(item, Hit) else None for item in chosen]
-        keys = [item.key if isinstance(item, Hit) else item for item in chosen]
+    def _guesses(self, keys: Sequence[str], hit_in: Mapping[str, Hit]) -> list[Json]:
+        """Return some sentences with the frames that are guessed, also at the hit in each."""
+        hits = list(map(hit_in.get, keys))
         if labeler := self._labeler:
             pairs = zip(self._pool.trees(keys), hits, strict=True)
             given = {tree: _new_target(labeler, tree, hit) if hit else [] for tree, hit in pairs}
-            found = [
-                list(map(annotation_of, frames))
-                for frames in labeler.annotate(given, None).values()
-            ]
+            labelled = labeler.annotate(given, None).values()
+            found = [list(map(annotation_of, frames)) for frames in labelled]
         else:
             found = [[_annotation_at(hit)] if hit else [] for hit in hits]
         guesses = []
@@ -229,13 +221,9 @@ class Learner:
                 frame.details["unchecked"] = True
             sentence = self._pool.sentences[key]
             is_guess = labeler and all(frame.is_named for frame in frames)
-            details = sentence.details | {
-                "review": "guess",
-                "guess": "unchanged" if is_guess else None,
-            }
-            record = replace(
-                sentence, frames=sorted(frames, key=lambda f: f.target), details=details
-            )
+            review = {"review": "guess", "guess": "unchanged" if is_guess else None}
+            frames.sort(key=lambda frame: frame.target)
+            record = replace(sentence, frames=frames, details=sentence.details | review)
             guesses.append(page_data(record, id_of(record.text)))
         return guesses
 

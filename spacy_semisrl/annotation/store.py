@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
@@ -28,7 +28,7 @@ from ..util.errors import SemisrlError
 # The whole file is written for each decision, and sent to each new tab.
 MAX_BYTES = 20_000_000
 
-_REVIEWS = ("guess", "draft", "skipped", "done")
+_Review = Literal["guess", "draft", "skipped", "done"]
 
 
 class RecordChange(BaseModel):
@@ -44,7 +44,7 @@ class RecordChange(BaseModel):
 
     id: str
     line: str | None
-    review: Literal["guess", "draft", "skipped", "done"] | None = None
+    review: _Review | None = None
     guess: Literal["unchanged", "corrected"] | None = None
     expected: list[Any]
 
@@ -57,7 +57,7 @@ def id_of(text: str) -> str:
 def review_of(record: Record) -> str | None:
     """Return how far a sentence of the raw text has come, or None for any other record."""
     review = record.details.get("review")
-    return review if review in _REVIEWS else None
+    return review if review in get_args(_Review) else None
 
 
 def essence_of(record: Record | None) -> Any:
@@ -83,14 +83,9 @@ def page_data(record: Record, record_id: str) -> Json:
         record, frames, (lambda _: [(0, len(record.text))]) if review else sentences_of
     )
     source = record.details.get("source")
-    return data | {
-        "id": record_id,
-        "title": str(
-            record.keys.get("id") or (isinstance(source, dict) and source.get("id")) or ""
-        ),
-        "review": review,
-        "guess": record.details.get("guess"),
-    }
+    title = str(record.keys.get("id") or (isinstance(source, dict) and source.get("id")) or "")
+    guess = record.details.get("guess")
+    return data | {"id": record_id, "title": title, "review": review, "guess": guess}
 
 
 @dataclass
@@ -174,7 +169,8 @@ class AnnotationFile:
             lines, refused, changed = dict(self._lines), {}, []
             for change in changes:
                 try:
-                    changed += [change.id] * self._change(lines, change)
+                    if self._change(lines, change):
+                        changed.append(change.id)
                 except SemisrlError as error:
                     refused[change.id] = str(error)
             if changed:
@@ -211,7 +207,8 @@ class AnnotationFile:
         for origin, text in texts.items():
             record = records.get(origin)
             counts[key := id_of(record.text) if record else "unread"] += 1
-            key += f"-{counts[key]}" * (counts[key] > 1)
+            if counts[key] > 1:
+                key += f"-{counts[key]}"
             lines[key] = _StoredLine(text.removesuffix("\n") + "\n", record)
         self._lines, self._status_as_known = lines, status
         self._run, self._changed_ids = secrets.token_hex(8), []

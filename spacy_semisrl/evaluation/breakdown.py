@@ -5,13 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 from ..data.records import FrameAnnotation, RoleAnnotation
-from .matching import count_right_fillers, count_right_roles, count_roles
+from .matching import (
+    NON_CORE_WEIGHT,
+    count_right_fillers,
+    count_right_roles,
+    count_roles,
+    fillers_of,
+)
 from .tally import Counts, Tally
 
 # Takes the names of a frame and a role, and returns whether that is a core role of the frame.
 IsCore = Callable[[str, str], bool]
-
-_NON_CORE_WEIGHT = 0.5
 
 
 class Breakdown:
@@ -35,10 +39,11 @@ class Breakdown:
 
         `levels` has the pair's counts for targets, frames and roles.
         """
-        targets, frames, roles = levels
+        (is_right_target, _, _), frames, roles = levels
+        is_right_frame, _, has_gold_frame = frames
         is_same = bool(gold and predicted and gold.frame == predicted.frame)
-        if targets[0] and frames[2]:
-            self._separate["frames"].add(frames[0], 1, 1)
+        if is_right_target and has_gold_frame:
+            self._separate["frames"].add(is_right_frame, 1, 1)
         if is_same:
             self._separate["roles"].add(*roles)
         for level, (right, predicted_count, gold_count) in ("frames", frames), ("roles", roles):
@@ -66,30 +71,20 @@ class Breakdown:
             )
             if self._is_core:
                 whole = count_right_fillers(text, wanted, found, self._match) if is_same else 0
-                gold_weight, predicted_weight = (
-                    self._weight(gold, name),
-                    self._weight(predicted, name),
-                )
-                counts = (
-                    gold_weight * whole,
-                    predicted_weight * len(found),
-                    gold_weight * len(wanted),
-                )
+                weight, found_weight = self._weight(gold, name), self._weight(predicted, name)
+                counts = weight * whole, found_weight * len(found), weight * len(wanted)
                 self._weighted.add(*counts)
                 if is_same:
                     self._separate["core_weighted"].add(*counts)
 
     def _weight(self, frame: FrameAnnotation | None, role: str) -> float:
         """Return 1 for a core role of the frame, and 0.5 for any other."""
-        return (
-            1
-            if frame and self._is_core and self._is_core(str(frame.frame), role)
-            else _NON_CORE_WEIGHT
-        )
+        is_core = frame and self._is_core and self._is_core(str(frame.frame), role)
+        return 1 if is_core else NON_CORE_WEIGHT
 
     def to_json(self) -> dict[str, Any]:
         """Return the scores as `evaluate` reports them, with the commonest gold names first."""
-        separate = ["frames", "roles", *["core_weighted"] * bool(self._is_core)]
+        separate = ["frames", "roles", "core_weighted"] if self._is_core else ["frames", "roles"]
         frames = sorted(self._frames.items(), key=lambda item: (-item[1]["frames"].gold, item[0]))
         roles = sorted(self._roles.items(), key=lambda item: (-item[1].gold, item[0]))
         return {
@@ -105,7 +100,6 @@ class Breakdown:
 def _by_name(frame: FrameAnnotation | None) -> dict[str, list[RoleAnnotation]]:
     """Group a frame's fillers by role name, leaving out null instantiations."""
     found: dict[str, list[RoleAnnotation]] = {}
-    for role in frame.roles or () if frame else ():
-        if role.spans:
-            found.setdefault(role.role, []).append(role)
+    for role in fillers_of(frame):
+        found.setdefault(role.role, []).append(role)
     return found

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..data.records import FrameAnnotation, Offsets, Record
+from .matching import fillers_of
 from .tally import Tally
 
 # The counts of each frame's targets, with the role None, and of each of its roles
@@ -62,6 +63,4 @@ def _overlap(text: str, one: FrameAnnotation, other: FrameAnnotation) -> bool:
 
 
 def _roles(text: str, frame: FrameAnnotation) -> Counter[tuple[str, frozenset[Offsets]]]:
-    return Counter(
-        (role.role, _words(text, role.spans)) for role in frame.roles or () if role.spans
-    )
+    return Counter((role.role, _words(text, role.spans)) for role in fillers_of(frame))

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation, target_characters
 
 MATCHES = ("exact", "head")
+# What a role counts in weighted scores, against 1 for a core role
+NON_CORE_WEIGHT = 0.5
 
 # Unicode calls these punctuation, but they stand for words, so "5%" is not "5". The escapes are
 # the Arabic per cent signs, the Tironian "et", and the prime of feet and minutes.
@@ -43,11 +45,9 @@ def paired(
             taken.add(predicted_index)
     for gold_index, frame in enumerate(gold):
         yield frame, predicted[partner_of[gold_index]] if gold_index in partner_of else None
-    yield from (
-        (None, frame)
-        for predicted_index, frame in enumerate(predicted)
-        if predicted_index not in taken
-    )
+    for predicted_index, frame in enumerate(predicted):
+        if predicted_index not in taken:
+            yield None, frame
 
 
 def judged_pairs(
@@ -62,6 +62,11 @@ def judged_pairs(
                 yield expected, found
         elif found and (gold.complete or not marked.isdisjoint(target_characters(text, found))):
             yield None, found
+
+
+def fillers_of(frame: FrameAnnotation | None) -> list[RoleAnnotation]:
+    """Return the roles of a frame, if there is one, without its null instantiations."""
+    return [role for role in frame.roles or () if role.spans] if frame else []
 
 
 def count_roles(roles: Sequence[RoleAnnotation], match: str) -> int:

@@ -8,10 +8,8 @@ from ..data.records import FrameAnnotation, Offsets, Record
 from ..formats.links import CONTINUED
 from ..formats.propbank.reading import DETAILS
 from ..formats.tokens import Tokens
-from .matching import paired, trimmed
+from .matching import NON_CORE_WEIGHT, fillers_of, paired, trimmed
 from .tally import Tally
-
-_NON_CORE_WEIGHT = 0.5
 
 
 def conll2005_score(pairs: Iterable[tuple[Record, Record]]) -> Tally:
@@ -32,8 +30,7 @@ def _arguments(
     """Return each role's name and pieces. A continuation of nothing counts as a plain role."""
     return Counter(
         (role.role.removeprefix(CONTINUED), frozenset(map(tokens.at, role.spans)))
-        for role in (frame and frame.roles) or ()
-        if role.spans
+        for role in fillers_of(frame)
     )
 
 
@@ -46,13 +43,11 @@ def open_sesame_score(
     gold target whose roles are unknown has none.
     """
 
+    def is_core(frame: str, role: str) -> bool:
+        return frame in definitions and definitions[frame].roles.get(role) == "Core"
+
     def weight(items: Iterable[tuple[str, str, frozenset[Offsets]]]) -> float:
-        return sum(
-            1
-            if frame in definitions and definitions[frame].roles.get(role) == "Core"
-            else _NON_CORE_WEIGHT
-            for frame, role, _ in items
-        )
+        return sum(1 if is_core(frame, role) else NON_CORE_WEIGHT for frame, role, _ in items)
 
     tally = Tally()
     for gold, predicted in pairs:

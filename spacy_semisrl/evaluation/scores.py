@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
-from ..data.records import FrameAnnotation, Record, RoleAnnotation, target_characters
+from ..data.records import FrameAnnotation, Record, target_characters
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError
 from .breakdown import Breakdown, IsCore
-from .matching import count_right_roles, count_roles, judged_pairs, trimmed
+from .matching import count_right_roles, count_roles, fillers_of, judged_pairs, trimmed
 from .tally import Counts, Tally
 
 LEVELS = ("targets", "frames", "roles")
@@ -65,27 +65,18 @@ class Scores:
         self, text: str, gold: FrameAnnotation | None, predicted: FrameAnnotation | None
     ) -> list[Counts]:
         """Return one pair's right, predicted and gold counts for targets, frames and roles."""
-        same_target = same_name = False
-        right_roles = 0
+        match, same_target, same_name = self.match, False, False
         if gold and predicted:
-            same_target = self.match == "head" or target_characters(
-                text, gold
-            ) == target_characters(text, predicted)
-            same_name = gold.frame == predicted.frame
-            if same_name:
-                right_roles = count_right_roles(
-                    text, gold.roles or (), predicted.roles or (), self.match
-                )
+            same_words = target_characters(text, gold) == target_characters(text, predicted)
+            same_target, same_name = same_words or match == "head", gold.frame == predicted.frame
         frames = roles = (0, 0, 0)
         if gold is None or gold.is_named:
             is_named = predicted is not None and predicted.is_named
             frames = same_target and same_name, is_named, gold is not None
         if gold is None or gold.roles is not None:
-            roles = (
-                right_roles,
-                count_roles(_roles(predicted), self.match),
-                count_roles(_roles(gold), self.match),
-            )
+            wanted, found = fillers_of(gold), fillers_of(predicted)
+            right = count_right_roles(text, wanted, found, match) if same_name else 0
+            roles = right, count_roles(found, match), count_roles(wanted, match)
         return [(same_target, predicted is not None, gold is not None), frames, roles]
 
     def to_json(self) -> dict[str, Any]:
@@ -112,10 +103,6 @@ def score(
     for gold, predicted in pairs:
         scores.add(gold, predicted)
     return scores
-
-
-def _roles(frame: FrameAnnotation | None) -> list[RoleAnnotation]:
-    return frame.roles or [] if frame else []
 
 
 def _is_on_heads(pairs: list[tuple[Record, Record]]) -> bool:
@@ -150,10 +137,10 @@ def paired_records(
             characters = enumerate(zip_longest(expected.text, found.text))
             at = next(at for at, (one, other) in characters if one != other)
             gold_letters, letters = ("".join(record.text.split()) for record in (expected, found))
+            is_recut = gold_letters.startswith(letters) or letters.startswith(gold_letters)
             raise SemisrlError(
                 f"{expected.origin} and {found.origin}: the texts differ from offset {at}: "
                 f"{quote(expected.text[at:], 30)} against {quote(found.text[at:], 30)}"
-                + _HINT
-                * (gold_letters.startswith(letters) or letters.startswith(gold_letters))
+                + (_HINT if is_recut else "")
             )
         yield expected, found

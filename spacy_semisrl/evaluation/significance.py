@@ -47,4 +47,5 @@ def p_value(first: NDArray[np.int64], second: NDArray[np.int64]) -> float:
 
 def _f1(counts: NDArray[np.int64]) -> Any:
     """Return F1 from counts of right, predicted and gold along the last axis."""
-    return 2 * counts[..., 0] / np.maximum(counts[..., 1] + counts[..., 2], 1)
+    right, predicted, gold = counts.T
+    return 2 * right / np.maximum(predicted + gold, 1)

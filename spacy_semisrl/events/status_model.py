@@ -46,7 +46,7 @@ class StatusModel:
         by_rule = rules.judge(word)
         known = [f for f in _features(rules.tree, word, by_rule) if f.name in self.weights]
         logits = [
-            _RULE_LOGIT * (status == by_rule.status)
+            (_RULE_LOGIT if status == by_rule.status else 0)
             + sum(feature.value * self.weights[feature.name][at] for feature in known)
             for at, status in enumerate(STATUSES)
         ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby, product
+from operator import itemgetter
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
@@ -27,16 +28,15 @@ from ..util.errors import SemisrlError
 from .bench import preset_on
 from .cached_pipeline import CachedPipeline
 from .own_frames import EventCorpus, corpora_in, draw_seeds
-from .protocol import ConfigBlock, Part, Values
+from .protocol import Part, ProtocolBlock, Values
 from .result_cache import ResultCache
-
-VERSION = 1
+from .summary import Row, by_setting, mean_f1
 
 _STRATEGIES = ("chosen", "random")
 _SETTING = ("corpus", "strategy", "sentences")
 
 
-class ActiveLearning(ConfigBlock):
+class ActiveLearning(ProtocolBlock):
     """The block [active_learning] of a config; configs/active-learning.cfg explains it."""
 
     part: Part
@@ -59,10 +59,11 @@ class ActiveLearning(ConfigBlock):
                     f"{corpus.name}, draw {draw}, {runs[-1]['sentences']} {strategy} sentences: "
                     f"role F1 {runs[-1]['roles']['f1']:.1f}"
                 )
-        means = _means(runs)
+        in_order = sorted(runs, key=itemgetter(*_SETTING))
+        means = [setting | _means(draws) for setting, draws in by_setting(in_order, _SETTING)]
         if folder:
             _plot(means, folder / "curves.svg")
-        return {"version": VERSION, "protocol": self.model_dump(), "means": means, "runs": runs}
+        return self.results(means=means, runs=runs)
 
     def _curve(
         self, simulation: "_Simulation", results: ResultCache, draw: int, strategy: str
@@ -136,29 +137,18 @@ class _Simulation:
 
     def _training_set(self, draw: int, added: Sequence[int]) -> TrainingSet:
         parsed = [self._parsed[at] for at in self._annotated(draw, added)]
-        return replace(
-            training_set_under(self._trees[0].scheme, parsed), word_space=self._word_space
-        )
+        seeds = training_set_under(self._trees[0].scheme, parsed)
+        return replace(seeds, word_space=self._word_space)
 
 
-def _means(runs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def _means(draws: Sequence[Row]) -> Row:
     """Return the means over the draws, with the standard deviation of the roles' F1."""
-
-    def setting_of(run: dict[str, Any]) -> list[Any]:
-        return [run[name] for name in _SETTING]
-
-    means = []
-    for setting, grouped in groupby(sorted(runs, key=setting_of), setting_of):
-        group = list(grouped)
-        roles = [run["roles"]["f1"] for run in group]
-        figures = {
-            name: mean(run[name] for run in group) for name in ("words", "events", "without_frame")
-        }
-        figures["targets"] = mean(run["targets"]["f1"] for run in group)
-        figures |= {"roles": mean(roles), "sd": stdev(roles) if len(roles) > 1 else 0}
-        rounded = {name: round(float(value), 2) for name, value in figures.items()}
-        means.append(dict(zip(_SETTING, setting, strict=True)) | rounded)
-    return means
+    figures = {
+        name: mean(run[name] for run in draws) for name in ("words", "events", "without_frame")
+    }
+    figures |= {name: mean_f1(draws, name) for name in ("targets", "roles")}
+    figures["sd"] = stdev(run["roles"]["f1"] for run in draws) if len(draws) > 1 else 0
+    return {name: round(float(value), 2) for name, value in figures.items()}
 
 
 def _plot(means: Sequence[dict[str, Any]], path: Path) -> None:

@@ -1,23 +1,20 @@
 """The few-seed protocol: both presets from a few sentences a lemma, for any word class."""
 
-from collections.abc import Iterable
 from itertools import product
-from statistics import mean
 from typing import Any
 
 from pydantic import NonNegativeInt, PositiveInt
 
 from .laboratory import Laboratory
 from .methods import Setting
-from .protocol import ConfigBlock, Part, Preset, Values
-
-VERSION = 1
+from .protocol import Part, Preset, ProtocolBlock, Values
+from .summary import by_setting, mean_f1
 
 _SETTING = ("word_class", "seeds", "preset", "neighbours")
 _KEPT = ("training_frames", "test_frames", "roles")
 
 
-class FewSeed(ConfigBlock):
+class FewSeed(ProtocolBlock):
     """The block [few_seed] of a config; configs/few-seed.cfg explains each setting."""
 
     word_classes: Values[str]
@@ -40,20 +37,8 @@ class FewSeed(ConfigBlock):
                     | {"seeds": count, "preset": preset, "neighbours": k}
                     | {name: run[name] for name in _KEPT}
                 )
-        return {
-            "version": VERSION,
-            "protocol": self.model_dump(),
-            "means": _means(runs),
-            "runs": runs,
-        }
-
-
-def _means(runs: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Return each setting's F1 as the mean over the draws."""
-    scores: dict[tuple[Any, ...], list[float]] = {}
-    for run in runs:
-        scores.setdefault(tuple(run[name] for name in _SETTING), []).append(run["roles"]["f1"])
-    return [
-        dict(zip(_SETTING, setting, strict=True)) | {"f1": round(mean(f1s), 2), "draws": f1s}
-        for setting, f1s in scores.items()
-    ]
+        means = [
+            setting | {"f1": mean_f1(draws, "roles"), "draws": [r["roles"]["f1"] for r in draws]}
+            for setting, draws in by_setting(runs, _SETTING)
+        ]
+        return self.results(means=means, runs=runs)

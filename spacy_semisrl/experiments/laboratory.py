@@ -34,10 +34,12 @@ class Trial:
         """Return the result of one setting, from the cache or by running it, and log its F1."""
         tuned = tuned if METHODS[setting.method].tuned else None
         name, method = "-".join(map(str, setting)), METHODS[setting.method]
-        presets = [method.preset, *["accurate"] * (method.text == "teacher")]
+        presets = [method.preset, "accurate"] if method.text == "teacher" else [method.preset]
         inputs = tuned and vars(tuned), [preset_config(preset).to_str() for preset in presets]
         run = self.results.step(name, lambda: self.bench.run(setting, tuned), *inputs)
-        details = [f"seeds {setting.seeds}", *[f"k {setting.k}"] * bool(setting.k)]
+        details = [f"seeds {setting.seeds}"]
+        if setting.k:
+            details.append(f"k {setting.k}")
         details += [f"{name} {value}" for name, value in (vars(tuned) if tuned else {}).items()]
         logger.info(
             f"{self.name}, {setting.method}, {', '.join(details)}: F1 {run['roles']['f1']:.1f}"

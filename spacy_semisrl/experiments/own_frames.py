@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
-from statistics import mean
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
@@ -26,16 +25,15 @@ from ..util.diagnostics import Diagnostics, logger
 from ..util.errors import SemisrlError
 from .bench import preset_on
 from .cached_pipeline import CachedPipeline
-from .protocol import ConfigBlock, Part, Preset, Values
+from .protocol import Part, Preset, ProtocolBlock, Values
 from .result_cache import ResultCache
-
-VERSION = 1
+from .summary import by_setting, mean_f1
 
 _SETTING = ("corpus", "preset", "events", "text", "complete")
 _SCORES = ("targets", "roles", "roles_given")
 
 
-class OwnFrames(ConfigBlock):
+class OwnFrames(ProtocolBlock):
     """The block [own_frames] of a config; configs/own-frames.cfg explains each setting."""
 
     part: Part
@@ -53,18 +51,16 @@ class OwnFrames(ConfigBlock):
             for preset, events, text, complete, draw in self._settings():
                 work = partial(corpus.run, preset, events, text, complete, draw)
                 inputs = preset_config(preset).to_str(), events, text, complete, draw
-                setting = dict(
-                    zip(_SETTING, (corpus.name, preset, events, text, complete), strict=True)
-                )
+                values = corpus.name, preset, events, text, complete
+                setting = dict(zip(_SETTING, values, strict=True))
                 runs.append(setting | {"draw": draw} | results.step("own-frames", work, *inputs))
                 figures = " / ".join(f"{runs[-1][name]['f1']:.1f}" for name in _SCORES)
                 logger.info(f"{', '.join(f'{k} {v}' for k, v in setting.items())}: F1 {figures}")
-        return {
-            "version": VERSION,
-            "protocol": self.model_dump(),
-            "means": _means(runs),
-            "runs": runs,
-        }
+        means = [
+            setting | {name: mean_f1(draws, name) for name in _SCORES}
+            for setting, draws in by_setting(runs, _SETTING)
+        ]
+        return self.results(means=means, runs=runs)
 
     def _settings(self) -> Iterator[tuple[str, int | str, bool, bool, int]]:
         for preset, events in product(self.presets, self.events):
@@ -148,15 +144,3 @@ def corpora_in(folder: Path, part: str, base: CachedPipeline) -> Iterator[EventC
         held_out = {sentence_key(record.text) for record in test}
         train = [record for record in train if sentence_key(record.text) not in held_out]
         yield EventCorpus(path.resolve().name, train, test, base)
-
-
-def _means(runs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Return each setting's F1 scores as means over the draws."""
-    groups: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
-    for run in runs:
-        groups.setdefault(tuple(run[name] for name in _SETTING), []).append(run)
-    return [
-        dict(zip(_SETTING, setting, strict=True))
-        | {name: round(mean(run[name]["f1"] for run in group), 2) for name in _SCORES}
-        for setting, group in groups.items()
-    ]

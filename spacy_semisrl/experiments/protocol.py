@@ -4,13 +4,16 @@ import configparser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from thinc.api import Config
 
 from ..files import read_text
 from ..util.errors import SemisrlError
+
+# The format version of results.json
+VERSION = 1
 
 Item = TypeVar("Item")
 
@@ -32,6 +35,14 @@ class ConfigBlock(BaseModel):
     """A block of a config. Unknown settings are refused, and no value is converted."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class ProtocolBlock(ConfigBlock):
+    """The block that says which experiment to run."""
+
+    def results(self, **parts: Any) -> dict[str, Any]:
+        """Return what results.json holds: its format version, this block, and `parts`."""
+        return {"version": VERSION, "protocol": self.model_dump(), **parts}
 
 
 class Paths(ConfigBlock):
@@ -78,8 +89,7 @@ def read_protocol(path: Path, kinds: Mapping[str, type[ConfigBlock]]) -> tuple[C
         names = [name for name in kinds if name in config]
         if len(names) != 1:
             blocks = " or ".join(f"[{name}]" for name in kinds)
-            raise SemisrlError(
-                f"the config has {'more than one' if names else 'no'} block {blocks}"
-            )
+            amount = "more than one" if names else "no"
+            raise SemisrlError(f"the config has {amount} block {blocks}")
         protocol = kinds[names[0]].model_validate(config[names[0]])
         return protocol, Paths.model_validate(config.get("paths", {}))

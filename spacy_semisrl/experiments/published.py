@@ -6,7 +6,8 @@ from .methods import Setting
 
 SIMILARITY = {"A": 1.76, "B": 0.41, "a": 0.67}
 
-# Tables 2 and 3: size, precision, recall, F1, and whether the gain has p < 0.05.
+# Tables 2 and 3. A gain is significant if it has p < 0.05.
+_COLUMNS = ("training_frames", "precision", "recall", "f1", "significant")
 _ROWS = {
     Setting("paper", 1): (95, 24.9, 31.3, 27.7, False),
     Setting("paper", 5): (450, 29.7, 38.4, 33.5, False),
@@ -27,17 +28,10 @@ _ROWS = {
 
 
 def published_rows() -> list[dict[str, Any]]:
-    """With the keys of our own means."""
-    return [
-        setting._asdict()
-        | {
-            "annotated_frames": _ROWS[setting.baseline][0],
-            "training_frames": size,
-            "precision": precision,
-            "recall": recall,
-            "f1": f1,
-            "gain": round(f1 - _ROWS[setting.baseline][3], 1) if setting.k else None,
-            "significant": significant,
-        }
-        for setting, (size, precision, recall, f1, significant) in _ROWS.items()
-    ]
+    """Return the tables' rows, with the keys of our own means."""
+    rows = {setting: dict(zip(_COLUMNS, row, strict=True)) for setting, row in _ROWS.items()}
+    for setting, row in rows.items():
+        baseline = rows[setting.baseline]
+        row["annotated_frames"] = baseline["training_frames"]
+        row["gain"] = round(row["f1"] - baseline["f1"], 1) if setting.k else None
+    return [setting._asdict() | row for setting, row in rows.items()]

@@ -12,17 +12,15 @@ from .hidden_gold import judged, precision_table
 from .laboratory import Laboratory, Trial
 from .methods import METHODS, Setting
 from .proposals import proposal_precision, proposals_judged
-from .protocol import ConfigBlock, Part, Values
+from .protocol import Part, ProtocolBlock, Values
 from .published import SIMILARITY, published_rows
 from .summary import means, with_savings
 from .tuning import tune
 
-VERSION = 1
-
 _JUDGED_METHODS = ("paper-printed", "paper-text")
 
 
-class Reproduction(ConfigBlock):
+class Reproduction(ProtocolBlock):
     """The block [reproduction] of a config; configs/reproduce-srl.cfg explains each setting."""
 
     lemmas: PositiveInt
@@ -43,9 +41,8 @@ class Reproduction(ConfigBlock):
         for name, counts in self.methods.items():
             check_choice("a method", name, METHODS)
             method = METHODS[name]
-            if 0 in counts and not (
-                method.background and not (method.own_names or method.suggested)
-            ):
+            needs_seeds = not method.background or method.own_names or method.suggested
+            if needs_seeds and 0 in counts:
                 raise ValueError(f"{name} needs at least 1 seed for each verb")
             if method.tuned and not self.tuning_evaluations:
                 raise ValueError(f"{name} needs tuning_evaluations above 0")
@@ -77,22 +74,20 @@ class Reproduction(ConfigBlock):
             if self.proposal_sentences and laboratory.definitions:
                 work = partial(proposals_judged, trial.bench, self.proposal_sentences)
                 proposals += trial.results.step("proposals", work, self.proposal_sentences)
-        return {
-            "version": VERSION,
-            "protocol": self.model_dump(),
-            "base": "{lang}_{name} {version}".format_map(laboratory.base.nlp.meta),
-            "methods": {name: method.title for name, method in METHODS.items()},
-            "means": with_savings(means(runs)),
-            "published": {"means": with_savings(published_rows()), "similarity": SIMILARITY},
-            "tuning": tuning,
-            "projections": {name: precision_table(items) for name, items in projections.items()},
-            "proposals": proposal_precision(proposals),
-            "runs": [
+        return self.results(
+            base="{lang}_{name} {version}".format_map(laboratory.base.nlp.meta),
+            methods={name: method.title for name, method in METHODS.items()},
+            means=with_savings(means(runs)),
+            published={"means": with_savings(published_rows()), "similarity": SIMILARITY},
+            tuning=tuning,
+            projections={name: precision_table(items) for name, items in projections.items()},
+            proposals=proposal_precision(proposals),
+            runs=[
                 setting._asdict() | {key: run[key] for key in run if key != "by_target"}
                 for setting, done in runs.items()
                 for run in done
             ],
-        }
+        )
 
     def _tune(self, laboratory: Laboratory) -> dict[str, Any]:
         """Tune A, B and a on a draw of dev verbs."""

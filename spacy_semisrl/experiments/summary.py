@@ -1,6 +1,6 @@
 """From runs to means over the draws, significance, and the annotations that a method saves."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import mean, stdev
 from typing import Any
 
@@ -12,6 +12,20 @@ from .methods import METHODS, Setting
 Row = dict[str, Any]
 
 _SIZES = ("annotated_frames", "annotated_roles", "training_frames")
+
+
+def by_setting(runs: Iterable[Row], names: Sequence[str]) -> Iterator[tuple[Row, list[Row]]]:
+    """Yield each combination of values that the runs have for `names`, with its runs."""
+    groups: dict[tuple[Any, ...], list[Row]] = {}
+    for run in runs:
+        groups.setdefault(tuple(run[name] for name in names), []).append(run)
+    for values, group in groups.items():
+        yield dict(zip(names, values, strict=True)), group
+
+
+def mean_f1(runs: Iterable[Row], score: str) -> float:
+    """Return the mean of the runs' F1 for one of their scores, such as "roles"."""
+    return round(mean(run[score]["f1"] for run in runs), 2)
 
 
 def means(runs: Mapping[Setting, Sequence[Row]]) -> list[Row]:

@@ -16,9 +16,9 @@ VERSION = 2
 
 # The key of version 1 is a hash of all the page's data, which had these fields in this order.
 _VERSION_1_FRAME = (
-    *("frame", "target", "roles", "lemma", "score", "status", "rest", "untouched", "seed"),
-    *("error", "gold"),
-)
+    "frame", "target", "roles", "lemma", "score", "status", "rest", "untouched", "seed", "error",
+    "gold",
+)  # fmt: skip
 _VERSION_1_MISSED_FRAME = ("frame", "target", "roles", "status", "error", "rest")
 _VERSION_1_PAIR = ("role", "seed", "own", "relations", "score")
 # Where release 0.1.0 cut a long record, which its keys depend on

@@ -82,8 +82,8 @@ class LexiconExpander:
 
     def _count(self, verb: PredicateType, structure: Structure) -> None:
         """Count one instance of a verb, with its slots and the lemmas that fill them."""
-        _, lemmas, relations, types, _ = profile_of(structure, diathesis=True)
-        arguments = zip(relations, lemmas, types, strict=True)
+        profile = profile_of(structure, diathesis=True)
+        arguments = zip(profile.relations, profile.lemmas, profile.types, strict=True)
         fillers = sorted(
             {(slot, word) for slot, word, kind in arguments if kind not in EMPTY_TYPES}
         )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 Words = frozenset[str]
 
 GOVERNOR_CLASSES = (
-    *("implicative", "negative_implicative", "denying", "intending", "hedging", "factive"),
-)
+    "implicative", "negative_implicative", "denying", "intending", "hedging", "factive",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

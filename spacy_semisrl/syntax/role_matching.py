@@ -1,7 +1,6 @@
 """Mapping annotated roles onto the arguments of a parse, and inferring their span style."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..data.frames import Frame
@@ -75,9 +74,13 @@ def infer_style(matches: Sequence[Match], spans: str | None = None) -> SpanStyle
     """Return the span style that reproduces the most annotated roles. Ties go to the first."""
     filled = [(match, number) for match in matches for number in match.roles]
     relative = [(m, n) for m, n in filled if m.structure.arguments[n].pronoun is not None]
-    if spans is None:
-        spans = _best(filled, (SpanStyle(style, "both") for style in SPAN_STYLES), True).spans
-    return _best(relative, (SpanStyle(spans, style) for style in RELATIVE_STYLES), False)
+
+    def span_hits(name: str) -> int:
+        return sum(as_marked(m, n, SpanStyle(name, "both"), any_piece=True) for m, n in filled)
+
+    spans = spans or max(SPAN_STYLES, key=span_hits)
+    styles = (SpanStyle(spans, name) for name in RELATIVE_STYLES)
+    return max(styles, key=lambda style: sum(as_marked(m, n, style) for m, n in relative))
 
 
 def as_marked(match: Match, number: int, style: SpanStyle, any_piece: bool = False) -> bool:
@@ -87,15 +90,6 @@ def as_marked(match: Match, number: int, style: SpanStyle, any_piece: bool = Fal
     made = {without_punctuation(structure.tree, w) for w in words_of(structure, argument, style)}
     marked = set(match.pieces[number])
     return bool(made & marked) if any_piece else made == marked
-
-
-def _best(
-    filled: list[tuple[Match, int]], styles: Iterable[SpanStyle], any_piece: bool
-) -> SpanStyle:
-    hits = Counter(
-        {style: sum(as_marked(m, n, style, any_piece) for m, n in filled) for style in styles}
-    )
-    return max(hits, key=hits.__getitem__)
 
 
 def _dice(a: range, b: range) -> float:

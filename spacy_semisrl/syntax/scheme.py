@@ -13,10 +13,10 @@ AUTO = "auto"
 BUILT_IN = ("english", "ud", "tiger", "ud1")
 VERSION = 1
 TYPES = (
-    *("subject", "object", "oblique", "predicative", "complement", "adverbial"),
-    *("adverbial_clause", "relative_clause", "attribute", "possessor", "compound", "apposition"),
-    *("conjunct", "auxiliary", "other", "function", "punctuation"),
-)
+    "subject", "object", "oblique", "predicative", "complement", "adverbial",
+    "adverbial_clause", "relative_clause", "attribute", "possessor", "compound", "apposition",
+    "conjunct", "auxiliary", "other", "function", "punctuation",
+)  # fmt: skip
 
 
 class DependencyScheme:
