@@ -28,7 +28,8 @@ def to_allennlp(doc: Doc, *, verbs_only: bool = True, by_sentence: bool = False)
             frames_at.setdefault(frame.target.root.i, []).append(frame)
 
     def output(text: Doc | Span) -> dict[str, Any]:
-        words = [token for token in text if not token.is_space]
+        # Markup lies in tokens with the part of speech SPACE, and is no word.
+        words = [token for token in text if not token.is_space and token.pos_ != "SPACE"]
         position = {token.i: at for at, token in enumerate(words)}
         tagged = [(w, _tags(frame, position)) for w in words for frame in frames_at.get(w.i, ())]
         verbs = [
