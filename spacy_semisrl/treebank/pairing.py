@@ -1,6 +1,6 @@
 """Pairing gold trees with their parses by order, when some trees may have been left out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..files import Pathish, existing
@@ -27,7 +27,7 @@ class ScoredParse(NamedTuple):
 
 
 class ParsedTreebank:
-    """Gold trees with one or more parses of each, to be iterated over once.
+    """Gold trees with one or two parses of each, to be iterated over once.
 
     The arguments are those of `score`, and `reports_labels` warns of labels that the scheme does
     not list. `left_out` counts the gold trees that were not paired.
@@ -36,7 +36,8 @@ class ParsedTreebank:
     def __init__(
         self,
         gold: TreeSource,
-        parses: Sequence[TreeSource],
+        parsed: TreeSource,
+        against: TreeSource | None = None,
         *,
         params: Pathish | None = None,
         apply: str | Iterable[str] = (),
@@ -63,7 +64,8 @@ class ParsedTreebank:
                 skip_invalid=skip_invalid,
                 allow_empty=True,
             )
-            for source in parses
+            for source in (parsed, against)
+            if source is not None
         ]
 
     def __iter__(self) -> Iterator[list[ScoredParse]]:

@@ -60,35 +60,33 @@ def count_brackets(
     gold_words, parsed_words = _scored_words(
         all_gold, all_parsed or all_gold, parameters, gold, parsed
     )
-    gold_brackets = list(_brackets(gold, gold_words, parameters).values())
-    parsed_brackets = list(_brackets(parsed, parsed_words, parameters).values())
+    gold_brackets = _brackets(gold, gold_words, parameters)
+    parsed_brackets = _brackets(parsed, parsed_words, parameters)
     gold_nodes, parsed_nodes = len(gold.phrases()), len(parsed.phrases()) if all_parsed else 0
 
-    def same_label(one: Bracket, other: Bracket) -> bool:
-        return one.label == other.label or parameters.are_same_category(one.label, other.label)
+    def matched(with_functions: bool) -> list[Bracket]:
+        nodes = matching_nodes(
+            gold_brackets, parsed_brackets, parameters, with_functions=with_functions
+        )
+        return [gold_brackets[node] for node in nodes]
 
     tags = zip(gold_words, parsed_words if all_parsed else (), strict=False)
-    gold_spans = {bracket.span for bracket in gold_brackets}
+    gold_spans = Counter([bracket.span for bracket in gold_brackets.values()])
+    parsed_spans = Counter([bracket.span for bracket in parsed_brackets.values()])
     return SentenceCounts(
         length=sum(word.label not in parameters.deleted_for_length for word in all_gold),
         words=tuple([str(word.word) for word in gold_words]),
         tags=tuple([word.label for word in gold_words]),
         correct_tags=sum(parameters.are_equal(one.label, other.label) for one, other in tags),
-        gold=gold_brackets,
-        parsed=parsed_brackets,
-        matched=_matching_brackets(gold_brackets, parsed_brackets, same_label),
-        matched_unlabelled=len(
-            _matching_brackets(gold_brackets, parsed_brackets, lambda one, other: True)
-        ),
-        matched_with_functions=_matching_brackets(
-            gold_brackets,
-            parsed_brackets,
-            lambda one, other: same_label(one, other) and one.function == other.function,
-        ),
+        gold=list(gold_brackets.values()),
+        parsed=list(parsed_brackets.values()),
+        matched=matched(with_functions=False),
+        matched_unlabelled=(gold_spans & parsed_spans).total(),
+        matched_with_functions=matched(with_functions=True),
         crossing=sum(
             span not in gold_spans
             and any(span & gold_span not in (0, span, gold_span) for gold_span in gold_spans)
-            for span, _, _ in parsed_brackets
+            for span in parsed_spans.elements()
         ),
         gold_nodes=gold_nodes,
         parsed_nodes=parsed_nodes,
@@ -163,21 +161,27 @@ def _brackets(tree: Tree, words: list[Node], parameters: EvalbParameters) -> dic
     }
 
 
-def _matching_brackets(
-    gold: list[Bracket], parsed: list[Bracket], is_match: Callable[[Bracket, Bracket], bool]
-) -> list[Bracket]:
-    """Return the gold brackets that a parsed bracket matches, using each parsed bracket once."""
-    unused: dict[int, list[Bracket]] = {}
-    for bracket in parsed:
-        unused.setdefault(bracket.span, []).append(bracket)
-    matched = []
-    for bracket in gold:
+def matching_nodes(
+    gold: dict[Node, Bracket],
+    parsed: dict[Node, Bracket],
+    parameters: EvalbParameters,
+    *,
+    with_functions: bool = False,
+) -> dict[Node, Node]:
+    """Return the parsed phrase that matches each gold one, if any. Each is used only once."""
+    unused: dict[int, list[Node]] = {}
+    for node, bracket in parsed.items():
+        unused.setdefault(bracket.span, []).append(node)
+    matches = {}
+    for node, bracket in gold.items():
         for other in unused.get(bracket.span, ()):
-            if is_match(bracket, other):
+            if with_functions and node.function != other.function:
+                continue
+            if node.label == other.label or parameters.are_same_category(node.label, other.label):
                 unused[bracket.span].remove(other)
-                matched.append(bracket)
+                matches[node] = other
                 break
-    return matched
+    return matches
 
 
 def _ratio(part: float, whole: float, scale: int = 100) -> float:
@@ -257,10 +261,9 @@ def _scores_by_category(sentences: Sequence[SentenceCounts]) -> dict[str, dict[s
     matched: Counter[str] = Counter()
     for sentence in sentences:
         # EQ_LABEL is ignored here, or a category could have more matches than parsed brackets.
-        brackets = _matching_brackets(
-            sentence.gold, sentence.parsed, lambda one, other: one.label == other.label
-        )
-        matched.update(bracket.label for bracket in brackets)
+        wanted = Counter([(bracket.span, bracket.label) for bracket in sentence.gold])
+        found = Counter([(bracket.span, bracket.label) for bracket in sentence.parsed])
+        matched.update([label for _, label in (wanted & found).elements()])
     return _scores_by_label(matched, parsed, gold)
 
 

@@ -4,24 +4,24 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ...corpus.workers import Parallel
-from ...experiments.result_cache import ResultCache
 from ...files import Pathish, check_not_read, check_output_folder, existing, write_json
 from ...util.diagnostics import deduplicated_logging, logger
 from ...util.errors import SemisrlError, check_choice
 from ...util.options import with_options
 from ..corpus import rare_garbage_collection
-from ..experiments.neural_runs import NeuralRuns
-from ..experiments.variants import VariantComparison
+from ..experiments.variants import example_sentence, treebank_figures
 from ..experiments.variants_config import TreebankConfig, read_treebanks
 from ..experiments.variants_folder import CHANGES_PAGE, PARSES, RESULTS, VERSION, ComparisonFolder
+from ..experiments.variants_runs import VariantRunner
 from ..formats.registry import tree_files
 from ..parsing import PARSERS, check_workers
 from ..reports.comparison import TABLES, write_report
 from ..reports.tables import file_names
+from ..reports.tree_pages import Selection
 from .options import CompareOptions
 
 _REPORT, _RUNS = "report.html", "runs"
-_SENTENCES_PER_PAGE = 20
+_DRAWN = Selection(limit=20)
 
 
 @rare_garbage_collection()
@@ -70,26 +70,21 @@ def compare(
         role_task = Task(load(base), *task)
     folder = None if output is None else ComparisonFolder(Path(output))
     runs = folder.path / _RUNS if folder else None
-    neural, cache = NeuralRuns(runs, workers and 1), ResultCache(runs)
     compared = []
     with deduplicated_logging():
-        waiting = [
-            VariantComparison(treebank, workers, neural, cache, role_task) for treebank in treebanks
-        ]
+        waiting = [VariantRunner(treebank, workers, runs, role_task) for treebank in treebanks]
         for name in file_names(treebank.name for treebank in treebanks).values():
             # Each is let go when it is done, since it holds all the trees of its treebank.
-            comparison = waiting.pop(0)
-            figures = comparison.figures(parallel, folder, f"{PARSES}/{name}")
-            compared.append((figures, comparison.example()))
+            runner = waiting.pop(0)
+            figures = treebank_figures(runner, parallel, folder, f"{PARSES}/{name}")
+            compared.append((figures, example_sentence(runner)))
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if folder:
         write_json(folder.path / RESULTS, results)
         for figures, _ in compared:
             for variant in figures["variants"][1:]:
                 page = folder.path / variant["folder"] / CHANGES_PAGE
-                folder.write_changes(
-                    page, variant["name"], figures["name"], limit=_SENTENCES_PER_PAGE
-                )
+                folder.write_changes(page, _DRAWN, variant["name"], figures["name"])
         write_report(compared, folder.path / _REPORT, CHANGES_PAGE)
         logger.info(f"Wrote {folder.path / _REPORT}")
     return results

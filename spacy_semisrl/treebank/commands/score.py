@@ -41,9 +41,7 @@ def score(gold: TreeSource, parsed: TreeSource, **options: Unpack[ScoreOptions])
         The scores in per cent, as ``--json`` prints them. docs/treebank-analysis.md lists the keys.
     """
     against, train = options["against"], options["train"]
-    pairs = ParsedTreebank(
-        gold, [parsed] if against is None else [parsed, against], **those_of(Pairing, options)
-    )
+    pairs = ParsedTreebank(gold, parsed, against, **those_of(Pairing, options))
     training = None if train is None else pairs.gold.alike(train)
 
     def as_in_training(tree: Tree) -> Tree:

@@ -14,11 +14,7 @@ from ..experiments.variants_folder import ComparisonFolder, is_comparison
 from ..formats.registry import TreeSource
 from ..pairing import ParsedTreebank
 from ..patterns.syntax import compile_pattern
-from ..reports.tree_pages import (
-    write_changes_page,
-    write_parses_page,
-    write_trees_page,
-)
+from ..reports.tree_pages import Selection, write_changes_page, write_parses_page, write_trees_page
 from ..transforms import TransformChain
 from .options import Pairing, Reading, ViewOptions
 
@@ -49,7 +45,7 @@ def view(
         raise SemisrlError(f"the limit is {limit}, but must be at least 1")
     if error is not None:
         check_choice("the error type", error, ERROR_TYPES)
-    compiled = None if pattern is None else compile_pattern(pattern)
+    selection = Selection(limit, None if pattern is None else compile_pattern(pattern), error)
     if variant is not None or (isinstance(source, str | PathLike) and is_comparison(Path(source))):
         if not isinstance(source, str | PathLike) or parsed or against or params or apply:
             raise SemisrlError(
@@ -58,7 +54,7 @@ def view(
             )
         folder = ComparisonFolder(Path(source))
         check_not_read(path, folder.tree_files(), scheme)
-        folder.write_changes(path, variant, treebank, run, scheme, compiled, error, limit=limit)
+        folder.write_changes(path, selection, variant, treebank, run, scheme)
     elif treebank is not None or run is not None:
         raise SemisrlError("--treebank and --run are for --variant")
     elif parsed is None:
@@ -67,19 +63,15 @@ def view(
         transforms = TransformChain(apply)
         check_not_read(path, source, scheme)
         corpus = TreebankReader(source, **those_of(Reading, options))
-        write_trees_page(path, corpus.transformed(transforms), corpus.scheme, compiled, limit)
+        write_trees_page(path, corpus.transformed(transforms), corpus.scheme, selection)
     else:
         check_not_read(path, source, parsed, against, params, scheme)
-        pairs = ParsedTreebank(
-            source, [parsed] if against is None else [parsed, against], **those_of(Pairing, options)
-        )
+        pairs = ParsedTreebank(source, parsed, against, **those_of(Pairing, options))
         if against is None:
-            write_parses_page(path, pairs, compiled, error, limit)
+            write_parses_page(path, pairs, selection)
         else:
             names = _name_of(parsed, "the parse"), _name_of(against, "the other parse")
-            write_changes_page(
-                path, pairs, names, pairs.scheme, pairs.parameters, compiled, error, limit
-            )
+            write_changes_page(path, [pairs], names, selection)
     if not is_stream(path):
         logger.info(f"Wrote {path}")
 

@@ -13,7 +13,7 @@ from ...corpus.base_pipeline import BasePipeline
 from ...corpus.cache import digest
 from ...data.constituents import set_trees
 from ...data.records import Record, sentence_key
-from ...evaluation.bootstrap import Bootstrap
+from ...evaluation.bootstrap import Bootstrap, Parts
 from ...evaluation.matching import count_right_roles, count_roles
 from ...evaluation.tally import Tally
 from ...formats.docbin import annotation_of
@@ -92,25 +92,29 @@ class Task:
             counts.append(totals.tolist())
         return counts
 
-
-def task_figures(counts: Counts, others: dict[str, Counts], resamples: int, seed: int) -> Any:
-    """Return the scores of roles and the oracle recall, and their changes from each of `others`."""
-    bootstrap = Bootstrap(len(counts), resamples, seed)
-    right, predicted, gold, reached, fillers = np.sum(counts, axis=0).tolist()
-    figures = Tally(right, predicted, gold).to_json() | {
-        "f1_interval": bootstrap.interval(_f1_parts(counts)),
-        "ceiling": round(100 * reached / max(fillers, 1), 4),
-    }
-    for name, other in others.items():
-        figures[name] = {
-            "f1": bootstrap.difference(_f1_parts(counts), _f1_parts(other)),
-            "ceiling": bootstrap.difference(np.array(counts)[:, 3:], np.array(other)[:, 3:]),
+    @staticmethod
+    def figures(counts: Counts, others: dict[str, Counts], resamples: int, seed: int) -> Any:
+        """Return the scores of roles and the ceiling, and their changes from each of `others`."""
+        bootstrap = Bootstrap(len(counts), resamples, seed)
+        right, predicted, gold, reached, fillers = np.sum(counts, axis=0).tolist()
+        f1, ceiling = _ratio_parts(counts)
+        figures = Tally(right, predicted, gold).to_json() | {
+            "f1_interval": bootstrap.interval(f1),
+            "ceiling": round(100 * reached / max(fillers, 1), 4),
         }
-    return figures
+        for name, other in others.items():
+            other_f1, other_ceiling = _ratio_parts(other)
+            figures[name] = {
+                "f1": bootstrap.difference(f1, other_f1),
+                "ceiling": bootstrap.difference(ceiling, other_ceiling),
+            }
+        return figures
 
 
-def _f1_parts(counts: Counts) -> Any:
-    return np.array([[2 * right, predicted + gold] for right, predicted, gold, *_ in counts])
+def _ratio_parts(counts: Counts) -> tuple[Parts, Parts]:
+    """Return each record's numerator and denominator of F1, and those of the ceiling."""
+    right, predicted, gold, reached, fillers = np.array(counts).T
+    return np.column_stack([2 * right, predicted + gold]), np.column_stack([reached, fillers])
 
 
 def _with_roles(source: Source) -> list[Record]:

@@ -8,7 +8,7 @@ parses/TREEBANK/VARIANT/changes.html  the sentences that the variant wins and lo
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,8 @@ from ...files import existing, read_text, replacing, write_json
 from ...util.errors import SemisrlError, check_choice, check_version
 from ..formats.brackets import bracketed
 from ..formats.losses import Losses
-from ..pairing import ParsedTreebank, ScoredParse
-from ..patterns.matching import NodePattern
-from ..reports.tree_pages import write_changes_page
+from ..pairing import ParsedTreebank
+from ..reports.tree_pages import Selection, write_changes_page
 from ..scheme import AUTO, SchemeChoice
 from ..tree import Tree
 
@@ -77,14 +76,11 @@ class ComparisonFolder:
     def write_changes(
         self,
         output: Path,
+        selection: Selection,
         variant: str | None,
         treebank: str | None,
         run: str | None = None,
         scheme: SchemeChoice = AUTO,
-        pattern: NodePattern | None = None,
-        error: str | None = None,
-        *,
-        limit: int,
     ) -> None:
         """Draw the sentences that a variant wins and loses most. The arguments are `view`'s."""
         figures, chosen = self._find_variant(variant, treebank)
@@ -94,31 +90,18 @@ class ComparisonFolder:
         ]
         check_choice("the run", run := run or PCFG_RUN, runs)
         has_functions, baseline = run.endswith(_FUNCTIONS), figures["variants"][0]
-        first, second = (
+        treebanks = [
             ParsedTreebank(
                 existing(self.path / side["folder"] / f"{GOLD}.mrg"),
-                [existing(self.path / side["folder"] / f"{run}.mrg")],
+                existing(self.path / side["folder"] / f"{run}.mrg"),
+                apply=() if has_functions else "drop_functions",
                 scheme=figures["scheme"] if scheme == AUTO else scheme,
                 reports_labels=False,
             )
             for side in (chosen, baseline)
-        )
-
-        def pairs() -> Iterator[list[ScoredParse]]:
-            for (one,), (other,) in zip(first, second, strict=False):
-                yield [one, other] if has_functions else list(map(_without_functions, (one, other)))
-
-        write_changes_page(
-            output,
-            pairs(),
-            (chosen["name"], baseline["name"]),
-            first.scheme,
-            first.parameters,
-            pattern,
-            error,
-            limit,
-            with_functions=has_functions,
-        )
+        ]
+        names = chosen["name"], baseline["name"]
+        write_changes_page(output, treebanks, names, selection, with_functions=has_functions)
 
     def _find_variant(self, variant: str | None, treebank: str | None) -> tuple[Any, Any]:
         """Return the entries of results.json for a variant's treebank and for the variant."""
@@ -146,12 +129,3 @@ class ComparisonFolder:
             having = ", ".join(figures["name"] for figures, _ in found)
             raise SemisrlError(f"{self.path}: give --treebank with one of: {having}")
         return found[0]
-
-
-def _without_functions(parse: ScoredParse) -> ScoredParse:
-    """Remove the functions of the gold tree of a parse that was made without them, in place."""
-    for node in parse.gold.root.walk():
-        node.function = ""
-    for brackets in parse.counts.gold, parse.counts.matched:
-        brackets[:] = [bracket._replace(function="") for bracket in brackets]
-    return parse

@@ -1,29 +1,31 @@
 """Training and running the parsers on one variant of a treebank. This is what a worker does."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...corpus.cache import digest
+from ...corpus.cache import code_digest, digest
 from ...experiments.result_cache import ResultCache
-from ...util.errors import SemisrlError
+from ...util.errors import SemisrlError, located
 from ...util.progress import track
 from ..analysis.error_types import errors_of
 from ..benepar.settings import Settings
+from ..corpus import TreebankReader
 from ..parameters import default_parameters
-from ..parses import node_from_preorder, to_preorder
+from ..parses import Parse, PreorderNode, node_from_preorder, to_preorder
 from ..parseval import count_brackets
-from ..parsing import without_crossing_branches
+from ..parsing import without_crossing_branches, without_empty_elements
 from ..pcfg.grammar import grammar_rules, without_start
 from ..pcfg.parser import PCFG
 from ..rules import Rule, count_rules, rules_per_category, unseen_counts
-from ..scheme import Scheme
+from ..splits import held_out_folds
 from ..transforms import TransformChain
+from ..transforms.crossing import virtual_root
 from ..transforms.restoring import restore_crossing
 from ..transforms.shape import drop_functions
 from ..tree import Tree
-from .neural_runs import NeuralRuns
 from .variants_config import TreebankConfig
 from .variants_folder import GOLD, PCFG_RUN, as_brackets, run_name
 from .variants_scores import ParserRun
@@ -32,11 +34,15 @@ if TYPE_CHECKING:
     from .task import Task
 
 CONDITIONS = ("labelled", "with_functions")
+# Built-in transforms drop no tree, and what they refuse they refuse in nearly every tree.
+_TREES_TO_CHECK = 200
 # The parses of a variant that has only these can be scored against the trees as they were read.
 _RESOLVING = {"resolve_crossing", "resolve_crossing_with_traces"}
 
 # Trees by their index in the treebank
 _Trees = dict[int, Tree]
+# Parses as the cache keeps them: the nodes of each, and whether it failed
+_ParseData = list[tuple[list[PreorderNode], bool]]
 
 
 class VariantOutcome(NamedTuple):
@@ -47,24 +53,62 @@ class VariantOutcome(NamedTuple):
     nodes_per_word: float
 
 
-@dataclass
 class VariantRunner:
-    """All that is needed to parse any variant of one treebank.
+    """One treebank, read and split, with all that is needed to parse any of its variants.
+
+    Making one tries each variant, so a mistake shows before any parse. The folder `runs` keeps the
+    finished folds and benepar's checkpoints.
 
     `dropped` has the indices of the trees that each variant drops. A fold trains on the variant's
     trees outside `held_out`, and tests on `folds`: those of them that every variant keeps.
     """
 
-    treebank: TreebankConfig
-    scheme: Scheme
-    trees: list[Tree]
-    dropped: dict[str, set[int]]
-    held_out: list[list[int]]
-    folds: list[list[int]]
-    threads: int | None
-    cache: ResultCache
-    neural: NeuralRuns
-    task: "Task | None"
+    def __init__(
+        self, treebank: TreebankConfig, workers: int | None, runs: Path | None, task: "Task | None"
+    ) -> None:
+        self.treebank, self.task = treebank, task if treebank.task else None
+        self._workers, self._runs, self.cache = workers, runs, ResultCache(runs)
+        corpus = TreebankReader(
+            treebank.paths,
+            scheme=treebank.scheme,
+            encoding=treebank.encoding,
+            skip_invalid=treebank.skip_invalid,
+        )
+        corpus.report_unknown_labels()
+        self.scheme, self.too_long = corpus.scheme, 0
+        self.trees: list[Tree] = []
+        for tree in filter(None, without_empty_elements(corpus, self.scheme)):
+            if len(tree.words()) > treebank.max_words:
+                self.too_long += 1
+            else:
+                virtual_root(tree, self.scheme)
+                self.trees.append(tree)
+        self.dropped = {name: self._check_variant(name) for name in treebank.variants}
+        untested = set[int]().union(*self.dropped.values())
+        self.held_out = held_out_folds(self.trees, treebank.folds, treebank.seed)
+        self.folds = [[index for index in fold if index not in untested] for fold in self.held_out]
+        if not all(0 < len(fold) < len(self.trees) - len(untested) for fold in self.folds):
+            kept = " that no variant drops" if untested else ""
+            raise SemisrlError(
+                f"{treebank.name}: too few different sentences of at most {treebank.max_words} "
+                f"words{kept} to split into training and test sentences"
+            )
+        self.tested = [index for fold in self.folds for index in fold]
+
+    def _check_variant(self, name: str) -> set[int]:
+        """Try a variant's transforms, and return the indices of the trees that they drop."""
+        scheme_changes, grammar_annotations, undo = self.treebank.chains[name].split()
+        chain = TransformChain(
+            [*scheme_changes.names, "resolve_crossing", *grammar_annotations.names]
+        )
+        is_built_in = chain.is_built_in and undo.is_built_in
+        trees = self.trees[:_TREES_TO_CHECK] if is_built_in else self.trees
+        skip_invalid = self.treebank.skip_invalid and not is_built_in
+        with located(f"{self.treebank.name}, variant {name}"):
+            copies = (tree.copy() for tree in track(trees, f"Checking {name}"))
+            annotated = chain.apply_to_all(copies, self.scheme, skip_invalid)
+            undone = (tree and undo.undo_in(tree, self.scheme) for tree in annotated)
+            return {index for index, tree in enumerate(undone) if tree is None}
 
     def run(self, name: str) -> VariantOutcome:
         """Parse one variant with each parser, with and without functions."""
@@ -72,17 +116,17 @@ class VariantRunner:
         kept = {i: tree for i, tree in enumerate(self.trees) if i not in self.dropped[name]}
         changed = self._transformed(kept, scheme_changes, name).values()
         gold = dict(zip(kept, without_crossing_branches(changed, self.scheme), strict=True))
-        tested = [index for fold in self.folds for index in fold]
         is_scored_as_read = _RESOLVING.issuperset(scheme_changes.names) and any(
-            self.trees[index].crosses(self.scheme.is_content) for index in tested
+            self.trees[index].crosses(self.scheme.is_content) for index in self.tested
         )
         runs: dict[str, dict[str, ParserRun]] = {}
-        texts = {GOLD: as_brackets(gold[index] for index in tested)}
+        texts = {GOLD: as_brackets(gold[index] for index in self.tested)}
         # The functions are dropped in place, so the runs that have them come first.
         for condition in reversed(CONDITIONS):
             has_functions = condition == "with_functions"
-            for tree in () if has_functions else gold.values():
-                drop_functions(tree, self.scheme)
+            if not has_functions:
+                for tree in gold.values():
+                    drop_functions(tree, self.scheme)
             annotated = gold
             if grammar_annotations.names:
                 annotated = self._transformed(gold, grammar_annotations, name)
@@ -95,9 +139,8 @@ class VariantRunner:
                 )
                 description = f"Parsing {name}, {condition.replace('_', ' ')}"
                 lines = []
-                for index, (tree, is_failed) in zip(
-                    tested, track(results, description, len(tested)), strict=True
-                ):
+                results = track(results, description, len(self.tested))
+                for index, (tree, is_failed) in zip(self.tested, results, strict=True):
                     parsed = undo.undo_in(tree, self.scheme)
                     lines.append(as_brackets([parsed]))
                     as_read = self.trees[index] if is_scored_as_read and has_functions else None
@@ -140,9 +183,30 @@ class VariantRunner:
             training = [tree for index, tree in annotated.items() if index not in excluded]
             task = self.task if settings is self.treebank.benepar[-1] and not number else None
             test = [gold[index] for index in fold]
-            parses, counts = self.neural.run(training, test, settings, self.scheme, task)
-            run.task = run.task or counts
-            yield from ((tree, False) for tree in parses)
+            done = self._benepar_fold(training, test, settings, task)
+            run.task = run.task or done["task"]
+            yield from _rebuilt(test, done["parses"])
+
+    def _benepar_fold(
+        self, training: list[Tree], test: list[Tree], settings: Settings, task: "Task | None"
+    ) -> Any:
+        """Return a fold's "parses" and the counts of the "task", from the cache if possible."""
+        trees = [digest(*(repr(tree.root.walk()) for tree in part)) for part in (training, test)]
+        inputs = trees, repr(settings), self.scheme.name, task and task.identity
+        name = digest(code_digest(), *map(repr, inputs))[:12]
+        checkpoint = self._runs and self._runs / f"benepar-{name}.checkpoint"
+
+        def work() -> dict[str, Any]:
+            from ..benepar.training import train
+
+            threads = self._workers and 1
+            model = train(training, settings, self.scheme, checkpoint=checkpoint, workers=threads)
+            return {"parses": _as_data(model.parse(test)), "task": task and task.counts(model)}
+
+        done = self.cache.step("benepar", work, *inputs)
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)
+        return done
 
     def _pcfg_parses(
         self, run: ParserRun, gold: _Trees, annotated: _Trees
@@ -154,20 +218,28 @@ class VariantRunner:
             run.test_rules.update(unseen_counts(rules, count_rules(annotated[i] for i in fold)))
             run.rules = run.rules or rules_per_category(without_start(rules))
             test = [gold[index] for index in fold]
-            for tree, (nodes, is_failed) in zip(test, self._parse_fold(rules, test), strict=True):
-                yield replace(tree, root=node_from_preorder(nodes, tree.words())), is_failed
+            yield from _rebuilt(test, self._pcfg_fold(rules, test))
 
-    def _parse_fold(self, rules: Counter[Rule], test: list[Tree]) -> Any:
-        """Return the nodes of each parse and whether it failed, from the cache if possible."""
+    def _pcfg_fold(self, rules: Counter[Rule], test: list[Tree]) -> Any:
+        """Return a fold's parses, from the cache if possible."""
         fallback = self.treebank.fallback
+        # Each variant runs in its own process, and spare workers become threads of the PCFG.
+        threads = self._workers and max(1, self._workers // len(self.treebank.variants))
 
-        def work() -> list[tuple[object, bool]]:
-            parses = PCFG(rules, workers=self.threads, fallback=fallback).parse(test)
-            return [
-                (to_preorder(parse.tree), parse.is_failed)
-                for parse in track(parses, "Sentences of the fold", len(test))
-            ]
+        def work() -> _ParseData:
+            parses = PCFG(rules, workers=threads, fallback=fallback).parse(test)
+            return _as_data(track(parses, "Sentences of the fold", len(test)))
 
         sentences = [[tree.root.label, *(word.label for word in tree.words())] for tree in test]
         inputs = digest(repr(sorted(rules.items())), repr(sentences))
         return self.cache.step("pcfg", work, inputs, fallback)
+
+
+def _as_data(parses: Iterable[Parse]) -> _ParseData:
+    return [(to_preorder(parse.tree), parse.is_failed) for parse in parses]
+
+
+def _rebuilt(test: list[Tree], parses: _ParseData) -> Iterator[tuple[Tree, bool]]:
+    """Yield each parse over the words of its test tree, and whether it failed."""
+    for tree, (nodes, is_failed) in zip(test, parses, strict=True):
+        yield replace(tree, root=node_from_preorder(nodes, tree.words())), is_failed

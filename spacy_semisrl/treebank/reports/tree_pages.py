@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +14,27 @@ from ..analysis.shared import SharedBrackets
 from ..drawing import WRONG_FUNCTION, draw
 from ..node import Node
 from ..pairing import ParsedTreebank, ScoredParse
-from ..parameters import EvalbParameters
-from ..parseval import Bracket, bracket_nodes
+from ..parseval import Bracket, bracket_nodes, matching_nodes
 from ..patterns.matching import NodePattern
 from ..scheme import Scheme
 from ..tree import Tree
+
+_ERROR_MARKS = ["missing", "extra", WRONG_FUNCTION]
+
+
+class Selection(NamedTuple):
+    """Which sentences are drawn: up to `limit` of those with a match and an error of a type."""
+
+    limit: int
+    pattern: NodePattern | None = None
+    error: str | None = None
+
+    def description(self) -> str:
+        """Return the conditions as words to follow "sentences", or "" if there are none."""
+        conditions = ["a match"] if self.pattern else []
+        if self.error:
+            conditions.append(f"an error of the type {self.error}")
+        return f" with {' and '.join(conditions)}" if conditions else ""
 
 
 class TreeFigure(NamedTuple):
@@ -46,9 +62,10 @@ class PageSection(NamedTuple):
 
 
 def write_trees_page(
-    path: Path, trees: Iterable[Tree], scheme: Scheme, pattern: NodePattern | None, limit: int
+    path: Path, trees: Iterable[Tree], scheme: Scheme, selection: Selection
 ) -> None:
     """Draw the first trees, or the first that have a match, which is marked."""
+    pattern = selection.pattern
 
     def selected() -> Iterator[tuple[int, Tree, dict[Node, str]]]:
         for number, tree in enumerate(trees, 1):
@@ -59,7 +76,7 @@ def write_trees_page(
     chosen = selected()
     sentences = [
         DrawnSentence(number, tree, "", [[TreeFigure("", draw(tree.root, marks))]])
-        for number, tree, marks in islice(chosen, limit)
+        for number, tree, marks in islice(chosen, selection.limit)
     ]
     total = len(sentences) + sum(1 for _ in chosen)
     summary = counted(total, "tree") + (" with a match." if pattern else ".")
@@ -68,11 +85,9 @@ def write_trees_page(
     _write(path, "Trees", summary, [PageSection("", sentences)], ["match"] if pattern else [])
 
 
-def write_parses_page(
-    path: Path, pairs: ParsedTreebank, pattern: NodePattern | None, error: str | None, limit: int
-) -> None:
+def write_parses_page(path: Path, pairs: ParsedTreebank, selection: Selection) -> None:
     """Draw the parses that have the most wrong brackets, each beside its gold tree."""
-    drawer, counts = _ParseDrawer(pairs.scheme, pairs.parameters, pattern, error), Counter[str]()
+    drawer, counts = _ParseDrawer(pairs, selection), Counter[str]()
 
     def selected() -> Iterator[ScoredParse]:
         for (parse,) in pairs:
@@ -80,36 +95,33 @@ def write_parses_page(
                 counts.update(all=1, wrong=bool(parse.counts.wrong))
                 yield parse
 
-    worst = heapq.nlargest(limit, selected(), key=lambda parse: drawer.cost(parse, error))
+    worst = heapq.nlargest(selection.limit, selected(), key=drawer.cost)
     sentences = [
         DrawnSentence(parse.number, parse.gold, "", [drawer.figures(parse, "gold", "parse")])
         for parse in worst
     ]
     summary = (
-        f"Of {counted(counts['all'], 'sentence')}{drawer.selection}, {counts['wrong']:,} have "
-        f"wrong brackets. {len(worst):,} are drawn, those with the most first."
+        f"Of {counted(counts['all'], 'sentence')}{selection.description()}, {counts['wrong']:,} "
+        f"have wrong brackets. {len(worst):,} are drawn, those with the most first."
     )
     _write(path, "Parses and their gold trees", summary, [PageSection("", sentences)], _ERROR_MARKS)
 
 
 def write_changes_page(
     path: Path,
-    pairs: Iterable[Sequence[ScoredParse]],
+    treebanks: Sequence[ParsedTreebank],
     names: tuple[str, str],
-    scheme: Scheme,
-    parameters: EvalbParameters,
-    pattern: NodePattern | None,
-    error: str | None,
-    limit: int,
+    selection: Selection,
     *,
     with_functions: bool = False,
 ) -> None:
     """Draw the sentences that the first of two parses wins and loses most, half the limit each.
 
-    If the two have the same gold tree, the one with fewer wrong brackets wins. If they are of two
-    variants, it is the one that finds more of the gold brackets that both have.
+    If they are of one treebank, the one with fewer wrong brackets wins. If they are of two, which
+    are variants, it is the one that finds more of the gold brackets that both have.
     """
-    drawer, half = _ParseDrawer(scheme, parameters, pattern, error), (limit + 1) // 2
+    drawer, half = _ParseDrawer(treebanks[0], selection), (selection.limit + 1) // 2
+    pairs = (list(chain.from_iterable(parses)) for parses in zip(*treebanks, strict=False))
     counts = Counter[int]()
     # For each direction, a heap of the largest changes so far
     largest: dict[int, list[tuple[int, int, str, Sequence[ScoredParse]]]] = {1: [], -1: []}
@@ -132,7 +144,7 @@ def write_changes_page(
         for direction, verb in ((1, "wins"), (-1, "loses"))
     ]
     summary = (
-        f"Of {counted(counts.total(), 'sentence')}{drawer.selection}, {names[0]} wins "
+        f"Of {counted(counts.total(), 'sentence')}{selection.description()}, {names[0]} wins "
         f"{counts[1]:,} and loses {counts[-1]:,}."
     )
     _write(path, f"{names[0]} against {names[1]}", summary, sections, _ERROR_MARKS)
@@ -154,32 +166,22 @@ def _gain(one: ScoredParse, other: ScoredParse, with_functions: bool) -> tuple[i
 class _ParseDrawer:
     """Selects parses by a pattern and a type of error, and draws them with their errors marked."""
 
-    def __init__(
-        self,
-        scheme: Scheme,
-        parameters: EvalbParameters,
-        pattern: NodePattern | None,
-        error: str | None,
-    ) -> None:
-        self._scheme, self._parameters = scheme, parameters
-        self._pattern, self._error = pattern, error
-        conditions = ["a match"] if pattern else []
-        if error:
-            conditions.append(f"an error of the type {error}")
-        self.selection = f" with {' and '.join(conditions)}" if conditions else ""
+    def __init__(self, treebank: ParsedTreebank, selection: Selection) -> None:
+        self._scheme, self._parameters = treebank.scheme, treebank.parameters
+        self._pattern, self._error = selection.pattern, selection.error
 
     def is_selected(self, parses: Sequence[ScoredParse]) -> bool:
         """Return whether a sentence has the match and the error that were asked for."""
         if self._pattern and not self._pattern.matches_in(parses[0].gold, self._scheme):
             return False
-        return not self._error or any(self.cost(parse, self._error) for parse in parses)
+        return not self._error or any(map(self.cost, parses))
 
-    def cost(self, parse: ScoredParse, error_type: str | None) -> int:
-        """Return the number of wrong brackets of a parse, or of those of one type of error."""
-        if not error_type:
+    def cost(self, parse: ScoredParse) -> int:
+        """Return the number of wrong brackets of a parse, or of those of the selected error."""
+        if not self._error:
             return parse.counts.wrong
         errors = errors_of(parse.counts, self._scheme, self._parameters)
-        return sum(error.brackets for error in errors if error.type == error_type)
+        return sum(error.brackets for error in errors if error.type == self._error)
 
     def groups(self, pair: Sequence[ScoredParse], names: Sequence[str]) -> list[list[TreeFigure]]:
         """Return the figures of two parses of a sentence, each with its gold tree."""
@@ -207,24 +209,14 @@ class _ParseDrawer:
         self, gold: dict[Node, Bracket], parsed: dict[Node, Bracket]
     ) -> tuple[dict[Node, str], dict[Node, str]]:
         """Return the marks of the phrases that have no counterpart, in gold and in the parse."""
-        missing, extra = {}, dict.fromkeys(parsed, "extra")
-        has_functions = any(bracket.function for bracket in parsed.values())
-        unused: dict[int, list[Node]] = {}
-        for node, bracket in parsed.items():
-            unused.setdefault(bracket.span, []).append(node)
-        for node, bracket in gold.items():
-            for other in unused.get(bracket.span, ()):
-                if self._parameters.are_same_category(node.label, other.label):
-                    unused[bracket.span].remove(other)
-                    is_wrong = has_functions and node.function != other.function
-                    extra[other] = WRONG_FUNCTION if is_wrong else ""
-                    break
-            else:
-                missing[node] = "missing"
+        matches = matching_nodes(gold, parsed, self._parameters)
+        missing = {node: "missing" for node in gold if node not in matches}
+        extra = dict.fromkeys(parsed, "extra")
+        has_functions = any(node.function for node in parsed)
+        for node, other in matches.items():
+            is_wrong = has_functions and node.function != other.function
+            extra[other] = WRONG_FUNCTION if is_wrong else ""
         return missing, extra
-
-
-_ERROR_MARKS = ["missing", "extra", WRONG_FUNCTION]
 
 
 def _write(
