@@ -63,11 +63,9 @@ def align_all(
         size = instances.starts[instance + 1] - first
         best[:], best_partner[:] = 0, UNALIGNED
         for j in range(size):
-            word, relation, kind = (
-                instances.words[first + j],
-                instances.relations[first + j],
-                instances.types[first + j],
-            )
+            word = instances.words[first + j]
+            relation = instances.relations[first + j]
+            kind = instances.types[first + j]
             # With no branches, this compiles to vector instructions.
             for i in range(count):
                 syn = max(1.0 * (relations[i] == relation), a * (types[i] == kind))

@@ -60,12 +60,6 @@ class Profiler:
         return [profile, structure.passive, sentence_key(sentence.text), sentence_key(before.text)]
 
 
-def profiled_instances(described: Iterable[DescribedInstance]) -> Iterator[ProfiledInstance]:
-    """Convert each description that a Profiler made into a ProfiledInstance."""
-    for predicate, (profile, is_passive, sentence, before), instance in described:
-        yield ProfiledInstance(predicate, Profile(*profile), is_passive, sentence, before, instance)
-
-
 @dataclass(slots=True)
 class _Neighbour:
     """An instance, with its score for each seed that it could serve and 0 for the others."""
@@ -110,8 +104,11 @@ class Miner:
 
     def consider(self, described: Iterable[DescribedInstance]) -> None:
         """Keep those of these instances that are nearer to a seed than its present neighbours."""
-        instances = profiled_instances(described)
-        fresh = (instance for instance in instances if instance.sentence not in self.excluded)
+        fresh = (
+            ProfiledInstance(predicate, Profile(*profile), is_passive, sentence, before, instance)
+            for predicate, (profile, is_passive, sentence, before), instance in described
+            if sentence not in self.excluded
+        )
         for chunk in minibatch(fresh, _CHUNK_SIZE):
             by_predicate: dict[PredicateType, list[ProfiledInstance]] = {}
             for instance in chunk:

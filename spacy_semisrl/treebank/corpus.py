@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from ..util.diagnostics import Diagnostics
 from ..util.progress import track
-from .formats.registry import TreeSource, read_trees
+from .formats.registry import TreeReading, TreeSource
 from .normalization import normalized
 from .scheme import AUTO, LabelCounts, Scheme, SchemeChoice, choose_scheme
 from .transforms import TransformChain
@@ -34,12 +34,11 @@ class TreebankReader:
         skip_invalid: bool = False,
         allow_empty: bool = False,
     ) -> None:
-        trees = read_trees(
-            source, format, encoding, skip_invalid=skip_invalid, allow_empty=allow_empty
-        )
+        trees = TreeReading(format, encoding, skip_invalid, allow_empty).trees(source)
         sample = list(islice(trees, _SCHEME_SAMPLE_SIZE))
         self.scheme: Scheme = choose_scheme(scheme, filter(None, sample))
         self.encoding, self.skip_invalid = encoding, skip_invalid
+        self._reports_labels = False
         self.with_gaps = self._normalized(chain(sample, trees))
         if not isinstance(source, Tree):
             self.with_gaps = track(self.with_gaps, "Reading trees")
@@ -51,26 +50,21 @@ class TreebankReader:
         )
 
     def _normalized(self, trees: Iterable[Tree | None]) -> Iterator[Tree | None]:
-        diagnostics = Diagnostics(shown=1)
+        diagnostics, labels = Diagnostics(shown=1), LabelCounts()
         for tree in trees:
-            yield tree and normalized(tree, self.scheme, diagnostics)
+            result = tree and normalized(tree, self.scheme, diagnostics)
+            if result and self._reports_labels:
+                labels.add(result)
+            yield result
         diagnostics.report()
+        self.scheme.report_unknown(labels)
 
     def __iter__(self) -> Iterator[Tree]:
         return filter(None, self.with_gaps)
 
-    def report_unknown_labels(self) -> "TreebankReader":
+    def report_unknown_labels(self) -> None:
         """Have the labels that the scheme does not list logged after the last tree."""
-        self.with_gaps = self._counting_labels(self.with_gaps)
-        return self
-
-    def _counting_labels(self, trees: Iterable[Tree | None]) -> Iterator[Tree | None]:
-        labels = LabelCounts()
-        for tree in trees:
-            if tree:
-                labels.add(tree)
-            yield tree
-        self.scheme.report_unknown(labels)
+        self._reports_labels = True
 
     def transformed(
         self, transforms: TransformChain, *, reports_labels: bool = True

@@ -65,10 +65,10 @@ def read_parameters(path: Path) -> EvalbParameters:
         if key in _NUMBER_KEYWORDS:
             if not (values and values[0].isdecimal() and len(values[0]) < 10):
                 raise SemisrlError(f"{origin}: {key} needs a whole number")
-        elif len(values) != 1 + (key in _PAIR_KEYWORDS):
-            raise SemisrlError(
-                f"{origin}: {key} needs {'two values' if key in _PAIR_KEYWORDS else 'one value'}"
-            )
+        elif key in _PAIR_KEYWORDS and len(values) != 2:
+            raise SemisrlError(f"{origin}: {key} needs two values")
+        elif key in _LABEL_KEYWORDS and len(values) != 1:
+            raise SemisrlError(f"{origin}: {key} needs one value")
         # Reading a tree turns $-LRB- into $(, but keeps Penn's tag -LRB-, so match both spellings.
         spellings = {*values, *map(unescaped, values)}
         if key == "CUTOFF_LEN":

@@ -1,7 +1,5 @@
 """What makes a tree valid, and the limits of its size."""
 
-from collections.abc import Iterator
-
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from .node import Node
@@ -30,14 +28,6 @@ def leave_out(error: SemisrlError, skip_invalid: bool, diagnostics: Diagnostics)
     diagnostics.add("Invalid trees left out", str(error))
 
 
-def _levels(root: Node) -> Iterator[list[Node]]:
-    """Yield the nodes at each depth, starting with the root."""
-    level = [root]
-    while level:
-        yield level
-        level = [child for node in level for child in node.children]
-
-
 def check_tree(tree: Tree, *, allow_deletions: bool = False) -> None:
     """Raise an error if a tree is malformed or over the size limits.
 
@@ -46,7 +36,8 @@ def check_tree(tree: Tree, *, allow_deletions: bool = False) -> None:
     """
     seen: set[Node] = set()
     positions = []
-    for depth, level in enumerate(_levels(tree.root)):
+    level, depth = [tree.root], 0
+    while level:
         for node in level:
             if node in seen:
                 raise SemisrlError(f"a node {node.label} has two parents")
@@ -62,6 +53,8 @@ def check_tree(tree: Tree, *, allow_deletions: bool = False) -> None:
                 raise SemisrlError(f"{'a phrase' if node.word is None else node.word} has no label")
         if depth > MAX_DEPTH or len(seen) > MAX_WORDS:
             check_size(len(seen), len(positions), depth)
+        level = [child for node in level for child in node.children]
+        depth += 1
     if allow_deletions and len({p for p in positions if p >= 0}) == len(positions):
         return
     if sorted(positions) != list(range(len(positions))):

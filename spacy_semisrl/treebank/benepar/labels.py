@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..node import Node
-from ..tree import Tree
+from ..tree import Tree, bounds
 
 # The (category, function) pairs of a unary chain, from the top down. A word's function is a last
 # pair with the category "".
@@ -27,14 +27,12 @@ class LabelledSpan(NamedTuple):
 def spans_of(tree: Tree) -> list[LabelledSpan]:
     """Return the labelled spans of a tree without crossing branches, except a virtual root."""
     chains: dict[tuple[int, int], SpanLabel] = {}
-    bounds: dict[Node, tuple[int, int]] = {}
-    for node in reversed(tree.root.walk()):
+    for node, mask in reversed(tree.spans().items()):
+        span = bounds(mask)
         if node.is_word:
-            span = bounds[node] = node.position, node.position + 1
             if node.function:
                 chains[span] = (("", node.function),)
         elif not (node is tree.root and tree.has_virtual_root):
-            span = bounds[node] = bounds[node.children[0]][0], bounds[node.children[-1]][1]
             chains[span] = ((node.label, node.function), *chains.get(span, ()))
     return [LabelledSpan(*span, label) for span, label in chains.items()]
 

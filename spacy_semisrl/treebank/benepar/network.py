@@ -64,10 +64,8 @@ def patch_benepar() -> None:
 def _with_special_tokens(tokenizer: Any, token_ids: list[int]) -> list[int]:
     """Surround token ids with the special tokens that the tokenizer puts around a text."""
     example = tokenizer("a", return_special_tokens_mask=True)
-    ids, word_positions = (
-        example["input_ids"],
-        np.flatnonzero(np.equal(example["special_tokens_mask"], 0)),
-    )
+    ids = example["input_ids"]
+    word_positions = np.flatnonzero(np.equal(example["special_tokens_mask"], 0))
     return [*ids[: word_positions[0]], *token_ids, *ids[word_positions[-1] + 1 :]]
 
 

@@ -76,10 +76,10 @@ class Benepar:
                     )
                 tops = nodes_of(list(map(bare, tree.words())), prediction.spans)
                 if self.root is None and len(tops) == 1:
-                    yield Parse(replace(tree, root=tops[0]), prediction.logprob)
+                    root = tops[0]
                 else:
                     root = Node(VIRTUAL_ROOT if self.root is None else self.root, tops)
-                    yield Parse(replace(tree, root=root), prediction.logprob)
+                yield Parse(replace(tree, root=root), prediction.logprob)
         diagnostics.report()
 
     def predict(self, sentences: Sequence[ParserInput]) -> list[SpanParse]:

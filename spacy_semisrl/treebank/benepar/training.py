@@ -1,8 +1,7 @@
 """The training loop for benepar, with a budget, early stopping and resumable checkpoints."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from itertools import islice
@@ -17,7 +16,7 @@ from ...util.diagnostics import logger
 from ...util.errors import SemisrlError
 from ...util.progress import track
 from ..parameters import default_parameters
-from ..parseval import count_brackets, detailed_scores
+from ..parseval import count_brackets, total_scores
 from ..scheme import Scheme
 from ..splits import held_out_folds
 from ..tree import Tree
@@ -125,16 +124,9 @@ class _Trainer:
             (name, tensor) for name, tensor in network.named_parameters() if tensor.requires_grad
         ]
         self.weights = [tensor for _, tensor in named]
-        groups = [
-            {
-                "params": [
-                    tensor
-                    for name, tensor in named
-                    if name.startswith("pretrained_") == is_pretrained
-                ]
-            }
-            for is_pretrained in (False, True)
-        ]
+        pretrained = [tensor for name, tensor in named if name.startswith("pretrained_")]
+        others = [tensor for name, tensor in named if not name.startswith("pretrained_")]
+        groups = [{"params": others}, {"params": pretrained}]
         self.optimizer = torch.optim.AdamW(
             groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
         )
@@ -211,11 +203,13 @@ class _Trainer:
 
     def _evaluate(self) -> None:
         """Score the averaged weights on the dev trees, and keep them if they are the best yet."""
-        with _swapped_weights(self.weights, self.average):
-            pairs = zip(self.dev, self.model.parse(self.dev), strict=True)
-            scores = detailed_scores(
-                [count_brackets(gold, parse.tree, self.parameters, False) for gold, parse in pairs]
-            )
+        current = _copies(self.weights)
+        _assign(self.weights, self.average)
+        pairs = zip(self.dev, self.model.parse(self.dev), strict=True)
+        scores = total_scores(
+            [count_brackets(gold, parse.tree, self.parameters, False) for gold, parse in pairs]
+        )
+        _assign(self.weights, current)
         f1, progress = scores["with_functions"]["f1"], self.progress
         logger.info(f"Step {progress.steps:,}: F1 {f1:.2f} on {len(self.dev):,} dev trees")
         progress.checks_since_best += 1
@@ -280,12 +274,3 @@ def _assign(weights: Sequence[Tensor], values: Sequence[Tensor]) -> None:
     """Copy `values` into `weights`, in place."""
     for tensor, value in zip(weights, values, strict=True):
         tensor.detach().copy_(value)
-
-
-@contextmanager
-def _swapped_weights(weights: Sequence[Tensor], values: Sequence[Tensor]) -> Iterator[None]:
-    """Give `weights` the given values within a block, and restore them afterwards."""
-    original = _copies(weights)
-    _assign(weights, values)
-    yield
-    _assign(weights, original)

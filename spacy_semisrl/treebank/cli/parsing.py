@@ -15,10 +15,7 @@ from .inspecting import OutputFile
 @with_flags
 def train(
     source: Annotated[Path, Argument(metavar="TRAIN", help="The training trees.")],
-    output: Annotated[
-        Path,
-        output_flag("The folder for the model.", Panel.OUTPUT),
-    ],
+    output: Annotated[Path, output_flag("The folder for the model.", Panel.OUTPUT)],
     **options: Unpack[TrainOptions],
 ) -> None:
     """Train a benepar model. Run the same command again to resume after an interruption."""

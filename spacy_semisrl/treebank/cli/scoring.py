@@ -68,18 +68,18 @@ def _print_totals(scores: dict[str, Any]) -> None:
 
 def _print_errors(scores: dict[str, Any], kinds: dict[str, str]) -> None:
     """Print the errors by type, beside those of the other parses, and the commonest confusions."""
-    sides = [scores["errors"], *([scores["against"]["errors"]] if "against" in scores else [])]
-    header = ["type", "errors", "wrong brackets", "against: errors", "wrong brackets"]
+    sides, header = [scores["errors"]], ["type", "errors", "wrong brackets"]
+    if "against" in scores:
+        sides.append(scores["against"]["errors"])
+        header += ["against: errors", "wrong brackets"]
+    counts = "errors", "brackets"
     rows = [
-        [
-            kind,
-            *(side.get(kind, {}).get(key, 0) for side in sides for key in ("errors", "brackets")),
-        ]
+        [kind] + [side.get(kind, {}).get(key, 0) for side in sides for key in counts]
         for kind in sides[0] | sides[-1]
     ]
     if rows:
         print_line()
-        print_table(header[: len(rows[0])], rows)
+        print_table(header, rows)
     for heading, key in kinds.items():
         if pairs := scores["confusions"][key][:_MAX_CONFUSIONS]:
             print_line()

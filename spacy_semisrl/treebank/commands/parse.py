@@ -9,7 +9,7 @@ from ...util.diagnostics import counted, logger
 from ...util.errors import SemisrlError, check_choice
 from ...util.options import those_of, with_options
 from ...util.progress import track
-from ..benepar.settings import check_installed, is_model
+from ..benepar.settings import Settings, check_installed, is_model, make_settings
 from ..corpus import TreebankReader, discarding, rare_garbage_collection
 from ..formats.registry import TreeSource, output_format
 from ..parses import Parse, Parser
@@ -18,7 +18,7 @@ from ..pcfg.parser import PCFG
 from ..transforms import TransformChain
 from .convert import write_trees
 from .options import ParseOptions, Reading
-from .train import settings_of, trained_benepar
+from .train import trained_benepar
 
 _FOR_TRAINING = "dev", "input", "encoder", "minutes", "steps"
 
@@ -55,7 +55,7 @@ def parse(
         )
     if fallback and (is_trained or trains_benepar):
         raise SemisrlError("--fallback is for the PCFG; benepar parses every sentence")
-    settings = settings_of(options) if trains_benepar else None
+    settings = make_settings(**those_of(Settings, options)) if trains_benepar else None
     transforms = TransformChain(options["apply"])
     scheme_changes, _, undo = transforms.split()
     check_workers(workers)

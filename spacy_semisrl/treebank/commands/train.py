@@ -26,9 +26,11 @@ def train(source: TreeSource, output: Pathish, **options: Unpack[TrainOptions]) 
         source: The training trees: a file, a folder, a Tree or a list of these.
         output: The folder for the model. The checkpoint is the file ``OUTPUT.checkpoint``.
     """
-    settings, transforms = settings_of(options), TransformChain(options["apply"])
+    settings = make_settings(**those_of(Settings, options))
+    transforms = TransformChain(options["apply"])
     dev, scheme = options["dev"], options["scheme"]
-    if names := transforms.split()[1].names:
+    _, grammar_annotations, _ = transforms.split()
+    if names := grammar_annotations.names:
         raise SemisrlError(f"{names[0]} is a grammar annotation, which a saved model cannot undo")
     check_workers(options["workers"])
     check_output_folder(output, source, dev, options["encoder"])
@@ -49,11 +51,6 @@ def train(source: TreeSource, output: Pathish, **options: Unpack[TrainOptions]) 
     logger.info(f"Saved the model to {output}")
     if checkpoint.exists():
         logger.info(f"To train further, rerun with a larger budget; otherwise delete {checkpoint}")
-
-
-def settings_of(options: TrainOptions) -> Settings:
-    """Return the checked settings of benepar's training."""
-    return make_settings(**those_of(Settings, options))
 
 
 def trained_benepar(

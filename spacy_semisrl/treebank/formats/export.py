@@ -163,14 +163,15 @@ def _parse_row(
                 fields, comment = fields[:index], line[match.start() + 2 :].strip()
                 break
     has_lemma = len(fields) % 2 == 0
-    if len(fields) < 5 or version not in (None, 3 + has_lemma):
+    row_version = 4 if has_lemma else 3
+    if len(fields) < 5 or version not in (None, row_version):
         return None
     # A #BOS line has five fields too, and a comment line may end in a number: neither is a row.
     if fields[0] == "#BOS" and fields[2].isdecimal() and fields[3].isdecimal():
         return None
     if fields[0].startswith("%%") and (" " in fields[0] or f"{fields[0]}\t" not in line):
         return None
-    tag, morph, *edges = fields[1 + has_lemma :]
+    tag, morph, *edges = fields[2:] if has_lemma else fields[1:]
     if " " in "".join([tag, morph, *edges]) or not all(map(_NUMBER.fullmatch, edges[1::2])):
         return None
     (function, parent), *secondary = zip(
@@ -179,7 +180,7 @@ def _parse_row(
     node = Node(tag, function=function, word=fields[0], morph=value_or_empty(morph))
     node.lemma = value_or_empty(fields[1]) if has_lemma else ""
     node.attributes = {"comment": comment} if comment else None
-    return _ExportRow(origin, node, parent, secondary, 3 + has_lemma)
+    return _ExportRow(origin, node, parent, secondary, row_version)
 
 
 def _build_tree(sentence: _ExportSentence) -> Tree:

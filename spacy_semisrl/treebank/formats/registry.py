@@ -24,7 +24,7 @@ TreeSource = Pathish | Tree | Iterable[Pathish | Tree]
 class TreeFormat:
     """A treebank file format. `lines` is its writer, or None if it can only be read.
 
-    `may_cross` says whether the format can represent crossing branches.
+    The writer is given at least one tree. `may_cross` says whether branches may cross in it.
     """
 
     suffixes: tuple[str, ...]
@@ -62,33 +62,12 @@ _WRITER_BY_SUFFIX = {
 _SNIFFED_BYTES = 65_536
 
 
-def read_trees(
-    source: TreeSource,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    *,
-    skip_invalid: bool = False,
-    allow_empty: bool = False,
-) -> Iterator[Tree | None]:
-    """Return a lazy iterator over the valid trees of a source, with None for each that is left out.
-
-    A missing path raises at once, before any long work. What was left out or passed over is logged
-    at the end. `allow_empty` accepts trees without words, such as (()), which some parsers write
-    when they fail.
-    """
-    if format is not None:
-        format = _ALIASES.get(format, format)
-        check_choice("--from", format, FORMATS)
-    items = [source] if isinstance(source, str | PathLike | Tree) else source
-    for item in items if isinstance(items, list | tuple) else ():
-        if not isinstance(item, Tree):
-            existing(item)
-    return _TreeReading(format, encoding, skip_invalid, allow_empty).trees(items)
-
-
 @dataclass
-class _TreeReading:
-    """One pass over a source, whose findings are summed up over all its files."""
+class TreeReading:
+    """One pass over a source, whose findings are summed up over all its files and logged last.
+
+    `allow_empty` accepts trees without words, such as (()), which parsers write when they fail.
+    """
 
     format: str | None
     encoding: str
@@ -96,8 +75,18 @@ class _TreeReading:
     allow_empty: bool
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
 
-    def trees(self, items: Iterable[Pathish | Tree]) -> Iterator[Tree | None]:
-        """Yield the trees of each file or folder, and a copy of each Tree that is given."""
+    def __post_init__(self) -> None:
+        if self.format is not None:
+            self.format = _ALIASES.get(self.format, self.format)
+            check_choice("--from", self.format, FORMATS)
+
+    def trees(self, source: TreeSource) -> Iterator[Tree | None]:
+        """Yield the valid trees, with None for each that is left out. A given Tree is copied."""
+        items = [source] if isinstance(source, str | PathLike | Tree) else source
+        # A missing path raises at once, before any long work.
+        for item in items if isinstance(items, list | tuple) else ():
+            if not isinstance(item, Tree):
+                existing(item)
         for number, item in enumerate(items, 1):
             if isinstance(item, Tree):
                 yield self._accepted(_checked_copy(item, item.origin or f"tree {number}"))

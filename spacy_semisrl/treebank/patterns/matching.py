@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from ..node import Node
 from ..scheme import Scheme
@@ -66,11 +65,8 @@ def _has_function(wanted: Text, function: str) -> bool:
     return bool(function) and _matches(wanted, function)
 
 
-class Condition(Protocol):
-    """What a node must satisfy beside its description."""
-
-    def select(self, tree: SearchedTree, nodes: list[Position]) -> list[Position]:
-        """Return those of the nodes that satisfy the condition, in the same order."""
+# What a node must satisfy beside its description. It returns those nodes that do, in their order.
+Condition = Callable[[SearchedTree, list[Position]], list[Position]]
 
 
 class NodePattern:
@@ -99,7 +95,7 @@ class NodePattern:
         else:
             found = [node for node in nodes if accepts(node.label, node.function)]
             found += [Leaf(node) for node in nodes if node.word and accepts(node.word)]
-        return AllOf(self.conditions).select(tree, found)
+        return all_of(self.conditions, tree, found)
 
     def matches_in(self, tree: Tree, scheme: Scheme) -> list[NodeMatch]:
         """Return the matches in a tree, in preorder."""
@@ -116,48 +112,29 @@ class NodePattern:
         return matches
 
 
-@dataclass
-class RelatedTo:
-    """The node stands in a relation to some node that matches a pattern."""
-
-    relation: Relation
-    other: NodePattern
-
-    def select(self, tree: SearchedTree, nodes: list[Position]) -> list[Position]:
-        others = self.other.find(tree)
-        related = self.relation(tree, others) if others else ()
-        return [node for node in nodes if node in related]
+def related_to(
+    relation: Relation, other: NodePattern, tree: SearchedTree, nodes: list[Position]
+) -> list[Position]:
+    """Return the nodes that stand in a relation to some node that matches a pattern."""
+    others = other.find(tree)
+    related = relation(tree, others) if others else ()
+    return [node for node in nodes if node in related]
 
 
-@dataclass
-class AllOf:
-    """The node satisfies each of the conditions."""
-
-    conditions: list[Condition]
-
-    def select(self, tree: SearchedTree, nodes: list[Position]) -> list[Position]:
-        for condition in self.conditions:
-            nodes = nodes and condition.select(tree, nodes)
-        return nodes
+def all_of(parts: list[Condition], tree: SearchedTree, nodes: list[Position]) -> list[Position]:
+    """Return the nodes that satisfy each of the conditions."""
+    for condition in parts:
+        nodes = nodes and condition(tree, nodes)
+    return nodes
 
 
-@dataclass
-class AnyOf:
-    """The node satisfies at least one of the conditions."""
-
-    conditions: list[Condition]
-
-    def select(self, tree: SearchedTree, nodes: list[Position]) -> list[Position]:
-        chosen = {node for one in self.conditions for node in one.select(tree, nodes)}
-        return [node for node in nodes if node in chosen]
+def any_of(parts: list[Condition], tree: SearchedTree, nodes: list[Position]) -> list[Position]:
+    """Return the nodes that satisfy at least one of the conditions."""
+    chosen = {node for condition in parts for node in condition(tree, nodes)}
+    return [node for node in nodes if node in chosen]
 
 
-@dataclass
-class Negated:
-    """The node does not satisfy the condition."""
-
-    condition: Condition
-
-    def select(self, tree: SearchedTree, nodes: list[Position]) -> list[Position]:
-        excluded = set(self.condition.select(tree, nodes))
-        return [node for node in nodes if node not in excluded]
+def negated(condition: Condition, tree: SearchedTree, nodes: list[Position]) -> list[Position]:
+    """Return the nodes that do not satisfy the condition."""
+    excluded = set(condition(tree, nodes))
+    return [node for node in nodes if node not in excluded]

@@ -10,10 +10,11 @@ text         = name | "__" | /regular expression/ | "quoted name"
 """
 
 import re
+from functools import partial
 from typing import NoReturn
 
 from ...util.errors import SemisrlError
-from .matching import AllOf, Alternative, AnyOf, Condition, Negated, NodePattern, RelatedTo, Text
+from .matching import Alternative, Condition, NodePattern, Text, all_of, any_of, negated, related_to
 from .relations import OPERATOR, relation_named
 
 MAX_LENGTH, MAX_NESTING = 10_000, 50
@@ -62,13 +63,13 @@ class _PatternReader:
         alternatives = [self._conjunction(depth)]
         while self._take("|"):
             alternatives.append(self._conjunction(depth))
-        return AnyOf(alternatives) if len(alternatives) > 1 else alternatives[0]
+        return partial(any_of, alternatives) if len(alternatives) > 1 else alternatives[0]
 
     def _conjunction(self, depth: int) -> Condition:
         conditions = [self._condition(depth)]
         while self._take("&") or self._has_condition():
             conditions.append(self._condition(depth))
-        return AllOf(conditions)
+        return partial(all_of, conditions)
 
     def _has_condition(self) -> bool:
         return self._peek() in ("!", "[") or bool(OPERATOR.match(self._text, self._position))
@@ -82,10 +83,10 @@ class _PatternReader:
         elif operator := self._match(OPERATOR):
             if self._text.startswith("+(", self._position):
                 self._fail("paths such as <+(VP) are not supported")
-            condition = RelatedTo(relation_named(operator[0]), self._operand(depth))
+            condition = partial(related_to, relation_named(operator[0]), self._operand(depth))
         else:
             self._fail_at_relation()
-        return Negated(condition) if is_negated else condition
+        return partial(negated, condition) if is_negated else condition
 
     def _description(self) -> NodePattern:
         is_negated = self._take("!")

@@ -43,7 +43,8 @@ def fragment_rules(counts: Counter[Rule]) -> Counter[Rule]:
     rules = without_start(counts)
     for rule, count in counts.items():
         for symbol in rule[1:]:
-            if symbol[2] or symbol[0] not in ROOT_LABELS:
+            label, _, is_tag = symbol
+            if is_tag or label not in ROOT_LABELS:
                 rules[FRAGMENTS, symbol, FRAGMENTS] += count
                 rules[FRAGMENTS, symbol] += count
     rules[_START, FRAGMENTS] = 1

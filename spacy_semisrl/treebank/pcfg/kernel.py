@@ -173,12 +173,10 @@ def _fill_row(
     length, width = len(tags), len(tags) - start
     previous_tag = tags[start - 1] if start else NONE
     may_start, may_open = tables.may_precede[previous_tag], tables.may_precede_state[previous_tag]
-    current, upcoming, best, initial_states = (
-        work.current,
-        work.upcoming,
-        work.best,
-        tables.initial_states,
-    )
+    current = work.current
+    upcoming = work.upcoming
+    best = work.best
+    initial_states = tables.initial_states
     slot_count = ahead_count = _ZERO
     for symbol in range(tables.tag_starts[tags[start]], tables.tag_starts[tags[start] + 1]):
         if initial_states[symbol]:
@@ -242,10 +240,8 @@ def _collect_items(
 ) -> int:
     """Append the slots' items that end in this column and can continue; return the new count."""
     for slot in range(slots):
-        score, state = (
-            work.prefixes[_unsigned(slot * width + column)],
-            work.slot_states[_unsigned(slot)],
-        )
+        score = work.prefixes[_unsigned(slot * width + column)]
+        state = work.slot_states[_unsigned(slot)]
         is_alive = (score > _IMPOSSIBLE) & (lookahead[state] > 0)
         count = _append(items, count, state, score, is_alive)
     return count
@@ -278,10 +274,8 @@ def _complete(tables: Tables, work: _Work, items: _Items, chosen: int) -> None:
             is_on_agenda[improved[agenda_size]] = False
             state, score = tables.initial_states[improved[agenda_size]], best[improved[agenda_size]]
         for rule in range(tables.ending_starts[state], tables.ending_starts[_unsigned(state + 1)]):
-            parent, total = (
-                tables.ending_parents[_unsigned(rule)],
-                score + tables.ending_scores[_unsigned(rule)],
-            )
+            parent = tables.ending_parents[_unsigned(rule)]
+            total = score + tables.ending_scores[_unsigned(rule)]
             if total > best[parent]:
                 best[parent], work.best_rules[parent] = total, rule
                 if not is_on_agenda[parent]:
@@ -299,10 +293,8 @@ def _scan_tag(
     for number in range(chosen):
         state, score = items.states[work.chosen[number]], items.scores[work.chosen[number]]
         for edge in range(tables.tag_edge_starts[state], tables.edge_starts[_unsigned(state + 1)]):
-            symbol, target = (
-                tables.edge_symbols[_unsigned(edge)],
-                tables.edge_targets[_unsigned(edge)],
-            )
+            symbol = tables.edge_symbols[_unsigned(edge)]
+            target = tables.edge_targets[_unsigned(edge)]
             count = _append(upcoming, count, target, score, (symbol >= low) & (symbol < high))
     return count
 
@@ -326,10 +318,8 @@ def _extend_by_phrases(
     for number in range(chosen):
         state, score = items.states[work.chosen[number]], items.scores[work.chosen[number]]
         for edge in range(tables.edge_starts[state], tables.tag_edge_starts[state]):
-            phrase, target = (
-                tables.edge_symbols[_unsigned(edge)],
-                tables.edge_targets[_unsigned(edge)],
-            )
+            phrase = tables.edge_symbols[_unsigned(edge)]
+            target = tables.edge_targets[_unsigned(edge)]
             if not (lasts[phrase] and may_open[target]):
                 continue
             if slots[target] == NONE:
@@ -339,10 +329,8 @@ def _extend_by_phrases(
                     prefixes[_unsigned(cell)] = _IMPOSSIBLE
             into, source = slots[target] * width - start - 1, offsets[phrase]
             for phrase_end in range(firsts[phrase], lasts[phrase] + 1):
-                total, previous = (
-                    score + scores[_unsigned(source + phrase_end)],
-                    prefixes[_unsigned(into + phrase_end)],
-                )
+                total = score + scores[_unsigned(source + phrase_end)]
+                previous = prefixes[_unsigned(into + phrase_end)]
                 prefixes[_unsigned(into + phrase_end)] = total if total > previous else previous
     return slot_count
 

@@ -117,11 +117,9 @@ def _derive(grammar: Grammar, sentences: list[list[int]]) -> list[tuple[float, _
 
 def _build_node(grammar: Grammar, derivation: _Derivation, words: list[Node]) -> Node:
     """Build the nodes that a derivation has below its start symbol, over copies of the words."""
-    symbols = grammar.symbols
-    return node_from_preorder(
-        [(*symbols[number][:2], count) for number, count in derivation[1:]],
-        words,
-    )
+    symbols = ((grammar.symbols[number], count) for number, count in derivation[1:])
+    nodes = [(symbol.label, symbol.function, count) for symbol, count in symbols]
+    return node_from_preorder(nodes, words)
 
 
 def _available_cores() -> int:

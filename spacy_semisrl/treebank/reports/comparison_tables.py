@@ -185,40 +185,24 @@ class VariantTables:
     def details(self) -> list[ResultTable]:
         """Return the scores of each category and function, and further scores and counts."""
 
-        def f1_of(condition: str, key: str) -> Callable[[Figures, str], TableCell]:
-            return lambda v, label: TableCell(v[condition][key].get(label, {}).get("f1"), ".1f")
+        def f1_by_label(condition: str, key: str, corner: str) -> list[ResultTable]:
+            def cell(variant: Figures, label: str) -> TableCell:
+                return TableCell(variant[condition][key].get(label, {}).get("f1"), ".1f")
+
+            labels = self._labels(condition, key, "gold")
+            return self._by_label(key, f"F1 by {corner}", corner, labels, cell)
 
         def rules_of(variant: Figures, label: str) -> TableCell:
             counts = variant["labelled"]["rules_per_category"].get(label, {})
             return TableCell(counts.get("expanding"), ",")
 
-        categories = self._labels("labelled", "categories", "gold")
-        functions = self._labels("with_functions", "functions", "gold")
-        has_rules = "rules" in self._variants[0]["labelled"]
-        return [
-            *self._by_label(
-                "categories",
-                "F1 by category",
-                "category",
-                categories,
-                f1_of("labelled", "categories"),
-            ),
-            *self._by_label(
-                "functions",
-                "F1 by function",
-                "function",
-                functions,
-                f1_of("with_functions", "functions"),
-            ),
-            *self._by_label(
-                "rules",
-                "the rules that expand each category",
-                "category",
-                categories if has_rules else [],
-                rules_of,
-            ),
-            *map(self._further_scores, CONDITION_NAMES),
-        ]
+        tables = f1_by_label("labelled", "categories", "category")
+        tables += f1_by_label("with_functions", "functions", "function")
+        if "rules" in self._variants[0]["labelled"]:
+            categories = self._labels("labelled", "categories", "gold")
+            what = "the rules that expand each category"
+            tables += self._by_label("rules", what, "category", categories, rules_of)
+        return tables + [self._further_scores(condition) for condition in CONDITION_NAMES]
 
     def _further_scores(self, condition: str) -> ResultTable:
         runs = self._runs(condition)

@@ -227,7 +227,8 @@ class _ClauseAnalyzer:
             (labels.particles, UnitKind.PARTICLE),
             (self.scheme.coordinators, UnitKind.COORDINATOR),
         )
-        for tags, kind in at_any_depth + only_if_direct * is_direct:
+        rules = at_any_depth + only_if_direct if is_direct else at_any_depth
+        for tags, kind in rules:
             if node.label in tags:
                 return kind
         if node.label in labels.resumptive_tags or node.word.lower() in labels.resumptive_words:

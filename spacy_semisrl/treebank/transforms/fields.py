@@ -57,10 +57,9 @@ def _remove_remnants(tree: Tree, labels: Topology) -> None:
 
 def _insert_in_clause(clause: Node, fields: list[TopologicalField], splits: bool) -> None:
     """Put field nodes under a clause, and split or remove the phrases that span several fields."""
-    field_node_of = {node: Node(field.label) for field in fields for node in field.nodes[:1]}
-    field_node_of = {
-        node: field_node_of[field.nodes[0]] for field in fields for node in field.nodes
-    }
+    field_node_of: dict[Node, Node] = {}
+    for field in fields:
+        field_node_of |= dict.fromkeys(field.nodes, Node(field.label))
     # For each node, the nodes that replace it, in order, each with its field node or None.
     pieces: dict[Node, list[tuple[Node | None, Node]]] = {}
     inner_phrases, stack = [], list(clause.children)

@@ -76,10 +76,7 @@ def _run_users_transform(
     function: Transform, tree: Tree, scheme: Scheme, *numbers: int
 ) -> Tree | None:
     """Return the valid tree that a user's transform gives, or None if it drops the tree."""
-    try:
-        result = function(tree, scheme, *numbers)
-    except NoWordsLeftError:
-        return None
+    result = function(tree, scheme, *numbers)
     if isinstance(result, Iterator):
         if len(trees := list(result)) > 1:
             raise SemisrlError(f"a transform returns one tree, not {len(trees):,}")
@@ -91,10 +88,7 @@ def _run_users_transform(
         raise SemisrlError(f"a transform returns a Tree, DROP or None, not {changed!r}")
     changed.origin = changed.origin or tree.origin
     check_tree(changed, allow_deletions=True)
-    try:
-        changed.close_gaps()
-    except NoWordsLeftError:
-        return None
+    changed.close_gaps()
     return changed
 
 
@@ -123,6 +117,8 @@ class TransformChain:
                 if not (result := _run_users_transform(entry.function, tree, scheme, *numbers)):
                     return None
                 tree, is_tidy = result, True
+            except NoWordsLeftError:
+                return None
             except SemisrlError as error:
                 kind = ChainError if isinstance(error, ChainError) else SemisrlError
                 raise kind(f"{tree.origin}: {name}: {error}") from None
