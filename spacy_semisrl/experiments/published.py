@@ -29,7 +29,9 @@ _ROWS = {
 
 def published_rows() -> list[dict[str, Any]]:
     """Return the tables' rows, with the keys of our own means."""
-    rows = {setting: dict(zip(_COLUMNS, row, strict=True)) for setting, row in _ROWS.items()}
+    rows: dict[Setting, dict[str, Any]] = {
+        setting: dict(zip(_COLUMNS, row, strict=True)) for setting, row in _ROWS.items()
+    }
     for setting, row in rows.items():
         baseline = rows[setting.baseline]
         row["annotated_frames"] = baseline["training_frames"]
