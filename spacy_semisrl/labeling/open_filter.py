@@ -1,10 +1,8 @@
 """The word filter of `label --filter`, which also knows the new words that a pipeline tries."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from spacy.pipeline import EditTreeLemmatizer, Lemmatizer
-from spacy.tokens import Doc
 
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.word_filter import WordFilter, word_filter, words_in
@@ -13,41 +11,36 @@ from ..syntax.scheme import DependencyScheme
 from ..util.diagnostics import logger
 
 _MAX_CACHED = 500_000
-_INFLECTING = ("VERB", "NOUN", "ADJ", "ADV")
+_INFLECTING = ("verb", "noun", "adj", "adv")
 
-# Takes word forms, and returns the lemmas that each may have in some sentence.
-_Lemmatize = Callable[[Sequence[str]], Iterable[Iterable[str]]]
+# Takes a word form, and returns the lemmas that it may have in some sentence.
+_Lemmatize = Callable[[str], Iterable[str]]
 
 
 class OpenWordFilter(WordFilter):
     """Finds the known predicates as `known` does, and asks the lexicons about each other word."""
 
-    def __init__(
-        self, known: WordFilter, lexicons: Sequence[Lexicon], lemmatizers: Sequence[_Lemmatize]
-    ) -> None:
-        self._known, self._lexicons, self._lemmatizers = known, lexicons, lemmatizers
-        self._judged: set[str] = set()
-        self._admitted: set[str] = set()
+    def __init__(self, known: WordFilter, lexicons: Sequence[Lexicon], base: BasePipeline) -> None:
+        self._known, self._lexicons, self._base = known, lexicons, base
+        self._is_tried: dict[str, bool] = {}
 
     def predicates_in(self, text: str) -> set[PredicateType]:
         """Return the known predicates of a text, and its forms of other words that are tried."""
-        self._judge(words := words_in(text))
-        new = {PredicateType(word, "x") for word in words & self._admitted}
+        words = words_in(text)
+        # A word that has not been judged, such as a part of one that a sentence's end cuts, passes.
+        new = {PredicateType(word, "x") for word in words if self._is_tried.get(word, True)}
         return new or self._known.predicates_in(text)
 
     def prepare(self, texts: Iterable[str]) -> None:
-        """Judge the words of many texts together, which is far faster than text by text."""
-        if len(self._judged) > _MAX_CACHED:
-            self._judged, self._admitted = set(), set()
-        self._judge(set().union(*map(words_in, texts)))
-
-    def _judge(self, words: set[str]) -> None:
-        if not (forms := sorted(words - self._judged)):
-            return
-        lemmas_of = [{form} for form in forms]
-        for lemmatize in self._lemmatizers:
-            for own, found in zip(lemmas_of, lemmatize(forms), strict=True):
-                own.update(map(str.lower, found))
+        """Judge the words of the texts that are to be filtered next, all at once."""
+        if len(self._is_tried) > _MAX_CACHED:
+            self._is_tried = {}
+        forms = sorted(set().union(*map(words_in, texts)).difference(self._is_tried))
+        lemmatizers = list(_lemmatizers(self._base))
+        lemmas_of = [
+            {form, *(lemma.lower() for lemmatize in lemmatizers for lemma in lemmatize(form))}
+            for form in forms
+        ]
         lemmas = sorted(set().union(*lemmas_of))
         tried = {
             lemma
@@ -55,8 +48,8 @@ class OpenWordFilter(WordFilter):
             for lemma, classes in zip(lemmas, lexicon.new_word_classes(lemmas), strict=True)
             if classes
         }
-        self._judged.update(forms)
-        self._admitted.update(f for f, own in zip(forms, lemmas_of, strict=True) if own & tried)
+        for form, own in zip(forms, lemmas_of, strict=True):
+            self._is_tried[form] = not tried.isdisjoint(own)
 
 
 def filter_for(
@@ -79,20 +72,33 @@ def filter_for(
     known = word_filter(base, scheme, Lexicon(p for lexicon in lexicons for p in lexicon.listed()))
     if known is None or not open_lexicons:
         return known
-    lemmatizers: list[_Lemmatize] = []
+    return OpenWordFilter(known, open_lexicons, base)
+
+
+def _lemmatizers(base: BasePipeline) -> Iterator[_Lemmatize]:
     for pipe in map(base.nlp.get_pipe, base.names):
         if isinstance(pipe, Lemmatizer):
-            lemmatizers += (partial(_by_rules, pipe, pos) for pos in _INFLECTING)
+            yield from (_by_rules(pipe, pos) for pos in _INFLECTING)
         elif isinstance(pipe, EditTreeLemmatizer):
-            lemmatizers.append(partial(_by_edit_trees, pipe))
-    return OpenWordFilter(known, open_lexicons, lemmatizers)
+            yield _by_edit_trees(pipe)
 
 
-def _by_rules(pipe: Lemmatizer, pos: str, forms: Sequence[str]) -> Iterable[Iterable[str]]:
-    doc = Doc(pipe.vocab, list(forms), pos=[pos] * len(forms))
-    return (pipe.lemmatize(token)[:1] for token in doc)
+def _by_rules(pipe: Lemmatizer, pos: str) -> _Lemmatize:
+    """Apply a lemmatizer's tables. Its own method searches a list for each word, and is slow."""
+    rules, exceptions, index = (
+        pipe.lookups.get_table(f"lemma_{name}", {}).get(pos, {})
+        for name in ("rules", "exc", "index")
+    )
+    known = set(index)
+
+    def lemmatize(form: str) -> list[str]:
+        guesses = [form.removesuffix(old) + new for old, new in rules if form.endswith(old)]
+        listed = [*exceptions.get(form, ()), *known.intersection(guesses)]
+        return listed or guesses[:1]
+
+    return lemmatize
 
 
-def _by_edit_trees(pipe: EditTreeLemmatizer, forms: Sequence[str]) -> Iterable[Iterable[str]]:
+def _by_edit_trees(pipe: EditTreeLemmatizer) -> _Lemmatize:
     trees, labels = pipe.trees, pipe.labels
-    return ([lemma for label in labels if (lemma := trees.apply(label, form))] for form in forms)
+    return lambda form: filter(None, (trees.apply(label, form) for label in labels))

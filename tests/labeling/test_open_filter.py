@@ -34,6 +34,7 @@ def student(nlp):
 def passing(nlp, texts):
     labeler = nlp.get_pipe("role_labeler")
     words = filter_for(BasePipeline(nlp), labeler.scheme, [labeler.annotator.lexicon])
+    words.prepare(texts)
     return [text for text in texts if words.predicates_in(text)]
 
 
@@ -69,4 +70,5 @@ def test_a_trained_lemmatizer_gives_the_lemmas_of_new_forms(german):
     lexicon = Houses([PredicateType("kaufen", "v")])
     words = filter_for(BasePipeline(german), choose_scheme("ud", (), ""), [lexicon])
     texts = "Die Tür des Hauses", "Sie kauft es.", "Es regnet."
+    words.prepare(texts)
     assert [bool(words.predicates_in(text)) for text in texts] == [True, True, False]

@@ -80,8 +80,8 @@ _NEW_WORD_BONUS = 3.0
 # The best threshold is about half the F1, so where any word is tried it rises with the examples
 # of a frame. It starts lower if they come with much text that has none, which makes a model shy.
 _FEW_AND_MANY, _THRESHOLD_IF_SPARSE, _THRESHOLD, _THRESHOLD_IF_MANY = (15, 100), 0.2, 0.3, 0.4
-# The screen's floor, as a share of the threshold. A high one pays only where it saves parsing.
-_FLOOR, _FLOOR_IF_SPARSE = 0.1, 0.5
+# The screen's floor stays this far below the threshold, as its context may speak for a word.
+_FLOOR_MARGIN = 0.08
 
 
 @dataclass
@@ -163,10 +163,12 @@ class WordFrameModel(FrameModel):
         is_sparse, self.reads_sentence = has_sparse_events(training_set), True
         ends = _THRESHOLD_IF_SPARSE if is_sparse else _THRESHOLD, _THRESHOLD_IF_MANY
         self.threshold = round(float(np.interp(examples_per_frame, _FEW_AND_MANY, ends)), 2)
-        floor = self.threshold * (_FLOOR_IF_SPARSE if is_sparse else _FLOOR)
         labelled = list(labelled_instances(training_set, self.expanded, for_training=True))
         uses = [(instance.predicate, frame) for instance, frame, _ in labelled]
-        self.expanded.screen = WordScreen.fit(self.seeds, uses, [w for *_, w in labelled], floor)
+        # A high floor costs a little recall, and saves parsing only where events are sparse.
+        max_floor = self.threshold - _FLOOR_MARGIN if is_sparse else 0
+        weights = [weight for *_, weight in labelled]
+        self.expanded.screen = WordScreen.fit(self.seeds, uses, weights, max_floor)
 
     def _fit_edges(self, text: TextBatch, seeds: Sequence[TrainingExample]) -> EdgeModel | None:
         """Learn how far a target extends, unless each seed's is a word with its particles."""
@@ -364,15 +366,15 @@ class WordFrameModel(FrameModel):
         seeds = SeedPredicates(Counter(counts), embeddings)
         expansion = Expansion(**state["expansion"])
         expanded = ExpandedLexicon(lexicon, seeds.predicates, expansion, embeddings)
-        expanded.screen = state.get("screen") and WordScreen.from_state(state["screen"], seeds)
+        expanded.screen = state["screen"] and WordScreen.from_state(state["screen"], seeds)
         return cls(
             expanded,
             seeds,
             embeddings,
             load_ensemble(state["classifier"], _FEATURES, context.scorers),
             state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
-            state.get("reads_sentence", False),
-            state.get("threshold", 0.3),
+            state["reads_sentence"],
+            state["threshold"],
         )
 
 

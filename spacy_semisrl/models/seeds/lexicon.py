@@ -50,7 +50,7 @@ class Expansion:
 
     words: str
     marks_particles: bool
-    trusts_pruned: bool = True
+    trusts_pruned: bool
 
 
 class ExpandedLexicon(Lexicon):
