@@ -140,15 +140,16 @@ class WordFrameModel(FrameModel):
         is_open = show_any_word(training_set)
         # A sense of PropBank belongs to one lemma.
         words = "none" if is_numbered(seeds.frames) else "all" if is_open else "related"
-        expansion = Expansion(words, 2 * sum(with_particles) >= len(with_particles), False)
+        marks_particles = 2 * sum(with_particles) >= len(with_particles)
+        expansion = Expansion(words, marks_particles, trusts_pruned=False)
         expanded = ExpandedLexicon(Lexicon.of(examples), seeds.predicates, expansion, embeddings)
         scorer = LogLinearScorer(_FEATURES, _SHARED, _LABELLED)
         model = cls(expanded, seeds, embeddings, loglinear_ensemble("targets", scorer))
-        if is_open:
-            model._open(training_set, len(targets) / len(seeds.frames))
+        if words == "all":
+            model._admit_any_word(training_set, len(targets) / len(seeds.frames))
         [batch] = model.gold_batches(text, training_set, for_training=True)
         schedule = _TRAINING.for_examples(len(targets))
-        if is_open:
+        if words == "all":
             epochs = min(max(_STEPS // len(batch.features), _MIN_EPOCHS), _MAX_EPOCHS)
             schedule = _TRAINING_IF_OPEN._replace(epochs=epochs)
         scorer.train(batch, np.arange(len(batch.features)), schedule, "Learning frames", _PRIORS)
@@ -158,7 +159,7 @@ class WordFrameModel(FrameModel):
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
 
-    def _open(self, training_set: TrainingSet, examples_per_frame: float) -> None:
+    def _admit_any_word(self, training_set: TrainingSet, examples_per_frame: float) -> None:
         """Set up what it takes to try any word: the sentence's vector, a threshold and a screen."""
         is_sparse, self.reads_sentence = has_sparse_events(training_set), True
         ends = _THRESHOLD_IF_SPARSE if is_sparse else _THRESHOLD, _THRESHOLD_IF_MANY
