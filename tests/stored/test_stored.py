@@ -19,6 +19,7 @@ VERSION_3 = Path(__file__).parent / "version-3"
 VERSION_4 = Path(__file__).parent / "version-4"
 VERSION_5 = Path(__file__).parent / "version-5"
 VERSION_6 = Path(__file__).parent / "version-6"
+VERSION_7 = Path(__file__).parent / "version-7"
 EXAMPLE = Path(__file__).parent / "example"
 SALE = "kids/kids/NOUN/1/nsubj sell/sell/VERB/1/root hot/hot/ADJ/3/amod oil/oil/NOUN/1/obj"
 
@@ -131,6 +132,23 @@ def test_a_pipeline_with_a_span_tagger():
     # Without the tagger, the second would be 0.055.
     scores = {role.span.text: role.score for role in get_frames(doc)[0].roles}
     assert scores == pytest.approx({"kids": 0.888, "hot oil": 0.236}, abs=2e-3)
+
+
+def test_a_pipeline_whose_config_names_its_models_and_that_has_own_definitions():
+    nlp = spacy.load(VERSION_7 / "pipeline", exclude=["tokenizer"])
+    doc = nlp(tree_doc(SALE, nlp.vocab))
+    for key, scores in [
+        ("seeds", [0.994, 0.999, 0.998]),
+        ("frozen", [0.992, 0.999, 0.967]),
+        ("svm", [1.0, 0.666, 0.648]),
+        ("tagger", [0.994, 0.848, 0.981]),
+    ]:
+        (frame,) = get_frames(doc, key)
+        assert [frame.name, *(role.name for role in frame.roles)] == ["Trade", "Seller", "Goods"]
+        found = [frame.score, *(role.score for role in frame.roles)]
+        assert found == pytest.approx(scores, abs=2e-3)
+    assert get_frames(doc, "seeds")[0].roles[0].description == "who sells"
+    assert nlp.get_pipe("seeds").definitions["Trade"].definition == "Goods change hands."
 
 
 @pytest.mark.parametrize(
