@@ -19,7 +19,7 @@ import numpy as np
 import spacy
 from threadpoolctl import threadpool_limits
 
-ROUNDS, BATCHES, ARTICLES_IN_BATCH = 5, 4, 3
+ROUNDS, BATCHES, ARTICLES_IN_BATCH = 6, 2, 10
 SIZES = 50_000, 400_000
 SENTENCE = "Norvale acquired the small brewery for $4 million in May. "
 # Each is repeated up to the size.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -44,7 +44,7 @@ class Words:
 
     Attributes:
         positions: The index of each in the Doc.
-        forms: Their normalized spelling.
+        forms: Their normalized spelling, as strings or as the vocabulary's keys.
         parsed: The same as a parser is given it, with headlines in ordinary case.
         spaces: Whether a space follows each.
         starts: The number of each paragraph's first word.
@@ -52,8 +52,8 @@ class Words:
     """
 
     positions: Positions
-    forms: list[str]
-    parsed: list[str]
+    forms: list[Any]
+    parsed: list[Any]
     spaces: list[bool]
     starts: list[int]
     respelled: Sequence[int] = ()
@@ -106,10 +106,8 @@ def _straightened(text: str) -> str:
     return _APOSTROPHE.sub("'", text)
 
 
-def _token_offsets(doc: Doc, shift: int = 0) -> list[Offsets]:
-    return [
-        (shift + at, shift + at + size) for at, size in doc.to_array(["IDX", "LENGTH"]).tolist()
-    ]
+def _token_offsets(doc: Doc) -> list[Offsets]:
+    return [(at, at + size) for at, size in doc.to_array(["IDX", "LENGTH"]).tolist()]
 
 
 def _aligned(
@@ -154,12 +152,11 @@ class Normalizer:
     def __init__(self, nlp: Language, names: Sequence[str]) -> None:
         self._nlp = nlp
         self._truecaser = Truecaser(nlp, names)
+        self._dictionary = Dictionary(self._truecaser.is_common, self._has_vector)
 
     def normalized(self, text: str, unbroken: Sequence[Offsets] = ()) -> NormalizedText:
         """Normalize a text with the words that the pipeline knows."""
-        return NormalizedText.of(
-            text, unbroken, Dictionary(self._truecaser.is_common, self._has_vector)
-        )
+        return NormalizedText.of(text, unbroken, self._dictionary)
 
     def spellings(self, text: str) -> list[str]:
         """Return the divided words of a text that would be spelled otherwise with no dictionary."""
@@ -220,27 +217,29 @@ class Normalizer:
         tokenizer, (first, last) = self._nlp.tokenizer, stretch
         text = normalized.original[first:last]
         parts = [tokenized(tokenizer, parsed[start:end]) for start, end in paragraphs]
-        offsets, starts = list[Offsets](), []
+        columns = [np.zeros((0, 4), np.int64)]
         for part, (start, end) in zip(parts, paragraphs, strict=True):
             if not isinstance(tokenizer, Tokenizer) and part.text.rstrip() != parsed[start:end]:
                 return tokenizer(text)  # This tokenizer rewrites the text, so offsets are lost.
-            starts.append(len(offsets))
-            offsets += _token_offsets(part, start)
-        placed = normalized.all_original_offsets(offsets)
-        if any(before[1] > after[0] for before, after in pairwise(placed)):
+            array: Any = part.to_array(["IDX", "LENGTH", "SPACY", "ORTH"])
+            columns.append(np.add(array.view(np.int64), [start, 0, 0, 0]))
+        starts, lengths, spaces, keys = np.concatenate(columns).T
+        placed = np.column_stack(normalized.edits.to_original(starts, starts + lengths)) - first
+        if (placed[:-1, 1] > placed[1:, 0]).any():
             return tokenized(tokenizer, text)  # It has cut a ligature in two.
-        if first:
-            placed = [(start - first, end - first) for start, end in placed]
-        doc, positions = doc_around(self._nlp.vocab, text, placed)
+        doc, positions = doc_around(self._nlp.vocab, text, placed.tolist())
+        bounds = list(accumulate(map(len, parts), initial=0))
+        forms = parsed_forms = keys.view(np.uint64).tolist()
         if parts:
             copy_around(annotations_of(parts), doc, positions)
-        shift = paragraphs[0][0] if paragraphs else 0
-        spelled = _straightened(normalized.text[shift : paragraphs[-1][1] if paragraphs else 0])
-        forms = [spelled[start - shift : end - shift] for start, end in offsets]
-        is_same = parsed.startswith(spelled, shift)
-        parsed_forms = forms if is_same else [parsed[start:end] for start, end in offsets]
-        spaces = [parsed[end : end + 1] == " " for _, end in offsets]
-        return _remembered(doc, Words(positions, forms, parsed_forms, spaces, starts))
+            spaces[np.array(bounds[1:-1], np.int64) - 1] = True
+            start, end = paragraphs[0][0], paragraphs[-1][1]
+            spelled = _straightened(normalized.text[start:end])
+            if spelled != parsed[start:end]:
+                offsets = zip((starts - start).tolist(), lengths.tolist(), strict=True)
+                forms = [spelled[at : at + length] for at, length in offsets]
+        has_spaces = spaces.astype(bool).tolist()
+        return _remembered(doc, Words(positions, forms, parsed_forms, has_spaces, bounds[:-1]))
 
 
 def doc_around(vocab: Any, text: str, offsets: Sequence[Offsets]) -> tuple[Doc, Positions]:

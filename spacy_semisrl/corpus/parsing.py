@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
-from thinc.api import get_array_module
+from thinc.api import get_array_module, get_current_ops
 
 from ..syntax.tree import labels_in
 from .normalized_docs import CHARACTERS_AT_ONCE, Normalizer, Words, words_of
@@ -28,6 +28,9 @@ _ANNOTATE_TOKENS = (
     *("tok2vec", "transformer", "curated_transformer", "tagger", "morphologizer", "senter"),
     *("sentencizer", "attribute_ruler", "lemmatizer", "trainable_lemmatizer", *_FIND_ENTITIES),
 )
+
+# A CPU is about 5% faster on batches of this size than on larger ones, unlike a GPU.
+_CHARACTERS_ON_CPU = 16_000
 
 # Keywords for components, by their names
 ComponentOptions = Mapping[str, dict[str, Any]]
@@ -158,12 +161,15 @@ class ParsingStage:
         """Apply all the components to the Docs."""
         parser, nlp = self._parser, self._parser.nlp
         cut = [(doc, words_of(doc, parser.normalizer)) for doc in dict.fromkeys(docs)]
-        self._run(self._names, [doc for doc, words in cut if words is None])
+        whole = [doc for doc, words in cut if words is None]
         divided = [_Paragraphs(doc, words) for doc, words in cut if words is not None]
+        parts = [part for paragraphs in divided for part in paragraphs.docs]
+        # What an embedding of an earlier stage computed stayed with that stage's paragraphs.
+        needed = parser.with_embeddings(self._names) if parts else []
+        self._run([name for name in needed if name not in self._names], parts)
+        self._run(self._names, whole + parts)
         if not divided:
             return
-        # What an embedding of an earlier stage computed stayed with that stage's paragraphs.
-        self._run(parser.with_embeddings(self._names), [p for own in divided for p in own.docs])
         for paragraphs in divided:
             paragraphs.copy_back(is_parsed=any(finds_tree(nlp, name) for name in self._names))
         listeners = (name for name in nlp.pipe_names if not _parses(nlp, name))
@@ -213,12 +219,13 @@ class _Paragraphs:
 
 
 def _batches(docs: list[Doc]) -> Iterator[list[Doc]]:
-    """Group Docs in order, so that a group of several has at most CHARACTERS_AT_ONCE."""
+    """Group Docs in order, so that a group of several has no more characters than suit a parser."""
+    limit = _CHARACTERS_ON_CPU if get_current_ops().device_type == "cpu" else CHARACTERS_AT_ONCE
     group: list[Doc] = []
     size = 0
     for doc in docs:
         length = doc[-1].idx if len(doc) else 0
-        if group and size + length > CHARACTERS_AT_ONCE:
+        if group and size + length > limit:
             yield group
             group, size = [], 0
         group.append(doc)

@@ -95,6 +95,7 @@ class NormalizedText:
 
     Attributes:
         original: The text as it came.
+        edits: What was done to it, for mapping arrays of offsets.
         text: Its words, with no markup and with single spaces.
         with_lines: The same with a line feed for each space that ended a line.
         paragraphs: The offsets in `text` of the parts that no sentence crosses.
@@ -102,7 +103,7 @@ class NormalizedText:
 
     def __init__(self, original: str, edited: EditedText, unbroken: Iterable[Offsets]) -> None:
         self.original = original
-        self._edited = edited
+        self.edits = edited
         self.with_lines = edited.text.replace(PARAGRAPH_SEPARATOR, "\n")
         self.text = self.with_lines.replace("\n", " ")
         ends = [found.start() for found in re.finditer(PARAGRAPH_SEPARATOR, edited.text)]
@@ -148,9 +149,9 @@ class NormalizedText:
 
     def all_original_offsets(self, stretches: Sequence[Offsets]) -> list[Offsets]:
         """Return the `original_offsets` of many stretches, far faster than one by one."""
-        if not stretches or not self._edited.steps:
+        if not stretches or not self.edits.steps:
             return list(stretches)
-        starts, ends = self._edited.to_original(*zip(*stretches, strict=True))
+        starts, ends = self.edits.to_original(*zip(*stretches, strict=True))
         return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
     def normalized_offsets(self, start: int, end: int) -> Offsets:
@@ -159,9 +160,9 @@ class NormalizedText:
 
     def all_normalized_offsets(self, stretches: Sequence[Offsets]) -> list[Offsets]:
         """Return the `normalized_offsets` of many stretches, far faster than one by one."""
-        if not stretches or not self._edited.steps:
+        if not stretches or not self.edits.steps:
             return list(stretches)
-        starts, ends = self._edited.from_original(*zip(*stretches, strict=True))
+        starts, ends = self.edits.from_original(*zip(*stretches, strict=True))
         return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
     def words_at(self, start: int, end: int) -> str:

@@ -33,6 +33,9 @@ def shortened(paragraph: str, limit: int) -> Iterator[str]:
 def paragraph_offsets(normalized: NormalizedText, limit: int) -> Iterator[Offsets]:
     """Yield the paragraphs of a normalized text, splitting those longer than `limit`."""
     for start, end in normalized.paragraphs:
+        if end - start <= limit:
+            yield start, end
+            continue
         for part in shortened(normalized.text[start:end], limit):
             if words := part.strip():
                 yield (at := start + part.index(words[0])), at + len(words)

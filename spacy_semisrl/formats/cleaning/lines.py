@@ -46,6 +46,8 @@ class _Line(NamedTuple):
 
 def is_in_capitals(text: str) -> bool:
     """Return whether a text has two words or more, and nearly all its letters are capitals."""
+    if 5 * sum(map(str.islower, text[: len(text) // 3])) >= len(text):
+        return False  # This is quicker, and settles most texts.
     capitals = sum(map(str.isupper, text))
     return (
         capitals > 4 * sum(map(str.islower, text))
