@@ -82,12 +82,12 @@ class LabelerSettings:
     def possible_methods(self) -> list[str]:
         """Return the methods that `method` may stand for. If all conflict, raise an error."""
         wanted = [self.method] if self.method and self.method != "auto" else ["seeds", "corpus"]
-        conflicts = {method: self._conflict(method) for method in wanted}
+        conflicts = {method: self.conflict(method) for method in wanted}
         if all(conflicts.values()):
             raise SemisrlError(", and ".join(dict.fromkeys(conflicts.values())))
         return [method for method, conflict in conflicts.items() if not conflict]
 
-    def _conflict(self, method: str) -> str:
+    def conflict(self, method: str) -> str:
         """Return why a method and the given models cannot follow the other settings, or ""."""
         frames, roles = (method_of(trainer) if trainer else method for trainer in self.given)
         for key, own in ("frame_model", frames), ("role_model", roles):
@@ -139,16 +139,8 @@ def choose_models(
     elif any(example.teacher for example in training_set.examples):
         # "corpus" learns far less from a teacher's noisy labels.
         methods = methods[:1]
-    # With a background, the definitions only relate its frames to each other.
-    has_lexicon = training_set.definitions and not training_set.background
-    needs_frames = settings.find_frames and not settings.given.frame_model
-    if is_auto and has_lexicon and needs_frames and "seeds" in methods:
-        logger.info(
-            "Chose the method corpus for frames, to find them on the words that the definitions "
-            "list too; --method seeds does without those"
-        )
-        frames = _corpus_models(settings, training_set).frame_model
-        settings = replace(settings, given=settings.given._replace(frame_model=frames))
+    if is_auto and "seeds" in methods:
+        settings = _with_lexicon(settings, training_set)
     options = {method: _models_of(method, settings, training_set) for method in methods}
     if is_auto and count >= _FEW and options[methods[0]] != options[methods[-1]]:
         return best_models(options, training_set, fit)
@@ -176,6 +168,23 @@ def best_models(
     return options[best]
 
 
+def _with_lexicon(settings: LabelerSettings, training_set: TrainingSet) -> LabelerSettings:
+    """Return the settings with the frame model of "corpus", if definitions list words for it."""
+    # With a background, the definitions only relate its frames to each other.
+    has_lexicon = training_set.definitions and not training_set.background
+    if not (has_lexicon and settings.find_frames) or settings.given.frame_model:
+        return settings
+    frames = _corpus_models(replace(settings, model=None), training_set).frame_model
+    changed = replace(settings, given=settings.given._replace(frame_model=frames))
+    if changed.conflict("seeds"):
+        return settings
+    logger.info(
+        "Chose the method corpus for frames, to find them on the words that the definitions "
+        "list too; --method seeds does without those"
+    )
+    return changed
+
+
 def _models_of(method: str, settings: LabelerSettings, training_set: TrainingSet) -> Models:
     """Return the given models, and a method's in place of those that are missing."""
     if method == "corpus":
@@ -196,7 +205,9 @@ def _corpus_models(settings: LabelerSettings, training_set: TrainingSet) -> Mode
 
     count, is_defined = len(training_set.seeds()), bool(training_set.definitions)
     is_large = count >= _LARGE_CORPUS
-    is_tuned = is_large and settings.model is not None
+    given = settings.given.role_model
+    has_encoder = settings.model is not None and (given is None or method_of(given) == "corpus")
+    is_tuned = is_large and has_encoder
     knows_enough = count >= _ENOUGH or training_set.count_in_complete() >= ENOUGH_RUNNING_TEXT
     has_background = len(training_set.background) >= _ENOUGH
     frames = CorpusFrames(
@@ -210,7 +221,7 @@ def _corpus_models(settings: LabelerSettings, training_set: TrainingSet) -> Mode
         rich_features=is_large,
         feedforward=is_large,
         span_tagger=is_tuned and not are_heads(training_set.with_roles(), settings.spans),
-        damped_encoder=settings.model is not None and not knows_enough and not has_background,
+        damped_encoder=has_encoder and not knows_enough and not has_background,
         bfloat16=is_tuned,
     )
     return Models(frames, roles)

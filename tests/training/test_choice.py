@@ -11,8 +11,8 @@ import spacy
 from spacy_semisrl import Role, SemisrlError, evaluate, train
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.models import FrameModel, Lexicon, RoleModel
-from spacy_semisrl.training.builtin import CorpusFrames, CorpusRoles
-from spacy_semisrl.training.choice import LabelerSettings, choose_models
+from spacy_semisrl.training.builtin import CorpusFrames, CorpusRoles, SeedsRoles, SVMRoles
+from spacy_semisrl.training.choice import LabelerSettings, Models, choose_models
 from spacy_semisrl.training.sources import TrainingSources
 from spacy_semisrl.util.diagnostics import Diagnostics
 
@@ -199,6 +199,22 @@ def test_the_size_of_a_corpus_only_sets_what_the_blocks_show():
     assert choose_models(replace(tuned, spans="phrase"), many, None).role_model.span_tagger
     assert not choose_models(replace(tuned, spans="head"), many, None).role_model.span_tagger
     assert choose_models(tuned, few, None) == (CorpusFrames(), CorpusRoles(damped_encoder=True))
+
+
+def test_what_is_chosen_never_conflicts_when_the_saved_config_is_loaded():
+    few = TrainingSources(seeds=SEEDS).read(BasePipeline(spacy.blank("xx")), Diagnostics())
+    few.definitions = {"Taking": object()}
+    many, encoders, checked = replace(few, examples=few.examples * 2_300), (None, object()), 0
+    for data, roles, model, vectors, spans in product(
+        (few, many), (None, SeedsRoles(), SVMRoles()), encoders, encoders, ("phrase", "mention")
+    ):
+        settings = LabelerSettings(
+            method="auto", given=Models(None, roles), model=model, vectors=vectors, spans=spans
+        )
+        if not (settings.conflict("seeds") and settings.conflict("corpus")):
+            assert replace(settings, given=choose_models(settings, data, None)).possible_methods()
+            checked += 1
+    assert checked > 30
 
 
 def test_auto_takes_the_method_that_is_better_on_held_out_seeds(caplog):
