@@ -6,7 +6,6 @@ are taken greedily by their worth, as in feature-based submodular selection.
 """
 
 import heapq
-import math
 import random
 import re
 from collections import Counter, defaultdict
@@ -32,6 +31,9 @@ _LISTED, _IN_NAME, _IN_DESCRIPTION = 0.6, 0.3, 0.1
 _STEM = 5
 # Below this probability a word is no likely target.
 _MIN_PROBABILITY = 0.04
+# Words are labelled in proportion to their doubtful uses. Frames are evened out: one that is 16
+# times as common as another gets 8 times the labels. Both are tuned on the corpora's dev parts.
+_WORD_WEIGHT, _FRAME_EXPONENT = 2.0, 0.75
 _NEARLY = 0.95
 _AT_ONCE = 2_000
 
@@ -177,19 +179,20 @@ def _add_hints(
 def _greedy(
     sentences: Sequence[_Expected], factors: Sequence[float], shown: Counter[_Thing]
 ) -> Iterator[int]:
-    """Yield each sentence's index, always that of the highest worth, times its factor, by then.
-
-    With these worths, a frame that is 9 times as common as another gets 3 times as many labels.
-    """
+    """Yield the index of each sentence, always of the one whose worth times factor is highest."""
     in_text: _Expected = defaultdict(float)
     for things in sentences:
         for thing, amount in things.items():
             in_text[thing] += amount
+    weights = {
+        thing: _WORD_WEIGHT * total if thing.kind == "word" else total**_FRAME_EXPONENT
+        for thing, total in in_text.items()
+    }
     counts = defaultdict[_Thing, float](float, shown)
 
     def priority(at: int) -> tuple[float, int]:
         worth = sum(
-            amount * math.sqrt(in_text[thing]) / (1 + counts[thing] + amount)
+            amount * weights[thing] / (1 + counts[thing] + amount)
             for thing, amount in sentences[at].items()
         )
         return -worth * factors[at], at
