@@ -117,11 +117,11 @@ def _without_outranked(training_set: TrainingSet) -> TrainingSet:
     for tree in training_set.complete:
         if not teacher_of(tree):
             sentences += tree.doc.sents
-    keys = {sentence_key(part.text) for sentence in sentences for part in (sentence, sentence.doc)}
+    keys = {sentence_key(text) for span in sentences for text in (span.text, span.doc.text)}
     outranked = {
         tree
         for tree in taught
-        if any(sentence_key(part.text) in keys for part in (tree.doc, *tree.doc.sents))
+        if any(sentence_key(part.text) in keys for part in (tree.doc[:], *tree.doc.sents))
     }
     return replace(
         training_set,
