@@ -1,3 +1,3 @@
 """The version, apart from __init__.py, which imports the modules that need it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

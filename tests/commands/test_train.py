@@ -4,6 +4,7 @@ import spacy
 from spacy_semisrl import (
     Record,
     SemisrlError,
+    __version__,
     label,
     read,
     train,
@@ -19,7 +20,7 @@ def test_the_pipeline_keeps_the_base_and_says_what_it_needs(deals, base):
     assert doc.to_json()["tokens"] == plain.to_json()["tokens"]
     assert doc.to_json()["ents"] == plain.to_json()["ents"] != []
     assert (deals.meta["name"], deals.config["vars"]["spans"]) == ("deals", None)
-    assert deals.meta["requirements"] == ["spacy-semisrl>=0.1.0"]
+    assert deals.meta["requirements"] == [f"spacy-semisrl>={__version__}"]
 
 
 def test_a_blank_base_uses_the_trees_that_the_files_bring(tmp_path):
