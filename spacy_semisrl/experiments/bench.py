@@ -15,10 +15,10 @@ from ..corpus.raw_text import DescribedInstance, RawText, described_instances, p
 from ..corpus.sentences import sentence_records
 from ..corpus.shards import Describe, shards_of
 from ..corpus.vectors import WordVectors
+from ..data.definitions import FrameDefinition
 from ..data.records import Record, sentence_key
 from ..evaluation.scores import LEVELS, score
 from ..formats.docbin import frame_on
-from ..formats.frame_definition import FrameDefinition
 from ..labeling.prediction import LabelingOptions, labelled
 from ..projection.settings import ProjectionSettings
 from ..projection.similarity import Similarity

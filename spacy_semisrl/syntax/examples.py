@@ -6,9 +6,9 @@ from typing import Any
 
 from spacy.tokens import Doc
 
+from ..data.definitions import FrameDefinition
 from ..data.frames import NO_FRAME, Frame
 from ..data.records import sentence_key
-from ..formats.frame_definition import FrameDefinition
 from ..util.errors import SemisrlError
 from .clauses import verb_chain
 from .scheme import DependencyScheme

@@ -11,7 +11,7 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ...corpus.vectors import SIMILAR_WORDS, model_vectors
-from ...formats.frame_definition import FrameDefinition
+from ...data.definitions import FrameDefinition
 from ...syntax.clauses import particles
 from ...syntax.examples import TrainingExample
 from ...syntax.lexicon import (

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ...data.definitions import FrameDefinition
 from ...data.frames import NO_FRAME, UNNAMED
-from ...formats.frame_definition import FrameDefinition
 from ...syntax.examples import TrainingExample
 from ..arrays import Hashes, Ints, hashes
 from ..propbank import is_numbered

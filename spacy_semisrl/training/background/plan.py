@@ -7,9 +7,9 @@ from itertools import islice
 
 from spacy.vocab import Vocab
 
+from ...data.definitions import FrameDefinition
 from ...data.frames import NO_FRAME
 from ...data.records import sentence_key
-from ...formats.frame_definition import FrameDefinition
 from ...syntax.examples import TrainingExample, TrainingSet
 from ...syntax.lexicon import predicate_at
 from ...util.diagnostics import Diagnostics, counted, logger

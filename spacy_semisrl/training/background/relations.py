@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...formats.frame_definition import FrameDefinition
+from ...data.definitions import FrameDefinition
 
 # Two steps reach a sibling, as Commerce_sell is of Commerce_buy.
 _STEPS = 2

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from ....formats.frame_definition import FrameDefinition
+from ....data.definitions import FrameDefinition
 from ....util.progress import track
 from ...arrays import Hashes, Ints, hashes
 from ..lexicon import predicate_of
