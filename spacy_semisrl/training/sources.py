@@ -107,4 +107,7 @@ class TrainingSources:
             return labelled_by_teacher(base, load(self.teacher), seeds, self.text)
         from ..projection.expansion import expansion  # This loads Numba.
 
+        if any(example.teacher for example in seeds.examples):
+            # Hundreds of a teacher's labels cannot be projected, and each is learned all the same.
+            diagnostics = Diagnostics()
         return expansion(base, seeds, self.text, diagnostics, self.projection)
