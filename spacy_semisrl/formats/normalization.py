@@ -11,7 +11,7 @@ from .cleaning.edits import PARAGRAPH_SEPARATOR, Edit, EditedText, Step
 from .cleaning.html import html_markup
 from .cleaning.hyphens import Dictionary, divided_words, has_divided_words
 from .cleaning.lines import layout_breaks
-from .cleaning.pages import page_breaks
+from .cleaning.pages import double_spacing, page_breaks
 from .cleaning.stops import missing_spaces
 from .cleaning.tables import table_cells
 
@@ -31,17 +31,18 @@ _MARKUP_STEPS: _Steps = [
     (["\r", "\v", _RARE], characters.line_ends),
     ([_RARE], characters.invisible_characters),
     ("`~", markdown.fenced_code),
-    ("`", markdown.inline_code),
+    ("`<", markdown.inline_code),
     ("\\", markdown.escapes),
     ("<", html_markup),
     (">&|", markdown.quoting_marks),
+    ("<[{", markdown.other_links),
+    ("\n", double_spacing),
     ("\n\f", page_breaks),
     (["\n", "\t", "|", _RARE], table_cells),
     ([_MARKED_LINE], markdown.block_marks),
     ("[", markdown.images),
     ("[", markdown.links),
     ("[", markdown.link_definitions),
-    ("<", markdown.bare_links),
     ("*_~", markdown.emphasis),
     ("&", characters.entities),
     ([_RARE], characters.invisible_characters),
@@ -131,6 +132,11 @@ class NormalizedText:
         edited = _applied(edited, _SPELLING_STEPS)
         edited = edited.edited(layout_breaks(edited, original))
         return cls(original, edited.edited(_single_spaces(edited.text)), unbroken)
+
+    @classmethod
+    def with_markup(cls, original: str) -> "NormalizedText":
+        """Return a text in which only the spaces are normalized."""
+        return cls(original, EditedText(original).edited(_single_spaces(original)), ())
 
     @classmethod
     def of_record(cls, record: Record) -> "NormalizedText":

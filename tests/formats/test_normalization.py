@@ -8,6 +8,7 @@ from layouts import PIECES
 from spacy_semisrl.formats.normalization import NormalizedText
 from spacy_semisrl.formats.passages import sentences
 
+LONG = "Acme said on Monday that it had sold the last of its mills"
 MARKDOWN = {
     "It did **not** sell _the_ *mill*, ***ever***.": "It did not sell the mill, ever.",
     "**Acme _did_ not** ~~ever~~ __sell__ it": "Acme did not ever sell it",
@@ -27,6 +28,20 @@ MARKDOWN = {
     "Deals:\n1. Acme sold it\n2) Bolt did": "Deals:¶Acme sold it¶Bolt did",
     "See\n```python\nacme.sold(it)\n```\nand\n```\nAcme sold it.\n```": "See¶and¶Acme sold it.",
     "\ufeff## Acme\r\nIt sold\r\nit.\r\n\r\nYes": "Acme¶It sold it.¶Yes",
+    "Deals were\n* a sale\n* a purchase": "Deals were¶a sale¶a purchase",
+    "**Deals:**\n- a sale\n\nIt left.\n- Bolt did": "Deals:¶a sale¶It left.¶Bolt did",
+    "a) Acme sold\n(ii) Bolt did\n•Ann too\n✅ Bo": "Acme sold¶Bolt did¶Ann too¶Bo",
+    "- > Acme sold\n- - Bolt did\n- ## Ann": "Acme sold¶Bolt did¶Ann",
+    "-   Acme sold\n    it\n-   Bolt did\n    not": "Acme sold it¶Bolt did not",
+    "It uses the `io.Reader` of <code>__init__</code>": "It uses the io.Reader of __init__",
+    "<@U1|Ann> ~sold~ <https://a.b|the mill>": "Ann sold the mill",
+    "# Deals {#a .b}\nIt [sold]{.mark} it^[So.] [@lee2020, p. 3].": "Deals¶It sold it.",
+    r"It hasn\'t sold 5\% of A\&B": "It hasn't sold 5% of A&B",
+    "> [!NOTE]\n> It sold it【4:0†source】.": "It sold it.",
+    "It sold\n[Bolt Mills](https://a.example/b) to [Ann](\n/c).": "It sold Bolt Mills to Ann.",
+    f"Acme sold the mill to the firm Bolt\nMills [in May](/{'a' * 60}).": (
+        "Acme sold the mill to the firm Bolt Mills in May."
+    ),
 }
 HTML = {
     "<P>Acme<BR>sold it<P>Bolt did": "Acme sold it¶Bolt did",
@@ -42,6 +57,11 @@ HTML = {
     "&lt;b&gt; &amp;amp; &#42;a&#x2a;&nbsp;b&shy;c": "<b> & *a* bc",
     "It sold<sup><a>[1]</a></sup> 4 m<sup>2</sup> on the 5<sup>th</sup>": "It sold 4 m2 on the 5th",
     "<div>\n\nAcme sold it\n\nBolt did\n\n</div>": "Acme sold it¶Bolt did",
+    "<nav><a>Buy</a></nav><a>Acme</a><a>Bolt</a>": "Acme Bolt",
+    "<p><span>·<span>&nbsp;&nbsp; </span></span>Acme&nbspsold it</p>": "Acme sold it",
+    '<a href=it\'s>Acme</a> <img alt="a"" />sold it': "Acme sold it",
+    'Acme<a href="#n1">1</a> sold<span style="display: none">x</span> it': "Acme sold it",
+    "10<sup>3</sup> CD4<sup>+</sup> and <sup>14</sup>C": "10^3 CD4+ and 14C",
 }
 MAIL = {
     "Ann wrote:\n> > It has not\n> > sold it\n> Yes\nNo": "Ann wrote:¶It has not sold it¶Yes¶No",
@@ -51,6 +71,8 @@ MAIL = {
     "From: Ann Lee\nSubject: Acme sold it\nTo: Bo": "From: Ann Lee¶Subject:¶Acme sold it¶To: Bo",
     "Yes\n-----Original Message-----\nIt ac=\nquired it\n-- \nAnn": "Yes¶It acquired it¶Ann",
     "Its sales were\n> 5 million.": "Its sales were > 5 million.",
+    f"> > {LONG} to\n> Bolt\n> > Mills.\n> Good": f"{LONG} to Bolt Mills.¶Good",
+    "It sold Bolt<https://a.b/> [cid:1.png] to Ann<mailto:a@b.c>.": "It sold Bolt to Ann.",
 }
 SIGNS = {
     "It sold[1] it.[2][3] Bolt [4, 5] did[note 6].[a]": "It sold it. Bolt did.",
@@ -68,6 +90,10 @@ SIGNS = {
         "Acme (塔) sold, for $40,000! It left."
     ),
     "\x1b[31mAcme\x1b[0m s\u200bold a \ufb01rm": "Acme sold a firm",
+    "== Sale ==\nIt[who?] sold [[Mill|it]].[2]:4[dead link]": "Sale¶It sold it.",
+    "It sold [1], [2] it [3]-[5].[better source needed]": "It sold it.",
+    "It said “we sold mills.”3 Bolt did.": "It said “we sold mills.” Bolt did.",
+    "hasn\u02bbt isn\ua78ct won\u2035t": "hasn't isn't won't",
 }
 PAGES = {
     **{
@@ -95,6 +121,14 @@ PAGES = {
         "i think that they sold it today¶no they did not"
     ),
     "The count\n\n12\n\nThe end": "The count¶12¶The end",
+    "It sold\n--- Page 2 ---\nthe mill to\nPage 3 of 9\nBolt.": "It sold the mill to Bolt.",
+    f"{LONG} to\n\n" + "its many owners, who had long asked for\n\n" * 3 + "Bolt.\n\nIt left.": (
+        f"{LONG} to " + "its many owners, who had long asked for " * 3 + "Bolt.¶It left."
+    ),
+    f"{LONG} to\nBolt\nMills, which had asked for it since the end of the last year.": (
+        f"{LONG} to Bolt Mills, which had asked for it since the end of the last year."
+    ),
+    f"{LONG} to\nBolt for this:": f"{LONG} to Bolt for this:",
 }
 TABLES = {
     "Who | What\n--- | ---\nAnn | sold it \\| or not": "Who¶What¶Ann¶sold it | or not",
@@ -113,6 +147,11 @@ TABLES = {
     "Acme sold\tits mill\nto Bolt.": "Acme sold its mill to Bolt.",
     "It  sold  the   mill\nto  the  big   firm.": "It sold the mill to the big firm.",
     "It sold it.  Bolt\nleft again.  Then.": "It sold it. Bolt left again. Then.",
+    "Who | What\n--|--\nAnn | left": "Who¶What¶Ann¶left",
+    "| Acme Buys Bolt | 5 |\n| Hackers stole data | 8 |": "Acme Buys Bolt¶5¶Hackers stole data¶8",
+    "It  sold  the mill\nto  Bolt  and left\nin  haste  for us,\ntoo.": (
+        "It sold the mill to Bolt and left in haste for us, too."
+    ),
 }
 CLEAN = [
     "If a < b and c > d, then a <b and c> d, x<y, 5 * 3 * 2 = 2*3*5 and 2**3 or a*b*c.",
@@ -122,6 +161,10 @@ CLEAN = [
     "It was detected as Trojan.Agent at http://a.example/Some.Page on a[0], x[12] and b[i][j].",
     "It has 40 m² and 10³ of ¹⁴C [sic], [a] ship [2019], a 5' pole, AT&T and C# | F#.",
     "He said `` no '' and `yes' to ``them'' in the '90s, and O\u2019Neil didn\u2019t.",
+    "- 5 °C",
+    "> 90% of the cells died.",
+    "HLA-B*57 and CYP2D6*4/*4 give a*(b/c) or d*(e), if [as needed] x[[i]].",
+    "Add Ca²⁺ (~5 ml) at 37⁰C (~ 1 h), 2 s⁻¹, 5 µm² and χ².",
     "3. Mai war der Tag, -5 Grad, #1 und 1.5 Mio.",
     "塔文公司收购了一家工厂\uff0c价格是四千万\uff08美元\uff09。",
 ]

@@ -6,12 +6,22 @@ from tempfile import TemporaryDirectory
 
 import pandas
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from spacy_semisrl import Record, SemisrlError, convert, label, read, table, train, write
+from spacy_semisrl import (
+    FrameAnnotation,
+    Record,
+    SemisrlError,
+    convert,
+    label,
+    read,
+    table,
+    train,
+    write,
+)
 
-from random_records import damaged
+from random_records import damaged, random_records
 from support import ROOT, marked, records
 
 WIRE = ROOT / "tests/events/wire.txt"
@@ -103,6 +113,16 @@ def test_what_is_written_reads_back_though_words_repeat(data):
     with TemporaryDirectory() as folder:
         write(records(line), path := Path(folder, "a.csv"), format="table")
         assert lines_of(path) == [line]
+
+
+@given(record=random_records())
+@example(record=Record("Ann [1] hit", [FrameAnnotation("Buy", [(4, 7)], [])]))
+@settings(max_examples=100)
+def test_what_is_written_reads_back_though_a_span_looks_like_markup(record):
+    with TemporaryDirectory() as folder:
+        write([record], path := Path(folder, "a.csv"), format="table")
+        found = [frame for record in read(path) for frame in record.frames]
+    assert [len(f.roles or ()) for f in found] == [len(f.roles or ()) for f in record.frames]
 
 
 @pytest.mark.parametrize(

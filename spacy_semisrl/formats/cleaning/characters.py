@@ -7,15 +7,18 @@ from collections.abc import Iterator
 
 from .edits import Edit, replacing
 
-_ENTITY = re.compile(r"&(?:amp;)*(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_ENTITY = re.compile(
+    r"&(?:amp;)*(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});|&nbsp"
+)
 # Control codes, the soft hyphen, zero-width spaces, marks of direction and the byte order mark
 _INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _LOOK_ALIKE = re.compile(
     r"[\ufb00-\ufb06\u2010\u2011]"
     r"|[\xb4\u02bc\u02b9\u2018\u201b\u2032\uff07\x92](?<=[^\W\d_].)(?:(?=[^\W\d_])|(?<=s.)(?=\s))"
-    r"|[`\xb4\u02bc\u2032](?<=\w.)(?=(?i:[stdm]|ll|re|ve)\b)|`(?<=\b[OD]`)(?=[A-Z])|`(?<=s`)(?=\s)"
+    r"|[`\xb4\u02bb-\u02bd\u02c8\u02ca\u055a\u1fbf\u2032\u2035\ua78c](?<=\w.)(?=(?i:[stdm]|ll|re|ve)\b)"
+    r"|`(?<=\b[OD]`)(?=[A-Z])|`(?<=s`)(?=\s)"
 )
-_FULL_WIDTH = re.compile(r"[\uff01-\uff5e。、]")
+_FULL_WIDTH = re.compile(r"[\uff01-\uff5e\uffe0-\uffe6。、]")
 _LATIN, _EAST_ASIAN = (
     re.compile("[A-Za-z\uff21-\uff3a\uff41-\uff5a]"),
     re.compile("[\u3040-\u9fff]"),

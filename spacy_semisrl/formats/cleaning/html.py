@@ -27,21 +27,24 @@ _INLINE = set(
     label link mark meta nobr q s samp small source span strike strong sub sup time tt u var wbr
     """.split()  # noqa: SIM905
 )
-_HIDDEN = {"script", "style", "template", "noscript", "svg", "iframe", "rt", "rp"}
+_HIDDEN = {"script", "style", "template", "noscript", "svg", "iframe", "nav", "rt", "rp"}
 _KNOWN = _BLOCKS | _INLINE | _HIDDEN
 
 _MAX_ATTRIBUTES = 100
 _ATTRIBUTE = r"""(?:\s++|(?<=["']))[^\s=<>"'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']*+))?"""
 _MARKUP = re.compile(
     rf"<(?P<closes>/)?(?P<name>[A-Za-z][\w:-]*+)(?P<attributes>(?:{_ATTRIBUTE}){{0,{_MAX_ATTRIBUTES}}}+)"
-    r"\s*+(?P<empty>/)?>|(?P<comment><!--)|<!\[CDATA\[|\]\]>|<[!?][A-Za-z\[][^<>]*+>"
+    r"(?:\s*+(?P<empty>/)?|(?P<broken>[^<>]++))>|(?P<comment><!--)|<!\[CDATA\[|\]\]>|<[!?][A-Za-z\[][^<>]*+>"
 )
 _END = re.compile(r"</([A-Za-z][\w:-]*+)\s*+>|-->")
 # What a <sup> holds if it is the mark of a footnote, and what stands before an exponent
-_NOTE = re.compile(r"(?:[\W\d]|note|citation needed|&#?\w+;|(?<!\w)[a-z](?!\w))*+")
+_NOTE = re.compile(r"(?:[^\w+\u2212]|\d|note|citation needed|&#?\w+;|(?<!\w)[a-z](?!\w))*+")
+_MARK_LINK = re.compile(r"""(?i)(?<=[\w.,])<a\s[^>]*?href=["']?#""")
+_UNSHOWN = re.compile(r"(?i)<span\s[^>]*?display:\s?none")
 _TAG = re.compile(r"<[^<>]*+>")
 _MAX_NOTE = _MAX_ROW = 1000
-BASE_OF_POWER = re.compile(r"(?:\b(?:[a-zA-Z]|[kcmd]m|ft|mi|10|\d)|\dm)\Z")
+BASE_OF_POWER = re.compile(r"(?:\b(?:[^\W_]|[kcmdnµμ]m|ft|yd|mi|10)|\dm|⁻)\Z")
+_EXPONENT = re.compile(r"(?<=\d)<sup>[-\u2212]?\d", re.IGNORECASE)
 _ODD_SPACE = re.compile(r"\s{2,}|[\t\n]")
 
 
@@ -71,8 +74,10 @@ def html_markup(text: str) -> Iterator[Edit]:
             # A row of a Markdown table must stay on its line.
             line = text[max(tag.start - _MAX_ROW, 0) : tag.start].rpartition("\n")[2]
             yield tag.start, done, " " if line.startswith("|") and done == tag.end else "\n"
+        elif tag.name == "a" and text.startswith(("</a><a", "</A><A"), tag.start):
+            yield tag.start, tag.end, " "  # Only a style sheet keeps these links apart.
         else:
-            yield tag.start, tag.end, ""
+            yield tag.start, tag.end, "^" if _EXPONENT.match(text, tag.start) else ""
 
 
 def _without_figures(text: str, tags: list[_Tag]) -> Iterator[_Tag]:
@@ -139,16 +144,19 @@ def _tags(text: str) -> Iterator[_Tag]:
         name = (found["name"] or "").lower()
         if name and not _is_tag(found, name, closed):
             continue
-        may_hide = name in _HIDDEN or name == "sup" or found["comment"]
+        is_hidden = name in _HIDDEN or found["comment"] or _UNSHOWN.match(found[0])
+        may_hide = is_hidden or name == "sup" or _MARK_LINK.match(text, start, done)
         is_open = may_hide and not found["closes"] and not found["empty"]
         until = closing(name, done) if is_open else None
-        if until and (name != "sup" or _is_note(text, start, done, until[0])):
-            name, done = "", until[1]
+        if until and (is_hidden or _is_note(text, start, done, until[0])):
+            name, done = name if name in _BLOCKS else "", until[1]
         yield _Tag(start, done, name, bool(found["closes"]))
 
 
 def _is_tag(found: re.Match[str], name: str, closed: set[str]) -> bool:
     """Return whether something in angle brackets is a tag, and not a ticker, a name or a sum."""
+    if found["broken"]:
+        return name in _KNOWN and "=" in found["attributes"]
     if found["closes"] or found["empty"] or "=" in found["attributes"] or name in closed:
         return True
     if found["attributes"] or name not in _KNOWN:
@@ -162,5 +170,7 @@ def _is_note(text: str, start: int, content_start: int, content_end: int) -> boo
     if content_end - content_start > _MAX_NOTE:
         return False
     content = _TAG.sub("", text[content_start:content_end])
-    is_power = BASE_OF_POWER.search(text, max(start - 3, 0), start) and "[" not in content
-    return bool(_NOTE.fullmatch(content)) and not is_power
+    is_power = BASE_OF_POWER.search(text, max(start - 3, 0), start)
+    after = content_end + len("</sup>")
+    is_isotope = not text[start - 1 : start].strip(" (") and text[after : after + 1].isupper()
+    return bool(_NOTE.fullmatch(content)) and ("[" in content or not (is_power or is_isotope))

@@ -80,7 +80,7 @@ def divided_words(text: str, dictionary: Dictionary | None = None) -> Iterator[E
             continue
         if hyphen in _SOFT or (hyphen == "=" and is_one_word):
             yield start, end, ""
-        elif hyphen == "=" or text.endswith(" -", 0, start):
+        elif hyphen == "=" or text.endswith((" -", " --"), 0, start):
             continue
         elif (
             not is_one_word
@@ -93,7 +93,7 @@ def divided_words(text: str, dictionary: Dictionary | None = None) -> Iterator[E
             if (joined := (first + last).lower()) in spellings() or known.lists(joined):
                 yield start, end, ""
         else:
-            yield start + _is_compound(first, last, spellings(), known), end, ""
+            yield start + 1 if _is_compound(first, last, spellings(), known) else start, end, ""
 
 
 def _is_compound(first: str, last: str, spellings: set[str], known: Dictionary) -> bool:

@@ -11,13 +11,16 @@ _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")
 _BLOCK = re.compile(r"(?m)^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+")
 _LINE = re.compile(r"(?m)^([^\S\n]*+)(.++)")
 # A line of a list has no sentence that goes on from the line above, or that ends in it.
-_PROSE = re.compile(r"\A[a-zß-ÿ]|[a-z]{4}[.!?] ")
-_FIRST_WORD = re.compile(r"[\s>]*+(\S*+)")
+_PROSE = re.compile(r"\A[a-zß-ÿ]|[a-z]{4}[.!?] |[a-z]:\Z")
+# Writers of Markdown keep a link on one line.
+_FIRST_WORD = re.compile(r"[\s>]*+((?:\[[^\]\n]*+\]\()?\S*+)")
 # Four or more words with no lower case, before a capitalized one
 _RUN_IN_HEADLINE = re.compile(r"\s*+(?:[^a-z\s]++(?<!,)\s++){4,40}+(?=[A-Z][a-z])")
 # A line is short if it would fill less than this share of the longest near it with one more word.
 _SHORT_LINE = 0.75
 _NEAR = 3
+# The most characters of a line's markup that count towards the margin
+_MAX_MARKS = 20
 # The most characters of markup that count before a block's first word
 _MAX_MARGIN = 200
 
@@ -108,8 +111,9 @@ def _breaks(lines: list[_Line]) -> Iterator[int]:
         above, below = lines[number - 1 : number + 1]
         before = lines[number - 2] if number > 1 else None
         near = lines[max(number - _NEAR, 0) : number + _NEAR]
-        # A single long word, such as an address, may stick out of the margin.
-        width = max((line.width for line in near if " " in line.text), default=0)
+        # A single long word, or the address of a link, may stick out of the margin.
+        widths = (min(at.width, len(at.text) + _MAX_MARKS) for at in near if " " in at.text)
+        width = max(widths, default=0)
         is_full, is_first = above.reaches(width), last_break == number - 1
         is_wrapped = len(near) > 2 and all(line.reaches(width) for line in near[:-1])
         if is_first and is_in_capitals(above.text) and not is_in_capitals(below.text):
@@ -124,9 +128,12 @@ def _breaks(lines: list[_Line]) -> Iterator[int]:
             # A dateline that was removed leaves the line below a headline short.
             follows_headline = is_first and before and is_in_capitals(before.text)
             starts_sentence = is_first or (before and ends_in_stop(before.text))
+            is_short = not follows_headline and not above.reaches(_SHORT_LINE * width)
+            # Wrapping a text again leaves the rest of each long line on a short one.
+            is_rest = not starts_sentence and before and before.reaches(_SHORT_LINE * width)
             is_break = (
-                (not follows_headline and not above.reaches(_SHORT_LINE * width))
-                or bool(starts_sentence and _first_word(below) in OPENERS)
+                (is_short and not is_rest)
+                or bool((is_short or starts_sentence) and _first_word(below) in OPENERS)
                 or (number == 1 and _is_long_title(above))
             )
         if is_break:

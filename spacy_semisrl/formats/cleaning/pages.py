@@ -12,13 +12,17 @@ from .lines import is_in_capitals, is_title
 from .stops import CONNECTIVES, OPENERS, ends_in_stop, sentence_offsets
 
 _PAGE_NUMBER = re.compile(
-    r"(?i)[-\u2013\u2014\[( ]*+(?:page |p\. ?|seite )?\d{1,4}(?: ?(?:of|/|von) ?\d{1,4})?"
-    r"[-\u2013\u2014\]) ]*+|[ivx]{1,5}"
+    r"(?i)[-=\u2013\u2014\[( ]*+(?:page |p\. ?|seite )?\d{1,4}(?: ?(?:of|/|von) ?\d{1,4})?"
+    r"[-=\u2013\u2014\]) ]*+|[ivx]{1,5}"
 )
 _NUMBERED = re.compile(r"(?i)\A\d{1,4}(?:\s\s|\s\|)|(?:\s\s|[|\u2013-]\s)\d{1,4}\Z|\bpage \d")
 _LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
 # Without a form feed, a page ends at a lone number, or at a blank line inside a sentence.
-_MAY_END_PAGE = re.compile(r"\n[ \t]*+\n[ \t]*+(?:[a-z]|.{0,20}\d.{0,15}\n[ \t]*+\n)")
+_MAY_END_PAGE = re.compile(
+    r"\n[ \t]*+(?:\n[ \t]*+(?:[a-z]|.{0,20}\d.{0,15}\n[ \t]*+\n)|[-=\[ ]*+Page \d)"
+)
+# A blank line below a long line, and the letter after it
+_BLANK_LINE = re.compile(r"\n(?<=.{30}\n)([ \t]*+\n)(?=[ \t]*+(\S))")
 _MIN_WORDS = 6
 # The most lines and characters of a running head or foot
 _MAX_LINES, _MAX_LENGTH = 3, 120
@@ -40,6 +44,15 @@ class _Line(NamedTuple):
     def pattern(self) -> str:
         """What the line has in common with the running heads of other pages."""
         return " ".join(re.sub(r"\d+", "", self.text).split())
+
+
+def double_spacing(text: str) -> Iterator[Edit]:
+    """Remove the blank lines inside sentences if there is one below every line."""
+    found = _BLANK_LINE.finditer(text)
+    blanks = [at for at in found if not ends_in_stop(text[at.start() - 9 : at.start()].rstrip())]
+    going_on = sum(blank[2].islower() for blank in blanks)
+    if going_on > max(2, text.count("\n") / 8) and not text.islower():
+        yield from ((*blank.span(1), "") for blank in blanks)
 
 
 def page_breaks(text: str) -> Iterator[Edit]:
@@ -67,8 +80,8 @@ def page_breaks(text: str) -> Iterator[Edit]:
 
 def _starts_page(lines: list[_Line], number: int) -> bool:
     line, above = lines[number], lines[number - 1]
-    is_number = above.is_set_off and line.is_set_off and _PAGE_NUMBER.fullmatch(above.text)
-    if "\f" in line.gap or is_number:
+    stands_out = (above.is_set_off and line.is_set_off) or "Page" in above.text
+    if "\f" in line.gap or (stands_out and _PAGE_NUMBER.fullmatch(above.text)):
         return True
     if not line.is_set_off or not line.text.split(maxsplit=1)[0].islower():
         return False

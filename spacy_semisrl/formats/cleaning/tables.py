@@ -11,7 +11,9 @@ from .stops import CONNECTIVES, ends_in_stop
 _MAY_HAVE_TABLE = re.compile(r"[|│┃║\t]|\S  +\S|\d[%)]? \S*\d\S{0,3} *\n|\.\.\.\.")
 _BARS = re.compile(r"[|│┃║]")
 _TABS = re.compile(r"\t[ \t]*+")
-_GAP = re.compile(r"(?<=\S)(?: {2,}+| ?\.{4,}+ *+)(?=\S)")
+# The space after the mark of a list's item divides no cells.
+_GAP = re.compile(r"(?<=\S)(?<!(?<!\S)[-*+o•])(?<!^\d\.)(?: {2,}+| ?\.{4,}+ *+)(?=\S)")
+_WIDE_GAP = " " * 5
 _DELIMITER_ROW = re.compile(r"[ |:+]*+-[-|:+ ]*+")
 _FIGURE = re.compile(
     r"(?i)[-+\u2212(*]*+[$€£¥]?\(?\d[\d,.]*+ ?(?:%|[kmbx]|bn|mn|mln|pct|[mb]illion)?[)*]*+"
@@ -22,7 +24,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 # A label of figures, such as "Units sold", has at most this many words, and none of these.
 _MAX_LABEL = 6
 _DETERMINERS = {"a", "an", "the", "its", "their", "his", "her", "our", "not"}
-_PAST_TENSE = ("ed", "old", "ought", "aid")
+_VERB_ENDINGS = ("ed", "old", "ought", "aid", "ook", "stole", "won", "uys", "ells", "ires")
 
 _Row = list[Offsets]
 
@@ -60,7 +62,7 @@ def rows_of_figures(table: list[list[str]]) -> list[bool]:
 
     def is_hidden(row: list[str]) -> bool:
         has_amounts = any(map(_is_amount, row[1:])) and all(map(_FIGURE.fullmatch, row[1:]))
-        return (is_of_figures or has_amounts) and all(map(_is_label, row))
+        return (is_of_figures or has_amounts or not row) and all(map(_is_label, row))
 
     return list(map(is_hidden, rows))
 
@@ -78,7 +80,7 @@ def _is_label(cell: str) -> bool:
         word[0].isupper() for word in words[1:] if word.isalpha() and word not in CONNECTIVES
     }
     has_object = any(
-        verb.endswith(_PAST_TENSE) and word[0].isalnum() and word not in CONNECTIVES
+        verb.endswith(_VERB_ENDINGS) and word[0].isalnum() and word not in CONNECTIVES
         for verb, word in pairwise(words[1:])
     )
     return len(capitals) < 2 and not has_object and _DETERMINERS.isdisjoint(words)
@@ -130,10 +132,13 @@ def _tabbed(lines: tuple[str, ...]) -> Iterator[_Row]:
 def _aligned(lines: tuple[str, ...]) -> Iterator[_Row]:
     """Yield each line's cells if runs of spaces put them in columns with the next line's."""
     rows = [_cells(line, _spans(_GAP, line)) for line in lines]
+    width = max(map(len, lines))
+    # Justified text has short runs of spaces too, and some line up by chance.
+    full = sum(len(line) == width and not line[-1].isdigit() and line[-1] != " " for line in lines)
+    is_justified = 2 * full > len(lines) and not any(_WIDE_GAP in line.strip() for line in lines)
     edges = [_edges(line, cells) for line, cells in zip(lines, rows, strict=True)]
     every = [set().union(*own) for own in edges]
     for number, (line, cells) in enumerate(zip(lines, rows, strict=True)):
-        # Justified text has runs of spaces too, and some line up by chance.
         near = [every[at] for at in _neighbours(number, len(lines))]
         aligned = sum(any(cell & other for other in near) for cell in edges[number])
         going_on = sum(line[start].islower() for start, _ in cells[1:])
@@ -141,7 +146,7 @@ def _aligned(lines: tuple[str, ...]) -> Iterator[_Row]:
         is_strict = all(sum(bool(cell & other) for other in around) > 2 for cell in edges[number])
         is_row = aligned and (is_strict or (not going_on and 2 * aligned >= len(edges[number])))
         has_figures = len(cells) > 2 and all(_FIGURE.fullmatch(line[a:b]) for a, b in cells[1:])
-        yield cells if is_row or has_figures else []
+        yield cells if (is_row and not is_justified) or has_figures else []
 
 
 def _edges(line: str, cells: _Row) -> list[set[int]]:

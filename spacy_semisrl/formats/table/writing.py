@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -81,9 +82,18 @@ class RowBuilder:
             name, offset = _source_of(record, number)
             if not record.frames:
                 continue
-            sentences, text = repeatable_sentences(record), NormalizedText.of_record(record)
+            sentences, clean = repeatable_sentences(record), NormalizedText.of_record(record)
+            with_markup = cache(partial(NormalizedText.with_markup, record.text))
             for frame in record.frames:
-                row = {"id": name} | _frame_cells(text, frame, sentences, offset)
+                text, shown = clean, _sentences_of(frame, sentences)
+                pieces = list(pieces_of(frame))
+                # The sentence must hold each piece, even one that was taken for markup.
+                if not all(
+                    clean.text[a:b].strip() for a, b in clean.all_normalized_offsets(pieces)
+                ):
+                    starts, ends = zip(*shown, *pieces, strict=True)
+                    text, shown = with_markup(), [(min(starts), max(ends))]
+                row = {"id": name} | _frame_cells(text, frame, shown, offset)
                 self._optional.update(row.keys() & columns.OPTIONAL)
                 row |= self._role_cells(text, frame, offset)
                 yield row | self._key_cells(record, frame)
@@ -99,7 +109,8 @@ class RowBuilder:
                 )
         cells: Row = {}
         for name, fillers in fillers_of.items():
-            heading = ROLE_PREFIX * (columns.is_reserved(name) or name in self._keys) + name
+            is_taken = columns.is_reserved(name) or name in self._keys
+            heading = ROLE_PREFIX + name if is_taken else name
             self._roles[heading] = None
             cells[heading] = _joined(_words(text, role.spans) for role in fillers)
             if any(role.referent for role in fillers):
@@ -121,7 +132,7 @@ class RowBuilder:
             )
             if not is_shown:
                 is_taken = name not in self._keys and name in self._roles
-                cells[KEY_PREFIX * (columns.is_reserved(name) or is_taken) + name] = value
+                cells[KEY_PREFIX + name if is_taken or columns.is_reserved(name) else name] = value
         self._keys |= dict.fromkeys(cells)
         return cells
 
@@ -135,10 +146,8 @@ def _source_of(record: Record, number: int) -> tuple[Any, int]:
     return source.get("id"), offset if isinstance(offset, int) else 0
 
 
-def _frame_cells(
-    text: NormalizedText, frame: FrameAnnotation, sentences: list[Offsets], offset: int
-) -> Row:
-    """Return the cells that every row has. The sentence is all those that hold a part of it."""
+def _sentences_of(frame: FrameAnnotation, sentences: list[Offsets]) -> list[Offsets]:
+    """Return the sentences that hold a part of a frame."""
     numbers = {
         number
         for start, end in pieces_of(frame)
@@ -147,7 +156,13 @@ def _frame_cells(
             bisect_left(sentences, end, key=lambda sentence: sentence[0]),
         )
     }
-    shown = [sentences[number] for number in sorted(numbers)] or frame.target
+    return [sentences[number] for number in sorted(numbers)] or frame.target
+
+
+def _frame_cells(
+    text: NormalizedText, frame: FrameAnnotation, shown: list[Offsets], offset: int
+) -> Row:
+    """Return the cells that every row has."""
     optional = {"mentions": frame.details.get("mentions"), "unchecked": needs_review(frame)}
     return {
         "frame": frame.frame or NO_FRAME,
