@@ -24,10 +24,9 @@ _RARE, _RARE_SIGN = "rare", re.compile(r"[^\t-\r -~\xc0-\u017f\u2013\u2014\u2019
 # and a line that may start with the mark of a heading or a list.
 _MARKED_LINE, _PROSE = "marked line", re.compile(r'["“]?[^\W\d_].*+\Z')
 
-_Steps = list[tuple[Iterable[str], Step]]
 # The order matters. Code hides its signs before they are read as markup, tables need the columns
 # that inline markup fills, and what an entity stands for is never markup.
-_MARKUP_STEPS: _Steps = [
+_STEPS: list[tuple[Iterable[str], Step]] = [
     (["\r", "\v", _RARE], characters.line_ends),
     ([_RARE], characters.invisible_characters),
     ("`~", markdown.fenced_code),
@@ -49,8 +48,7 @@ _MARKUP_STEPS: _Steps = [
     (["[", _RARE], markdown.footnotes),
     (".", markdown.flat_footnotes),
     (["`", _RARE], characters.look_alikes),
-]
-_SPELLING_STEPS: _Steps = [
+    ("\n", divided_words),
     ([_RARE], characters.remaining_soft_hyphens),
     ([_RARE], characters.full_width_signs),
     (".!?", missing_spaces),
@@ -60,10 +58,10 @@ _ODD_SPACE = re.compile(r"\s\s+|[^\S ]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
-def _applied(edited: EditedText, steps: _Steps) -> EditedText:
+def _applied(edited: EditedText, dictionary: Dictionary | None) -> EditedText:
     """Return a text after those of the steps that may concern it."""
     signs, seen = set[str](), None
-    for triggers, step in steps:
+    for triggers, step in _STEPS:
         if edited is not seen:
             seen, signs = edited, set(edited.text)
             if _RARE_SIGN.search("".join(signs)):
@@ -71,7 +69,9 @@ def _applied(edited: EditedText, steps: _Steps) -> EditedText:
             if not _PROSE.match(edited.text):
                 signs.add(_MARKED_LINE)
         if not signs.isdisjoint(triggers):
-            edited = edited.edited(step(edited.text))
+            needs_words = step is divided_words
+            edits = divided_words(edited.text, dictionary) if needs_words else step(edited.text)
+            edited = edited.edited(edits)
     return edited
 
 
@@ -126,10 +126,7 @@ class NormalizedText:
             unbroken: Stretches of it in which only a blank line ends a paragraph.
             dictionary: Helps to tell "ac-" and "quired" from "well-" and "paid" at a line's end.
         """
-        edited = _applied(EditedText(original), _MARKUP_STEPS)
-        if "\n" in edited.text:
-            edited = edited.edited(divided_words(edited.text, dictionary))
-        edited = _applied(edited, _SPELLING_STEPS)
+        edited = _applied(EditedText(original), dictionary)
         edited = edited.edited(layout_breaks(edited, original))
         return cls(original, edited.edited(_single_spaces(edited.text)), unbroken)
 

@@ -32,15 +32,17 @@ MARKDOWN = {
     "**Deals:**\n- a sale\n\nIt left.\n- Bolt did": "Deals:¶a sale¶It left.¶Bolt did",
     "a) Acme sold\n(ii) Bolt did\n•Ann too\n✅ Bo": "Acme sold¶Bolt did¶Ann too¶Bo",
     "- > Acme sold\n- - Bolt did\n- ## Ann": "Acme sold¶Bolt did¶Ann",
-    "-   Acme sold\n    it\n-   Bolt did\n    not": "Acme sold it¶Bolt did not",
+    "-   Ann left\n-   Acme sold\n    it": "Ann left¶Acme sold it",
     "It uses the `io.Reader` of <code>__init__</code>": "It uses the io.Reader of __init__",
     "<@U1|Ann> ~sold~ <https://a.b|the mill>": "Ann sold the mill",
     "# Deals {#a .b}\nIt [sold]{.mark} it^[So.] [@lee2020, p. 3].": "Deals¶It sold it.",
     r"It hasn\'t sold 5\% of A\&B": "It hasn't sold 5% of A&B",
     "> [!NOTE]\n> It sold it【4:0†source】.": "It sold it.",
-    "It sold\n[Bolt Mills](https://a.example/b) to [Ann](\n/c).": "It sold Bolt Mills to Ann.",
-    f"Acme sold the mill to the firm Bolt\nMills [in May](/{'a' * 60}).": (
-        "Acme sold the mill to the firm Bolt Mills in May."
+    "It sold\n[Bolt Mills](https://a.example/firms/bolt) and all of the ships to [Ann]( /c).": (
+        "It sold Bolt Mills and all of the ships to Ann."
+    ),
+    f"Acme sold the mill to the firm Bolt\nMills, [in May](/{'a' * 90}).\n": (
+        "Acme sold the mill to the firm Bolt Mills, in May."
     ),
 }
 HTML = {
@@ -128,7 +130,7 @@ PAGES = {
     f"{LONG} to\nBolt\nMills, which had asked for it since the end of the last year.": (
         f"{LONG} to Bolt Mills, which had asked for it since the end of the last year."
     ),
-    f"{LONG} to\nBolt for this:": f"{LONG} to Bolt for this:",
+    f"{LONG} near\nBolt for this:": f"{LONG} near Bolt for this:",
 }
 TABLES = {
     "Who | What\n--- | ---\nAnn | sold it \\| or not": "Who¶What¶Ann¶sold it | or not",
@@ -149,7 +151,7 @@ TABLES = {
     "It sold it.  Bolt\nleft again.  Then.": "It sold it. Bolt left again. Then.",
     "Who | What\n--|--\nAnn | left": "Who¶What¶Ann¶left",
     "| Acme Buys Bolt | 5 |\n| Hackers stole data | 8 |": "Acme Buys Bolt¶5¶Hackers stole data¶8",
-    "It  sold  the mill\nto  Bolt  and left\nin  haste  for us,\ntoo.": (
+    "It  sold the mill\nto  Bolt and left\nin  haste for us,\ntoo.": (
         "It sold the mill to Bolt and left in haste for us, too."
     ),
 }

@@ -75,6 +75,8 @@ _VARIABLE = re.compile(r"(?<![\w'\u2019])[a-zA-Z]\Z")
 _DELIMITER = re.compile(r"\*++|_++|~~++|~(?! ?[$€£]?\d)(?<!\(~)|\n[^\S\n]*+\n")
 
 images = replacing(rf"!{_LABEL}(?:{_ADDRESS}|{_LABEL})(?<!\d\])", "")
+# The lines that give the addresses of links, and the label before a footnote
+link_definitions = replacing(_DEFINITION.pattern, BREAK)
 
 
 def fenced_code(text: str) -> Iterator[Edit]:
@@ -200,11 +202,6 @@ def other_links(text: str) -> Iterator[Edit]:
         start, end = link.span(link.lastindex) if link.lastindex else (link.end(), link.end())
         yield link.start(), start, ""
         yield from [(end, link.end(), "")] if end < link.end() else ()
-
-
-def link_definitions(text: str) -> Iterator[Edit]:
-    """Remove the lines that give the addresses of links, and the label before a footnote."""
-    return ((*found.span(), BREAK) for found in _DEFINITION.finditer(text))
 
 
 def footnotes(text: str) -> Iterator[Edit]:

@@ -8,7 +8,8 @@ from ...data.records import Offsets
 from .edits import BREAK, Edit, lines_of
 from .stops import CONNECTIVES, ends_in_stop
 
-_MAY_HAVE_TABLE = re.compile(r"[|│┃║\t]|\S  +\S|\d[%)]? \S*\d\S{0,3} *\n|\.\.\.\.")
+# It begins with one set of signs, which is far quicker to search for than alternatives are.
+_MAY_HAVE_TABLE = re.compile(r"[|│┃║\t\d.](?:(?<![\d.])|(?<=\d)[%)]? \S*\d\S{0,3} *\n|\.\.\.)")
 _BARS = re.compile(r"[|│┃║]")
 _TABS = re.compile(r"\t[ \t]*+")
 # The space after the mark of a list's item divides no cells.
@@ -31,7 +32,7 @@ _Row = list[Offsets]
 
 def table_cells(text: str) -> Iterator[Edit]:
     """Replace what stands between the cells of each row by the end of a paragraph."""
-    if not _MAY_HAVE_TABLE.search(text):
+    if "  " not in text and not _MAY_HAVE_TABLE.search(text):
         return
     for is_filled, group in groupby(lines_of(text), lambda line: bool(line[1].strip())):
         if not is_filled:
