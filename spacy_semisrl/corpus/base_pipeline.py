@@ -3,7 +3,7 @@
 import gc
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import spacy
@@ -17,6 +17,7 @@ from ..files import Pathish
 from ..formats.normalization import SPELLINGS
 from ..formats.tokens import extents_of
 from ..formats.trees import doc_from_tree
+from ..syntax.tree import labels_in
 from ..util.defaults import DEFAULT_BASE
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError
@@ -103,6 +104,7 @@ class BasePipeline:
         names: The components that parsing runs.
         rest: The components that labeling runs afterwards.
         labels: The dependency labels of its parser. They are empty if it has none.
+        has_custom_components: Whether any of `names` does something other than parsing.
         language: Warns once about text in another language.
     """
 
@@ -126,6 +128,13 @@ class BasePipeline:
         self.rest = self._constituent_parsers + _needed(nlp, names[first:])
         self._parser = Parser(nlp, self.names)
         self.labels = self._parser.labels
+        self.has_custom_components = not all(map(self._parser.parses, self.names))
+
+    def warm_up(self) -> None:
+        """Parse a fixed sentence, for the components that set themselves up when first called."""
+        # If all records bring trees, the components need not work. Otherwise their error recurs.
+        with suppress(Exception):
+            self._parser.parse([self._parser.normalizer.make_doc("This is a sentence.")])
 
     def with_spellings(self, record: Record) -> Record:
         """Return a record with what a table needs to spell its divided words as the parser did."""
@@ -170,7 +179,8 @@ class BasePipeline:
         doc = doc_from_tree(self.nlp.vocab, record)
         if doc is None:
             return None
-        if self._parser.could_have_made(doc) and (doc.has_annotation("POS") or not self.labels):
+        fits = not self.labels or (labels_in(doc) <= self.labels and doc.has_annotation("POS"))
+        if doc.has_annotation("DEP") and fits:
             return doc
         if not self._has_warned:
             self._has_warned = True

@@ -24,7 +24,7 @@ from ..formats.cleaning.stops import sentence_offsets
 from ..formats.normalization import NormalizedText
 from ..formats.passages import paragraph_offsets
 from ..util.tokenization import MAX_UNSPACED, tokenized
-from .token_arrays import annotations_of, copy_around
+from .token_arrays import annotations_of, copy_around, mark_as_space
 from .truecasing import Truecaser, needs_truecasing
 
 # A parser's memory grows with the text that it is given at once.
@@ -238,6 +238,8 @@ class Normalizer:
             if spelled != parsed[start:end]:
                 offsets = zip((starts - start).tolist(), lengths.tolist(), strict=True)
                 forms = [spelled[at : at + length] for at, length in offsets]
+        elif not isinstance(tokenizer, Tokenizer):
+            mark_as_space(doc)  # This tokenizer may be the only parser, and had no word to parse.
         has_spaces = spaces.astype(bool).tolist()
         return _remembered(doc, Words(positions, forms, parsed_forms, has_spaces, bounds[:-1]))
 

@@ -9,7 +9,6 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from thinc.api import get_array_module, get_current_ops
 
-from ..syntax.tree import labels_in
 from .normalized_docs import CHARACTERS_AT_ONCE, Normalizer, Words, words_of
 from .token_arrays import (
     annotations_at,
@@ -26,7 +25,7 @@ _FIND_ENTITIES = ("ner", "beam_ner", "entity_ruler")
 # These only set attributes of tokens, so what they find in a paragraph can be copied onto a Doc.
 _ANNOTATE_TOKENS = (
     *("tok2vec", "transformer", "curated_transformer", "tagger", "morphologizer", "senter"),
-    *("sentencizer", "attribute_ruler", "lemmatizer", "trainable_lemmatizer", *_FIND_ENTITIES),
+    *("sentencizer", "lemmatizer", "trainable_lemmatizer", "ner", "beam_ner"),
 )
 
 # A CPU is about 5% faster on batches of this size than on larger ones, unlike a GPU.
@@ -46,13 +45,12 @@ def finds_entities(nlp: Language, name: str) -> bool:
     return nlp.get_pipe_meta(name).factory in _FIND_ENTITIES
 
 
-def finds_tree(nlp: Language, name: str) -> bool:
-    """Return whether a component is a dependency parser."""
-    return "token.dep" in nlp.get_pipe_meta(name).assigns
-
-
-def _parses(nlp: Language, name: str) -> bool:
-    return nlp.get_pipe_meta(name).factory in _ANNOTATE_TOKENS or finds_tree(nlp, name)
+def _dependency_parser(nlp: Language, names: Sequence[str]) -> str | None:
+    """Return spaCy's parser or else the first component that assigns a tree. Others amend it."""
+    metas = {name: nlp.get_pipe_meta(name) for name in names}
+    assigning = [name for name, meta in metas.items() if "token.dep" in meta.assigns]
+    built_in = [name for name in assigning if metas[name].factory in ("parser", "beam_parser")]
+    return next(iter(built_in or assigning), None)
 
 
 def applied(component: Any, docs: list[Doc], **keywords: Any) -> list[Doc]:
@@ -83,7 +81,8 @@ class Parser:
 
     Attributes:
         normalizer: Makes the Docs.
-        labels: The dependency labels of the parsers among the components.
+        dependency_parser: The name of the component that finds the tree, if there is one.
+        labels: Its dependency labels.
         stages: The components with their names, but one stage for each run of those that parse.
             All others get the Doc of the user's own text.
     """
@@ -93,15 +92,19 @@ class Parser:
     ) -> None:
         self.nlp, self.names, self.options = nlp, names, options
         self.normalizer = Normalizer(nlp, names)
-        parsers = (nlp.get_pipe(name) for name in names if finds_tree(nlp, name))
-        self.labels = {label for parser in parsers for label in getattr(parser, "labels", ())}
-        self.stages: list[tuple[str, Any]] = []
-        for parses, group in groupby(names, lambda name: _parses(nlp, name)):
-            if parses:
-                members = list(group)
-                self.stages.append(("+".join(["", *members]), ParsingStage(self, members)))
-            else:
-                self.stages += ((name, nlp.get_pipe(name)) for name in group)
+        self.dependency_parser = name = _dependency_parser(nlp, names)
+        self.labels = set(getattr(nlp.get_pipe(name), "labels", ()) if name else ())
+        self.stages = list(self._stages_of(names))
+
+    def parses(self, name: str) -> bool:
+        """Return whether a component is to see clean paragraphs.
+
+        A user's rules are written for the text as it is. But the ruler that spaCy's pipelines call
+        "attribute_ruler" turns tags into parts of speech, which the lemmatizer needs.
+        """
+        factory = self.nlp.get_pipe_meta(name).factory
+        is_tag_map = name == factory == "attribute_ruler"
+        return factory in _ANNOTATE_TOKENS or is_tag_map or name == self.dependency_parser
 
     def parse(self, docs: list[Doc]) -> list[Doc]:
         """Apply all stages."""
@@ -111,12 +114,17 @@ class Parser:
 
     def add_entities(self, docs: list[Doc]) -> None:
         """Find the entities of Docs that have their trees."""
-        if docs and (names := [name for name in self.names if finds_entities(self.nlp, name)]):
-            ParsingStage(self, self.with_embeddings(names)).annotate(docs)
+        names = (name for name in self.names if finds_entities(self.nlp, name))
+        for _, stage in self._stages_of(self.with_embeddings(names)) if docs else ():
+            applied(stage, docs)
 
-    def could_have_made(self, doc: Doc) -> bool:
-        """Return whether a Doc has a tree with only the parser's labels."""
-        return doc.has_annotation("DEP") and (not self.labels or labels_in(doc) <= self.labels)
+    def _stages_of(self, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
+        for parses, group in groupby(names, self.parses):
+            if parses:
+                members = list(group)
+                yield "+".join(["", *members]), ParsingStage(self, members)
+            else:
+                yield from ((name, self.nlp.get_pipe(name)) for name in group)
 
     def with_embeddings(self, names: Iterable[str]) -> list[str]:
         """Return the components that have these names, or to which one of those listens."""
@@ -142,12 +150,12 @@ class ParsingStage:
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         """Annotate and yield Docs. One that brings its tree keeps it, and gets what it lacks."""
         parser, nlp = self._parser, self._parser.nlp
-        others = [name for name in self._names if not finds_tree(nlp, name)]
+        others = [name for name in self._names if name != parser.dependency_parser]
         for docs in minibatch(stream, batch_size):
             by_names: dict[tuple[str, ...], list[Doc]] = {}
             for doc in docs:
                 names = self._names
-                if others != names and parser.could_have_made(doc):
+                if others != names and doc.has_annotation("DEP", require_complete=True):
                     names = others
                     if doc.has_annotation("POS") and doc.has_annotation("LEMMA"):
                         entities = (name for name in others if finds_entities(nlp, name))
@@ -171,8 +179,8 @@ class ParsingStage:
         if not divided:
             return
         for paragraphs in divided:
-            paragraphs.copy_back(is_parsed=any(finds_tree(nlp, name) for name in self._names))
-        listeners = (name for name in nlp.pipe_names if not _parses(nlp, name))
+            paragraphs.copy_back(is_parsed=parser.dependency_parser in self._names)
+        listeners = (name for name in nlp.pipe_names if not parser.parses(name))
         shared = [name for name in parser.with_embeddings(listeners) if name in self._names]
         self._run(shared, [paragraphs.whole for paragraphs in divided])
 

@@ -240,7 +240,7 @@ def test_the_users_components_and_tokenizer_keep_working(deals):
     nlp.add_pipe("test_notes", "first", first=True)
     nlp.add_pipe("test_notes", "middle", before="parser")
     ruler = nlp.add_pipe("entity_ruler", before="ner")
-    ruler.add_patterns([{"label": "UNIT", "pattern": "old mill"}])
+    ruler.add_patterns([{"label": "UNIT", "pattern": [{"TEXT": "old"}, {}, {"TEXT": "mill"}]}])
     nlp.add_pipe("merge_entities")
     nlp.add_pipe("role_projector").initialize(nlp=nlp, seeds=EXAMPLE / "seeds.roles")
     nlp.add_pipe("test_notes", "last")
