@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.clean_view import CleanView
-from ..corpus.vocabulary import forgetting_words
+from ..corpus.vocabulary import forgetting_words, note_own_strings
 from ..data.definitions import OwnDefinitions
 from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
@@ -119,6 +119,7 @@ class FrameWriter(Component):
 
         try:
             if seeds is None and get_examples is not None:
+                note_own_strings(nlp)
                 docs = [example.reference for example in get_examples()]
                 given = training_set_in(docs, base, self.spans_key, self.scheme_name, diagnostics)
                 learn(sources.extend(base, given, diagnostics))

@@ -14,6 +14,7 @@ from ..training.sources import TrainingSources
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from ..util.tokenization import tokenized
+from .language import wrap_language
 
 
 class CorpusReader:
@@ -23,6 +24,7 @@ class CorpusReader:
     """
 
     def __init__(self, sources: TrainingSources | None) -> None:
+        wrap_language()  # The pipeline may have none of our components.
         self.sources = sources
         self._references: WeakKeyDictionary[Language, list[Doc]] = WeakKeyDictionary()
 
@@ -32,10 +34,6 @@ class CorpusReader:
         base, diagnostics = BasePipeline(nlp), Diagnostics()
         if nlp not in self._references:
             note_own_strings(nlp)
-            if nlp.config["training"].get("before_to_disk") is None:
-                # Without it, `spacy train` would save the words of the text.
-                callback = {"@callbacks": "semisrl.Calibrate.v1", "path": None}
-                nlp.config["training"]["before_to_disk"] = callback
             try:
                 self._references[nlp] = references_of(self.sources.read(base, diagnostics))
             finally:

@@ -152,13 +152,26 @@ def test_a_component_that_is_initialized_with_text_keeps_none(seeds, text):
     assert private_words_in(nlp.to_bytes()) == set()
 
 
-@pytest.mark.parametrize("has_callback", [True, pytest.param(False, marks=pytest.mark.slow)])
-def test_spacy_train_saves_neither_words_nor_the_names_of_files(
-    seeds, text, tmp_path, has_callback
-):
+@spacy.registry.callbacks("test_stamp")
+def make_stamp():
+    def stamp(nlp):
+        nlp.meta["author"] = "stamped"
+        return nlp
+
+    return stamp
+
+
+@pytest.mark.parametrize(
+    "callback",
+    [
+        "test_stamp",
+        *(pytest.param(c, marks=pytest.mark.slow) for c in ("semisrl.Calibrate.v1", None)),
+    ],
+)
+def test_spacy_train_saves_neither_words_nor_the_names_of_files(seeds, text, tmp_path, callback):
     config = spacy.util.load_config(ROOT / "configs" / "fast.cfg")
-    if not has_callback:
-        config["training"]["before_to_disk"] = None
+    if callback != "semisrl.Calibrate.v1":
+        config["training"]["before_to_disk"] = callback and {"@callbacks": callback}
     config.to_disk(tmp_path / "config.cfg")
     dev = tmp_path / "dev.roles"
     dev.write_text("[Quilfeather](Seller) [sold](@Sale) [Voxmoor](Goods) to us.")
@@ -167,7 +180,9 @@ def test_spacy_train_saves_neither_words_nor_the_names_of_files(
     spacy_train(tmp_path / "config.cfg", tmp_path / "out", overrides=overrides)
     assert leaks(tmp_path / "out") == {}
     best = tmp_path / "out" / "model-best"
-    assert json.loads((best / "meta.json").read_text())["performance"]["spans_frames_f"] > 0
+    meta = json.loads((best / "meta.json").read_text())
+    assert meta["performance"]["spans_frames_f"] > 0
+    assert (meta["author"] == "stamped") == (callback == "test_stamp")
     assert spacy.load(best)("Plimsworth acquired Dravonix.")._.frames[0].name == "Acq"
 
 
