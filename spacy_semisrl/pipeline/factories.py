@@ -219,7 +219,7 @@ def make_role_labeler(
     from ..training.trainers import LabelerTrainer
     from .role_labeler import RoleLabeler
 
-    retired = RetiredSettings(classifier=classifier)
+    retired = RetiredSettings(classifier=classifier, cross_validate=cross_validate)
     needs_corpus = syntax == "constituents" or (model is not None and vectors is None)
     settings = LabelerSettings(
         find_frames=find_frames,
@@ -383,11 +383,10 @@ def make_batcher(words: int = 500, sampled: float = 2.0, max_share: float = 1.0)
 
 @registry.callbacks("semisrl.Calibrate.v1")
 def make_calibrator(path: str | None) -> Any:
-    """Return a callback that calibrates a pipeline on `path`, and keeps users' text out of it."""
-    from ..corpus.vocabulary import for_saving
+    """Return a callback that calibrates a pipeline on `path`."""
     from ..training.calibration import calibrated
 
-    return lambda nlp: for_saving(calibrated(nlp, path))
+    return lambda nlp: calibrated(nlp, path)
 
 
 @registry.scorers("semisrl.FrameScorer.v1")

@@ -14,7 +14,7 @@ from ..util.errors import SemisrlError
 
 _SAMPLED_WORDS = 5_000
 # Fewer labels may all be ones that a sound model cannot reach, or rightly doubts.
-_MIN_LABELS = 20
+_MIN_LABELS_FOR_A_HIT, _MIN_LABELS_FOR_A_SHARE = 5, 20
 # The method "seeds" gets over 80% of its own labels back, even noisy ones. Others do not fit theirs
 # so closely: "corpus" may get only a tenth of a few seeds' roles.
 _MIN_SHARE_FOR_SEEDS, _MIN_SHARE = 0.3, 0.02
@@ -73,7 +73,8 @@ def _overlap(some: Sequence[Span], others: Sequence[Span]) -> bool:
 
 
 def _check(kind: str, hits: list[bool], share: float) -> None:
-    if len(hits) >= _MIN_LABELS and sum(hits) < share * len(hits):
+    least = share * len(hits) if len(hits) >= _MIN_LABELS_FOR_A_SHARE else 1
+    if len(hits) >= _MIN_LABELS_FOR_A_HIT and sum(hits) < least:
         raise SemisrlError(
             f"training failed, and no pipeline is saved: the model finds only {sum(hits)} of "
             f"{len(hits)} {kind} of its own seeds. Check that the seeds do not contradict each "

@@ -276,6 +276,7 @@ def test_a_lexicon_brings_its_frame_model_and_says_so(tmp_path, caplog):
         ({"find_frames": False, "frame_model": CorpusFrames().block()}, "find_frames is false"),
         ({"role_model": SVM_ROLES | {"C": 0.0}}, "C is 0.0, but must be above 0"),
         ({"classifier": {"@misc": "semisrl.PaperClassifier.v1"}}, "no longer has the setting"),
+        ({"cross_validate": False}, "no longer has the setting cross_validate"),
         ({"factory": "frame_identifier", "method": "seeds", "C": 0.2}, '"C": 0.2'),
     ],
 )

@@ -10,7 +10,7 @@ from spacy_semisrl.training.sources import TrainingSources
 from spacy_semisrl.training.trainers import LabelerTrainer
 from spacy_semisrl.util.diagnostics import Diagnostics
 
-from support import EXAMPLE
+from support import EXAMPLE, SEEDS, records
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +30,15 @@ def test_a_sound_model_passes_until_it_is_broken(base, seeds, method):
     labeler.role_model.predict = lambda text, targets, threshold: [()] * len(targets)
     with pytest.raises(SemisrlError, match=r"finds only 0 of \d+ roles of its own seeds"):
         check_labels_own_seeds(labeler, seeds)
+
+
+def test_a_few_seeds_must_give_one_hit(base):
+    few = TrainingSources(seeds=records(*SEEDS[:4])).read(BasePipeline(base), Diagnostics())
+    labeler = fitted(base, few, "seeds")
+    check_labels_own_seeds(labeler, few)
+    labeler.role_model.predict = lambda text, targets, threshold: [()] * len(targets)
+    with pytest.raises(SemisrlError, match=r"finds only 0 of 1?\d roles"):
+        check_labels_own_seeds(labeler, few)
 
 
 def test_a_model_that_finds_no_frame_fails(base, seeds):

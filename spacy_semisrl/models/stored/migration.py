@@ -28,10 +28,12 @@ class RetiredSettings:
     Attributes:
         C: That of `frame_identifier`.
         classifier: The settings of `semisrl.FastClassifier.v1` or `semisrl.PaperClassifier.v1`.
+        cross_validate: That of `role_labeler`, which only the preset "paper" turned off.
     """
 
     C: float | None = None
     classifier: Mapping[str, float] | None = None
+    cross_validate: bool | None = None
 
     def __bool__(self) -> bool:
         return self.C is not None or self.classifier is not None
@@ -53,6 +55,8 @@ class RetiredSettings:
                 "role_labeler no longer has the setting classifier; for SVMs, give role_model = "
                 '{"@misc": "semisrl.SVMRoleModel.v1"}, which takes C and projection_weight'
             )
+        if self.cross_validate is False and not is_paper:
+            raise SemisrlError("role_labeler no longer has the setting cross_validate; remove it")
 
 
 def migrated(state: State, retired: RetiredSettings) -> State:
