@@ -11,6 +11,7 @@ from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.sentences import sentence_records
 from ..data.records import Record, sentence_key
 from ..files import Pathish, check_not_read
+from ..formats import jsonl
 from ..formats.definitions import definitions_of
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
@@ -114,10 +115,11 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
         else:
             plain = map(_for_people, records) if written.is_edited_by_people else records
             write(plain, output, format=to_format)
-        if not codecs.lookup(options["encoding"]).name.startswith("utf-8"):
+        is_utf_8 = codecs.lookup(options["encoding"]).name.startswith("utf-8")
+        if not is_utf_8 and written.read not in (None, jsonl.read):
             logger.warning(
-                f"{output} is UTF-8, and --encoding applies to seeds too. Before the next round, "
-                "turn the raw text into .jsonl with `semisrl convert --encoding`"
+                f"{output} is UTF-8, and --encoding applies to seeds too. Write .jsonl, or "
+                f"save this file as {options['encoding']} once you have corrected it"
             )
     return records
 

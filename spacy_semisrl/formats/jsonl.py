@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,9 @@ _ANNOTATION_KEY = re.compile(
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each line that is not blank."""
     chooser = OccurrenceChooser(options.diagnostics, options.parse)
+    # JSON is Unicode, so an encoding such as cp1252 is meant for the other inputs.
+    if not options.encoding.lower().startswith("utf"):
+        options = replace(options, encoding="utf-8")
     for origin, line in options.lines_of(path):
         if not line.strip():
             continue

@@ -153,6 +153,9 @@ def test_wrapped_text_in_another_encoding(base, tmp_path, caplog):
     )
     (warning,) = caplog.messages
     assert "--encoding applies to seeds too" in warning
+    suggested = suggest(tmp_path / "todo.jsonl", text=tmp_path / "raw.txt", **options)
+    assert read(tmp_path / "todo.jsonl", encoding="cp1252")[0].text == suggested[0].text
+    assert caplog.messages == [warning]
 
 
 @pytest.mark.parametrize(
