@@ -1,8 +1,10 @@
 """Frame and Role, and how they are stored on a Doc (docs/formats.md describes the layout)."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from ..util.errors import SemisrlError, check_choice
@@ -25,6 +27,8 @@ SPANS_KEY = "frames"
 NO_FRAME = "-"
 UNNAMED = "?"
 STATUSES = ACTUAL, NEGATED, POSSIBLE = "actual", "negated", "possible"
+# What a filler comes to: a number, the two ends of a range, or a date or a name as a string
+Value = int | float | str | tuple[float, float]
 # The table of `vocab.lookups` that has the descriptions of each frame's roles
 _DESCRIPTIONS = "semisrl_role_descriptions"
 # PropBank's modifiers mean the same in every frame, so its frame files do not describe them.
@@ -65,6 +69,9 @@ class Role:
             and that is known.
         description: What the role means in its frame, such as "thing acquired", if the pipeline
             was trained with definitions. It is kept with the Doc's vocabulary, not with its spans.
+        value: What the filler comes to, if the definitions give the role a type and it can be
+            read: a number, an ISO 8601 date, or a name's canonical form.
+        unit: The unit of a number, such as "tonne" or "USD".
     """
 
     name: str
@@ -73,6 +80,8 @@ class Role:
     head: "Token | None" = None
     referent: "Span | None" = None
     description: str | None = field(default=None, compare=False)
+    value: Value | None = None
+    unit: str | None = None
 
     @property
     def span(self) -> "Span | None":
@@ -104,6 +113,10 @@ class Frame:
         status: Whether the text presents the event as "actual", "negated" or "possible". None until
             a component or an annotation says which.
         cue: The words that make it negated or possible, such as "denied", or None.
+        attributes: The value of each attribute that the definitions declare for the frame, such as
+            ``{"stage": "begun"}``.
+        event: A number that all mentions of one event in the Doc share. None until a component or
+            an annotation says which.
     """
 
     name: str
@@ -115,6 +128,8 @@ class Frame:
     roles_known: bool = True
     status: str | None = None
     cue: "Span | None" = None
+    attributes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    event: int | None = None
 
     @property
     def awaits_roles(self) -> bool:
@@ -154,8 +169,23 @@ def get_frames(doc: "Doc", spans_key: str | None = None) -> list[Frame]:
 def stored_frames(doc: "Doc", spans_key: str) -> list[Frame]:
     """Return the frames under one key, including the targets that evoke no frame."""
     described = doc.vocab.lookups.get_table(_DESCRIPTIONS, {})
-    runs = read_runs(doc, spans_key, "frame")
-    return [_read_frame(run, described.get(run[0][0].label_)) for run in runs]
+    frames = []
+    # Docs that were joined have each numbered their events, which must stay apart.
+    renumbered: dict[int, int] = {}
+    taken: set[int] = set()
+    highest = 0
+    for run in read_runs(doc, spans_key, "frame"):
+        opening, _, fields = run[0]
+        frame = _read_frame(run, described.get(opening.label_))
+        if frame.event is not None:
+            if "again" not in fields or frame.event not in renumbered:
+                number = highest + 1 if frame.event in taken else frame.event
+                renumbered[frame.event], highest = number, max(highest, number)
+                taken.add(number)
+            if renumbered[frame.event] != frame.event:
+                frame = replace(frame, event=renumbered[frame.event])
+        frames.append(frame)
+    return frames
 
 
 def add_descriptions(vocab: "Vocab", descriptions: Mapping[str, Mapping[str, str]]) -> None:
@@ -179,14 +209,29 @@ def set_frames(doc: "Doc", frames: Iterable[Frame], spans_key: str = SPANS_KEY) 
     """
     from spacy.tokens import Span
 
-    doc.spans[spans_key] = [
-        Span(doc, piece.start, piece.end, label=label, kb_id=kb_id)
-        for frame in frames
-        for piece, label, kb_id in _spans_to_store(frame)
-    ]
+    spans: list[Span] = []
+    events: set[int] = set()
+    for frame in frames:
+        spans += (
+            Span(doc, piece.start, piece.end, label=label, kb_id=kb_id)
+            for piece, label, kb_id in _spans_to_store(frame, frame.event in events)
+        )
+        if frame.event is not None:
+            events.add(frame.event)
+    doc.spans[spans_key] = spans
 
 
-def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
+def value_from_json(data: object) -> Value | None:
+    """Return the value that JSON holds, in which a range is a list."""
+    match data:
+        case [int() | float() as low, int() | float() as high]:
+            return low, high
+        case None | int() | float() | str():
+            return data
+    raise SemisrlError(f"a value must be a number, a pair of numbers or a string, not {data!r}")
+
+
+def _spans_to_store(frame: Frame, is_later_mention: bool) -> Iterator[tuple["Span", str, str]]:
     """Yield the span, label and kb_id of each piece of a frame's target and roles."""
     if not frame.targets or not all(
         isinstance(pieces, tuple | list)
@@ -195,6 +240,8 @@ def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
         raise SemisrlError(f"the frame {frame.name!r} needs tuples of Spans, like (doc[1:2],)")
     if frame.status is not None:
         check_choice("the status", frame.status, STATUSES)
+    if not isinstance(frame.event, Integral | None):
+        raise SemisrlError(f"a frame's event must be a whole number, not {frame.event!r}")
     opening = mark(
         f"frame.v{VERSION}",
         score=_rounded(frame.score),
@@ -203,6 +250,9 @@ def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
         roles=None if frame.roles_known or frame.roles else "unknown",
         status=frame.status,
         cue=relative_offsets(frame.cue, frame.targets[0]),
+        attributes=json.dumps(dict(frame.attributes)) if frame.attributes else None,
+        event=frame.event,
+        again=1 if is_later_mention else None,
     )
     for number, piece in enumerate(frame.targets):
         yield piece, frame.name, "target" if number else opening
@@ -212,7 +262,14 @@ def _spans_to_store(frame: Frame) -> Iterator[tuple["Span", str, str]]:
             continue
         head = None if role.head is None else role.head.idx - role.spans[0].start_char
         referent = relative_offsets(role.referent, role.spans[0])
-        first = mark("role", score=_rounded(role.score), head=head, referent=referent)
+        first = mark(
+            "role",
+            score=_rounded(role.score),
+            head=head,
+            referent=referent,
+            value=None if role.value is None else json.dumps(role.value),
+            unit=role.unit,
+        )
         yield role.spans[0], role.name, first
         for piece in role.spans[1:]:
             yield piece, role.name, "piece"
@@ -241,6 +298,8 @@ def _read_frame(run: list[Marked], descriptions: Mapping[str, str] | None) -> Fr
         roles_known="roles" not in fields,
         status=fields.get("status"),
         cue=span_at(opening, fields.get("cue")),
+        attributes=json.loads(fields["attributes"]) if "attributes" in fields else {},
+        event=int(fields["event"]) if "event" in fields else None,
     )
 
 
@@ -253,9 +312,9 @@ def _read_role(pieces: list[Marked], descriptions: Mapping[str, str] | None) -> 
     head = word_at(first, int(fields["head"])) if "head" in fields else None
     score = float(fields["score"]) if "score" in fields else None
     spans = tuple(span for span, _, _ in pieces)
-    return Role(
-        first.label_, spans, score, head, span_at(first, fields.get("referent")), description
-    )
+    referent = span_at(first, fields.get("referent"))
+    value = value_from_json(json.loads(fields["value"])) if "value" in fields else None
+    return Role(first.label_, spans, score, head, referent, description, value, fields.get("unit"))
 
 
 def _described(role: str, descriptions: Mapping[str, str] | None) -> str | None:

@@ -1,11 +1,12 @@
 """Annotations as files hold them: a text, and frames at character offsets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
 from ..util.errors import SemisrlError, check_choice
-from .frames import NO_FRAME, STATUSES, UNNAMED
+from .frames import NO_FRAME, STATUSES, UNNAMED, Value
 
 Offsets = tuple[int, int]
 
@@ -23,6 +24,8 @@ class RoleAnnotation:
         score: The model's confidence, for a predicted role.
         keys: The user's own JSON keys, which are passed through.
         referent: The offsets of what a pronoun or "the company" stands for, if that is known.
+        value: What the filler comes to: a number, an ISO 8601 date, or a name's canonical form.
+        unit: The unit of a number, such as "tonne" or "USD".
     """
 
     role: str
@@ -31,6 +34,8 @@ class RoleAnnotation:
     score: float | None = None
     keys: dict[str, Any] = field(default_factory=dict)
     referent: Offsets | None = None
+    value: Value | None = None
+    unit: str | None = None
 
 
 @dataclass(slots=True)
@@ -76,6 +81,39 @@ class FrameAnnotation:
         """
         cue = self.details.get("cue")
         return (cue[0], cue[1]) if cue else None
+
+    @property
+    def event(self) -> int | str | None:
+        """Return what the mentions of one event in a record have in common.
+
+        Returns:
+            The number in `details`, or else the number or name under the user's own key "event",
+            or else None.
+        """
+        event = self.details.get("event", self.keys.get("event"))
+        return event if type(event) in (int, str) and event != "" else None
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """Return the attributes that a pipeline has given the frame.
+
+        Returns:
+            The value of each, from `details`. Those that a person marked are among `keys`, and
+            `attributes_among` finds both.
+        """
+        return self.details.get("attributes") or {}
+
+    def attributes_among(self, names: Iterable[str]) -> dict[str, str]:
+        """Return the values that the frame has for some attributes.
+
+        Args:
+            names: The attributes, such as those that the definitions declare for the frame.
+
+        Returns:
+            For each that has a value, the one in `details`, or else that under the user's own key.
+        """
+        found = ((name, self.attributes.get(name) or self.keys.get(name)) for name in names)
+        return {name: value for name, value in found if value and isinstance(value, str)}
 
     @property
     def is_unchecked(self) -> bool:
@@ -264,6 +302,11 @@ def _check_frame(frame: FrameAnnotation, text: str) -> None:
     check_offsets("the target", frame.target)
     if frame.status is not None:
         check_choice(f"{frame.origin}: the status", frame.status, STATUSES)
+    attributes = frame.attributes
+    if not isinstance(attributes, dict) or not all(isinstance(v, str) for v in attributes.values()):
+        raise SemisrlError(f"{frame.origin}: the attributes must map names to strings")
+    if type(frame.details.get("event", 0)) is not int:
+        raise SemisrlError(f"{frame.origin}: the event under 'semisrl' must be a whole number")
     if frame.cue:
         check_offsets("the cue", [frame.cue])
     for role in frame.roles or ():

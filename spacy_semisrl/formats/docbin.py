@@ -118,6 +118,8 @@ def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
             role.score,
             span_at(role.head)[0] if role.head and role.spans else None,
             span_at(role.referent) if role.referent and role.spans else None,
+            value=role.value if role.spans else None,
+            unit=role.unit if role.spans else None,
         )
         for role in annotation.roles or ()
     ]
@@ -132,6 +134,8 @@ def frame_on(doc: Doc, annotation: FrameAnnotation) -> Frame:
         roles_known=annotation.roles is not None,
         status=annotation.details.get("status"),
         cue=span_at(annotation.cue) if annotation.cue else None,
+        attributes=annotation.attributes,
+        event=annotation.details.get("event"),
     )
 
 
@@ -148,6 +152,8 @@ def annotation_of(frame: Frame) -> FrameAnnotation:
             None if role.head is None else (role.head.idx, role.head.idx + len(role.head)),
             None if role.score is None or not role.spans else round(role.score, 3),
             referent=offsets([role.referent])[0] if role.referent else None,
+            value=role.value,
+            unit=role.unit,
         )
         for role in frame.roles
     ]
@@ -156,6 +162,8 @@ def annotation_of(frame: Frame) -> FrameAnnotation:
         "seed": frame.seed,
         "status": frame.status,
         "cue": [frame.cue.start_char, frame.cue.end_char] if frame.cue else None,
+        "attributes": dict(frame.attributes) or None,
+        "event": frame.event,
     }
     return FrameAnnotation(
         None if frame.name == NO_FRAME else frame.name,

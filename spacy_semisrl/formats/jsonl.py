@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..data.frames import UNNAMED
+from ..data.frames import UNNAMED, value_from_json
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError, check_version, located
@@ -188,6 +188,14 @@ def _frame_from_json(keys: dict[str, Any]) -> FrameAnnotation:
     if roles and len(roles) == len(referents):
         for role, referent in zip(roles, referents, strict=True):
             role.referent = None if referent is None else offsets_from(referent, "role_referents")
+    values = take(details, "role_values", list) or []
+    if roles and len(roles) == len(values):
+        for role, value in zip(roles, values, strict=True):
+            role.value = value_from_json(value)
+    units = take(details, "role_units", list) or []
+    if roles and len(roles) == len(units):
+        for role, unit in zip(roles, units, strict=True):
+            role.unit = unit if isinstance(unit, str) else None
     if details.get("cue") is not None:
         details["cue"] = list(offsets_from(details["cue"], "cue"))
     return FrameAnnotation(name, target, roles, take(keys, "lemma", str), keys, details)
@@ -219,11 +227,18 @@ def frame_to_json(frame: FrameAnnotation) -> dict[str, Any]:
             details["role_scores"] = [role.score for role in frame.roles]
         if any(role.referent for role in frame.roles):
             details["role_referents"] = [r.referent and list(r.referent) for r in frame.roles]
+        if any(role.value is not None for role in frame.roles):
+            details["role_values"] = [
+                list(role.value) if isinstance(role.value, tuple) else role.value
+                for role in frame.roles
+            ]
+        if any(role.unit for role in frame.roles):
+            details["role_units"] = [role.unit for role in frame.roles]
     return data | frame.keys | ({"semisrl": details} if details else {})
 
 
 def _role_to_json(role: RoleAnnotation) -> dict[str, Any]:
-    """Return a role as a JSON object. Its score and its referent are stored with the frame."""
+    """Return a role as a JSON object. Its score, referent and value are stored with the frame."""
     head = {"head": list(role.head)} if role.head else {}
     return {"role": role.role, "spans": list(map(list, role.spans)), **head, **role.keys}
 

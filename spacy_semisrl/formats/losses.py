@@ -38,7 +38,7 @@ def report_losses(
         and any(frame.is_named and frame.roles is None for frame in frames),
         "tree": "tree" in details,
         "scores and other details": details.difference(held, _NOT_OTHER_DETAILS)
-        or any(role.score is not None or role.referent for role in roles),
+        or any(r.score is not None or r.referent or r.value is not None for r in roles),
         **(further or {}),
     }
     if lost := [kind for kind, is_there in present.items() if is_there and kind not in held]:

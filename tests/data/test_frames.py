@@ -1,12 +1,16 @@
+import json
+
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
 
 from spacy_semisrl import Frame, Role, SemisrlError, get_frames, set_frames
 from spacy_semisrl.data.frames import stored_frames
-from spacy_semisrl.formats.docbin import annotation_of
+from spacy_semisrl.formats import jsonl
+from spacy_semisrl.formats.docbin import annotation_of, frame_on, record_of
 
 from support import summary, tree_doc
 
@@ -116,3 +120,35 @@ def test_a_later_layout_is_refused():
     doc.spans["frames"] = [Span(doc, 1, 2, "Leave", kb_id="frame.v2")]
     with pytest.raises(SemisrlError, match="upgrade"):
         get_frames(doc)
+
+
+def trades(vocab):
+    text = "Chile bought 5 tonnes and 6-7.5 tonnes in one purchase"
+    doc = Doc(vocab, words=text.split())
+    buyer = Role("Buyer", (doc[0:1],), value="Chile & Co?")
+    first = Role("Quantity", (doc[2:4],), value=5, unit="tonne")
+    second = Role("Quantity", (doc[5:7],), value=(6, 7.5), unit="tonne")
+    frames = [
+        Frame("Trade", (doc[1:2],), (buyer, first), attributes={"scope": "a=b"}, event=2),
+        Frame("Trade", (doc[1:2],), (buyer, second), event=1),
+        Frame("Trade", (doc[9:10],), event=2),
+    ]
+    set_frames(doc, frames)
+    return doc, frames
+
+
+def test_values_attributes_and_events_survive_docbin_and_json_lines():
+    doc, frames = trades(Vocab())
+    (copy,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(Vocab())
+    record = record_of(copy, "copy")
+    read = jsonl.from_json(json.loads(json.dumps(jsonl.to_json(record))), "line")
+    assert read.frames == list(map(annotation_of, frames))
+    first, second, _ = (frame_on(doc, frame) for frame in read.frames)
+    assert (first.attributes, first.event, second.event) == ({"scope": "a=b"}, 2, 1)
+    assert [(r.value, r.unit) for r in second.roles] == [("Chile & Co?", None), ((6, 7.5), "tonne")]
+
+
+def test_the_events_of_joined_docs_stay_apart():
+    vocab = Vocab()
+    joined = Doc.from_docs([trades(vocab)[0], trades(vocab)[0]])
+    assert [frame.event for frame in get_frames(joined)] == [2, 1, 2, 3, 4, 3]
