@@ -11,7 +11,7 @@ DELIMITERS = "\t;,|"
 MAX_TITLE_LINES = 30
 
 # A rule of a Markdown table, or the fence of the code block that a language model puts a table in
-_DECORATION = re.compile(r":?-{2,}:?|```|")
+_DECORATION = re.compile(r":?-{2,}:?|(`{3,}|~{3,})\w*|")
 
 # A row's file and line, and its cells
 Row = tuple[str, list[str]]

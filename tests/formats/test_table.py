@@ -176,6 +176,17 @@ def test_rows_of_one_sentence_are_one_record_and_other_columns_are_keys(saved, c
     assert second.frames == [] and "seeds.csv:2: Date" in caplog.text
 
 
+@pytest.mark.parametrize("cell", ["3/5/2024", "05-Mar", "2024-03-05 00:00:00", "45356", "1.2E+10"])
+def test_a_date_that_a_spreadsheet_has_rewritten_is_named_as_the_cause(saved, caplog, cell):
+    header, row = "sentence,frame,target,Time\n", "Al ran on March 5.,Run,ran,{}\n"
+    with pytest.raises(SemisrlError, match=r"seeds\.csv:2: .* a spreadsheet may have rewritten"):
+        read(saved(header + row.format(cell)))
+    read(saved(header + row.format(cell) * 2))
+    assert f"such as '{cell}'; a spreadsheet may have rewritten" in caplog.text
+    with pytest.raises(SemisrlError, match=r"like key:Time\)\n"):
+        read(saved(header + row.format("5 men")))
+
+
 def test_the_parse_decides_between_two_occurrences_or_the_guess_is_reported(saved, base, caplog):
     text = "Acme, which rivals of Acme fear, bought Bolt, and Corvane bought Dyne."
     path = saved(f"sentence;frame;target;Buyer;Goods\n{text};Buy;bought;Acme;Bolt")

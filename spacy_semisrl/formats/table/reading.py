@@ -32,6 +32,11 @@ _MAX_CELL_LENGTH = 131_072
 _MAX_ERRORS_SHOWN = 10
 # What people, pandas and language models put in a cell that has no value
 _NO_VALUE = re.compile(r"[-\u2013\u2014]*|#?n/a|null|nan", re.IGNORECASE)
+# Numbers with signs and at most a month's name, as in 05-Mar-24, 3/5/2024 12:00 AM and 1.2E+10
+_DATE_OR_NUMBER = re.compile(
+    r"(?=.*\d)([\W\d]|jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|[ap]m|[et])++",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -187,9 +192,19 @@ def _is_no_role(
     diagnostics.add(
         "Columns kept as your own keys and not as roles, since no cell is in its sentence",
         filled[0][0],
-        f"{heading}, such as {quote(filled[0][1][number])}",
+        f"{heading}, such as {quote(filled[0][1][number])}{_if_rewritten(filled[0][1][number])}",
     )
     return True
+
+
+def _if_rewritten(cell: str) -> str:
+    """Return the likely cause why a date or a number is not in its sentence, or else ""."""
+    if not _DATE_OR_NUMBER.fullmatch(cell):
+        return ""
+    return (
+        "; a spreadsheet may have rewritten this date or number, so format the column as text "
+        "and enter the words as the sentence has them"
+    )
 
 
 def _role_name(heading: str) -> str:
@@ -233,6 +248,7 @@ def _frames(
                 raise SemisrlError(
                     f"the {role} {quote(filler.words)} is not in the sentence {quote(record.text)} "
                     f"(a column that is no role needs a heading like {KEY_PREFIX}{role})"
+                    f"{_if_rewritten(filler.words)}"
                 )
             parts.append(_at_written_offsets(filler, written, header, cells))
             names.append(role)
