@@ -1,4 +1,4 @@
-// What only the live page has: the search, the state of the model, and saving the pipeline.
+// The side of the live page, which says how the model is doing.
 function modelInWords({ model, trainedOn, modelProblem }) {
   if (modelProblem) return `Training failed: ${modelProblem}`;
   if (model === "none") return "It starts to guess once you have accepted a sentence with a frame.";
@@ -6,7 +6,7 @@ function modelInWords({ model, trainedOn, modelProblem }) {
   return model === "training" ? `${learned} Learning from your latest…` : learned;
 }
 
-function drawStatus() {
+function drawPanel() {
   const { status } = store;
   const recent = store.recentGuesses();
   const unchanged = recent.filter(Boolean).length;
@@ -14,66 +14,7 @@ function drawStatus() {
     model: modelInWords(status),
     agreement: recent.length ? `${unchanged} of its last ${recent.length === 1 ? "1 guess" : `${recent.length} guesses`} accepted unchanged` : "",
     pool: `${counted(status.sentences ?? 0, "sentence")} of raw text${status.parsed < status.sentences ? `, ${Math.floor((100 * status.parsed) / status.sentences)}% parsed` : ""}.`,
-    pipeline: status.pipelineMessage ?? "",
   };
   for (const [id, text] of Object.entries(texts)) if (byId(id).textContent !== text) byId(id).textContent = text;
   replaceIfChanged(byId("recent"), recent.map((isUnchanged) => element("span", isUnchanged ? "unchanged" : "")));
-  byId("pipeline").className = status.pipeline ?? "";
-  document.querySelector("[data-action=savePipeline]").disabled = status.pipeline === "saving";
-  byId("back").hidden = !store.hits;
-  if (!store.hits && document.activeElement !== byId("query") && !inTab.get(`${store.key}:query`)) byId("query").value = "";
-}
-
-async function search(query) {
-  showMessage(query ? "Searching…" : "");
-  try {
-    await store.search(query);
-    showMessage(store.hits?.length ? "To use the keys, click a sentence or press Esc." : "");
-  } catch (error) {
-    showMessage(error.message);
-  }
-  byId("query").value = query;
-  applyFilters();
-  drawStatus();
-}
-
-// Says why the server refused a change, until the user has chosen which version stays.
-function showRefusal(record, reason) {
-  const button = (label, action) => Object.assign(element("button", "", label), { onclick: () => (notice.remove(), action()) });
-  const keepMine = button("Save my version", () => commit([record.id, record], (row) => row.record.id === record.id));
-  const start = characters(record).slice(0, 40).join("");
-  const notice = element("p", "", `Your change to “${start}…” was not saved: ${reason}. `, keepMine, " ", button("Drop my version", () => {}));
-  byId("refusals").append(notice);
-}
-
-async function start(data) {
-  const live = new LiveStore(data);
-  live.onRefused = showRefusal;
-  await live.open();
-  startPage(live, {
-    skip: onRow((row) => decide(live.skip(row))),
-    back: () => search(""),
-    async savePipeline() {
-      try {
-        await live.synchronized();
-        live.status = await live.post("pipeline");
-        showMessage("Training the pipeline. You can go on meanwhile.");
-      } catch (error) {
-        showMessage(error.message);
-      }
-      drawStatus();
-    },
-  });
-  live.onStatus = drawStatus;
-  // A next sentence that comes late is chosen, unless the user has turned to another row or to a search.
-  live.onChange = (hasNewFront) => {
-    const isIdle = !live.hits && !current && !selection && !drag && !palette.request;
-    refresh(hasNewFront && isIdle ? (row) => row.record.id === live.frontId : undefined);
-  };
-  drawStatus();
-  byId("search").onsubmit = (event) => (event.preventDefault(), search(byId("query").value.trim()));
-  byId("query").oninput = () => byId("query").value || search("");
-  const query = inTab.get(`${live.key}:query`);
-  if (query) search(query);
-  else if (!shown.length && live.status.model === "none") byId("query").focus();
 }
