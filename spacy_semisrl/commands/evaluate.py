@@ -24,15 +24,15 @@ from .options import EvaluateOptions
 
 @with_options
 def evaluate(gold: Source, predicted: Source, **options: Unpack[EvaluateOptions]) -> dict[str, Any]:
-    """Score predicted targets, frames and roles against gold ones.
+    """Score predicted targets, frames, roles and rows against gold ones.
 
     Args:
         gold: The right annotations: paths, Records, Docs or JSON objects.
         predicted: The same texts in the same order, with predicted frames.
 
     Returns:
-        Precision, recall and F1 in per cent, under "targets", "frames" and "roles".
-        docs/commands.md lists the other keys.
+        Precision, recall and F1 in per cent, under "targets", "frames", "detection", "roles" and
+        "rows". docs/commands.md lists the other keys.
     """
     match, against, ceiling = options["match"], options["against"], options["ceiling"]
     if match is not None:

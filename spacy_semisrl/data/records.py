@@ -200,6 +200,20 @@ def target_characters(text: str, frame: FrameAnnotation) -> frozenset[int]:
     )
 
 
+def joined_by_target(frames: Iterable[FrameAnnotation]) -> list[FrameAnnotation]:
+    """Return one frame for all those of one name on one target, with the fillers of them all."""
+    groups: dict[tuple[str | None, tuple[Offsets, ...]], list[FrameAnnotation]] = {}
+    for frame in frames:
+        groups.setdefault((frame.frame, tuple(frame.target)), []).append(frame)
+    joined = []
+    for first, *others in groups.values():
+        if any(frame.roles for frame in others):
+            roles = (role for frame in (first, *others) for role in frame.roles or ())
+            first = replace(first, roles=list({(r.role, *r.spans): r for r in roles}.values()))
+        joined.append(first)
+    return joined
+
+
 def shifted(frame: FrameAnnotation, distance: int) -> FrameAnnotation:
     """Return a copy of a frame with `distance` added to all its offsets.
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..data.records import FrameAnnotation, Offsets, Record
-from .matching import fillers_of
+from .matching import by_target, fillers_of, paired
 from .tally import Tally
 
 # The counts of each frame's targets, with the role None, and of each of its roles
@@ -18,8 +18,9 @@ def score_events(pairs: Iterable[tuple[Record, Record]]) -> tuple[Tally, Tally]:
     """Return the counts of targets and of roles, over pairs of a gold and a predicted record.
 
     A target is right if it has the frame of a gold target and shares a word with it; each gold
-    target is matched once. A role is right if its target is, and it has the name and exactly the
-    words of a gold role there. A word is a run of letters and digits.
+    target is matched once. That is `evaluate`'s level "detection". A role is right if its target
+    is, and it has the name and exactly the words of a gold role there. A word is a run of letters
+    and digits.
     """
     tallies: EventTallies = defaultdict(Tally)
     for gold, predicted in pairs:
@@ -29,20 +30,21 @@ def score_events(pairs: Iterable[tuple[Record, Record]]) -> tuple[Tally, Tally]:
 
 def tally_events(gold: Record, predicted: Record, tallies: EventTallies) -> None:
     """Add the counts of one record, as `score_events` takes them, to `tallies`."""
-    text, unmatched = gold.text, [frame for frame in gold.frames if frame.is_named]
-    for frame in unmatched:
-        tallies[str(frame.frame), None].add(0, 0, 1)
-        for (role, _), count in _roles(text, frame).items():
-            tallies[str(frame.frame), role].add(0, 0, count)
-    for frame in (frame for frame in predicted.frames if frame.is_named):
-        matches = [g for g in unmatched if g.frame == frame.frame and _overlap(text, g, frame)]
-        match = min(matches, key=lambda g: g.target != frame.target, default=None)
-        if match:
-            unmatched.remove(match)
-        tallies[str(frame.frame), None].add(bool(match), 1, 0)
-        right = _roles(text, match) if match else Counter()
-        for filler, count in _roles(text, frame).items():
-            tallies[str(frame.frame), filler[0]].add(min(count, right[filler]), count, 0)
+    text = gold.text
+    expected, found = ([f for f in by_target(r).frames if f.is_named] for r in (gold, predicted))
+    for truth, guess in paired(text, expected, found):
+        wanted: Counter[tuple[str, frozenset[Offsets]]] = Counter()
+        if truth:
+            wanted = _roles(text, truth)
+            tallies[str(truth.frame), None].add(0, 0, 1)
+            for (role, _), count in wanted.items():
+                tallies[str(truth.frame), role].add(0, 0, count)
+        if guess:
+            is_right = truth is not None and truth.frame == guess.frame
+            tallies[str(guess.frame), None].add(is_right, 1, 0)
+            for filler, count in _roles(text, guess).items():
+                right = min(count, wanted[filler]) if is_right else 0
+                tallies[str(guess.frame), filler[0]].add(right, count, 0)
 
 
 def totals(tallies: EventTallies) -> tuple[Tally, Tally]:
@@ -55,11 +57,6 @@ def totals(tallies: EventTallies) -> tuple[Tally, Tally]:
 
 def _words(text: str, pieces: Iterable[Offsets]) -> frozenset[Offsets]:
     return frozenset(word.span() for piece in pieces for word in _WORD.finditer(text, *piece))
-
-
-def _overlap(text: str, one: FrameAnnotation, other: FrameAnnotation) -> bool:
-    words, others = (_words(text, frame.target) or frame.target for frame in (one, other))
-    return any(start < stop and begin < end for start, end in words for begin, stop in others)
 
 
 def _roles(text: str, frame: FrameAnnotation) -> Counter[tuple[str, frozenset[Offsets]]]:

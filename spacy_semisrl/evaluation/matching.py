@@ -4,8 +4,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation, target_characters
+from ..data.records import (
+    FrameAnnotation,
+    Offsets,
+    Record,
+    RoleAnnotation,
+    joined_by_target,
+    target_characters,
+)
 
 MATCHES = ("exact", "head")
 # What a role counts in weighted scores, against 1 for a core role
@@ -17,25 +25,34 @@ _WORD_SIGNS = frozenset("%‰‱#&@§¶\u066a\u0609\u060a\u204a\u2032")
 # The minus or the decimal point that opens a number: -5, .5 and -.5, but not 3-5 or ...5
 _NUMBER_SIGN = re.compile(r"(?<![\w.-])(?:-\.?|\.)\d")
 
+# A gold and a predicted frame, of which one may be lacking
+Pair = tuple[FrameAnnotation | None, FrameAnnotation | None]
+
 
 def paired(
     text: str, gold: Sequence[FrameAnnotation], predicted: Sequence[FrameAnnotation]
-) -> Iterator[tuple[FrameAnnotation | None, FrameAnnotation | None]]:
+) -> Iterator[Pair]:
     """Yield pairs of a gold and a predicted frame whose targets overlap, each frame once.
 
-    Pairs with identical targets are preferred, and then those with the same frame name. A frame
-    that has no counterpart is paired with None.
+    Pairs with identical targets are preferred, and then those with the same frame name. Several
+    events on one target are paired by their roles. A frame with no counterpart is paired with None.
     """
     gold_words = [target_characters(text, frame) for frame in gold]
     gold_at: dict[int, list[int]] = {}
     for number, words in enumerate(gold_words):
         for character in words:
             gold_at.setdefault(character, []).append(number)
+    gold_shares, predicted_shares = _on_shared_targets(gold), _on_shared_targets(predicted)
     overlaps = []
     for predicted_index, frame in enumerate(predicted):
         words = target_characters(text, frame)
         for gold_index in {number for character in words for number in gold_at.get(character, ())}:
-            differs = words != gold_words[gold_index], frame.frame != gold[gold_index].frame
+            other, other_roles = gold[gold_index], 0
+            # Roles choose only among the events of one target, and so flatter no other score.
+            if gold_shares[gold_index] or predicted_shares[predicted_index]:
+                ours, theirs = (_pieces(text, fillers_of(f)).keys() for f in (frame, other))
+                other_roles = len(ours ^ theirs)
+            differs = words != gold_words[gold_index], frame.frame != other.frame, other_roles
             overlaps.append((differs, gold_index, predicted_index))
     partner_of: dict[int, int] = {}
     taken: set[int] = set()
@@ -50,9 +67,7 @@ def paired(
             yield None, frame
 
 
-def judged_pairs(
-    gold: Record, predicted: Record
-) -> Iterator[tuple[FrameAnnotation | None, FrameAnnotation | None]]:
+def judged_pairs(gold: Record, predicted: Record) -> Iterator[Pair]:
     """Yield those pairs of two records' frames of which the gold says what is right."""
     text, frames = gold.text, [frame for frame in predicted.frames if frame.frame is not None]
     marked = {at for frame in gold.frames for at in target_characters(text, frame)}
@@ -62,6 +77,20 @@ def judged_pairs(
                 yield expected, found
         elif found and (gold.complete or not marked.isdisjoint(target_characters(text, found))):
             yield None, found
+
+
+def by_target(record: Record) -> Record:
+    """Return a record with one frame for the several events of a target, which has all their roles.
+
+    All scores but that of rows count so, as most corpora are annotated so.
+    """
+    return replace(record, frames=joined_by_target(record.frames))
+
+
+def _on_shared_targets(frames: Sequence[FrameAnnotation]) -> list[bool]:
+    """Return for each frame whether another has its target."""
+    counts = Counter(tuple(frame.target) for frame in frames)
+    return [counts[tuple(frame.target)] > 1 for frame in frames]
 
 
 def fillers_of(frame: FrameAnnotation | None) -> list[RoleAnnotation]:

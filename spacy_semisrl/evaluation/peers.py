@@ -8,7 +8,7 @@ from ..data.records import FrameAnnotation, Offsets, Record
 from ..formats.links import CONTINUED
 from ..formats.propbank.reading import DETAILS
 from ..formats.tokens import Tokens
-from .matching import NON_CORE_WEIGHT, fillers_of, paired, trimmed
+from .matching import NON_CORE_WEIGHT, by_target, fillers_of, paired, trimmed
 from .tally import Tally
 
 
@@ -17,7 +17,9 @@ def conll2005_score(pairs: Iterable[tuple[Record, Record]]) -> Tally:
     tally = Tally()
     for gold, predicted in pairs:
         tokens = Tokens(gold, gold.details.get(DETAILS, {}).get("words"))
-        for expected, found in paired(gold.text, gold.frames, predicted.frames):
+        for expected, found in paired(
+            gold.text, by_target(gold).frames, by_target(predicted).frames
+        ):
             if expected is not None:
                 wanted, given = _arguments(expected, tokens), _arguments(found, tokens)
                 tally.add((wanted & given).total(), given.total(), wanted.total())
@@ -51,7 +53,9 @@ def open_sesame_score(
 
     tally = Tally()
     for gold, predicted in pairs:
-        for expected, found in paired(gold.text, gold.frames, predicted.frames):
+        for expected, found in paired(
+            gold.text, by_target(gold).frames, by_target(predicted).frames
+        ):
             if expected is not None or gold.complete:
                 wanted, given = _role_items(expected, gold.text), _role_items(found, gold.text)
                 tally.add(weight(wanted & given), weight(given), weight(wanted))

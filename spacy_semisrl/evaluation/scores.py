@@ -1,4 +1,4 @@
-"""Precision, recall and F1 of targets, frames and roles (docs/commands.md has the rules)."""
+"""Precision, recall and F1 of targets, frames, roles and rows (docs/commands.md has the rules)."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,18 +9,20 @@ from ..data.records import FrameAnnotation, Record, target_characters
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError
 from .breakdown import Breakdown, IsCore
-from .matching import count_right_roles, count_roles, fillers_of, judged_pairs, trimmed
+from .matching import by_target, count_right_roles, count_roles, fillers_of, judged_pairs, trimmed
+from .rows import BCubed, row_counts
 from .tally import Counts, Tally
 
-LEVELS = ("targets", "frames", "roles")
+LEVELS = ("targets", "frames", "detection", "roles", "rows")
 
 _HINT = "; formats differ in spacing and in where records end, so write predictions as .jsonl"
 
 
 @dataclass
 class Scores:
-    """Accumulates the counts for targets, frames and roles over pairs of records.
+    """Accumulates the counts for each of LEVELS over pairs of records.
 
+    `events` covers only the records in which the gold says which mentions are one event.
     `ignored` counts the predicted frames that the gold does not annotate, and `given` holds what
     `label --given` kept of the gold. `by_target` has each level's counts by record number and
     target offset, for significance tests.
@@ -30,7 +32,10 @@ class Scores:
     breakdown: Breakdown
     targets: Tally = field(default_factory=Tally)
     frames: Tally = field(default_factory=Tally)
+    detection: Tally = field(default_factory=Tally)
     roles: Tally = field(default_factory=Tally)
+    rows: Tally = field(default_factory=Tally)
+    events: BCubed = field(default_factory=BCubed)
     ignored: int = 0
     given: set[str] = field(default_factory=set)
     by_target: dict[tuple[int, int], list[Counts]] = field(default_factory=dict)
@@ -39,52 +44,56 @@ class Scores:
     def add(self, gold: Record, predicted: Record) -> None:
         """Score the predictions for one record against its gold annotations."""
         self.records += 1
-        text = gold.text
+        text, by_event = gold.text, list(judged_pairs(gold, predicted))
         predicted_frames = [frame for frame in predicted.frames if frame.frame is not None]
         self.given.update(str(f.details["given"]) for f in predicted_frames if "given" in f.details)
-        self.ignored += len(predicted_frames)
-        for gold_frame, predicted_frame in judged_pairs(gold, predicted):
-            self.ignored -= predicted_frame is not None
-            target = gold_frame or predicted_frame
-            assert target
+        self.ignored += len(predicted_frames) - sum(found is not None for _, found in by_event)
+        for gold_frame, found in judged_pairs(by_target(gold), by_target(predicted)):
             expected = gold_frame if gold_frame and gold_frame.frame is not None else None
-            levels = self._compare(text, expected, predicted_frame)
-            self._count(min(target.target)[0], levels)
-            self.breakdown.add(text, expected, predicted_frame, levels)
+            levels = self._compare(text, expected, found)
+            self._count(gold_frame or found, levels)
+            shown = [levels["targets"], levels["frames"], levels["roles"]]
+            self.breakdown.add(text, expected, found, shown)
+        for expected, found in by_event:
+            self._count(expected or found, {"rows": row_counts(text, expected, found, self.match)})
+        if any(frame.event is not None for frame in gold.frames):
+            self.events.add(by_event)
 
-    def _count(self, offset: int, levels: list[Counts]) -> None:
+    def _count(self, frame: FrameAnnotation | None, levels: dict[str, Counts]) -> None:
         """Add one pair's counts to the totals, and to `by_target` at its target's offset."""
-        for level, counts in zip(LEVELS, levels, strict=True):
-            getattr(self, level).add(*counts)
-        if before := self.by_target.get((self.records, offset)):
-            pairs = zip(levels, before, strict=True)
-            levels = [(a + x, b + y, c + z) for (a, b, c), (x, y, z) in pairs]
-        self.by_target[self.records, offset] = levels
+        assert frame
+        key = self.records, min(frame.target)[0]
+        sums = self.by_target.setdefault(key, [(0, 0, 0)] * len(LEVELS))
+        for level, (right, predicted, gold) in levels.items():
+            getattr(self, level).add(right, predicted, gold)
+            before = sums[at := LEVELS.index(level)]
+            sums[at] = before[0] + right, before[1] + predicted, before[2] + gold
 
     def _compare(
         self, text: str, gold: FrameAnnotation | None, predicted: FrameAnnotation | None
-    ) -> list[Counts]:
-        """Return one pair's right, predicted and gold counts for targets, frames and roles."""
+    ) -> dict[str, Counts]:
+        """Return one pair's right, predicted and gold counts at each level but that of rows."""
         match, same_target, same_name = self.match, False, False
         if gold and predicted:
             same_words = target_characters(text, gold) == target_characters(text, predicted)
             same_target, same_name = same_words or match == "head", gold.frame == predicted.frame
-        frames = roles = (0, 0, 0)
+        frames = detection = roles = (0, 0, 0)
         if gold is None or gold.is_named:
             is_named = predicted is not None and predicted.is_named
             frames = same_target and same_name, is_named, gold is not None
+            detection = same_name, is_named, gold is not None
         if gold is None or gold.roles is not None:
             wanted, found = fillers_of(gold), fillers_of(predicted)
             right = count_right_roles(text, wanted, found, match) if same_name else 0
             roles = right, count_roles(found, match), count_roles(wanted, match)
-        return [(same_target, predicted is not None, gold is not None), frames, roles]
+        targets = same_target, predicted is not None, gold is not None
+        return {"targets": targets, "frames": frames, "detection": detection, "roles": roles}
 
     def to_json(self) -> dict[str, Any]:
         """Return the scores as `evaluate` reports them."""
         return {
-            "targets": self.targets.to_json(),
-            "frames": self.frames.to_json(),
-            "roles": self.roles.to_json(),
+            **{level: getattr(self, level).to_json() for level in LEVELS},
+            "events": self.events.to_json() if self.events.gold else None,
             "match": self.match,
             "given": " and ".join(sorted(self.given)) or None,
             "ignored": self.ignored,

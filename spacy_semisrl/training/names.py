@@ -1,13 +1,14 @@
 """Checking the names in annotations against the user's definitions."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from ..data.definitions import FrameDefinition, OwnDefinitions
+from ..data.definitions import FrameDefinition, OwnDefinitions, suggestion
 from ..data.frames import NO_FRAME
-from ..data.records import Record
+from ..data.records import FrameAnnotation, Record
 from ..syntax.examples import TrainingExample
 from ..util.diagnostics import Diagnostics
-from ..util.errors import located
+from ..util.errors import SemisrlError, located
 
 
 def with_defined_names(
@@ -15,18 +16,34 @@ def with_defined_names(
 ) -> Iterator[Record]:
     """Yield the records, and raise an error at a name that the user's definitions lack.
 
-    FrameNet and PropBank forbid nothing, as users add frames of their own to them.
+    The user's keys that are declared as attributes become the frames' attributes. FrameNet and
+    PropBank forbid nothing, as users add frames of their own to them.
     """
     if not isinstance(definitions, OwnDefinitions):
         yield from records
         return
     for record in records:
+        frames = []
         for frame in record.frames:
-            if frame.is_named and not frame.is_unchecked:
-                with located(frame.origin or record.origin):
-                    roles = (role.role for role in frame.roles or ())
-                    definitions.check(str(frame.frame), roles, frame.keys)
-        yield record
+            with located(frame.origin or record.origin):
+                is_checked = frame.is_named and not frame.is_unchecked
+                frames.append(_with_attributes(frame, definitions) if is_checked else frame)
+        yield replace(record, frames=frames)
+
+
+def _with_attributes(frame: FrameAnnotation, definitions: OwnDefinitions) -> FrameAnnotation:
+    """Check a frame's names, and return it with all its attributes in its details."""
+    name = str(frame.frame)
+    own = {key: value for key, value in frame.keys.items() if value not in (None, "")}
+    definitions.check(name, (role.role for role in frame.roles or ()), frame.attributes | own)
+    declared = definitions[name].attributes
+    if unknown := [attribute for attribute in frame.attributes if attribute not in declared]:
+        hint = suggestion(unknown[0], declared)
+        raise SemisrlError(f"the attribute {unknown[0]!r} is not defined for {name}{hint}")
+    attributes = frame.attributes | {key: own[key] for key in declared if key in own}
+    return (
+        replace(frame, details=frame.details | {"attributes": attributes}) if attributes else frame
+    )
 
 
 def check_examples(
