@@ -1,10 +1,11 @@
 """`semisrl evaluate`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Unpack
 
 from ..corpus.base_pipeline import load
-from ..data.definitions import FrameDefinition, OwnDefinitions
+from ..data.definitions import FrameDefinition, OwnDefinitions, attribute_values
 from ..evaluation.breakdown import IsCore
 from ..evaluation.matching import MATCHES
 from ..evaluation.peers import conll2005_score, open_sesame_score
@@ -37,12 +38,10 @@ def evaluate(gold: Source, predicted: Source, **options: Unpack[EvaluateOptions]
     match, against, ceiling = options["match"], options["against"], options["ceiling"]
     if match is not None:
         check_choice("--match", match, MATCHES)
-    reading = read_options(options)
-    others = None if against is None else stream(against, reading)
     defined = definitions_of(options["definitions"], gold)
-    truths = list(
-        with_defined_names(stream(gold, read_options(options, expects_frames=True)), defined)
-    )
+    reading = read_options(options, attributes=attribute_values(defined))
+    others = None if against is None else stream(against, reading)
+    truths = list(with_defined_names(stream(gold, replace(reading, expects_frames=True)), defined))
     if isinstance(defined, OwnDefinitions):
         defined = {}  # They have no core roles, and no other scorer knows them.
     is_propbank = is_numbered({str(frame.frame) for record in truths for frame in record.frames})

@@ -9,6 +9,7 @@ from typing import Unpack
 from ..corpus.annotations import parse_annotations, stream_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.sentences import sentence_records
+from ..data.definitions import attribute_values
 from ..data.records import Record, sentence_key
 from ..files import Pathish, check_not_read
 from ..formats import jsonl
@@ -77,9 +78,9 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
     stream(seeds, reading)  # This checks the paths, before any long work.
 
     parser, diagnostics = BasePipeline(load(base)), Diagnostics()
-    done = list(
-        with_defined_names(stream_annotations(parser, seeds, reading), definitions_of(definitions))
-    )
+    defined = definitions_of(definitions)
+    reading = replace(reading, attributes=attribute_values(defined))
+    done = list(with_defined_names(stream_annotations(parser, seeds, reading), defined))
     try:
         parsed = parse_annotations(parser, done, diagnostics)
         if parsed or new_verbs or not asked:

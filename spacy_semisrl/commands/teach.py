@@ -15,7 +15,7 @@ from ..corpus.annotations import (
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load
 from ..corpus.raw_text import RawText
 from ..corpus.workers import Parallel
-from ..data.definitions import OwnDefinitions
+from ..data.definitions import OwnDefinitions, attribute_values
 from ..data.records import Record
 from ..files import Pathish, check_not_read, escaped, existing, is_stream
 from ..formats.definitions import read_frames
@@ -164,7 +164,8 @@ def _live_teacher(function: TeacherFunction | None, options: TeachOptions) -> Te
 def _student(definitions: OwnDefinitions, raw: RawText, options: TeachOptions) -> Student:
     """Read the seeds and sample the raw text."""
     base, diagnostics = BasePipeline(load(options["base"])), Diagnostics()
-    annotations = stream_annotations(base, options["seeds"] or (), read_options(options))
+    reading = read_options(options, attributes=attribute_values(definitions))
+    annotations = stream_annotations(base, options["seeds"] or (), reading)
     seeds = list(with_defined_names(annotations, definitions))
     try:
         parsed = parse_annotations(base, seeds, diagnostics)

@@ -1,6 +1,7 @@
 """`semisrl train`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -11,6 +12,7 @@ from thinc.api import Config
 from ..corpus.base_pipeline import BasePipeline, collection_paused, load, use_gpu
 from ..corpus.vocabulary import forgetting_words, save_without_text
 from ..corpus.workers import Parallel
+from ..data.definitions import attribute_values
 from ..files import Pathish, check_output_folder, is_pipeline, keep_other_files, replacing
 from ..formats.registry import Source, stream
 from ..labeling.prediction import frame_writers
@@ -75,6 +77,7 @@ def train(
         definitions=options["definitions"],
     )
     # These are read now, so that a mistake in them stops no long work.
+    reading = replace(reading, attributes=attribute_values(sources.defined_frames))
     dev = list(with_defined_names(stream(options["dev"], reading), sources.defined_frames))
     use_gpu(options["gpu_id"], Parallel(options["workers"], options["scheduler"]))
     nlp = load(base)

@@ -85,19 +85,33 @@ def training_set_under(scheme: DependencyScheme, parsed: ParsedRecords) -> Train
     """Return the annotations of parsed records as a training set with a known scheme."""
     training_set = TrainingSet(scheme, [], [])
     for record, doc in parsed:
-        frames = [replace(frame_on(doc, frame), status=frame.status) for frame in record.frames]
+        numbers = _event_numbers(record)
+        frames = [
+            replace(frame_on(doc, frame), status=frame.status, event=numbers.get(frame.event))
+            for frame in record.frames
+        ]
         view = CleanView(doc, frames)
         provenance = provenance_of(doc) or record.details
         note_provenance(view.doc, provenance)
         tree = DependencyTree(view.doc, training_set.scheme, doc)
         if record.complete:
             training_set.complete.append(tree)
+        on_target: dict[object, TrainingExample] = {}
         for number, (annotation, frame) in enumerate(zip(record.frames, frames, strict=True)):
+            if first := on_target.get(key := (annotation.frame, *annotation.target)):
+                first.add_event(view.inward(frame))
+                continue
             teacher = teacher_of(tree) if number >= provenance.get(BY_PERSON, 0) else None
             origin, name = annotation.origin, seed_name(record, annotation)
             example = TrainingExample(tree, view.inward(frame), origin, name, teacher=teacher)
-            training_set.examples.append(example)
+            training_set.examples.append(on_target.setdefault(key, example))
     return _without_outranked(training_set)
+
+
+def _event_numbers(record: Record) -> dict[int | str | None, int]:
+    """Return a number for each event that a record's frames name."""
+    names = dict.fromkeys(frame.event for frame in record.frames if frame.event is not None)
+    return {name: number for number, name in enumerate(names, 1)}
 
 
 def _without_outranked(training_set: TrainingSet) -> TrainingSet:

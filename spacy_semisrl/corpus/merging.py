@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from unicodedata import normalize
 
 from ..data.frames import NO_FRAME, UNNAMED
@@ -11,12 +12,15 @@ from ..util.diagnostics import Diagnostics, quote
 
 # For each kind of name and its `sentence_key`: the spellings, each with where it first occurs.
 _Spellings = dict[tuple[str, str], dict[str, str]]
+# How many earlier events of its target a frame is compared with, which keeps that linear
+_MAX_COMPARED = 50
 
 
 def merged(records: Iterable[Record], diagnostics: Diagnostics) -> list[Record]:
-    """Return one record for each text, with one checked and named frame for each target.
+    """Return one record for each text, with one checked and named frame for each event.
 
-    A person's annotations outrank a teacher's, which is no conflict.
+    A target has several only if they are parallel, as in "bought wheat from France and corn from
+    Spain". A person's annotations outrank a teacher's, which is no conflict.
     """
     own: list[Record] = []
     taught: list[Record] = []
@@ -53,7 +57,7 @@ def _merged(
 ) -> list[Record]:
     """Merge records of equal rank."""
     by_text: dict[str, Record] = {}
-    frames_of: dict[str, dict[frozenset[int], FrameAnnotation]] = {}
+    frames_of: dict[str, dict[frozenset[int], list[FrameAnnotation]]] = {}
     for record in records:
         first = by_text.setdefault(record.text, replace(record, complete=False))
         frames = frames_of.setdefault(record.text, {})
@@ -62,12 +66,15 @@ def _merged(
         first.complete |= record.complete and len(usable) == len(record.frames)
         for frame in usable:
             _compare_names(frame, spellings, diagnostics)
-            target = target_characters(record.text, frame)
-            frames[target] = (
-                _kept(frames[target], frame, record, diagnostics) if target in frames else frame
-            )
+            events = frames.setdefault(target_characters(record.text, frame), [])
+            recent = range(len(events))[-_MAX_COMPARED:]
+            rival = next((at for at in recent if not _are_parallel(events[at], frame)), None)
+            if rival is None:
+                events.append(frame)
+            else:
+                events[rival] = _kept(events[rival], frame, record, diagnostics)
     return [
-        replace(record, frames=list(frames_of[text].values()))
+        replace(record, frames=list(chain.from_iterable(frames_of[text].values())))
         for text, record in by_text.items()
         # A record whose frames were all skipped has been reported already.
         if frames_of[text] or record.complete or not record.frames
@@ -104,6 +111,32 @@ def _compare_names(frame: FrameAnnotation, spellings: _Spellings, diagnostics: D
             detail = f"{name!r} here and {other!r} at {origin}"
             diagnostics.add("Names that are kept apart, but look like one", frame.origin, detail)
         known.setdefault(name, frame.origin)
+
+
+def _are_parallel(first: FrameAnnotation, second: FrameAnnotation) -> bool:
+    """Return whether two frames of one target are two events, and not two opinions about one.
+
+    They are if some role has a piece in one that no filler of the other touches, and in the other
+    words that the first lacks: "[30,000] and 12,000 [tonnes]" and "30,000 and [12,000 tonnes]".
+    """
+    if first.frame != second.frame or first.is_projected != second.is_projected:
+        return False
+
+    def has_own_filler(frame: FrameAnnotation, other: FrameAnnotation) -> bool:
+        ours, theirs = (
+            [(r.role, *s) for r in f.roles or () for s in r.spans] for f in (frame, other)
+        )
+        apart = {
+            role
+            for role, start, end in ours
+            if not any(begin < end and start < stop for _, begin, stop in theirs)
+        }
+        return any(
+            role in apart and not any(begin <= start and end <= stop for _, begin, stop in ours)
+            for role, start, end in theirs
+        )
+
+    return has_own_filler(first, second) or has_own_filler(second, first)
 
 
 def _kept(

@@ -80,6 +80,15 @@ class OwnDefinitions(dict[str, FrameDefinition]):
         return cls((FrameDefinition(**frame) for frame in state["frames"]), state["instructions"])
 
 
+def attribute_values(definitions: Mapping[str, FrameDefinition]) -> dict[str, list[str]]:
+    """Return the values of each attribute that any of some frames has."""
+    values: dict[str, list[str]] = {}
+    for frame in definitions.values():
+        for name, allowed in frame.attributes.items():
+            values.setdefault(name, []).extend(allowed)
+    return values
+
+
 def suggestion(wrong: str, allowed: Collection[str]) -> str:
     """Return the end of an error message: the name that was probably meant, or else all."""
     by_lower_case = {name.lower(): name for name in allowed}

@@ -1,6 +1,6 @@
 """The user's options for reading files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +27,7 @@ class ReadOptions:
     Attributes:
         in_parts: Whether this is raw text, so that a long .txt file becomes several records.
         parse: Parses a record, to decide between the occurrences of words given as a string.
+        attributes: The values of each declared attribute, whose column in a table is no role.
         expects_frames: Whether a source that has no frame at all gets a warning.
         allows_empty: Whether files that hold nothing give no records, instead of an error.
         is_repeated: Whether the input has been read before, so that its warnings are known.
@@ -43,6 +44,7 @@ class ReadOptions:
     skip_invalid: bool = False
     in_parts: bool = False
     parse: Callable[[Record], Doc] | None = None
+    attributes: Mapping[str, Collection[str]] = field(default_factory=dict, compare=False)
     expects_frames: bool = False
     allows_empty: bool = False
     is_repeated: bool = False

@@ -12,7 +12,7 @@ from ..util.errors import SemisrlError, located
 MAX_BYTES = 1_000_000
 
 # An attribute is stored under its own name among a frame's keys, beside these.
-_FRAME_KEYS = ("frame", "target", "roles", "lemma", "status", "semisrl")
+_FRAME_KEYS = ("frame", "target", "roles", "lemma", "status", "event", "id", "semisrl")
 
 
 def read_own_definitions(path: Path) -> OwnDefinitions:

@@ -8,10 +8,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data.frames import NO_FRAME
+from ..data.frames import NO_FRAME, STATUSES
 from ..data.records import MAX_FRAMES, FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..util.diagnostics import Diagnostics, quote
-from ..util.errors import SemisrlError
+from ..util.errors import SemisrlError, check_choice
 from .excerpts import excerpts
 from .links import named_frame
 from .losses import report_losses
@@ -28,6 +28,8 @@ _TOKEN = re.compile(
     r"|(?P<close>\])|.[^\\\[\]]*"
 )
 _DETACHED_NAME = re.compile(r"\s+\(([@+]?[^\s()]+)\)|[{<]@?\w+[}>]")
+# What stands before each setting of a target, as in (@Strike, stage=begun, status=actual)
+_BEFORE_SETTING = re.compile(r"[,;](?=[^,;=]+=)|(?<![,;\s])\s+(?=[^\s,;=]+=)")
 _LINE_BREAK = re.compile(r"[\r\n]")
 
 
@@ -127,6 +129,7 @@ def _strip_markup(
 def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotation:
     """Build a frame from the target and role markup of one line."""
     name = None
+    settings: list[str] = []
     target: list[Offsets] = []
     roles: list[RoleAnnotation] = []
     for offsets, written, column in markups:
@@ -134,6 +137,9 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
         pieces = [piece] if (piece := without_space(text, offsets)) else []
         sign = written[0] if written.startswith(("@", "+")) else ""
         label = re.sub(_ESCAPED, lambda escape: escape[0][1], written[len(sign) :].strip())
+        if sign == "@":
+            label, *further = map(str.strip, _split_settings(label))
+            settings += further
         if not label:
             raise SemisrlError(f"{place}: the markup has no name")
         if sign and not pieces:
@@ -157,7 +163,39 @@ def _frame_from(markups: list[_Markup], text: str, origin: str) -> FrameAnnotati
         raise SemisrlError(
             f"{origin}:{markups[0].column}: roles with no target; mark it as [word](@Frame)"
         )
-    return named_frame(name, target, roles, origin)
+    return _with_settings(named_frame(name, target, roles, origin), settings)
+
+
+def _split_settings(label: str) -> list[str]:
+    """Split a target's markup into the frame's name and each ``name=value``."""
+    if "=" not in label:
+        return [label]
+    by_commas = re.split(r"[,;](?=[^,;=]+=)", label)
+    return by_commas if len(by_commas) > label.count("=") else _BEFORE_SETTING.split(label)
+
+
+def _with_settings(frame: FrameAnnotation, settings: list[str]) -> FrameAnnotation:
+    """Give a frame the status, the event and the attributes that its target's markup has."""
+    for setting in settings:
+        name, _, value = (part.strip(" \t\"'") for part in setting.partition("="))
+        if not value:
+            raise SemisrlError(f"{frame.origin}: {quote(setting)} has no value after its =")
+        if name.lower() == "status":
+            check_choice(f"{frame.origin}: the status", value.lower(), STATUSES)
+            frame.keys["status"] = value.lower()
+        elif name.lower() == "event":
+            frame.keys["event"] = int(value) if re.fullmatch(r"\d{1,18}", value) else value
+        else:
+            frame.details.setdefault("attributes", {})[name] = value
+    return frame
+
+
+def _settings_of(frame: FrameAnnotation) -> dict[str, object]:
+    """Return the settings that a target's markup shows: not a status or event that is predicted."""
+    own = {"status": frame.status, "event": frame.event}
+    marked = {key: value for key, value in own.items() if value is not None and key in frame.keys}
+    settings = (marked | frame.attributes).items()
+    return {key: value for key, value in settings if not re.search(r"[=\n\r]", f"{key}{value}")}
 
 
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
@@ -181,7 +219,12 @@ def _short_records(record: Record, diagnostics: Diagnostics) -> Iterator[Record]
         "line breaks": _LINE_BREAK.search(record.text),
         "space around the text": record.text != record.text.strip(),
     }
-    report_losses(record, ".roles", diagnostics, ("unchecked", "null instantiations"), lost)
+    bare = [
+        replace(frame, keys={k: v for k, v in frame.keys.items() if k not in _settings_of(frame)})
+        for frame in record.frames
+    ]
+    held = "unchecked", "null instantiations", "attributes"
+    report_losses(replace(record, frames=bare), ".roles", diagnostics, held, lost)
     if len(record.frames) <= MANY_FRAMES or len(record.text) <= LONG_TEXT:
         yield record
         return
@@ -231,7 +274,10 @@ def _format_frame(text: str, frame: FrameAnnotation) -> str | None:
                 return None
             last_start[name] = piece[0]
             markups.append((piece, f"+{name}" if number else name))
-    markups += [(piece, f"@{_escape_name(frame.frame or NO_FRAME)}") for piece in frame.target]
+    settings = "".join(f", {key}={value}" for key, value in _settings_of(frame).items())
+    for number, piece in enumerate(frame.target):
+        label = (frame.frame or NO_FRAME) + ("" if number else settings)
+        markups.append((piece, f"@{_escape_name(label)}"))
     markups.sort(key=lambda markup: (markup[0][0], -markup[0][1]))
 
     parts: list[str] = []

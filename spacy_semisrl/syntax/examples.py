@@ -7,7 +7,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..data.definitions import FrameDefinition
-from ..data.frames import NO_FRAME, Frame
+from ..data.frames import NO_FRAME, Frame, Role
 from ..data.records import sentence_key
 from ..util.errors import SemisrlError
 from .clauses import verb_chain
@@ -30,12 +30,14 @@ class TrainingExample:
 
     Attributes:
         tree: The parsed text.
-        frame: The frame and its roles.
+        frame: The frame and its roles. Where the target has several events, it has the fillers of
+            them all, as a role model is to find them before they are split.
         origin: The file and line, for messages.
         name: The id by which projections refer to it.
         is_background: Whether it comes from a background corpus.
         teacher: The name of the model that labelled it, or None if a person did.
         target: The indexes of the target's words, as `target_of` gives them.
+        parallel: The frames of the target's events, if it has several.
     """
 
     tree: DependencyTree
@@ -45,9 +47,22 @@ class TrainingExample:
     is_background: bool = False
     teacher: str | None = None
     target: tuple[int, ...] = field(init=False)
+    parallel: tuple[Frame, ...] = ()
 
     def __post_init__(self) -> None:
         self.target = target_of(self.tree, self.frame)
+
+    @property
+    def events(self) -> tuple[Frame, ...]:
+        """The frames as they were annotated: one for each event of the target."""
+        return self.parallel or (self.frame,)
+
+    def add_event(self, frame: Frame) -> None:
+        """Add a further event of the same frame and target."""
+        self.parallel = (*self.events, frame)
+        taken = {word for role in self.frame.roles for word in _words_of(role)}
+        added = (role for role in frame.roles if role.spans and taken.isdisjoint(_words_of(role)))
+        self.frame = replace(self.frame, roles=(*self.frame.roles, *added))
 
     @property
     def is_projected(self) -> bool:
@@ -58,6 +73,10 @@ class TrainingExample:
     def is_seed(self) -> bool:
         """Whether it is one of the user's own annotations, by a person or by their teacher."""
         return not (self.is_projected or self.is_background)
+
+
+def _words_of(role: Role) -> set[int]:
+    return {word for span in role.spans for word in range(span.start, span.end)}
 
 
 def _unit_weight(example: TrainingExample) -> float:

@@ -103,15 +103,18 @@ class DependencyScheme:
 
         A list that the scheme lacks is taken from the built-in scheme for the language, whatever
         its labels are. So English has its words under `ud`, and in a scheme that was stored before
-        there were any.
+        there were any. A stored copy of a built-in scheme has today's words for events.
         """
         if language not in self._event_words:
             languages = self.languages if language in ("", "xx") else {language}
             schemes = [s for s in map(_built_in, BUILT_IN) if s.languages & languages]
             tables: dict[str, dict[str, frozenset[str]]] = {title: {} for title in KEYS_OF_TABLES}
-            for scheme in (*schemes, self):
+            current = _built_in(self.name) if self.name in BUILT_IN else self
+            for scheme in (*schemes, current):
                 for title, table in scheme._word_tables.items():
                     tables[title] |= table
+            # A trained model's targets depend on these.
+            tables["predicates"] |= self._word_tables["predicates"]
             self._event_words[language] = EventWords.of(tables)
         return self._event_words[language]
 

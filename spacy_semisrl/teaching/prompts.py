@@ -36,7 +36,10 @@ exact, complete and consistent.
 A wrong label does more harm than a missing one: where it takes a guess or a stretch of the \
 definition to see the event, leave it out.
 - "target" is the word, or the few words, that most clearly name the event. It may be a verb or a \
-noun. Give one event for each target.
+noun.
+- Where one target names several events, each with fillers of its own, give each as an event with \
+that target, and repeat the fillers that they share. "Chile bought 5 tonnes of wheat and 6 tonnes \
+of corn" is two events, and "Chile and Peru bought wheat" is one.
 - "roles" has the fillers that the sentence plainly gives for this event, and no vague ones. \
 Most roles are unfilled. A role may have several fillers. Use only the frame's own roles.
 - Copy targets and fillers from "text" letter for letter. Do not correct, shorten or complete \
@@ -146,7 +149,7 @@ class Prompter:
         if frame.status:
             event["status"] = frame.status
         attributes = self._definitions[str(frame.frame)].attributes
-        event |= {name: frame.keys[name] for name in attributes if frame.keys.get(name)}
+        event |= frame.attributes_among(attributes)
         event["roles"] = [
             {"role": role.role, "text": _quoted(text, role.spans)}
             for role in frame.roles or ()

@@ -175,7 +175,11 @@ class ReplyChecker:
         if data.get("complete") is False or frames is None:
             raise SemisrlError('the answer is not complete; for no event, give "frames": []')
         return [
-            replace(frame, details={"status": frame.status} if frame.status else {})
+            replace(
+                frame,
+                details={"status": frame.status} if frame.status else {},
+                keys=frame.keys | frame.attributes,
+            )
             for frame in self._checked(data).frames
         ]
 

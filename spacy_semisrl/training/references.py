@@ -5,6 +5,7 @@ training set as `semisrl train`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spacy.tokens import Doc
 
@@ -42,11 +43,10 @@ def references_of(training_set: TrainingSet) -> list[Doc]:
             set_frames(doc, [example.frame for example in examples])
             doc.user_data[_BACKGROUND] = True
             continue
-        frames = [annotation_of(example.frame) for example in examples]
-        for frame, example in zip(frames, examples, strict=True):
-            frame.keys["id"] = example.name
+        events = [(example, frame) for example in examples for frame in example.events]
+        frames = [replace(annotation_of(frame), keys={"id": e.name}) for e, frame in events]
         annotate(doc, Record(doc.text, frames, tree in complete))
-        doc.user_data[_ORIGINS] = [example.origin for example in examples]
+        doc.user_data[_ORIGINS] = [example.origin for example, _ in events]
         doc.user_data[_COUNTS] = sum(example.is_seed for example in examples), tree in complete
     docs = [tree.doc for tree in examples_on]
     docs[0].user_data[_DEFINITIONS] = training_set.definitions

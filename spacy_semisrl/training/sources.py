@@ -1,6 +1,6 @@
 """Building a training set from seeds, raw text, a background corpus and frame definitions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 
@@ -15,7 +15,7 @@ from ..corpus.annotations import (
 )
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.raw_text import RawText
-from ..data.definitions import FrameDefinition
+from ..data.definitions import FrameDefinition, attribute_values
 from ..files import Pathish
 from ..formats.definitions import definitions_of
 from ..formats.options import ReadOptions
@@ -73,7 +73,9 @@ class TrainingSources:
 
     def read(self, base: BasePipeline, diagnostics: Diagnostics) -> TrainingSet:
         """Parse the seeds, and return them with all that the other sources add."""
-        seeds = stream_annotations(base, self.seeds, self.options)
+        attributes = attribute_values(self.defined_frames)
+        options = replace(self.options or ReadOptions(), attributes=attributes)
+        seeds = stream_annotations(base, self.seeds, options)
         parsed = parse_annotations(
             base, with_defined_names(seeds, self.defined_frames), diagnostics
         )

@@ -1,3 +1,5 @@
+import pytest
+
 from spacy_semisrl.corpus.merging import merged
 from spacy_semisrl.util.diagnostics import Diagnostics
 
@@ -43,3 +45,35 @@ def test_a_skipped_target_is_counted_and_never_a_negative(caplog):
 def test_a_likely_typo_in_a_name_is_pointed_out(caplog):
     merge(records(HIT, LEFT.replace("Theme", "agent.")))
     assert "seeds.roles:2: 'agent.' here and 'Agent' at seeds.roles:1" in caplog.text
+
+
+WHEAT = "[Chile](Buyer) [bought](@Trade) [5 tonnes](Amount) of [wheat](Good) and 6 tonnes of corn."
+CORN = "[Chile](Buyer) [bought](@Trade) 5 tonnes of wheat and [6 tonnes](Amount) of [corn](Good)."
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [WHEAT, CORN],
+        [
+            "It [bought](@Trade) [5](Amount) and 6 [tonnes](+Amount) in May and June respectively.",
+            "It [bought](@Trade) 5 and [6 tonnes](Amount) in May and June respectively.",
+        ],
+    ],
+)
+def test_parallel_frames_on_one_target_are_all_kept(lines, caplog):
+    assert merge(records(*lines, lines[1])) == [lines]
+    assert "Conflicts" not in caplog.text and "Duplicates dropped (1)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        WHEAT.replace("[5 tonnes](Amount)", "[5](Amount) tonnes"),
+        WHEAT.replace("[wheat](Good)", "wheat"),
+        WHEAT.replace("Buyer", "X").replace("Good", "Buyer").replace("X", "Good"),
+    ],
+)
+def test_another_opinion_about_one_event_is_still_a_conflict(other, caplog):
+    assert merge(records(WHEAT, other)) == [[WHEAT]]
+    assert "Conflicts" in caplog.text

@@ -8,7 +8,7 @@ TRAILING = (
     "sentence", "frame_score", "target_start", "target_end", "sentence_start", "sentence_end",
 )  # fmt: skip
 # Written only if some row has a value
-OPTIONAL = ("mentions", "unchecked")
+OPTIONAL = ("event", "mentions", "unchecked")
 OWN_COLUMNS = (*LEADING, *TRAILING, *OPTIONAL)
 # Each role has a further column for each of these, as in "Buyer_score".
 ROLE_DETAILS = REFERENT, SCORE, OFFSETS = "_referent", "_score", "_offsets"

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 from ...data.frames import NO_FRAME, STATUSES, UNNAMED
@@ -81,6 +82,9 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     diagnostics = options.diagnostics
     header = _Header(len(headings), _own_columns(headings))
     _fill_down(rows, header)
+    if not _numbers_events(header, headings, rows):
+        header.own.pop("event", None)
+    _take_attributes(header, headings, rows, options.attributes)
     _sort_other_columns(header, headings, rows, diagnostics)
     chooser = OccurrenceChooser(diagnostics, options.parse)
     records, faults = [], list[str]()
@@ -116,6 +120,29 @@ def _own_columns(headings: list[str]) -> dict[str, int]:
     aliases = {name: (name,) for name in columns.OWN_COLUMNS} | _REQUIRED
     found = {name: [numbers[a] for a in known if a in numbers] for name, known in aliases.items()}
     return {name: numbers[0] for name, numbers in found.items() if numbers}
+
+
+def _numbers_events(header: _Header, headings: list[str], rows: list[Row]) -> bool:
+    """Return whether a column "event" says which rows are one event, and holds no frame or role."""
+    if header.own.get("event") == header.own["frame"] or "event" + OFFSETS in map(folded, headings):
+        return False
+    cells = (header.cell(cells, "event") for _, cells in rows)
+    return "target_start" in header.own or all(re.fullmatch(r"[\d.]*", cell) for cell in cells)
+
+
+def _take_attributes(
+    header: _Header, headings: list[str], rows: list[Row], declared: Mapping[str, Collection[str]]
+) -> None:
+    """Make keys of the columns of declared attributes, and spell their cells as the values are."""
+    names, taken = {folded(name): name for name in declared}, set(map(folded, headings))
+    for number, heading in enumerate(map(folded, headings)):
+        name = names.get(heading.removeprefix(KEY_PREFIX))
+        if name and number not in header.own.values() and heading + OFFSETS not in taken:
+            header.keys[number] = name
+            values = {folded(value): value for value in declared[name]}
+            for _, cells in rows:
+                cell = "" if _NO_VALUE.fullmatch(cells[number]) else cells[number]
+                cells[number] = values.get(folded(cells[number]), cell)
 
 
 def _delimiter_of(line: str) -> str | None:
@@ -158,6 +185,8 @@ def _sort_other_columns(
     for number, heading in enumerate(headings):
         name = folded(heading)
         if number in header.own.values() or name in details or not name.strip("#_"):
+            continue
+        if number in header.keys:
             continue
         if name.startswith(KEY_PREFIX):
             header.keys[number] = heading[len(KEY_PREFIX) :].strip()
@@ -255,7 +284,10 @@ def _frames(
     pieces, *spans = chooser.choose(record, parts, origin)
     roles = list(map(RoleAnnotation, names, spans))
     is_named = name not in ("", NO_FRAME, UNNAMED)
-    keys = {key: cells[number] for number, key in header.keys.items() if cells[number]}
+    keys: dict[str, Any] = {key: cells[at] for at, key in header.keys.items() if cells[at]}
+    if event := header.cell(cells, "event"):
+        number_of = re.fullmatch(r"(\d{1,18})(\.0)?", event)  # pandas writes 1.0 beside a gap.
+        keys["event"] = int(number_of[1]) if number_of else event
     known = roles if roles or is_named else None
     details = _details(header, cells)
     return [FrameAnnotation(name or UNNAMED, pieces, known, None, keys, details, origin)]

@@ -62,18 +62,20 @@ class RowBuilder:
         self._diagnostics = diagnostics
         self._roles: dict[str, None] = {}
         self._keys: dict[str, None] = {}
+        self._attributes: dict[str, None] = {}
         self._optional: set[str] = set()
 
     def header(self) -> list[str]:
         """Return the columns of the rows so far. Roles stand in the order in which they came."""
         return [
             *columns.LEADING,
+            *self._attributes,
             *self._roles,
             *(role + REFERENT for role in self._roles),
             *columns.TRAILING,
             *(role + detail for detail in (SCORE, OFFSETS) for role in self._roles),
             *(name for name in columns.OPTIONAL if name in self._optional),
-            *self._keys,
+            *(name for name in self._keys if name not in self._attributes),
         ]
 
     def rows(self, records: Iterable[Record]) -> Iterator[Row]:
@@ -124,15 +126,16 @@ class RowBuilder:
         return cells
 
     def _key_cells(self, record: Record, frame: FrameAnnotation) -> Row:
-        """Return the user's own keys, but for the id, the status and a copy of the text."""
+        """Return the attributes, and the user's own keys that no other column shows."""
         cells = {}
-        for name, value in (record.keys | frame.keys).items():
-            is_shown = (
-                name == "id" or value == record.text or (name, value) == ("status", frame.status)
-            )
-            if not is_shown:
+        shown = ("status", frame.status), ("event", frame.event)
+        for name, value in (record.keys | frame.keys | frame.attributes).items():
+            if name != "id" and value != record.text and (name, value) not in shown:
                 is_taken = name not in self._keys and name in self._roles
-                cells[KEY_PREFIX + name if is_taken or columns.is_reserved(name) else name] = value
+                heading = KEY_PREFIX + name if is_taken or columns.is_reserved(name) else name
+                cells[heading] = value
+                if name in frame.attributes:
+                    self._attributes[heading] = None
         self._keys |= dict.fromkeys(cells)
         return cells
 
@@ -163,7 +166,11 @@ def _frame_cells(
     text: NormalizedText, frame: FrameAnnotation, shown: list[Offsets], offset: int
 ) -> Row:
     """Return the cells that every row has."""
-    optional = {"mentions": frame.details.get("mentions"), "unchecked": needs_review(frame)}
+    optional = {
+        "event": frame.event,
+        "mentions": frame.details.get("mentions"),
+        "unchecked": needs_review(frame) or None,
+    }
     return {
         "frame": frame.frame or NO_FRAME,
         "status": frame.status,
@@ -175,7 +182,7 @@ def _frame_cells(
         "target_end": offset + max(end for _, end in frame.target),
         "sentence_start": offset + shown[0][0],
         "sentence_end": offset + shown[-1][1],
-    } | {name: value for name, value in optional.items() if value}
+    } | {name: value for name, value in optional.items() if value is not None}
 
 
 def _words(text: NormalizedText, pieces: list[Offsets]) -> str:
