@@ -9,8 +9,8 @@ from support import ROOT
 PACKAGE = ROOT / "spacy_semisrl"
 # Each imports only those before it.
 LAYERS = """
-    util files treebank data formats syntax evaluation events corpus projection models labeling
-    training suggestion teaching pipeline reports annotation experiments
+    util files treebank data values formats syntax evaluation events corpus projection models
+    labeling training suggestion teaching pipeline reports annotation experiments
     treebank/reports treebank/experiments commands treebank/commands cli
 """.split()  # noqa: SIM905
 # These only name the public functions, or start the program.

@@ -13,6 +13,7 @@ from ..corpus.workers import Parallel
 from ..data.records import Record
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read, converting
+from ..formats.aliases import renaming
 from ..formats.docbin import with_tree
 from ..formats.registry import Source, format_for, stream, write
 from ..syntax.phrases import check_spans
@@ -33,7 +34,7 @@ def convert(source: Source, output: Pathish, **options: Unpack[ConvertOptions]) 
     """
     base, spans, scheme = options["base"], options["spans"], str(options["scheme"])
     output_format = format_for(output, options["to_format"])
-    check_not_read(output, base, scheme)
+    check_not_read(output, base, scheme, options["aliases"])
     parallel = Parallel(options["workers"])
     check_spans(spans)
     check_scheme_name(scheme)
@@ -51,6 +52,7 @@ def convert(source: Source, output: Pathish, **options: Unpack[ConvertOptions]) 
         records = with_trees(records)
     if spans:
         records = (restyled(record, spans, scheme) for record in records)
+    records = renaming(options["aliases"])(records)
     if options["merge"]:
         records = map(with_mentions_merged, records)
     with converting(source, output, options["encoding"]) as path:

@@ -12,8 +12,10 @@ from ..corpus.workers import Parallel
 from ..data.records import Record
 from ..events.mentions import with_mentions_merged
 from ..files import Pathish, check_not_read
+from ..formats.aliases import renaming
 from ..formats.capabilities import AnnotationFormat
 from ..formats.registry import Source, format_for, stream, write
+from ..labeling.dates import with_dates_checked
 from ..labeling.filtered import labelled_with_filter
 from ..labeling.prediction import LabelingOptions
 from ..labeling.shards import labelled_in_shards, resumable
@@ -65,11 +67,14 @@ def labelled(
         written, options["given"], options["threshold"], options["filter"]
     )
     parallel = Parallel(options["workers"], options["scheduler"])
+    check_not_read(output, options["aliases"])
+    renamed = renaming(options["aliases"])
 
     def predicted(folder: Path | None) -> Iterator[Record]:
         records = stream(source, read_options(options, format=options["from_format"]))
         use_gpu(options["gpu_id"], parallel)
         nlp = load(pipeline)
+        records = with_dates_checked(nlp, records)
         with deduplicated_logging():
             if labeling.filters:
                 yield from labelled_with_filter(nlp, records, labeling, parallel)
@@ -77,5 +82,5 @@ def labelled(
                 yield from labelled_in_shards(nlp, records, labeling, parallel, folder)
 
     with resumable(output) as folder:
-        found = predicted(folder)
+        found = renamed(predicted(folder))
         yield map(with_mentions_merged, found) if options["merge"] else found

@@ -85,6 +85,14 @@ ToFormat = Annotated[
 Merge = Annotated[
     bool, Option("Merge the mentions of one event in a record into one frame.", False)
 ]
+AliasFile = Annotated[
+    Pathish | None,
+    Option(
+        "A table of names, each with the aliases that are to give way to it.",
+        takes=Path,
+        metavar="FILE",
+    ),
+]
 Encoding = Annotated[str, Option("The encoding of text files.", "utf-8", Panel.INPUT)]
 Lines = Annotated[bool, Option("Read each line of a .txt file as a record.", False, Panel.INPUT)]
 Layer = Annotated[

@@ -131,6 +131,7 @@ class LabelOptions(shared.TextReading, shared.Processes, total=False):
         ),
     ]
     merge: shared.Merge
+    aliases: shared.AliasFile
     layer: shared.Layer
 
 
@@ -263,6 +264,7 @@ class ConvertOptions(shared.Reading, total=False):
     ]
     scheme: shared.Scheme
     merge: shared.Merge
+    aliases: shared.AliasFile
 
 
 class ExperimentOptions(TypedDict, total=False):

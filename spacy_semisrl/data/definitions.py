@@ -50,11 +50,18 @@ class OwnDefinitions(dict[str, FrameDefinition]):
 
     Attributes:
         instructions: The user's conventions of annotation, in words.
+        aliases: For a name, the other names of the same thing.
     """
 
-    def __init__(self, frames: Iterable[FrameDefinition] = (), instructions: str = "") -> None:
+    def __init__(
+        self,
+        frames: Iterable[FrameDefinition] = (),
+        instructions: str = "",
+        aliases: Mapping[str, list[str]] | None = None,
+    ) -> None:
         super().__init__((frame.name, frame) for frame in frames)
         self.instructions = instructions
+        self.aliases = dict(aliases or {})
 
     def check(self, name: str, roles: Iterable[str], keys: Mapping[str, Any]) -> None:
         """Raise an error unless a frame, its roles and the attributes in `keys` are defined."""
@@ -72,12 +79,14 @@ class OwnDefinitions(dict[str, FrameDefinition]):
 
     def to_state(self) -> dict[str, Any]:
         """Return plain data from which `from_state` restores it."""
-        return {"instructions": self.instructions, "frames": list(map(asdict, self.values()))}
+        frames = list(map(asdict, self.values()))
+        return {"instructions": self.instructions, "frames": frames, "aliases": self.aliases}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "OwnDefinitions":
         """Restore what `to_state` returned."""
-        return cls((FrameDefinition(**frame) for frame in state["frames"]), state["instructions"])
+        frames = (FrameDefinition(**frame) for frame in state["frames"])
+        return cls(frames, state["instructions"], state.get("aliases"))
 
 
 def attribute_values(definitions: Mapping[str, FrameDefinition]) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ from ..data.definitions import ROLE_TYPES, FrameDefinition, OwnDefinitions, sugg
 from ..data.frames import NO_FRAME, UNNAMED
 from ..files import read_toml
 from ..util.errors import SemisrlError, located
+from ..values.names import Aliases
 
 MAX_BYTES = 1_000_000
 
@@ -15,17 +16,29 @@ MAX_BYTES = 1_000_000
 _FRAME_KEYS = ("frame", "target", "roles", "lemma", "status", "event", "id", "semisrl")
 
 
-def read_own_definitions(path: Path) -> OwnDefinitions:
+def read_own_definitions(path: Path, needs_frames: bool = True) -> OwnDefinitions:
     """Read a definitions file. An error names the file, and the key of the mistake."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise SemisrlError(f"{path}: a definitions file may have at most {MAX_BYTES:,} bytes")
     tables = read_toml(path)
     with located(str(path)):
         instructions = _string("instructions", tables.pop("instructions", ""))
-        if not tables:
+        aliases = _aliases(tables.pop("aliases", {}))
+        if needs_frames and not tables:
             raise SemisrlError('no frame is defined; write [Trade], and below it description = "…"')
         _check_names("", tables)
-        return OwnDefinitions(map(_frame, tables, tables.values()), instructions)
+        return OwnDefinitions(map(_frame, tables, tables.values()), instructions, aliases)
+
+
+def _aliases(value: object) -> dict[str, list[str]]:
+    if not isinstance(value, dict):
+        raise SemisrlError(f"aliases must be a table, as under a line [aliases], and not {value!r}")
+    table = {
+        name: _strings(f"aliases.{name}", [others] if isinstance(others, str) else others)
+        for name, others in value.items()
+    }
+    Aliases(table)  # It refuses an alias of two names.
+    return table
 
 
 def _frame(name: str, value: object) -> FrameDefinition:

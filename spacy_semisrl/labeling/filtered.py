@@ -55,8 +55,8 @@ def _label(
     parsed = ((passage, doc) for passage, _, doc in reader.parsed(shard, cached_trees, new_trees))
     for batch in _batches(parsed):
         runs = list(_adjacent(shard, batch))
-        origins = (shard.parts[run[0][0].number].origin for run in runs)
-        found = labeler.frames_in([_doc_of(shard, run) for run in runs], origins)
+        parts = (shard.parts[run[0][0].number] for run in runs)
+        found = labeler.frames_in([_doc_of(shard, run) for run in runs], parts)
         for ((first, _), *_), run_frames in zip(runs, found, strict=True):
             frames[first.number] += (
                 shifted(predicted_annotation(f), first.start) for f in run_frames

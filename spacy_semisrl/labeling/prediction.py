@@ -18,6 +18,7 @@ from ..formats.capabilities import AnnotationFormat
 from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError, check_choice, located
+from .dates import reads_dates, set_date
 
 GIVEN = ("words", "targets", "frames")
 # The details of a record that say where its frames came from, which is untrue of the new ones
@@ -108,6 +109,7 @@ class RecordLabeler:
         self._options = options
         self._keywords = {labeler.name: {"threshold": options.threshold} for labeler in labelers}
         self._spans_key = self.writers[-1].spans_key
+        self._reads_dates = reads_dates(nlp)
 
     def label(self, records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[Record]:
         """Yield the labelled records in order, working on CHARACTERS_AT_ONCE or so at a time."""
@@ -118,10 +120,12 @@ class RecordLabeler:
                 for batch in batches(group):
                     yield from self._label_batch(batch, diagnostics)
 
-    def frames_in(self, docs: list[Doc], origins: Iterable[str]) -> list[list[Frame]]:
-        """Run the components after the parser, and return the frames of each Doc."""
-        for doc, origin in zip(docs, origins, strict=True):
-            with located(origin):
+    def frames_in(self, docs: list[Doc], records: Iterable[Record]) -> list[list[Frame]]:
+        """Run the components after the parser on the Docs of records, and return their frames."""
+        for doc, record in zip(docs, records, strict=True):
+            if self._reads_dates:
+                set_date(doc, record)
+            with located(record.origin):
                 for writer in self.writers:
                     writer.check(doc)
         done = run(self.base.nlp, self.base.rest, docs, self._keywords)
@@ -140,7 +144,7 @@ class RecordLabeler:
             if given:
                 original = (frame_on(doc, _given_part(frame, given)) for frame in record.frames)
                 set_frames(doc, original, self._spans_key)
-        frames_of = self.frames_in(docs, (record.origin for record in batch))
+        frames_of = self.frames_in(docs, batch)
         for record, doc, found in zip(batch, docs, frames_of, strict=True):
             frames = (
                 _at_given_targets(record, doc, found, given, diagnostics)
@@ -155,7 +159,7 @@ class RecordLabeler:
         frames: list[FrameAnnotation] = []
         docs, offset = [], 0
         for doc in self.base.parse_in_parts(replace(record, frames=[])):
-            (found,) = self.frames_in([doc], [record.origin])
+            (found,) = self.frames_in([doc], [record])
             frames += (shifted(predicted_annotation(frame), offset) for frame in found)
             offset += len(doc.text)
             if self._keeps_tree(record):

@@ -14,6 +14,7 @@ from ..corpus.vocabulary import forgetting_words, note_own_strings
 from ..data.definitions import OwnDefinitions
 from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
 from ..events.annotation import with_status_and_referents
+from ..events.role_values import ValueReader
 from ..events.status_model import StatusModel, fit_status_model
 from ..labeling.prediction import check_threshold
 from ..models.labeler import Labeler
@@ -70,6 +71,7 @@ class FrameWriter(Component):
         self.status_model: StatusModel | None = None
         self.descriptions: dict[str, dict[str, str]] = {}
         self.definitions: OwnDefinitions | None = None
+        self.values = ValueReader(None)
         # Not stored. Calibration leaves these sentences out of the dev data.
         self.training_sentences: set[str] = set()
 
@@ -138,6 +140,8 @@ class FrameWriter(Component):
         self.status_model = fit_status_model(training_set, self.vocab.lang or "")
         definitions = training_set.definitions
         self.definitions = definitions if isinstance(definitions, OwnDefinitions) else None
+        self.values = ValueReader(self.definitions)
+        self.values.check_seeds(training_set.seeds(), diagnostics)
         self.descriptions = self.trainer.role_descriptions(definitions)
         add_descriptions(self.vocab, self.descriptions)
         self.training_sentences = training_set.all_sentence_keys()
@@ -178,7 +182,9 @@ class FrameWriter(Component):
         by_doc = {
             tree.source: [
                 views[tree.source].outward(frame)
-                for frame in with_status_and_referents(tree, frames, self.status_model)
+                for frame in self.values.with_values(
+                    tree, with_status_and_referents(tree, frames, self.status_model)
+                )
             ]
             for tree, frames in predicted.items()
         }
@@ -214,5 +220,6 @@ class FrameWriter(Component):
         self.annotator = self.trainer.load(self.vocab, stored) if stored else None
         self.descriptions = state["descriptions"]
         self.definitions = state["definitions"] and OwnDefinitions.from_state(state["definitions"])
+        self.values = ValueReader(self.definitions)
         add_descriptions(self.vocab, self.descriptions)
         self.status_model = state["status_model"] and StatusModel.from_state(state["status_model"])

@@ -12,6 +12,8 @@ OPTIONAL = ("event", "mentions", "unchecked")
 OWN_COLUMNS = (*LEADING, *TRAILING, *OPTIONAL)
 # Each role has a further column for each of these, as in "Buyer_score".
 ROLE_DETAILS = REFERENT, SCORE, OFFSETS = "_referent", "_score", "_offsets"
+# And for these, if it has values, units or ranges
+VALUE_DETAILS = VALUE, UNIT, MIN, MAX = "_value", "_unit", "_min", "_max"
 
 # Before a heading, these say what its column holds where the name alone would mislead.
 ROLE_PREFIX, KEY_PREFIX = "role:", "key:"

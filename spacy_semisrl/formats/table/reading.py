@@ -182,6 +182,11 @@ def _sort_other_columns(
     details = {name + detail for name in numbers for detail in columns.ROLE_DETAILS}
     # A table that this library wrote spells its roles as they are, and has the records' keys too.
     was_written = "target_start" in headings
+    if was_written:
+        roles = {name for name in numbers if name + OFFSETS in numbers}
+        values = {role + detail for role in roles for detail in columns.VALUE_DETAILS}
+        # Where a role or a key has the heading of a value, that of the value ends in "_".
+        details |= {name + "_" * (f"{name}_" in numbers) for name in values} - roles
     for number, heading in enumerate(headings):
         name = folded(heading)
         if number in header.own.values() or name in details or not name.strip("#_"):

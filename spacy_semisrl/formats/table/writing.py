@@ -20,8 +20,12 @@ from ..string_spans import PIECE_SEPARATOR
 from ..tokens import pieces_of, repeatable_sentences
 from . import columns
 from .columns import FILLER_SEPARATOR, KEY_PREFIX, OFFSETS, REFERENT, ROLE_PREFIX, SCORE
+from .values import ValueColumns
 
 Row = dict[str, Any]
+
+# Where a row keeps its values until all rows are known. No role or key can have this heading.
+_VALUES = ROLE_PREFIX
 
 
 def lines(
@@ -35,7 +39,7 @@ def lines(
         waiting.seek(0)
         header = builder.header()
         yield csv_line(header, delimiter)
-        for row in map(json.loads, waiting):
+        for row in builder.with_values(map(json.loads, waiting)):
             yield csv_line(map(row.get, header), delimiter)
 
 
@@ -52,7 +56,7 @@ def complete_rows(records: Iterable[Record]) -> list[Row]:
     builder = RowBuilder(Diagnostics())
     rows = list(builder.rows(records))
     empty = dict.fromkeys(builder.header())
-    return [empty | row for row in rows]
+    return [empty | row for row in builder.with_values(rows)]
 
 
 class RowBuilder:
@@ -64,6 +68,7 @@ class RowBuilder:
         self._keys: dict[str, None] = {}
         self._attributes: dict[str, None] = {}
         self._optional: set[str] = set()
+        self._values = ValueColumns()
 
     def header(self) -> list[str]:
         """Return the columns of the rows so far. Roles stand in the order in which they came."""
@@ -71,6 +76,7 @@ class RowBuilder:
             *columns.LEADING,
             *self._attributes,
             *self._roles,
+            *self._value_headings().values(),
             *(role + REFERENT for role in self._roles),
             *columns.TRAILING,
             *(role + detail for detail in (SCORE, OFFSETS) for role in self._roles),
@@ -100,6 +106,16 @@ class RowBuilder:
                 row |= self._role_cells(text, frame, offset)
                 yield row | self._key_cells(record, frame)
 
+    def with_values(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Yield the rows with the cells of their values. `rows` must have run to its end before."""
+        headings = self._value_headings()
+        for row in rows:
+            cells = self._values.cells(row.pop(_VALUES), headings)
+            yield row | cells
+
+    def _value_headings(self) -> dict[tuple[str, str], str]:
+        return self._values.headings(self._roles, {*self._roles, *self._keys})
+
     def _role_cells(self, text: NormalizedText, frame: FrameAnnotation, offset: int) -> Row:
         fillers_of: dict[str, list[RoleAnnotation]] = defaultdict(list)
         for role in frame.roles or ():
@@ -109,12 +125,14 @@ class RowBuilder:
                 self._diagnostics.add(
                     "Null instantiations, which a table cannot hold", frame.origin
                 )
-        cells: Row = {}
+        cells: Row = {_VALUES: {}}
         for name, fillers in fillers_of.items():
             is_taken = columns.is_reserved(name) or name in self._keys
             heading = ROLE_PREFIX + name if is_taken else name
             self._roles[heading] = None
-            cells[heading] = _joined(_words(text, role.spans) for role in fillers)
+            words = [_words(text, role.spans) for role in fillers]
+            cells[heading] = _joined(words)
+            cells[_VALUES][heading] = self._values.add(heading, zip(fillers, words, strict=True))
             if any(role.referent for role in fillers):
                 meant = ([role.referent] if role.referent else role.spans for role in fillers)
                 cells[heading + REFERENT] = _joined(_words(text, pieces) for pieces in meant)
