@@ -1,7 +1,6 @@
 """The name in a filler, in the fullest form that its record has for it."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from spacy.tokens import Span
@@ -21,6 +20,8 @@ from ..values.words import Words
 
 _PERSONS = ("PERSON", "PER")
 _PLACES = ("GPE", "LOC")
+_OPENINGS = (",", "(", '"', "the")
+_ORIGINS = ("NORP", "MISC")
 _POSSESSIVES = ("'s", "'", "\u2019s", "\u2019")
 _QUOTES = "\"'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
 # A longer filler is a clause, and a longer run of capitals a title.
@@ -42,11 +43,13 @@ class NameFinder:
         if known := self._aliases.get(self._text(core)):
             return known
         run = self._run_ending(core) or self._apposition(core, filler.end)
-        if run:
-            return self._canonical(self._with_conjuncts(run, filler.end))
+        # The name in "exporters and Cargill" or "Google or Facebook" is not all that is meant.
+        if run and not (run.start > core.start and tree.pos[run.start - 1] == "CCONJ"):
+            is_generic = len(run) == 1 and tree.forms[run.start] in self._lists["institutions"]
+            return None if is_generic else self._canonical(self._with_conjuncts(run, filler.end))
         # "Chilean millers" name no one, but to leave them out of a sum would hide them.
         is_indefinite = core.start > 0 and tree.forms[core.start - 1] in self._lists["articles"]
-        has_name = any(entity_kind(tree.entities[at]) == NAME or self._is_name(at) for at in core)
+        has_name = any(tree.entities[at] in _ORIGINS or self._is_name(at) for at in core)
         return self._text(core) if has_name and not is_indefinite else None
 
     def _canonical(self, run: range) -> str:
@@ -60,7 +63,7 @@ class NameFinder:
             return known
         if country := country_named(text, self._words):
             return self._aliases.get(country) or country
-        full = self._spelled_out(text) or self._longer(text, run) or text
+        full = self._spelled_out(text, run) or self._longer(text, run) or text
         if self._is_in_headline(run):
             full = self._best_spelling(full)
         return self._aliases.get(full) or without_legal_form(full)
@@ -87,6 +90,8 @@ class NameFinder:
         tree, form = self._tree, self._tree.forms[at]
         if form in _POSSESSIVES or self._is_name(at) or self._is_hyphenated(at):
             return False
+        if tree.pos[at - 1] == "CCONJ":  # "the CIA and its contractors"
+            return False
         is_minor = tree.pos[at] in ("ADP", "DET", "PRON", "PART", "SCONJ", "PUNCT", "SPACE", "AUX")
         return is_minor or (tree.pos[at] in ("VERB", "ADV") and tree.heads[at] < at)
 
@@ -111,13 +116,16 @@ class NameFinder:
             return tree.pos[at] != "ADJ"
         is_first = tree.doc[at].is_sent_start or tree.forms[at - 1] in _QUOTES
         if is_first or self._words.capitalizes_nouns:
-            return (is_named and tree.pos[at] != "DET") or self._is_legal_form(at + 1)
+            return tree.pos[at] != "DET" and (is_named or self._is_legal_form(at + 1))
         return tree.pos[at] not in ("PRON", "DET")
 
     def _is_legal_form(self, at: int) -> bool:
         tree = self._tree
-        is_noun = at < len(tree) and tree.pos[at] in ("PROPN", "NOUN", "X")
-        return is_noun and is_legal_form(tree.forms[at])
+        if at >= len(tree) or tree.pos[at] not in ("PROPN", "NOUN", "X"):
+            return False
+        # In lower case, "plc" is one, and "company" is not.
+        may_be = "X" in tree.shapes[at] or len(tree.forms[at].rstrip(".")) <= 4
+        return may_be and is_legal_form(tree.forms[at])
 
     def _links(self, at: int) -> bool:
         """Return whether a minor word or a sign joins two parts of one name."""
@@ -162,10 +170,10 @@ class NameFinder:
     def _apposition(self, core: range, end: int) -> range | None:
         """Return the name in "its rival, Bolt Inc"."""
         tree = self._tree
-        if core.stop + 1 >= end or tree.forms[core.stop] not in (",", "(", '"'):
+        if core.stop + 1 >= end or tree.forms[core.stop] not in _OPENINGS:
             return None
         after = self._core(core.stop + 1, end)
-        is_next = after and all(tree.pos[at] != "ADP" for at in range(core.stop, after.start))
+        is_next = after and all(tree.forms[at] in _OPENINGS for at in range(core.stop, after.start))
         return self._run_ending(after) if is_next else None
 
     def _with_conjuncts(self, run: range, end: int) -> range:
@@ -207,10 +215,26 @@ class NameFinder:
         """The keys of the text's names, by their initials and by the keys of their short forms."""
         found = defaultdict[str, set[str]](set)
         for key, runs in self._mentions.items():
-            for text, run in {self._text(run): run for run in runs}.items():
-                for short in (*initials_of(text), *map(name_key, self._short_forms(text, run))):
+            for run in (run for run in runs if len(run) > 1):
+                text = self._text(run)
+                shorter = map(name_key, self._short_forms(text, run))
+                for short in (*self._acronyms(text, run), *shorter):
                     found[short].add(key)
         return dict(found)
+
+    def _acronyms(self, text: str, run: range) -> set[str]:
+        """Return a name's initials, and the acronym that the text puts beside it."""
+        tree, found = self._tree, set(initials_of(text))
+        first, _, rest = text.partition(" ")
+        if acronym_of(first):  # "U.S. Central Intelligence Agency"
+            found |= initials_of(rest)
+        if run.stop + 2 < len(tree) and (given := acronym_of(tree.doc[run.stop + 1].text)):
+            marks = tree.forms[run.stop] + tree.forms[run.stop + 2]
+            # "the U.S. Agriculture Department, USDA, said"
+            is_anagram = any(sorted(given) == sorted(letters) for letters in found)
+            if (marks == "()" and given[0] in text) or (marks == ",," and is_anagram):
+                found.add(given)
+        return found
 
     def _short_forms(self, text: str, run: range) -> list[str]:
         """Return what a name may be called later: a surname, or the first words of a firm's."""
@@ -225,29 +249,43 @@ class NameFinder:
             return []
         return [" ".join(parts[:count]) for count in range(1, len(parts))]
 
-    def _spelled_out(self, text: str) -> str | None:
+    def _spelled_out(self, text: str, run: range) -> str | None:
         """Return the only name of the text that has an acronym's letters."""
-        # The parser saw a headline's acronyms as "Imf".
-        letters = acronym_of(text.upper()) if " " not in text else None
-        if not letters or not (acronym_of(text) or letters in self._source_acronyms):
-            return None
-        return self._only(self._by_short_form.get(letters, set()))
-
-    @cached_property
-    def _source_acronyms(self) -> set[str]:
-        return set(re.findall(r"\b[A-Z]{2,6}\b", self._tree.source.text))
+        letters = acronym_of(text)
+        # The parser saw a headline's "IMF" as "Imf".
+        if not letters and 2 < len(text) < 6 and self._is_in_headline(run):
+            letters = acronym_of(text.upper())
+        return self._only(self._by_short_form.get(letters, set())) if letters else None
 
     def _longer(self, text: str, run: range) -> str | None:
         """Return the only name of the text of which this is a short form."""
         key, tree = name_key(text), self._tree
+        if self._is_legal_form(run[-1]) or self._is_only_mention(run):
+            return None
         if any(self._is_legal_form(own[-1]) for own in self._mentions.get(key, [run])):
             return None
         is_place = tree.entities[run[-1]] in _PLACES and not self._is_in_headline(run)
         return None if is_place else self._only(self._by_short_form.get(key, set()))
 
+    def _is_only_mention(self, run: range) -> bool:
+        """Return whether a name's first word stands nowhere else, which saves finding all names."""
+        return self._counts[self._tree.forms[run.start]] == 1
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(self._tree.forms)
+
     def _is_in_headline(self, run: range) -> bool:
-        sentence = self._tree.doc[run.start].sent
-        return sentence.start == 0 and not sentence.text.rstrip().endswith(".")
+        return run.start < self._headline_end
+
+    @cached_property
+    def _headline_end(self) -> int:
+        end = self._tree.doc[0].sent.end
+        return (
+            0
+            if any(form.endswith(".") for form in self._tree.forms[max(end - 2, 0) : end])
+            else end
+        )
 
     def _only(self, keys: set[str]) -> str | None:
         return self._text(self._mentions[next(iter(keys))][-1]) if len(keys) == 1 else None

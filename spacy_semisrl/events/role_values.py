@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
 from spacy.tokens import Doc, Span
 
@@ -138,8 +139,11 @@ class _Fillers:
         unit = amount.unit
         if amount.kind == MONEY and unit:
             unit = self._currency(unit, amount)
-        elif amount.kind == NUMBER and kind == QUANTITY and window and reader.counts_a_noun(amount):
-            unit = self._counted(window, reader.tokens[amount.end].start)
+        elif amount.kind == NUMBER and kind == QUANTITY:
+            if window and reader.counts_a_noun(amount):
+                unit = self._counted(window, reader.tokens[amount.end].start)
+            if unit is None and reader.leaves_out_unit(amount):
+                return role
         unit = f"{unit}/{amount.per}" if amount.per else unit
         return replace(role, value=amount.value, unit=unit)
 
@@ -176,7 +180,14 @@ class _Fillers:
 
     @cached_property
     def _named_currencies(self) -> set[str]:
-        return currencies_of(self._words).named_in(self._tree.doc.text)
+        tree, currencies = self._tree, currencies_of(self._words)
+        last_words = set(filter(currencies.may_end_name, set(tree.forms)))
+        phrases = (
+            tree.doc[max(at - 3, 0) : at + 1].text
+            for at, form in enumerate(tree.forms)
+            if form in last_words
+        )
+        return currencies.named_in("; ".join(phrases))
 
     def _currency(self, name: str, amount: Amount) -> str:
         if not name.islower():
@@ -193,7 +204,9 @@ class _Fillers:
         doc, start, end = filler.doc, filler.start, filler.end
         while start > max(filler.start - _MAX_CONTEXT, 0) and not doc[start].is_sent_start:
             before = doc[start - 1]
-            is_cut = before.like_num and not doc[start].text.replace(",", "").isdecimal()
+            # "29.9 [mln tonnes]", "7 [1/2 pct]"
+            is_rest = "/" in doc[start].text or doc[start].lower_ in self._words.multipliers
+            is_cut = before.like_num and is_rest
             is_cue = before.lower_ in self._words.lists["vague"]
             if before.whitespace_ and not (before.is_currency or is_cut or is_cue):
                 break
@@ -203,16 +216,17 @@ class _Fillers:
         return doc[start:end]
 
     def _counted(self, window: Span, offset: int) -> str | None:
-        """Return the noun that a number counts: "worker" for "200 temporary workers"."""
-        noun = None
-        for token in (t for t in window if t.idx >= window.start_char + offset):
-            if token.pos_ == "NOUN":
-                noun = token.lemma_ or token.text
-                if "Plur" in token.morph.get("Number", []):
-                    break
-            elif token.text != "-" and token.pos_ not in ("ADJ", "PROPN") and token.dep_ != "amod":
-                break
-        return noun
+        """Return the noun that a number counts: "worker" for "200 temporary workers".
+
+        `offset` is where the first word after the number begins in the window.
+        """
+        tree = self._tree
+        after = next(t.i for t in window if t.idx + len(t) > window.start_char + offset)
+        governors = islice(tree.ancestors(max(after - 1, 0)), _MAX_CONTEXT)
+        for word in (next((above for above in governors if above >= after), after), after):
+            if tree.word_class(word) == "n" and tree.forms[word].isalpha() and word < window.end:
+                return tree.doc[word].lemma_ or tree.forms[word]
+        return None
 
 
 def _may_be(amount: Amount, kind: str) -> bool:

@@ -1,11 +1,12 @@
 """Amounts: a number or a range with its currency, unit or per cent sign."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..data.frames import Value
 from .currencies import Currency, currencies_of
-from .numbers import Number, number_at, past_linking_words, plain_number
+from .numbers import Number, number_at, ordinal, past_linking_words, plain_number
 from .units import unit_at
 from .words import Tokens, Words
 
@@ -87,8 +88,7 @@ class AmountReader:
                     self.amounts.append(amount)
                 at = amount.end
             else:
-                # Digits that could not be read may be the amount, or a part of it.
-                self._is_doubtful |= at >= first and self._is_loose_number(at)
+                self._is_doubtful |= at >= first and self._may_belong_to_number(at)
                 at += 1
 
     def amount(self) -> Amount | None:
@@ -112,6 +112,11 @@ class AmountReader:
         """Return whether a word follows an amount that may be what it counts."""
         word = self.tokens.key(self.tokens.past_hyphen(amount.end))
         return word.isalpha() and word not in self._lists["function_words"]
+
+    def leaves_out_unit(self, amount: Amount) -> bool:
+        """Return whether the filler goes on after an amount, with what may be an unknown unit."""
+        key = self.tokens.key(amount.end)
+        return amount.end < self._end and key not in {*".,;:)", *self._lists["function_words"]}
 
     def _may_be_wanted(self, amount: Amount) -> bool:
         """Return whether an amount is of the wanted kind, or may have left out its unit."""
@@ -165,8 +170,25 @@ class AmountReader:
         is_glued = tokens.is_glued(amount.end) and tokens[amount.end].is_word
         return is_glued or tokens.key(start - 1) in self._lists["labels"]
 
-    def _is_loose_number(self, at: int) -> bool:
-        return self.tokens.key(at)[-1:].isnumeric()
+    def _may_belong_to_number(self, at: int) -> bool:
+        """Return whether a token that was not read may change an amount, as in "10^3" or "- 5"."""
+        tokens, words, key = self.tokens, self._words, self.tokens.key(at)
+        if _is_numeric(key) or (key in words.multipliers and len(key) > 2):
+            return True
+        is_after = bool(self.amounts) and at == tokens.past_hyphen(self.amounts[-1].end)
+        if key.isalpha():
+            is_part = key in words.fractions or any(part in key for part in self._lists["hundreds"])
+            is_rank = tokens.key(at - 1) == "-" and ordinal(key, words.language)
+            return is_after and self.amounts[-1].kind == NUMBER and bool(is_part or is_rank)
+        is_before = _is_numeric(tokens.key(at + 1))
+        is_operator = key in "+^*\u00d7" and tokens.is_glued(at)
+        is_currency = unicodedata.category(key[0]) == "Sc" and (is_before or is_after)
+        return (
+            is_currency
+            or (is_operator and is_before)
+            or (key == "-" and is_before and not at)
+            or key == "^"
+        )
 
     def _is_year(self, amount: Amount) -> bool:
         key = self.tokens.key(amount.start)
@@ -189,6 +211,7 @@ class AmountReader:
         high = self._single(low.end + 1) if is_linked else None
         if high is None or (low.unit and high.unit and low.unit != high.unit):
             return self._single(at) if is_between else low
+        self._is_doubtful |= tokens.key(high.end) == link == "-" and high.kind == NUMBER  # 1-800-55
         start, end = low.number, high.number
         # In "20 to 30 mln", the multiplier and the cents count for both.
         if start.scale == 1 and start.value * end.scale < end.value:
@@ -285,6 +308,8 @@ class AmountReader:
 
     def _with_unit(self, number: Number, start: int, before: Currency | None) -> Amount:
         tokens, words = self.tokens, self._words
+        if tokens.key(number.end) == "+" and not _is_numeric(tokens.key(number.end + 1)):
+            number = number._replace(end=number.end + 1)  # "1,250+"
         at = past_linking_words(number, tokens, words)
         if (tokens.key(at), tokens.key(at + 1)) == (",", "-"):  # "5,- Euro"
             at += 2
@@ -297,7 +322,7 @@ class AmountReader:
         if before:
             # The word in "$5 million Canadian dollars" says more than the sign.
             is_word = after and tokens[at].is_word and after.size == 1
-            name = after.name if after and is_word and after.name.isupper() else before.name
+            name = after.name if after and is_word and before.name.islower() else before.name
             end = after.end if after and is_word else number.end
             has_sign = not tokens[before.end - 1].is_word
             return Amount(MONEY, number, start, end, name, has_sign=has_sign)
@@ -306,7 +331,7 @@ class AmountReader:
             return Amount(QUANTITY, number, start, unit[1], unit[0])
         if after:
             amount = Amount(MONEY, number, start, after.end, after.name).times(after.size)
-            if tokens[at].is_word and after.size == 1:
+            if len(tokens.key(after.end - 1)) > 3 and after.size == 1:
                 return self._with_cents(amount)
             return replace(amount, has_sign=not tokens[at].is_word)
         return Amount(NUMBER, number, start, number.end)
@@ -317,7 +342,7 @@ class AmountReader:
         if found is None:
             return None
         # In "in 1986 $5 million" the sign is the next number's, and "5 c" is no money.
-        is_next_ones = tokens.is_glued(found.end) and self._is_loose_number(found.end)
+        is_next_ones = tokens.is_glued(found.end) and _is_numeric(tokens.key(found.end))
         is_letter = found.end == at + 1 and tokens.key(at) in ("c", "p")
         return None if is_next_ones or (is_letter and self._wanted != MONEY) else found
 
@@ -360,3 +385,7 @@ class AmountReader:
         if size and (unit := unit_at(tokens, size.end, self._words)):
             return replace(amount, per=f"({plain_number(size.value)} {unit[0]})", end=unit[1])
         return amount
+
+
+def _is_numeric(key: str) -> bool:
+    return key[-1:].isnumeric()

@@ -75,6 +75,11 @@ class Currencies:
         name, _, parts = found[0].partition("/")
         return Currency(name, found[1], Fraction(1, 100 if parts or name == "cent" else 1))
 
+    def may_end_name(self, word: str) -> bool:
+        """Return whether a word in lower case may be the last of a currency's name or its sign."""
+        is_noun = self._names.get(word) or self._nouns.get(word)
+        return bool(is_noun) or word.upper() in self._codes or "$" in word
+
     def named_in(self, text: str) -> set[str]:
         """Return the codes of the currencies that a text names beyond doubt."""
         tokens = Tokens(text)

@@ -97,6 +97,7 @@ def _symbols(text: str, words: Words) -> Iterator[_Symbol]:
         if match := in_digits.get(token.start):
             day = calendar_date(match[0], words.language)
             found = [_Symbol("X", day.isoformat() if day else "")]
+            found += [] if re.search(r"\d{4}", match[0]) else [_Symbol("short year", "")]
             at = sum(token.start < match.end() for token in tokens)
         elif has_begun and token.key in {"-", "/", *words.lists["to"], *words.lists["and"]}:
             # "Monday and Friday" are two days, unless "between" stands before them.
@@ -122,6 +123,11 @@ def _numbers(tokens: Tokens, at: int, words: Words) -> tuple[list[_Symbol], int]
     key, after = tokens.key(at), tokens.key(at + 1)
     if key in ("q", "h") and after in ("1", "2", "3", "4"):
         return [_Symbol("O", after), _Symbol("U", "quarter" if key == "q" else "half")], at + 2
+    if after == "/" and re.fullmatch(r"\d\d?/\d\d?", f"{key}/{tokens.key(at + 2)}"):
+        month, day = sorted(map(int, (key, tokens.key(at + 2))))
+        if not month <= 12 < day:  # "5/12" may be in May or in December.
+            raise _Unreadable
+        return [_Symbol("M", str(month)), _Symbol("N", str(day))], at + 3
     if key.isdecimal() and len(key) <= 4:
         if len(key) == 4 and int(key) in _YEARS:
             return [_Symbol("Y", key)], at + 1
@@ -166,6 +172,8 @@ class _Resolver:
         is_one = re.fullmatch(
             "[NO]TMTY|MT[NO]TY|YTMTN|MTY|[NO]TM|MT[NO]|YTOU|OUTY", _letters(symbols)
         )
+        if not links and ("between", "") in symbols:
+            raise _Unreadable
         if not links or (is_one and all(symbols[at].meaning in "-/" for at in links)):
             return self._period([symbol for symbol in symbols if symbol.letter != "T"])
         if len(links) > 1:
@@ -185,6 +193,9 @@ class _Resolver:
             left = left + [symbol for symbol in right if symbol.letter == "M"]
         elif re.fullmatch("[NO]Y?", after):
             right = right + [symbol for symbol in left if symbol.letter == "M"]
+        days = [int(symbol.meaning) for symbol in (*left, *right) if symbol.letter in ("N", "O")]
+        if (before + after).count("M") == 1 and days != sorted(days):
+            raise _Unreadable  # "April 27 to 3"
         if re.search("[YX]", after) and not re.search("[YXDRU]", before):
             last = self._period(right)
             return _Resolver(last.start, PAST)._period(left, is_sure=True), last
@@ -207,7 +218,13 @@ class _Resolver:
         if marks & {"ago", "before"}:
             raise _Unreadable
         if re.fullmatch("W?X", letters):
-            return day_of(date.fromisoformat(meanings["X"]))
+            day = date.fromisoformat(meanings["X"])
+            # "12/12/30" may be in either of two centuries.
+            if self._today and day.year > self._today.year + 10 and "short year" in marks:
+                raise _Unreadable
+            return day_of(day)
+        if letters == "O" or re.fullmatch("W[NO]", letters):
+            return self._day_of_month(int(meanings.get("O") or meanings["N"]), meanings.get("W"))
         if re.fullmatch("W?D|DW", letters):
             day = self.today + timedelta(days=int(meanings["D"]))
             if "W" in meanings and int(meanings["W"]) != day.weekday():
@@ -239,6 +256,8 @@ class _Resolver:
         letters, meanings = _letters(symbols), dict(symbols)
         if not letters and year:
             return year_of(year)
+        if letters == "UN" and meanings["U"] == "week":  # "week 31"
+            return week_of(date.fromisocalendar(year or self.today.year, int(meanings["N"]), 1))
         if not re.fullmatch("R?(M|W?M[NO]|W?[NO]M)|OU", letters):
             raise _Unreadable
 
@@ -260,7 +279,7 @@ class _Resolver:
                 found.append(in_year(near))
         if "W" in meanings:
             fitting = [period for period in found if period.start.weekday() == int(meanings["W"])]
-            if len(fitting) != 1:
+            if not fitting or abs(fitting[0].start - self.today).days > 366 / 2:
                 raise _Unreadable
             return fitting[0]
         return self._nearest(found, int(meanings.get("R", 0)), is_sure)
@@ -287,6 +306,20 @@ class _Resolver:
         if is_doubtful and is_day and not is_sure:
             raise _Unreadable
         return min((p for p in periods if side(p) != -self._direction), key=distance)
+
+    def _day_of_month(self, number: int, weekday: str | None) -> Period:
+        """Return the day of "on the 4th" or "Monday the 21st", within a month of today."""
+        near = (self.today + timedelta(days=days) for days in range(-30, 31))
+        fitting = [
+            day
+            for day in near
+            if day.day == number
+            and weekday in (None, str(day.weekday()))
+            and (day - self.today).days * self._direction >= 0
+        ]
+        if len(fitting) != 1:
+            raise _Unreadable
+        return day_of(fitting[0])
 
     def _weekday(self, weekday: int, step: str | None) -> Period:
         today = self.today

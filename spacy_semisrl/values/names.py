@@ -31,6 +31,8 @@ def without_legal_form(name: str) -> str:
     from cleanco.clean import custom_basename
 
     shorter: str = name
+    if re.sub(r"[.,-]", "", name.rpartition(" ")[2].lower()) not in _last_words_of_legal_forms():
+        return name
     # cleanco makes one pass over its list, which leaves the "Co" of "Mitsui Co Ltd".
     while (rest := custom_basename(shorter, _legal_forms())) and len(rest.split()) < len(
         shorter.split()
@@ -201,3 +203,8 @@ def _legal_forms() -> list[tuple[int, list[str]]]:
 
     terms = [*prepare_default_terms(), (1, ["cos"]), (1, ["aktiengesellschaft"])]
     return [(size, words) for size, words in terms if " ".join(words) not in _NO_LEGAL_FORMS]
+
+
+@cache
+def _last_words_of_legal_forms() -> set[str]:
+    return {words[-1] for _, words in _legal_forms()}

@@ -53,8 +53,13 @@ def number_at(tokens: Tokens, at: int, words: Words, *, joins_and: bool = True) 
             break
         group = _multiplied(rest, tokens, words)
         if has_and and group.is_share:  # "a million and a half"
-            group = Number(group.value * last.scale, group.end)
-        elif not tokens[at].is_word or rest.value >= last.scale or group.scale == last.scale:
+            group = Number(group.value * (last.scale if last.scale > 100 else 1), group.end)
+        elif (
+            group.is_share
+            or not tokens[at].is_word
+            or rest.value >= last.scale
+            or group.scale == last.scale
+        ):
             break
         elif last.scale == 100 < group.scale:  # "nine hundred and two thousand"
             group = group._replace(value=group.value + groups.pop().value * group.scale)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _SYMBOL = re.compile(
     r"[kMGTmµμncd]?(?:m|g|[lL]|Wh?|J|Pa|Hz|V|B|bit|mol|cal)|[kMG]t|[mµμn]s|mA|mAh|psi|Btu|rpm|cc"
 )
-_PREFIX = re.compile("kilo|mega|giga|tera|hecto|hekto|deci|dezi|centi|zenti|milli|micro|mikro|nano")
+_PREFIX = re.compile("kilo|mega|giga|tera|peta|he[ck]to|de[cz]i|[cz]enti|milli|mi[ck]ro|nano|pico")
 _ENGLISH_PREFIXES = {"hekto": "hecto", "dezi": "deci", "zenti": "centi", "mikro": "micro"}
 _POWERS = {"2": "square", "²": "square", "3": "cubic", "³": "cubic"}
 _LENGTHS = ("meter", "foot", "inch", "yard", "mile")

@@ -70,9 +70,9 @@ class Phrases:
         self._meanings = {self._words(phrase): meaning for phrase, meaning in entries}
         self._beginnings = {words[:n] for words in self._meanings for n in range(len(words) + 1)}
 
-    def get(self, phrase: str) -> str | None:
-        """Return the meaning of a whole phrase, or None."""
-        return self._meanings.get(self._words(phrase))
+    def get(self, word: str) -> str | None:
+        """Return the meaning of one word in lower case, or None."""
+        return self._meanings.get((self._stem(word),))
 
     def at(self, tokens: Sequence[Token], start: int) -> tuple[str, int] | None:
         """Return the meaning and the end of the longest phrase that begins at a token, or None."""

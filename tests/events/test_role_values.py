@@ -76,6 +76,13 @@ NAMES = {
     "[A Japanese firm] bought the mill.": None,
     "[Private exporters] sold corn.": None,
     "[It] sold corn.": None,
+    "[The company] sold corn.": None,
+    "In May [the Company] sold corn.": None,
+    "[The attack, which Mayor Ann Lee called a crime,] hit the port.": None,
+    "[Cargill and its partners] sold corn.": "Cargill and its partners",
+    "[Neither Google nor Facebook] paid.": "Google nor Facebook",
+    "The U.S. Agriculture Department, USDA, met. [The USDA] paid.": "U.S. Agriculture Department",
+    "The US Department of Justice (DOJ) met. [The DOJ] sued.": "US Department of Justice",
 }
 DATES = {
     "Egypt bought wheat [on Monday].": "1987-03-02",
@@ -96,6 +103,9 @@ DATES = {
 UNITS = {
     ("It dismissed [200 temporary workers].", "quantity"): (200, "worker"),
     ("It sold [1.2 mln] common shares.", "quantity"): (1_200_000, "share"),
+    ("It lost [21 million Gmail and Yahoo accounts].", "quantity"): (21_000_000, "account"),
+    ("It sold [1,250+ cars].", "quantity"): (1250, "car"),
+    ("It sold [30,000].", "quantity"): (30_000, None),
     ("It dismissed [200 workers].", "number"): (200, None),
     ("It paid $[40 million] in cash.", "money"): (40_000_000, "USD"),
     ("It paid [1.5 billion] dlrs.", "money"): (1_500_000_000, "USD"),
