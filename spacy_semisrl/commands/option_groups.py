@@ -1,5 +1,6 @@
 """The options that several commands share. util/options.py says how they are declared."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
@@ -65,8 +66,8 @@ FromFormat = Annotated[
     str | None,
     Option(
         "jsonl, roles, spacy, propbank, framenet, salsa, conllu, conll, conll2009, latvian, "
-        "conll2012, conll2005, brat, bionlp, webanno, labelstudio, prodigy, doccano, table, "
-        "articles, text, or one from --code.",
+        "conll2012, conll2005, brat, bionlp, webanno, jsonlist, oneie, labelstudio, prodigy, "
+        "doccano, table, articles, text, or one from --code.",
         doc="The input's format. By default its suffix or content decides.",
         flag="--from",
         metavar="FORMAT",
@@ -103,6 +104,18 @@ Layer = Annotated[
         metavar="LAYER[:FEATURE]",
     ),
 ]
+FrameLabels = Annotated[
+    Collection[str],
+    Option(
+        "For spans joined by relations: a label that is a frame. It can be repeated.",
+        (),
+        Panel.INPUT,
+        doc="For spans joined by relations, the labels that are frames.",
+        flag="--frame-label",
+        takes=list[str],
+        metavar="LABEL",
+    ),
+]
 SkipInvalid = Annotated[
     bool,
     Option(
@@ -137,6 +150,7 @@ class AnnotationReading(_AnyReading, total=False):
     """How annotations are read."""
 
     layer: Layer
+    frame_labels: FrameLabels
     complete: Annotated[
         bool,
         Option(

@@ -133,6 +133,7 @@ class LabelOptions(shared.TextReading, shared.Processes, total=False):
     merge: shared.Merge
     aliases: shared.AliasFile
     layer: shared.Layer
+    frame_labels: shared.FrameLabels
 
 
 class ViewOptions(shared.Reading, total=False):

@@ -2,7 +2,7 @@
 
 from .finding import Pathish, existing, files_in, is_pipeline, suffix_of
 from .guards import check_not_read, check_output_folder, converting
-from .reading import read_lines, read_text, read_toml
+from .reading import FENCE, joined_text, read_lines, read_text, read_toml
 from .streams import (
     STANDARD_STREAM,
     command_scope,
@@ -15,6 +15,7 @@ from .streams import (
 from .writing import keep_other_files, replacing, write_json
 
 __all__ = [
+    "FENCE",
     "STANDARD_STREAM",
     "Pathish",
     "check_not_read",
@@ -27,6 +28,7 @@ __all__ = [
     "is_pipeline",
     "is_rereadable",
     "is_stream",
+    "joined_text",
     "keep_other_files",
     "opened",
     "read_lines",

@@ -6,7 +6,7 @@ import io
 import re
 import tomllib
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,9 @@ from .streams import is_stream, opened
 MAX_CHARACTERS = 50_000_000
 # Past that many characters, the most that a gzip file may grow. Prose grows 3 times, and XML 20.
 MAX_GZIP_RATIO = 100
+
+# The lines between which a language model puts the content of a file
+FENCE = re.compile(r"(?m)^```\w*[ \t]*$")
 
 # What the error handler "surrogateescape" makes of a byte that it cannot decode
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -55,7 +58,7 @@ def read_lines(
             if len(line) == limit:
                 raise _size_error(origin, "a line")
             if room is not None and (room := room - len(line)) < 0:
-                raise _ratio_error(path)
+                raise ratio_error(path)
             if not line.isascii() and (found := _UNDECODED.search(line)):
                 byte = found[0].encode(errors="surrogateescape").hex().upper()
                 message = _not_decodable(origin, f"the byte {byte}", encoding)
@@ -67,8 +70,13 @@ def read_lines(
 
 def read_text(path: Path, encoding: str = "utf-8", *, as_stored: bool = False) -> str:
     """Return all the text that `read_lines` would yield."""
+    return joined_text(path, read_lines(path, encoding, as_stored=as_stored))
+
+
+def joined_text(path: Path, lines: Iterable[tuple[str, str]]) -> str:
+    """Return the text of the lines that `read_lines` yields for a file."""
     limit, text = _limit(path), io.StringIO(newline="")
-    for _, line in read_lines(path, encoding, as_stored=as_stored):
+    for _, line in lines:
         text.write(line)
         if limit and text.tell() >= limit:
             raise _size_error(str(path), "a text")
@@ -77,10 +85,14 @@ def read_text(path: Path, encoding: str = "utf-8", *, as_stored: bool = False) -
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Return the parsed content of a TOML file."""
+    # Text that is pasted from a web page or a chat has no-break spaces, or a fence around it.
+    text = read_text(path).replace("\xa0", " ")
+    text = FENCE.sub("", text) if FENCE.match(text.lstrip()) else text
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise SemisrlError(f"{path}: not TOML: {error}") from None
+        hint = '; write " in place of “ and ”' if re.search(r"[=\[]\s*“", text) else ""
+        raise SemisrlError(f"{path}: not TOML: {error}{hint}") from None
 
 
 @contextmanager
@@ -109,7 +121,7 @@ def _check_start_of_gzip(path: Path) -> None:
     with path.open("rb") as file:
         start = file.read(MAX_CHARACTERS // MAX_GZIP_RATIO)
     if len(zlib.decompressobj(wbits=31).decompress(start, MAX_CHARACTERS + 1)) > MAX_CHARACTERS:
-        raise _ratio_error(path)
+        raise ratio_error(path)
 
 
 def _is_gzip(path: Path) -> bool:
@@ -129,7 +141,8 @@ def _not_decodable(origin: str, what: str, encoding: str) -> str:
     )
 
 
-def _ratio_error(path: Path) -> SemisrlError:
+def ratio_error(path: Path) -> SemisrlError:
+    """Return the error for a packed file that grows past both limits."""
     return SemisrlError(
         f"{path}: this unpacks to over {MAX_GZIP_RATIO} times its size, and to over "
         f"{MAX_CHARACTERS:,} bytes; if that is right, unpack it first"

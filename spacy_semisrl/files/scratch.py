@@ -24,8 +24,12 @@ _SECONDS_TO_WAIT = 5
 
 
 @contextmanager
-def scratch_folder(parent: Path) -> Iterator[Path]:
-    """Yield a new private folder in `parent`, after removing those that killed runs left there."""
+def scratch_folder(parent: Path, *, private: bool = True) -> Iterator[Path]:
+    """Yield a new folder in `parent`, after removing those that killed runs left there.
+
+    It is the owner's alone. But on Windows a file keeps the access rights of the folder that it was
+    made in, so there a folder for an output that is not `private` has the rights of `parent`.
+    """
     for lock in parent.glob(_LOCKS):
         with suppress(OSError, NotImplementedError):
             _remove_if_stale(lock.with_suffix(""), lock)
@@ -36,7 +40,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         # Where there are no locks, no folder is taken for stale.
         with suppress(OSError, NotImplementedError):
             at_end.enter_context(FileLock(lock, timeout=_SECONDS_TO_WAIT, thread_local=False))
-        folder.mkdir(0o700)
+        folder.mkdir(0o700 if private or sys.platform != "win32" else 0o777)
         at_end.callback(shutil.rmtree, folder, ignore_errors=True)
         yield folder
 

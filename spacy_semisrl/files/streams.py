@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import IO, Any, BinaryIO
 
 from ..util.errors import SemisrlError
@@ -52,7 +52,9 @@ class _Pipe:
         data = b"" if self._has_ended else self._source.read1(size)
         self._has_ended = not data
         if self._copy:
-            self._copy.write(data)
+            with _named(gettempdir()):
+                self._copy.write(data)
+                self._copy.flush()
         return data
 
 

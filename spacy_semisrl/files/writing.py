@@ -1,17 +1,20 @@
 """Writing an output whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import gettempdir
 
 from ..util.errors import SemisrlError
 from .scratch import NEW, REPLACED, scratch_folder
 from .streams import STANDARD_STREAM, is_stream, standard_output, status_of, written_through
+
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 @contextmanager
@@ -22,13 +25,17 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     the owner's alone. If the output is "-", a pipe or a device, it is written through to that.
     """
     if is_stream(path) or _is_standard_output(path):
-        with scratch_folder(Path(gettempdir())) as scratch:
-            yield (new := scratch / f"{NEW}{path.suffix}")
+        with scratch_folder(temporary := Path(gettempdir())) as scratch:
+            with _naming(temporary, scratch):
+                yield (new := scratch / f"{NEW}{path.suffix}")
             _write_through(new, path)
         return
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(target.parent) as scratch:
+    with ExitStack() as stack:
+        with _naming(path, target.parent):
+            scratch = stack.enter_context(scratch_folder(target.parent, private=private))
+        stack.enter_context(_naming(path, scratch))
         yield (new := scratch / f"{NEW}{path.suffix}")
         if private:
             with suppress(OSError):  # Some file systems have no permissions.
@@ -45,6 +52,24 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
             if old.exists() and not target.exists():
                 old.rename(target)
             raise
+
+
+@contextmanager
+def _naming(output: Path, folder: Path) -> Iterator[None]:
+    """Make the errors of writing in a scratch folder name the output, which the user knows.
+
+    Inputs are read meanwhile, so an error that names no file must be one that only writing has.
+    """
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error.filename, str | Path):
+            is_ours = Path(error.filename).is_relative_to(folder)
+        else:
+            is_ours = error.errno in _WRITE_ERRORS
+        if not is_ours:
+            raise
+        raise OSError(error.errno, error.strerror, str(output)) from None
 
 
 def write_json(path: Path, data: object) -> None:

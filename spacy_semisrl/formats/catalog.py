@@ -1,9 +1,10 @@
 """The table of formats, which says what each can do. Nothing else knows a format by its name."""
 
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 
-from . import articles, csv, docbin, framenet, jsonl, roles, salsa, text
+from . import articles, csv, docbin, framenet, jsonl, oneie, roles, salsa, text
 from .brat import reading as brat_reading
 from .brat import writing as brat_writing
 from .capabilities import AnnotationFormat
@@ -111,6 +112,7 @@ FORMATS = {
         write=brat_writing.write_document,
         write_folder=brat_writing.write_folder,
         is_edited_by_people=True,
+        takes_complete=False,
         beside=(".txt",),
         config_endings=(".conf",),
     ),
@@ -136,9 +138,18 @@ FORMATS = {
         has_generic_suffix=True,
         title="WebAnno TSV",
     ),
+    "jsonlist": AnnotationFormat(
+        (".json",),
+        jsonl.read,
+        claims=jsonl.has_frames,
+        suits=jsonl.has_text,
+        has_generic_suffix=True,
+        title="lists of records, events or tasks",
+    ),
+    "oneie": AnnotationFormat((".json", ".jsonl"), oneie.read, claims=oneie.claims),
     "labelstudio": _tool(labelstudio, ".json", title="tasks of Label Studio"),
     "prodigy": _tool(prodigy, ".jsonl", ".json"),
-    "doccano": _tool(doccano, ".jsonl", ".json"),
+    "doccano": replace(_tool(doccano, ".jsonl", ".json"), is_corpus=doccano.is_export),
     "csv": AnnotationFormat((".csv",), lines=csv.lines, uses_trees=True),
     "table": AnnotationFormat(
         (".csv", ".tsv"),

@@ -25,6 +25,8 @@ def format_of(path: Path, options: ReadOptions) -> AnnotationFormat:
     """Return the format to read a file in: the one named, or else by its suffix and content."""
     if options.format:
         return FORMATS[options.format]
+    if archive := corpus_format(path, None):
+        return archive
     entry = _readable_suffixes().get(_suffix_of(path))
     if is_rereadable(path) and not (entry and entry.is_custom):
         found = _claimant(path, options.encoding)

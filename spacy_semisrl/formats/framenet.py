@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from ..data.definitions import FrameDefinition
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation, sentence_key
+from ..files.archives import opened_zip, zipped_names
 from ..files.xml_files import Element, parse_xml
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError, check_choice
@@ -25,8 +25,7 @@ _NS = "{http://framenet.icsi.berkeley.edu}"
 _SENTENCE_END = re.compile(r"(?<=\.)(?<!\.\w\.) (?=[A-Z])")
 # The definition of a lexical unit begins with the name of the dictionary that it is from.
 _SOURCE = re.compile(r"^(COD|FN)\b\W*")
-# What zipfile raises for a damaged or encrypted archive
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError)
+_RELEASE_FILE = re.compile(r"([^/]+/)?(lu|fulltext|frame)/[^/]+\.xml")
 _File = Path | zipfile.Path
 
 
@@ -36,13 +35,15 @@ def is_release(folder: _File) -> bool:
 
 
 def is_release_or_zip(path: Path) -> bool:
-    """Return whether a path is a release's folder, or a zip file, which is taken to hold one."""
-    return is_release(path) if path.is_dir() else path.suffix.lower() == ".zip"
+    """Return whether a path is a release's folder, or a zip file of one."""
+    if path.is_dir():
+        return is_release(path)
+    return any(map(_RELEASE_FILE.fullmatch, zipped_names(path)))
 
 
 def has_definitions(path: Path) -> bool:
     """Return whether a path is a folder with frame definitions, or a zip that may have them."""
-    return _has_xml(path / "frame") if path.is_dir() else path.suffix.lower() == ".zip"
+    return _has_xml(path / "frame") if path.is_dir() else is_release_or_zip(path)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
@@ -70,14 +71,8 @@ def _opened(path: Path) -> Iterator[_File]:
     if path.is_dir():
         yield _find_release(path, path)
         return
-    with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                yield _find_release(zipfile.Path(archive), path)
-        except SemisrlError:
-            raise
-        except _ZIP_ERRORS as error:
-            raise SemisrlError(f"{path}: not a whole zip file ({error})") from None
+    with opened_zip(path) as archive:
+        yield _find_release(zipfile.Path(archive), path)
 
 
 def _find_release(top: _File, path: Path) -> _File:
@@ -85,7 +80,10 @@ def _find_release(top: _File, path: Path) -> _File:
     for folder in (top, *top.iterdir()):
         if is_release(folder):
             return folder
-    raise SemisrlError(f"{path}: not a FrameNet release, which has lu/, fulltext/ and frame/")
+    advice = "" if path.is_dir() else "; unpack any other zip file but an export of doccano"
+    raise SemisrlError(
+        f"{path}: not a FrameNet release, which has lu/, fulltext/ and frame/{advice}"
+    )
 
 
 def _has_xml(folder: _File) -> bool:

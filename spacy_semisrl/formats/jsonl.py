@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..data.frames import UNNAMED, value_from_json
 from ..data.records import FrameAnnotation, Offsets, Record, RoleAnnotation
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError, check_version, located
+from .json_files import first_keys, values_in
 from .options import ReadOptions
 from .string_spans import PIECE_SEPARATOR, OccurrenceChooser, Occurrences, occurrences_of
 
@@ -27,16 +27,11 @@ _ANNOTATION_KEY = re.compile(
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    """Yield a record for each line that is not blank."""
+    """Yield a record for each line that is not blank, or for each item of a list."""
     chooser = OccurrenceChooser(options.diagnostics, options.parse)
-    # JSON is Unicode, so an encoding such as cp1252 is meant for the other inputs.
-    if not options.encoding.lower().startswith("utf"):
-        options = replace(options, encoding="utf-8")
-    for origin, line in options.lines_of(path):
-        if not line.strip():
-            continue
+    for origin, value in values_in(path, options):
         with options.skippable():
-            record = from_json(parsed(line, origin), origin, options.text_key, chooser)
+            record = from_json(value, origin, options.text_key, chooser)
             if not options.in_parts and (names := _unread_keys(record)):
                 options.diagnostics.add(
                     "Keys that look like annotation, but are only kept as your own "
@@ -48,20 +43,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
 
 
 def is_object(line: str) -> bool:
-    """Return whether a line begins like a JSON object."""
-    return line.startswith('{"')
+    """Return whether a line begins like a JSON object, or like a list of them."""
+    return line.startswith(('{"', '[{"')) or line.rstrip() in ("[", "{")
 
 
-def parsed(line: str, origin: str) -> Any:
-    """Return the JSON value of a line, or raise an error with its place."""
-    try:
-        return json.loads(line)
-    except json.JSONDecodeError as error:
-        raise SemisrlError(
-            f"{origin}:{error.pos + 1}: not JSON ({error.msg}); each line must be one record"
-        ) from None
-    except (RecursionError, ValueError):
-        raise SemisrlError(f"{origin}: nested too deeply, or a number is too long") from None
+def has_frames(start: str) -> bool:
+    """Return whether a file begins with a record that has frames."""
+    return "frames" in first_keys(start)
+
+
+def has_text(start: str, options: ReadOptions) -> bool:
+    """Return whether a file begins with a list of records that have a text."""
+    return start.lstrip().startswith("[") and options.text_key in first_keys(start)
 
 
 def _unread_keys(record: Record) -> list[str]:
@@ -258,6 +251,28 @@ def take(keys: dict[str, Any], name: str, kind: type) -> Any:
     return value
 
 
+def take_objects(keys: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """Remove and return a list of JSON objects, which may be missing."""
+    return [json_object(item, f"an item of {name!r}") for item in take(keys, name, list) or ()]
+
+
+def take_offsets(span: dict[str, Any], start: str, end: str) -> Offsets:
+    """Remove and return the offsets under two keys."""
+    return offsets_from([span.pop(start, None), span.pop(end, None)], f"{start} and {end}")
+
+
+def take_label(keys: dict[str, Any], name: str, holder: str) -> str:
+    """Remove and return a label that must be there. The error calls the object `holder`."""
+    if not (label := take(keys, name, str)):
+        raise SemisrlError(f"{holder} has no {name!r}")
+    return label
+
+
+def own_keys(keys: dict[str, Any]) -> dict[str, Any]:
+    """Return the keys of another tool's record that can pass through as the user's own."""
+    return {name: value for name, value in keys.items() if name not in RECORD_KEYS}
+
+
 def take_text(keys: dict[str, Any], text_key: str) -> str:
     """Remove and return the text of a record or a task."""
     if text_key not in keys:
@@ -285,10 +300,16 @@ def _pieces(keys: dict[str, Any], name: str) -> list[Offsets]:
 def offsets_from(pair: Any, name: str) -> Offsets:
     """Return a JSON pair as two integers, or raise an error that names the key `name`."""
     match pair:
-        # Tables of numbers, as in pandas, turn 4 into 4.0.
-        case [start, end] if all(type(n) in (int, float) and n % 1 == 0 for n in (start, end)):
+        case [start, end] if _is_whole_number(start) and _is_whole_number(end):
             return int(start), int(end)
     raise SemisrlError(f"offsets in {name!r} must be two whole numbers, not {_shown(pair)}")
+
+
+def _is_whole_number(value: Any) -> bool:
+    # Tables of numbers, as in pandas, turn 4 into 4.0, and some scripts write "4".
+    if isinstance(value, str):
+        return bool(re.fullmatch(r"\d{1,12}", value))
+    return type(value) in (int, float) and value % 1 == 0
 
 
 def _shown(value: object) -> str:

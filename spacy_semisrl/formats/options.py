@@ -22,7 +22,7 @@ class InvalidItemError(SemisrlError):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read input. The first eight fields are the keywords of `read`.
+    """How to read input. The first nine fields are the keywords of `read`.
 
     Attributes:
         in_parts: Whether this is raw text, so that a long .txt file becomes several records.
@@ -40,6 +40,7 @@ class ReadOptions:
     text_key: str = "text"
     part: str | None = None
     layer: str | None = None
+    frame_labels: Collection[str] = ()
     complete: bool = False
     skip_invalid: bool = False
     in_parts: bool = False
@@ -50,10 +51,21 @@ class ReadOptions:
     is_repeated: bool = False
     diagnostics: Diagnostics = field(default_factory=Diagnostics, compare=False, repr=False)
 
+    def __post_init__(self) -> None:
+        if isinstance(self.frame_labels, str):
+            object.__setattr__(self, "frame_labels", [self.frame_labels])
+
     @property
     def has_skipped(self) -> bool:
         """Whether anything has been left out as invalid."""
         return any(kind.endswith(_LEFT_OUT) for kind in self.diagnostics.counts)
+
+    def is_complete(self, origin: str, *, is_annotated: bool) -> bool:
+        """Return whether `complete` applies to a task, as tools export untouched ones too."""
+        if self.complete and not is_annotated:
+            kind = "Records not taken as complete, as nobody seems to have annotated them"
+            self.diagnostics.add(kind, origin)
+        return self.complete and is_annotated
 
     def lines_of(self, path: Path) -> Iterator[tuple[str, str]]:
         """Yield the places and the lines of a file whose lines do not depend on each other.

@@ -1,7 +1,7 @@
 """Reading and writing annotations in any format of the table, and adding formats to it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -88,6 +88,7 @@ def read(
     text_key: str = "text",
     part: str | None = None,
     layer: str | None = None,
+    frame_labels: Collection[str] = (),
     complete: bool = False,
     skip_invalid: bool = False,
 ) -> list[Record]:
@@ -102,6 +103,8 @@ def read(
         text_key: The key of the text in JSON Lines.
         part: The split to read of FrameNet, PropBank or CoNLL-U, such as "train", "dev" or "test".
         layer: For WebAnno, the layer that holds the frames, as "LAYER" or "LAYER:FEATURE".
+        frame_labels: For spans joined by relations, the labels that are frames. By default the
+            arrows decide.
         complete: Whether all targets are marked, so that an unmarked word evokes no frame.
         skip_invalid: Whether a flawed record is left out and listed, instead of being an error.
 
@@ -115,6 +118,7 @@ def read(
         text_key=text_key,
         part=part,
         layer=layer,
+        frame_labels=frame_labels,
         complete=complete,
         skip_invalid=skip_invalid,
         expects_frames=True,

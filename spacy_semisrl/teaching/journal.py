@@ -10,7 +10,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..formats.jsonl import json_object, parsed
+from ..formats.json_files import parsed
+from ..formats.jsonl import json_object
 from ..util.errors import SemisrlError, check_version, located
 
 VERSION = 1

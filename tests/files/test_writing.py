@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -89,6 +90,33 @@ def test_an_unfinished_output_and_a_private_one_are_the_owners_alone(tmp_path):
         scratch.write_text("new")
         assert mode_of(scratch.parent) == 0o700
     assert mode_of(file) == 0o600
+
+
+@pytest.mark.parametrize(("private", "is_inherited"), [(False, True), (True, False)])
+def test_on_windows_only_a_private_output_is_made_in_a_private_folder(
+    tmp_path, monkeypatch, private, is_inherited
+):
+    # There, the mode 0o700 gives a folder access rights that its files keep when they are moved.
+    monkeypatch.setattr("spacy_semisrl.files.scratch.sys", SimpleNamespace(platform="win32"))
+    (usual := tmp_path / "usual").mkdir()
+    with replacing(tmp_path / "out", private=private) as scratch:
+        scratch.write_text("new")
+        assert mode_of(scratch.parent) == (mode_of(usual) if is_inherited else 0o700)
+
+
+def test_a_failed_write_names_the_output_and_a_failed_read_does_not(tmp_path):
+    put(output := tmp_path / "out.jsonl", "old")
+    with pytest.raises(OSError, match="No space") as full, replacing(output):
+        Path("/dev/full").write_text("new")
+    with pytest.raises(FileNotFoundError) as missing, replacing(output) as scratch:
+        (scratch / "part").write_text("new")
+    with pytest.raises(IsADirectoryError) as taken:
+        put(tmp_path)
+    with pytest.raises(FileNotFoundError) as unread, replacing(output):
+        (tmp_path / "in").read_text()
+    names = [raised.value.filename for raised in (full, missing, taken, unread)]
+    assert names == list(map(str, (output, output, tmp_path, tmp_path / "in")))
+    assert output.read_text() == "old"
 
 
 def test_a_fifo_is_written_through(tmp_path):

@@ -24,6 +24,9 @@ EXPECTED = {
     "up2-gold.conllup": "[Anna](A0) [kupiła](@buy.01) [dom](A1)",
     "doccano.jsonl": "[Ann](Seller) [sold](@Sale) the boat.",
     "prodigy.jsonl": "[Ann](Seller) [sold](@Sale) the boat.",
+    "inception-relations.tsv": "[Tarvin](Buyer) [bought](@Purchase) [Oskel](Goods).",
+    "event-mentions.jsonl": "[Tarvin](Buyer) [bought](@Purchase) [Oskel](Goods) .",
+    "own-records-in-a-list.json": "[Tarvin](Buyer) [bought](@Purchase) [Oskel](Goods).",
 }
 
 

@@ -79,3 +79,16 @@ def test_what_has_no_example_is_reported_and_the_definitions_are_stored(path, nl
     )
     restored = nlp.add_pipe("role_labeler", "restored").from_bytes(labeler.to_bytes())
     assert restored.definitions.to_state() == read_frames(path).to_state()
+
+
+def test_definitions_that_are_pasted_from_a_chat(tmp_path):
+    (path := tmp_path / "a.toml").write_text(
+        '```toml\n[Buy]\ndescription\xa0= "A\xa0deal."\nwords = ["take\xa0over"]\n```\n', "utf-8"
+    )
+    assert (read_frames(path)["Buy"].definition, read_frames(path)["Buy"].words) == (
+        "A deal.",
+        ["take over"],
+    )
+    path.write_text("[Buy]\ndescription = “A deal.”", "utf-8")
+    with pytest.raises(SemisrlError, match=r'line 2.*write " in place of “'):
+        read_frames(path)

@@ -39,6 +39,15 @@ def test_frame_files_are_definitions_even_with_a_typing_error(folder, caplog):
     assert "read as far as their XML allows" in caplog.text and "sell.xml:" in caplog.text
 
 
+def test_the_frameset_at_the_top_of_the_repository_does_not_hide_the_frame_files(folder):
+    repository = folder / "propbank-frames"
+    expected = read_frames(repository)
+    (repository / "dtds").mkdir()
+    (repository / "AMR-UMR-91-rolesets.xml").write_text('<frameset><roleset id="a.91"/></frameset>')
+    assert read_frames(repository) == read_frames(folder) == expected and "sell.01" in expected
+    assert len(read(repository)) == 2
+
+
 def test_an_example_that_quotes_part_of_a_test_sentence_is_not_trained_on(folder):
     text = "Firms sold old ships to the yard that had built them"
     file = folder / "propbank-frames/frames/sell.xml"

@@ -178,6 +178,12 @@ def test_a_task_that_nobody_has_seen_is_not_complete(tmp_path, format):
     assert [record.complete for record in read(path, complete=True)] == [False, True, True]
 
 
+def test_json_min_is_told_from_our_own_records(tmp_path):
+    task = {"text": "Ann sold", "label": [], "annotator": 1, "annotation_id": 5}
+    with pytest.raises(SemisrlError, match="JSON-MIN has no relations"):
+        read(saved(tmp_path, task, name="a.json"))
+
+
 def test_the_labelling_configs(tmp_path):
     for format in FILES:
         written(tmp_path, format, records('[Ann](<A & "B">) [sold](@Sale) [off](@Sale).'))

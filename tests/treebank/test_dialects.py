@@ -76,6 +76,33 @@ def test_a_leaf_may_have_a_lemma():
         trees_of("(S (NP the dog) (VP ran off))")
 
 
+def test_a_leaf_may_have_its_lemma_as_a_child(tmp_path):
+    shutil.copy(CASES / "lemma-child.gld", tmp_path)
+    (tree,) = read(tmp_path)
+    assert tree.id == "demo.1" and "META" not in str(tree)
+    expected = [("Hundurinn", "hundur"), ("geltir", "gelta"), (".", "")]
+    assert [(word.word, word.lemma) for word in tree.words()] == expected
+
+
+def test_such_leaves_have_spaces_escaped_brackets_and_other_children():
+    (tree,) = trees_of(
+        r"( (META (ID-LOCAL a,.1) (COMMENT two words)) (S (grm \() (ao í gær (lemma í gær))"
+        r" (no sólúr (lemma sólúr) (exp_seg sól-úr)) (grm \) (lemma \)))))"
+    )
+    assert [word.word for word in tree.words()] == ["(", "í gær", "sólúr", ")"]
+    assert [word.lemma for word in tree.words()] == ["", "í gær", "sólúr", ")"]
+    assert tree.attributes == {"COMMENT": "two words"}
+    assert tree.words()[2].attributes == {"exp_seg": "sól-úr"}
+    assert words_of(trees_of(r"(NP (ART des\) (SYM \))")) == ["des\\ \\"]
+
+
+def test_anything_between_two_stars_is_an_empty_element():
+    counts = stats(CASES / "starred-empty.psd")
+    assert (counts["tokens"], counts["empty_elements"]) == (5, 2)
+    (tree,) = trees_of("(IP-MAT (NP-SBJ *speaker+pro*) (NP *ICH*-1) (NP (SYM *) (N *a)) (VB b))")
+    assert [word.word for word in tree.words() if word.label != "-NONE-"] == ["*", "*a", "b"]
+
+
 def test_punctuation_may_be_bare_and_comments_are_listed(caplog):
     (tree,) = read(CASES / "bare-punct.ptb")
     assert words_of([tree]) == ["O cão ladra ."] and tree.words()[-1].label == "."

@@ -82,6 +82,9 @@ def _document(path: Path, files: list[Path], options: ReadOptions) -> Record:
     text = _align_offsets(read_text(source, options.encoding, as_stored=True), spans, source)
     frames = _frames(lines, conf, options.diagnostics)
     record = Record(text, frames, keys={"id": source.stem}, origin=str(path))
+    # brat needs an empty file of annotations beside each text, before anyone has opened it.
+    is_annotated = bool(lines.spans) or suffix_of(path) != ".ann"
+    record.complete = options.is_complete(str(path), is_annotated=is_annotated)
     return sorted_and_checked(record, sentences_of(record), options.diagnostics)
 
 

@@ -19,7 +19,8 @@ _WORD_CLASSES = {"v": "v", "n": "n", "j": "a", "r": "adv"}
 
 def frames_folder(path: Path) -> Path | None:
     """Return the folder of frame files that `path` is or holds, or None if there is none."""
-    for folder in (path, path / "frames", path / "propbank-frames" / "frames"):
+    # The repository has a frameset at its top too, of rolesets that only AMR uses.
+    for folder in (path / "frames", path / "propbank-frames" / "frames", path):
         file = next(folder.glob("[!.]*.xml"), None) if folder.is_dir() else None
         if file and file.is_file():
             with file.open("rb") as opened:

@@ -1,9 +1,8 @@
-"""Labelled spans with relations between them, and their conversion to and from frames."""
+"""Converting labelled spans and their relations to frames, and back."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 from ...data.frames import NO_FRAME, UNNAMED
 from ...data.records import FrameAnnotation, Offsets, Record
@@ -13,67 +12,15 @@ from ..documents import sorted_and_checked
 from ..links import CONTINUED, FILLER, FURTHER_TARGET, Link, frame_from, links_of
 from ..options import ReadOptions
 from ..tokens import sentences_of, without_space
+from .arrows import NAMING_FRAMES, mark_targets
 from .offsets import OffsetUnit, fits, ranked_units
-
-# The key under which a task lists the labels that are frames, even on a span with no relation
-FRAME_LABELS = "frame_labels"
-
-
-@dataclass(eq=False)
-class LabeledSpan:
-    """A span with its label, and the words that the file quotes for it, if any.
-
-    A bare token at the end of a relation has the label "".
-    """
-
-    offsets: Offsets
-    label: str
-    words: str | None = None
-    is_frame: bool = False
-
-
-class SpanRelation(NamedTuple):
-    """A labelled arrow, which leads from a target to a role's filler."""
-
-    head: LabeledSpan
-    child: LabeledSpan
-    label: str
-
-
-@dataclass
-class SpanGraph:
-    """One task of an annotation tool: a text, its spans and their relations.
-
-    A task that nobody has worked on is not `is_annotated`, so ``--complete`` does not apply to it.
-    """
-
-    text: str
-    spans: list[LabeledSpan] = field(default_factory=list)
-    relations: list[SpanRelation] = field(default_factory=list)
-    keys: dict[str, Any] = field(default_factory=dict)
-    is_unchecked: bool = False
-    is_annotated: bool = True
-    origin: str = ""
-
-    @property
-    def frame_labels(self) -> list[str]:
-        return sorted({span.label for span in self.spans if span.is_frame})
+from .spans import LabeledSpan, SpanGraph, SpanRelation
 
 
 def records_of(graphs: list[SpanGraph], unit: OffsetUnit, options: ReadOptions) -> Iterator[Record]:
-    """Yield a record for each task of a file, whose offsets should count `unit`.
-
-    A span is a target if a relation starts at any span of its label in the file, or if that label
-    is declared to be a frame. So a frame with no role is told from an entity that fills none.
-    """
-    labels: set[str] = set()
-    for graph in graphs:
-        graph.relations = list(map(_from_target, graph.relations))
-        labels.update(relation.head.label for relation in graph.relations)
-        declared = graph.keys.pop(FRAME_LABELS, None)
-        labels.update(graph.frame_labels, map(str, declared) if isinstance(declared, list) else ())
+    """Yield a record for each task of a file, whose offsets should count `unit`."""
     quoted = [(g.text, [(span.offsets, span.words) for span in g.spans]) for g in graphs]
-    units = ranked_units(quoted, unit)
+    units, aligned = ranked_units(quoted, unit), []
     for graph in graphs:
         with options.skippable():
             if (found := _align_offsets(graph, units)) is not unit:
@@ -81,18 +28,15 @@ def records_of(graphs: list[SpanGraph], unit: OffsetUnit, options: ReadOptions) 
                     f"Records whose offsets were read as {found.value}, to fit their words",
                     graph.origin,
                 )
-            frames = list(_frames(graph, labels - {FILLER, ""}, options.diagnostics))
-            is_complete = options.complete and graph.is_annotated
+            aligned.append(graph)
+    mark_targets(aligned, options)
+    for graph in aligned:
+        with options.skippable():
+            frames = list(frames_of(graph, options.diagnostics))
+            is_complete = options.is_complete(graph.origin, is_annotated=graph.is_annotated)
             record = Record(graph.text, frames, is_complete, graph.keys, origin=graph.origin)
             sentences = sentences_of(record) if frames else []
             yield sorted_and_checked(record, sentences, options.diagnostics)
-
-
-def _from_target(relation: SpanRelation) -> SpanRelation:
-    """Return a relation, turned round if it was plainly drawn from the filler to the target."""
-    head, child, label = relation
-    is_backwards = child.is_frame > head.is_frame or head.label == FILLER != child.label
-    return SpanRelation(child, head, label) if is_backwards else relation
 
 
 def _align_offsets(graph: SpanGraph, units: list[OffsetUnit]) -> OffsetUnit:
@@ -115,14 +59,12 @@ def _align_offsets(graph: SpanGraph, units: list[OffsetUnit]) -> OffsetUnit:
     raise SemisrlError(f"{graph.origin}: the offsets {list(span.offsets)} of {span.label} {cause}")
 
 
-def _frames(
-    graph: SpanGraph, labels: set[str], diagnostics: Diagnostics
-) -> Iterator[FrameAnnotation]:
-    """Yield a frame for each target, and warn about the spans that are part of none."""
+def frames_of(graph: SpanGraph, diagnostics: Diagnostics) -> Iterator[FrameAnnotation]:
+    """Yield a task's frames after `mark_targets`, and warn about spans that are part of none."""
     outgoing: dict[LabeledSpan, list[SpanRelation]] = defaultdict(list)
     for relation in graph.relations:
         outgoing[relation.head].append(relation)
-    targets = {s for s in graph.spans if s in outgoing or s.is_frame or s.label in labels}
+    targets = {s for s in graph.spans if s in outgoing or s.is_frame}
     fillers = {relation.child for relation in graph.relations}
 
     def link(relation: SpanRelation) -> Link:
@@ -134,15 +76,15 @@ def _frames(
         if span in targets:
             name = UNNAMED if span.label == FILLER else span.label
             links = _pieces_after_roles(list(map(link, outgoing[span])))
-            frame = frame_from(name, span.offsets, links, graph.origin)
+            frame = frame_from(name, span.offsets, links, span.origin or graph.origin)
+            frame.keys |= span.keys
             if graph.is_unchecked:
                 frame.details["unchecked"] = True
             yield frame
         elif span not in fillers:
             diagnostics.add(
-                "Spans not read, as they have no relation "
-                f'(a list under "{FRAME_LABELS}" names the labels that are frames even so)',
-                graph.origin,
+                f"Spans not read, as they have no relation ({NAMING_FRAMES})",
+                span.origin or graph.origin,
                 f"{span.label} {quote(graph.text[slice(*span.offsets)])}",
             )
 

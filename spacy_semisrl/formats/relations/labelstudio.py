@@ -5,57 +5,44 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
-from typing import Any
 
 from ...data.records import Record
-from ...files import read_text
 from ...util.diagnostics import Diagnostics
-from ...util.errors import SemisrlError, located
+from ...util.errors import SemisrlError
 from ..documents import needs_review
-from ..jsonl import json_object, take, take_text
+from ..json_files import first_keys, values_in
+from ..jsonl import json_object, own_keys, take, take_objects, take_offsets, take_text
 from ..options import ReadOptions
 from . import tasks
-from .graph import LabeledSpan, LabelSet, SpanGraph, SpanRelation, graph_of, records_of
+from .graph import LabelSet, graph_of, records_of
 from .offsets import OffsetUnit
+from .spans import LabeledSpan, SpanGraph, SpanRelation
 
 CONFIG_ENDINGS = (".config.xml",)
 
 # The names of the tags in our labelling config
 _TEXT, _FRAME, _FILLER = "text", "frame", "filler"
-_LIST_OF_TASKS = re.compile(
-    r'(?s)\s*\[\s*\{.*?"(data"\s*:\s*\{|(annotations|predictions)"\s*:\s*\[)'
-)
-_ONE_TASK = re.compile(r'(?s)\s*\{.*?"from_name"\s*:')
+_DATA = re.compile(r'"data"\s*:\s*\{')
+_RESULTS = re.compile(r'"from_name"\s*:')
 
 
 def claims(start: str) -> bool:
     """Return whether the start of a file is that of a list of tasks, or of one annotated task."""
-    return bool(_LIST_OF_TASKS.match(start) or _ONE_TASK.match(start))
+    keys = first_keys(start)
+    if "frames" in keys:
+        return False
+    if keys >= {"annotation_id", "annotator"}:  # JSON-MIN, of which the reader says what it lacks
+        return True
+    if _RESULTS.search(start):
+        return not keys.isdisjoint(("annotations", "predictions", "completions", "result", "data"))
+    is_task = ("data" in keys and _DATA.search(start)) or keys & {"annotations", "predictions"}
+    return start.lstrip().startswith("[") and bool(is_task) and "text" not in keys
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each task, with its annotation or else, unchecked, its prediction."""
-    graphs = []
-    for number, item in enumerate(_parsed(path, options.encoding), 1):
-        origin = f"{path}, task {number}"
-        with options.skippable(), located(origin):
-            if graph := _graph(json_object(item, "a task"), origin, options):
-                graphs.append(graph)
+    graphs = tasks.graphs_of(values_in(path, options, "task"), options, _graph)
     yield from records_of(graphs, OffsetUnit.CHARACTERS, options)
-
-
-def _parsed(path: Path, encoding: str) -> list[Any]:
-    """Return the tasks of a file, which may be a single one."""
-    text = read_text(path, encoding)
-    try:
-        content = json.loads(text)
-    except json.JSONDecodeError as error:
-        hint = "; for JSON Lines, give --from jsonl" if error.msg == "Extra data" else ""
-        place = f"{path}:{error.lineno}:{error.colno}"
-        raise SemisrlError(f"{place}: not JSON ({error.msg}){hint}") from None
-    except (RecursionError, ValueError):
-        raise SemisrlError(f"{path}: nested too deeply, or a number is too long") from None
-    return content if isinstance(content, list) else [content]
 
 
 def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | None:
@@ -65,9 +52,9 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
     if (data := take(task, "data", dict)) is None:
         raise SemisrlError(
             f"a task of Label Studio needs 'data', and this has: {', '.join(task) or 'no keys'}. "
-            "Export as JSON, since JSON-MIN has no relations; other formats have a record a line"
+            "Export as JSON, since JSON-MIN has no relations"
         )
-    annotations = tasks.take_objects(task, "annotations") + tasks.take_objects(task, "completions")
+    annotations = take_objects(task, "annotations") + take_objects(task, "completions")
     done = [item for item in annotations if not item.get("was_cancelled")]
     if annotations and not done:
         options.diagnostics.add("Tasks left out, as they were skipped", origin)
@@ -89,8 +76,8 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
     key = strings[0] if options.text_key not in data and len(strings) == 1 else options.text_key
     graph = SpanGraph(take_text(data, key), is_unchecked=not done, origin=origin)
     graph.is_annotated = bool(done)
-    graph.keys = ({"id": task["id"]} if "id" in task else {}) | tasks.own_keys(data)
-    _add_results(graph, tasks.take_objects(ranked[-1], "result") if ranked else [], options)
+    graph.keys = ({"id": task["id"]} if "id" in task else {}) | own_keys(data)
+    _add_results(graph, take_objects(ranked[-1], "result") if ranked else [], options)
     return graph
 
 
@@ -100,7 +87,7 @@ def _add_results(graph: SpanGraph, results: list[tasks.Task], options: ReadOptio
     for result in results:
         if result.get("type") == "labels":
             value = json_object(result.get("value"), "a region's value")
-            offsets, words = tasks.take_offsets(value, "start", "end"), take(value, "text", str)
+            offsets, words = take_offsets(value, "start", "end"), take(value, "text", str)
             is_frame = result.get("from_name") == _FRAME
             spans = [LabeledSpan(offsets, label, words, is_frame) for label in _labels(value)]
             graph.spans += spans
@@ -117,7 +104,10 @@ def _add_results(graph: SpanGraph, results: list[tasks.Task], options: ReadOptio
             continue
         if result.get("direction") == "left":
             heads, children = children, heads
-        graph.relations += [SpanRelation(head, children[0], n) for head in heads for n in labels]
+        arrows = graph.two_way if result.get("direction") == "bi" else graph.relations
+        arrows.extend(SpanRelation(heads[0], children[0], label) for label in labels)
+    for spans in filter(None, regions.values()):
+        spans[0].twins = spans[1:]
 
 
 def _labels(item: tasks.Task) -> list[str]:

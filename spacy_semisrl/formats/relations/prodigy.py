@@ -10,12 +10,14 @@ from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics
 from ...util.errors import SemisrlError
 from ..documents import needs_review
-from ..jsonl import json_object, take, take_text
+from ..json_files import values_in
+from ..jsonl import json_object, own_keys, take, take_label, take_objects, take_offsets, take_text
 from ..options import ReadOptions
 from ..tokens import Tokens
 from . import tasks
-from .graph import FRAME_LABELS, LabeledSpan, LabelSet, SpanGraph, SpanRelation, graph_of
+from .graph import LabelSet, graph_of, records_of
 from .offsets import OffsetUnit
+from .spans import FRAME_LABELS, LabeledSpan, SpanGraph, SpanRelation
 
 CONFIG_ENDINGS = (".span-labels.txt", ".relation-labels.txt")
 
@@ -38,7 +40,8 @@ def claims(start: str) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:
     """Yield a record for each task that was neither rejected nor ignored."""
-    return tasks.read_lines(path, options, _graph, OffsetUnit.CHARACTERS)
+    graphs = tasks.graphs_of(values_in(path, options, "task"), options, _graph)
+    yield from records_of(graphs, OffsetUnit.CHARACTERS, options)
 
 
 def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | None:
@@ -49,13 +52,15 @@ def _graph(task: tasks.Task, origin: str, options: ReadOptions) -> SpanGraph | N
     graph = SpanGraph(take_text(task, options.text_key), origin=origin)
     graph.is_unchecked = bool(task.get(_UNCHECKED)) and answer is None
     spans = _SpanLookup(task)
-    for relation in tasks.take_objects(task, "relations"):
+    for relation in take_objects(task, "relations"):
         head, child = (spans.at_end_of(relation, end) for end in ("head", "child"))
-        graph.relations.append(SpanRelation(head, child, tasks.take_label(relation, "label")))
+        graph.relations.append(
+            SpanRelation(head, child, take_label(relation, "label", "a relation"))
+        )
     graph.spans = list(spans.labeled.values())
-    graph.is_annotated = bool(answer or graph.spans)
+    graph.is_annotated = bool(answer or graph.spans) and not graph.is_unchecked
     kept = {name: value for name, value in task.items() if name not in _RESERVED}
-    graph.keys = tasks.own_keys({name: value for name, value in kept.items() if value is not None})
+    graph.keys = own_keys({name: value for name, value in kept.items() if value is not None})
     return graph
 
 
@@ -63,12 +68,12 @@ class _SpanLookup:
     """A task's spans, to which it adds the bare tokens that relations begin or end at."""
 
     def __init__(self, task: tasks.Task) -> None:
-        self._tokens = tasks.take_objects(task, "tokens")
+        self._tokens = take_objects(task, "tokens")
         self.labeled: dict[tuple[Offsets, str], LabeledSpan] = {}
         self._at_offsets: dict[Offsets, LabeledSpan] = {}
         self._at_token: dict[int, LabeledSpan] = {}
-        for item in tasks.take_objects(task, "spans"):
-            span = self._span(tasks.take_offsets(item, "start", "end"), take(item, "label", str))
+        for item in take_objects(task, "spans"):
+            span = self._span(take_offsets(item, "start", "end"), take(item, "label", str))
             span.words = take(item, "text", str)
             edges = (item.get("token_start"), item.get("token_end"))
             self._at_token |= {edge: span for edge in edges if isinstance(edge, int)}
@@ -77,12 +82,12 @@ class _SpanLookup:
         """Return the span at a relation's "head" or "child"."""
         if given := relation.get(f"{end}_span"):
             item = json_object(given, f"{end}_span")
-            return self._span(tasks.take_offsets(item, "start", "end"), take(item, "label", str))
+            return self._span(take_offsets(item, "start", "end"), take(item, "label", str))
         number = relation.get(end)
         if isinstance(number, int) and number in self._at_token:
             return self._at_token[number]
         if isinstance(number, int) and 0 <= number < len(self._tokens):
-            return self._span(tasks.take_offsets(dict(self._tokens[number]), "start", "end"), None)
+            return self._span(take_offsets(dict(self._tokens[number]), "start", "end"), None)
         raise SemisrlError(
             f"a relation needs {end}_span, or the number of one of the task's tokens"
         )

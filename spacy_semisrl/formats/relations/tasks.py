@@ -1,72 +1,43 @@
 """What the readers and writers of the three tools share: JSON tasks, and labelling configs."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ...data.records import Offsets, Record
+from ...data.records import Record
 from ...files import is_stream, replacing
 from ...util.diagnostics import Diagnostics, logger
-from ...util.errors import SemisrlError, located
+from ...util.errors import located
 from ..documents import needs_review
-from ..jsonl import RECORD_KEYS, json_object, offsets_from, parsed, take
+from ..json_files import first_objects
+from ..jsonl import json_object
 from ..links import report_misleading_roles
 from ..losses import report_losses
 from ..options import ReadOptions
-from .graph import FRAME_LABELS, LabelSet, SpanGraph, records_of
-from .offsets import OffsetUnit
+from .graph import LabelSet
+from .spans import FRAME_LABELS, SpanGraph
 
 Task = dict[str, Any]
 
 
 def first_tasks(start: str) -> Iterator[Task]:
-    """Yield the objects with relations and no frames among the first lines of a file."""
-    for line in start.split("\n"):
-        with suppress(ValueError, RecursionError):
-            task = json.loads(line) if '"relations"' in line else None
-            if isinstance(task, dict) and "frames" not in task and "relations" in task:
-                yield task
+    """Yield the objects with relations and no frames among the first of a file."""
+    tasks = first_objects(start) if '"relations"' in start else ()
+    return (task for task in tasks if "frames" not in task and "relations" in task)
 
 
-def read_lines(
-    path: Path,
+def graphs_of(
+    values: Iterable[tuple[str, Any]],
     options: ReadOptions,
     convert: Callable[[Task, str, ReadOptions], SpanGraph | None],
-    unit: OffsetUnit,
-) -> Iterator[Record]:
-    """Yield the records of a file with a task a line, which `convert` gets with its origin."""
+) -> list[SpanGraph]:
+    """Return the graphs that `convert` makes of a file's tasks, which come with their origins."""
     graphs: list[SpanGraph] = []
-    for origin, line in options.lines_of(path):
-        if line.strip():
-            with options.skippable():
-                data = parsed(line, origin)
-                with located(origin):
-                    graphs += filter(None, [convert(json_object(data, "a task"), origin, options)])
-    yield from records_of(graphs, unit, options)
-
-
-def take_objects(task: Task, key: str) -> list[Task]:
-    """Remove and return a list of JSON objects, which may be missing."""
-    return [json_object(item, f"an item of {key!r}") for item in take(task, key, list) or ()]
-
-
-def take_offsets(span: Task, start: str, end: str) -> Offsets:
-    """Remove and return the offsets under two keys."""
-    return offsets_from([span.pop(start, None), span.pop(end, None)], f"{start} and {end}")
-
-
-def take_label(item: Task, key: str) -> str:
-    """Remove and return a label that must be there."""
-    if not (label := take(item, key, str)):
-        raise SemisrlError(f"a span or a relation has no {key!r}")
-    return label
-
-
-def own_keys(keys: Task) -> Task:
-    """Return the keys of a task that can pass through as the user's own."""
-    return {name: value for name, value in keys.items() if name not in RECORD_KEYS}
+    for origin, value in values:
+        with options.skippable(), located(origin):
+            graphs += filter(None, [convert(json_object(value, "a task"), origin, options)])
+    return graphs
 
 
 def checked_keys(

@@ -1,9 +1,10 @@
-"""Reading WebAnno: a document's annotations with slot features become frames."""
+"""Reading WebAnno: annotations with slot features, or with relations, become frames."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ...data.records import FrameAnnotation, Offsets, Record
 from ...files import read_lines
@@ -13,13 +14,18 @@ from ..documents import sorted_and_checked
 from ..links import Link, frame_from
 from ..offsets import from_file_offsets, wide_characters
 from ..options import ReadOptions
+from ..relations.arrows import mark_targets
+from ..relations.graph import frames_of
+from ..relations.spans import LabeledSpan, SpanGraph, SpanRelation
 from ..tokens import without_space
-from .layers import FORMAT, UNTYPED, Layer, SlotFeature, choose_layer, layer_from
+from .layers import FORMAT, UNTYPED, Layer, SlotFeature, choose_layer, choose_relations, layer_from
 
 MAX_GAP = 1_000_000
 
 _UNIT = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,10})-(\d{1,10})\t", re.ASCII)
 _ID = re.compile(r"((?:\\.|[^\\\[])*)\[(\d+)\]")
+# The row at which a relation starts, and perhaps the ids of its two ends, with 0 for none
+_START = re.compile(r"([\d.-]+)(?:\[(\d+)_(\d+)\])?")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _NOTHING = ("_", "*", "")
 
@@ -42,7 +48,7 @@ class _WebAnnoSentence:
     units: list[_TokenRow] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False)
 class _SpanAnnotation:
     """One annotation of a span layer.
 
@@ -75,20 +81,28 @@ def _document(path: Path, options: ReadOptions) -> Record:
     text, bounds = _text_of(sentences)
     diagnostics = options.diagnostics
     record = Record(text, keys={"id": Path(path.name.removesuffix(".gz")).stem}, origin=str(path))
-    if choice := choose_layer(layers, options.layer, str(path)):
+    span_layers = [layer for layer in layers if layer.is_span]
+    if pair := choose_relations(layers, options.layer, str(path)):
+        graph = _SpanIndex(span_layers, sentences, text).graph(*pair[0], *pair[1], diagnostics)
+        graph.origin = str(path)
+        mark_targets([graph], options)
+        record.frames = list(frames_of(graph, diagnostics))
+        is_annotated, used = bool(graph.spans), {layer.name for layer, _ in pair}
+    elif choice := choose_layer(layers, options.layer, str(path)):
         layer, feature = choice
-        spans = _SpanIndex([layer for layer in layers if layer.is_span], sentences, text)
-        record.complete = options.complete
+        spans = _SpanIndex(span_layers, sentences, text)
         record.frames = list(spans.frames(layer, feature, diagnostics))
         slot = layer.slots[0] if layer.slots else None
         record.details["webanno"] = [layer.name, feature, *(slot[:2] if slot else ())]
-        used = {layer.name, *(slot.filler for slot in layer.slots)}
-        if others := [other.short_name for other in layers if other.name not in used]:
-            diagnostics.add("Files with layers that are not read", str(path), ", ".join(others))
+        is_annotated, used = bool(record.frames), {layer.name, *(s.filler for s in layer.slots)}
     else:
-        wanted = options.layer or "with slot features (--layer names any other)"
+        wanted = options.layer or "with slot features or relations (--layer names any other)"
         has = ", ".join(layer.short_name for layer in layers) or "none"
         diagnostics.add(f"Files with no layer {wanted}", str(path), f"it has {has}")
+        return record
+    if others := [other.short_name for other in layers if other.name not in used]:
+        diagnostics.add("Files with layers that are not read", str(path), ", ".join(others))
+    record.complete = options.is_complete(str(path), is_annotated=is_annotated)
     return sorted_and_checked(record, bounds, diagnostics)
 
 
@@ -220,14 +234,10 @@ class _SpanIndex:
             if target is None:
                 diagnostics.add("Frames left out, as their target has no words", annotation.place)
                 continue
-            values = {
-                name: _value(annotation.values.get(at, "")) for name, at in layer.features.items()
-            }
-            name = values.pop(feature) if feature else layer.short_name
+            name, keys = _label_and_keys(annotation, layer, feature)
             links = [link for slot in layer.slots for link in self._links(annotation, slot, layer)]
             frame = frame_from(name, target, links, annotation.place)
-            if others := {name: value for name, value in values.items() if value}:
-                frame.keys["attributes"] = others
+            frame.keys |= keys
             yield frame
         for name in {slot.filler for slot in layer.slots} - {layer.name}:
             for annotation in self._of_layer.get(name, ()):
@@ -258,6 +268,67 @@ class _SpanIndex:
                 keys |= {"type": found.kind} if found.kind else {}
             piece = without_space(self._text, (span.start, span.end))
             yield _value(role).strip() or slot.name, piece, keys
+
+    def graph(
+        self,
+        layer: Layer,
+        feature: str | None,
+        relations: Layer,
+        role_feature: str | None,
+        diagnostics: Diagnostics,
+    ) -> SpanGraph:
+        """Return the annotations of a span layer, and the relations of another between them."""
+        spans: dict[_SpanAnnotation, LabeledSpan] = {}
+        for annotation in self._of_layer[layer.name]:
+            if offsets := without_space(self._text, (annotation.start, annotation.end)):
+                label, keys = _label_and_keys(annotation, layer, feature)
+                spans[annotation] = LabeledSpan(offsets, label, keys=keys, origin=annotation.place)
+        graph = SpanGraph(self._text, list(spans.values()))
+        for unit in self._units.values():
+            if (cell := unit.cells[relations.columns[-1]]) in _NOTHING:
+                continue
+            starts = _split(cell, "|")
+            roles = [relations.short_name] * len(starts)
+            if role_feature:
+                roles = list(map(_value, _split(unit.cells[relations.features[role_feature]], "|")))
+            if len(roles) != len(starts):
+                raise SemisrlError(
+                    f"{unit.place}: {len(starts)} relations have {len(roles)} labels"
+                )
+            for role, start in zip(roles, starts, strict=True):
+                head, child = map(spans.get, self._ends(layer, start, unit))
+                if head and child and role.strip():
+                    graph.relations.append(SpanRelation(head, child, role))
+                else:
+                    kind = "Relations not read, as they have no label or an end has no words"
+                    diagnostics.add(kind, unit.place)
+        return graph
+
+    def _ends(self, layer: Layer, start: str, unit: _TokenRow) -> list[_SpanAnnotation]:
+        """Return the two annotations of a relation that ends on a row, and starts at `start`."""
+        row, *ids = found.groups() if (found := _START.fullmatch(start)) else ("", None, None)
+        ends = [
+            self._at_unit.get((layer.name, name))
+            if number in (None, "0")
+            else self._with_id.get((layer.name, str(number)))
+            for name, number in zip((row, unit.cells[0]), ids, strict=True)
+        ]
+        if None in ends:
+            raise SemisrlError(
+                f"{unit.place}: the relation from {quote(start)} does not join two annotations "
+                f"of {layer.short_name}"
+            )
+        return list(filter(None, ends))
+
+
+def _label_and_keys(
+    annotation: _SpanAnnotation, layer: Layer, feature: str | None
+) -> tuple[str, dict[str, Any]]:
+    """Return the value of `feature` or else the layer's name, and the other features as keys."""
+    values = {name: _value(annotation.values.get(at, "")) for name, at in layer.features.items()}
+    label = values.pop(feature) if feature else layer.short_name
+    others = {name: value for name, value in values.items() if value}
+    return label, {"attributes": others} if others else {}
 
 
 def _split(cell: str, separator: str) -> list[str]:

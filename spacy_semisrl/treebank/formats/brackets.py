@@ -1,7 +1,8 @@
 """Reading and writing Penn brackets and their dialects.
 
 discbracket numbers the words, (VB 0=is). SPMRL has features in the tag, (NN##lem=Hund## Hunde).
-Other files have a lemma after the word, (NN Hunde Hund), or punctuation without a tag, (.).
+Other files have a lemma after the word, (NN Hunde Hund), or as its child, or punctuation
+without a tag, (.).
 """
 
 import re
@@ -20,6 +21,7 @@ from ..validation import MAX_DEPTH, MAX_NODES, MAX_WORDS, check_size
 from . import labels
 from .bracket_blocks import BRACKET_TAG, BracketBlock, blocks_of
 from .bracketing import in_brackets
+from .lemma_children import LooseText, fold_children, with_brackets_renamed
 from .linking import ReadResult, validated
 from .losses import Losses
 
@@ -40,7 +42,7 @@ def read(
 ) -> Iterator[ReadResult]:
     """Yield the trees of a bracketed file. With `positioned`, the file is in discbracket."""
     reader = _BracketReader(positioned)
-    for block in blocks_of(read_lines(path, encoding), diagnostics):
+    for block in blocks_of(with_brackets_renamed(read_lines(path, encoding)), diagnostics):
         try:
             trees = reader.trees_of(block)
         except SemisrlError as error:
@@ -66,8 +68,7 @@ class _BracketReader:
         origins = _TokenOrigins(block, text)
         trees, origin = [], block.origins[0]
         nodes: list[Node] = []
-        # The nodes with text that the first pattern did not take, and the index of that text
-        loose_text: dict[Node, tuple[int, list[str]]] = {}
+        loose_text: LooseText = {}
         parent, depth = None, 0
         for index, (opening, label, word, other) in enumerate(tokens):
             if opening:
@@ -94,9 +95,12 @@ class _BracketReader:
             else:
                 loose_text.setdefault(parent, (index, []))[1].append(other)
             if parent is None:
+                metadata = fold_children(nodes, loose_text)
                 if loose_text:
                     self._set_words_and_lemmas(nodes, loose_text, origins)
                 trees.append(self._build_tree(nodes, origin))
+                if metadata:
+                    trees[-1].id, trees[-1].attributes = metadata.pop("id"), metadata
                 nodes, loose_text = [], {}
         if parent is not None:
             raise SemisrlError(f"{origin}: the tree that starts here lacks a closing bracket")
@@ -105,7 +109,7 @@ class _BracketReader:
     def _set_words_and_lemmas(
         self,
         nodes: list[Node],
-        loose_text: dict[Node, tuple[int, list[str]]],
+        loose_text: LooseText,
         origins: "_TokenOrigins",
     ) -> None:
         """Read leaves such as (NN dogs dog), or raise if they look like words without tags."""

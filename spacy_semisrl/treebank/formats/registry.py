@@ -40,7 +40,7 @@ FORMATS = {
     "export3": TreeFormat((".export3",), export.read, partial(export.lines, version=3)),
     "tiger": TreeFormat((".xml", ".tiger"), tiger.read, tiger.lines),
     "brackets": TreeFormat(
-        (".mrg", ".penn", ".ptb", ".tree", ".trees", ".brackets", ".tbf"),
+        (".mrg", ".penn", ".ptb", ".tree", ".trees", ".brackets", ".tbf", ".gld"),
         brackets.read,
         brackets.lines,
         may_cross=False,
