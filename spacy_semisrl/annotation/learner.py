@@ -1,9 +1,10 @@
 """The model behind the live page: it learns from the file, and chooses and guesses sentences."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from threading import Event
 
 from spacy.tokens import Doc
@@ -11,22 +12,24 @@ from spacy.tokens import Doc
 from ..corpus.annotations import training_set_under
 from ..corpus.merging import merged
 from ..corpus.misspellings import report_misspellings
+from ..data.definitions import FrameDefinition
 from ..data.frames import UNNAMED, Frame
 from ..data.records import FrameAnnotation, Record, RoleAnnotation, sentence_key
 from ..formats.docbin import annotation_of, frame_on
 from ..models.labeler import Labeler, add_roles
 from ..models.text import TextBatch
 from ..reports.review_records import Json
-from ..suggestion.doubt import SentenceChooser
+from ..suggestion.choosing import chosen, reserved, with_random_part
 from ..suggestion.guesses import seeds_labeler
-from ..syntax.examples import TrainingSet
+from ..syntax.examples import TrainingSet, note_provenance
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
 from ..util.diagnostics import Diagnostics, logger
 from ..util.errors import SemisrlError
+from .curve import Curve
 from .pool import SentencePool, SharedPipeline
 from .search import Hit, WordSearch, in_turns
-from .store import AnnotationFile, id_of, page_data
+from .store import AnnotationFile, id_of, page_data, review_of
 
 # The page has this many guesses in hand, so that it never waits for the next sentence.
 _QUEUE = 25
@@ -58,9 +61,11 @@ class Learner:
         base: SharedPipeline,
         scheme: DependencyScheme,
         spans: str | None,
+        definitions: Mapping[str, FrameDefinition] | None = None,
     ) -> None:
         self._file, self._pool, self._base = file, pool, base
-        self._scheme, self._spans = scheme, spans
+        self._scheme, self._spans, self._definitions = scheme, spans, definitions or {}
+        self._curve = Curve(file.path)
         self._search = WordSearch(pool.sentences, base, scheme)
         self.queue: list[Json] = []
         self._labeler: Labeler | None = None
@@ -118,6 +123,7 @@ class Learner:
             "isBusy": self._is_busy or self._is_due.is_set(),
             "trainedOn": count,
             "modelProblem": self._problem,
+            "quality": self._curve.shown,
         }
 
     def search(self, query: str) -> Json:
@@ -157,7 +163,7 @@ class Learner:
         return [record for record in records if has_frame and (record.frames or record.complete)]
 
     def _round(self) -> None:
-        """Train if there is something new, renew the guesses at once, and then choose anew."""
+        """Train if there is something new, renew the guesses at once, choose anew, and measure."""
         records, word_space = self._checked(), self._pool.word_space
         is_new = records != self._learned or (
             bool(records) and word_space is not self._seeds.word_space
@@ -166,8 +172,7 @@ class Learner:
             self._is_training = bool(records)
             with self._pool.parsing_paused():
                 self._seeds = replace(self._training_set(records), word_space=word_space)
-                vocab = self._base.nlp.vocab
-                self._labeler = seeds_labeler(vocab, self._seeds, self._spans) if records else None
+                self._labeler = self._fit(self._seeds) if records else None
                 self._fill_queue()
             self._learned, self._is_training = records, False
             self._problem, self._models = "", self._models + 1
@@ -176,24 +181,31 @@ class Learner:
         if self._labeler and not self._is_stopped and (is_new or len(self._ranked) < _QUEUE):
             self._rank(self._labeler, done)
         self._fill_queue()
+        if is_new and not self._is_stopped:
+            self._curve.update(self._seeds, self._file.records(), self._fit)
+
+    def _fit(self, training_set: TrainingSet) -> Labeler:
+        return seeds_labeler(self._base.nlp.vocab, training_set, self._spans)
 
     def _training_set(self, records: list[Record]) -> TrainingSet:
         new = (record for record in records if record.text not in self._docs)
         self._docs |= {record.text: doc for record, doc in self._base.parse(new)}
+        for record in records:  # A teacher's record may have become the person's.
+            note_provenance(self._docs[record.text], record.details)
         return training_set_under(self._scheme, [(r, self._docs[r.text]) for r in records])
 
     def _rank(self, labeler: Labeler, done: set[str]) -> None:
         """Rank a bounded part of the pool, so that a round takes no longer with more text."""
-        keys = [key for key in self._pool.parsed_keys() if key not in done]
-        sample = self._random.sample(keys, min(len(keys), _SAMPLE))
+        keys = [key for key in self._pool.in_random_order if key not in done]
+        keys, parsed = keys[len(reserved(keys, _QUEUE)) :], set(self._pool.parsed_keys())
+        ready = [key for key in keys if key in parsed]
+        sample = self._random.sample(ready, min(len(ready), _SAMPLE))
         if len(sample) < _SMALLEST_SAMPLE:
-            keys = [key for key in self._pool.sentences if key not in done]
             sample += self._random.sample(keys, min(len(keys), _SMALLEST_SAMPLE))
         keys = list(dict.fromkeys([*self._ranked, *sample]))
         key_of = dict(zip(self._pool.trees(keys), keys, strict=True))
-        self._ranked = [
-            key_of[tree] for tree in SentenceChooser(labeler, self._seeds).choose(key_of, _KEPT)
-        ]
+        best = chosen(list(key_of), _KEPT, self._definitions, self._seeds, labeler.frame_model)
+        self._ranked = [key_of[tree] for tree in best]
 
     def _fill_queue(self) -> None:
         done, lists = self._file.sentence_keys(), []
@@ -202,10 +214,28 @@ class Learner:
             wanted = _SENTENCES_PER_WORD - (len(hits) - len(new)) if self._labeler else _QUEUE
             lists.append(new[: max(wanted, 0)])
         first = {hit.key: hit for hit in in_turns(lists)}
-        ranked = (key for key in self._ranked if key not in done and key not in first)
-        self.queue = self._guesses([*first, *ranked][:_QUEUE], first)
+        is_random = dict.fromkeys(first, False)
+        if self._labeler:
+            is_random |= self._chosen_and_drawn(done, first)
+        keys = list(is_random)[:_QUEUE]
+        self.queue = self._guesses(keys, first, {key for key in keys if is_random[key]})
 
-    def _guesses(self, keys: Sequence[str], hit_in: Mapping[str, Hit]) -> list[Json]:
+    def _chosen_and_drawn(self, done: set[str], first: Collection[str]) -> dict[str, bool]:
+        """Return the sentences that follow `first`, each with whether it is drawn at random."""
+        drawn = reserved([key for key in self._pool.in_random_order if key not in done], _QUEUE)
+        taken = {*done, *first, *drawn}
+        ranked = [key for key in self._ranked if key not in taken]
+        if not ranked and not taken.issuperset(self._pool.in_random_order):
+            return {}  # The first ranking is still to come.
+        stored = self._file.records().values()
+        were_random = [record.is_random for record in stored if review_of(record)]
+        were_random += [False] * len(first)
+        drawn = [key for key in drawn if key not in first]
+        return dict(islice(with_random_part(ranked, drawn, were_random), _QUEUE))
+
+    def _guesses(
+        self, keys: Sequence[str], hit_in: Mapping[str, Hit], random: Collection[str] = ()
+    ) -> list[Json]:
         """Return some sentences with the frames that are guessed, also at the hit in each."""
         hits = list(map(hit_in.get, keys))
         if labeler := self._labeler:
@@ -220,8 +250,7 @@ class Learner:
             for frame in frames:
                 frame.details["unchecked"] = True
             sentence = self._pool.sentences[key]
-            is_guess = labeler and all(frame.is_named for frame in frames)
-            review = {"review": "guess", "guess": "unchanged" if is_guess else None}
+            review = {"review": "guess"} | ({"random": True} if key in random else {})
             frames.sort(key=lambda frame: frame.target)
             record = replace(sentence, frames=frames, details=sentence.details | review)
             guesses.append(page_data(record, id_of(record.text)))

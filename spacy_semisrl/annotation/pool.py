@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from threading import Condition, Lock
 from typing import Any
@@ -13,10 +14,11 @@ from spacy.util import minibatch
 
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.raw_text import RawText
-from ..corpus.shards import shards_of
+from ..corpus.shards import sampling_hash, shards_of
 from ..data.records import Record, sentence_key
 from ..formats.passages import sentences
 from ..formats.trees import doc_from_tree, packed_tree, unpacked_tree
+from ..suggestion.pool import MAX_CHARACTERS
 from ..syntax.scheme import DependencyScheme
 from ..syntax.tree import DependencyTree
 from ..training.word_space import count_word_space
@@ -93,6 +95,14 @@ class SentencePool:
                 self.sentences.setdefault(key, sentence)
         if not self.sentences:
             raise SemisrlError("the raw text has no sentence")
+
+    @cached_property
+    def in_random_order(self) -> list[str]:
+        """The keys of the sentences that may be chosen or drawn, in the order of drawing."""
+        short = (
+            key for key, record in self.sentences.items() if len(record.text) <= MAX_CHARACTERS
+        )
+        return sorted(short, key=sampling_hash)
 
     def parsed_keys(self) -> list[str]:
         """Return the keys of the sentences that are parsed by now."""

@@ -38,14 +38,12 @@ class RecordChange(BaseModel):
         id: The record's id.
         line: The record as JSON, or None to take it out of the file.
         review: For a sentence of the raw text, how far it has come.
-        guess: Whether the model's guess for it was left unchanged, if there was one.
         expected: The `essence_of` each version that the change may replace.
     """
 
     id: str
     line: str | None
     review: _Review | None = None
-    guess: Literal["unchanged", "corrected"] | None = None
     expected: list[Any]
 
 
@@ -84,8 +82,7 @@ def page_data(record: Record, record_id: str) -> Json:
     )
     source = record.details.get("source")
     title = str(record.keys.get("id") or (isinstance(source, dict) and source.get("id")) or "")
-    guess = record.details.get("guess")
-    return data | {"id": record_id, "title": title, "review": review, "guess": guess}
+    return data | {"id": record_id, "title": title, "review": review}
 
 
 @dataclass
@@ -236,8 +233,7 @@ class AnnotationFile:
             raise SemisrlError("the record does not go with its id")
         if change.review is None:
             return record
-        details = record.details | {"review": change.review, "guess": change.guess}
-        return replace(record, details={k: v for k, v in details.items() if v is not None})
+        return replace(record, details=record.details | {"review": change.review})
 
     def _write(self, content: bytes) -> None:
         """Replace the file, and return only when the disk has both its content and its name."""

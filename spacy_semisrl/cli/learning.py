@@ -47,5 +47,9 @@ def experiment(
     """Measure what a few seeds give, and what each method adds to them."""
     results = library.experiment(config, output, **options)
     means = results["means"]
-    columns = ["method", "seeds", "k", "f1", "sd", "gain"] if "method" in means[0] else [*means[0]]
+    columns = [*means[0]]
+    if "method" in columns:
+        columns = ["method", "seeds", "k", "f1", "sd", "gain"]
+    elif "strategy" in columns:
+        columns = ["corpus", "strategy", "sentences", "events", "roles", "sd", "estimates", "held"]
     print_table(columns, (["" if row[c] is None else row[c] for c in columns] for row in means))

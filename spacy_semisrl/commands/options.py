@@ -53,7 +53,7 @@ class TrainOptions(
     folds: Annotated[
         int,
         Option(
-            "The folds of the cross-validation that estimates the quality, or 0 for none.",
+            "The most folds of the cross-validation that estimates the quality, or 0.",
             FOLDS,
             Panel.MODEL,
         ),
@@ -172,7 +172,7 @@ class SuggestOptions(shared.Background, shared.Reading, shared.Mining, total=Fal
     sentences: Annotated[
         int | None,
         Option(
-            "Choose the N whole sentences that the model doubts most, whatever their lemmas.",
+            "Choose N whole sentences, whatever their lemmas, a third of them at random.",
             metavar="N",
             min=1,
         ),

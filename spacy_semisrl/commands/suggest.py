@@ -9,7 +9,8 @@ from typing import Unpack
 from ..corpus.annotations import parse_annotations, stream_annotations, training_set_of
 from ..corpus.base_pipeline import BasePipeline, load
 from ..corpus.sentences import sentence_records
-from ..data.definitions import attribute_values
+from ..corpus.workers import Parallel
+from ..data.definitions import OwnDefinitions, attribute_values
 from ..data.records import Record, sentence_key
 from ..files import Pathish, check_not_read
 from ..formats import jsonl
@@ -17,10 +18,12 @@ from ..formats.definitions import definitions_of
 from ..formats.docbin import with_tree
 from ..formats.options import ReadOptions
 from ..formats.registry import Source, format_for, stream, write
+from ..suggestion.choosing import predicates_of
 from ..suggestion.guesses import guesses
 from ..suggestion.lemmas import Lemma, lemmas_of
+from ..suggestion.pool import POOL_SIZE, Pool
 from ..suggestion.suggester import Suggester, scheme_of_text
-from ..suggestion.whole_sentences import doubted_sentences
+from ..suggestion.whole_sentences import sentences_to_annotate
 from ..syntax.examples import TrainingSet
 from ..syntax.lexicon import Lexicon
 from ..syntax.phrases import check_spans
@@ -92,7 +95,18 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
         if sentences is not None:
             if general:
                 known.background = general.examples(parser, known, diagnostics)
-            suggested = doubted_sentences(parser, known, raw, excluded, sentences, spans)
+            # FrameNet's and PropBank's frames are mostly not the user's.
+            own = defined if isinstance(defined, OwnDefinitions) else {}
+            pool = Pool(
+                parser,
+                known.scheme,
+                raw,
+                words=predicates_of(own, known),
+                excluded=excluded,
+                size=max(POOL_SIZE, 2 * sentences),
+                parallel=Parallel(options["workers"], options["scheduler"]),
+            )
+            suggested = sentences_to_annotate(pool, known, own, sentences, spans)
         else:
             predicates = Lexicon.of(known.examples).predicates
             lemmas = [lemma.resolved_against(predicates) for lemma in asked]

@@ -20,13 +20,13 @@ from ..data.records import Record
 from ..files import Pathish, check_not_read, escaped, existing, is_stream
 from ..formats.definitions import read_frames
 from ..formats.registry import read, write
+from ..suggestion.choosing import predicates_of
+from ..suggestion.pool import POOL_SIZE, Pool
 from ..suggestion.suggester import scheme_of_text
 from ..teaching.asking import FunctionTeacher, Teacher
-from ..teaching.choosing import predicates_of
 from ..teaching.course import Course
 from ..teaching.exchange import read_answers, write_prompts
 from ..teaching.journal import journal_of
-from ..teaching.pool import POOL_SIZE, Pool
 from ..teaching.prompts import Prompter, as_text
 from ..teaching.replies import ReplyChecker
 from ..teaching.rounds import Rounds
@@ -244,7 +244,7 @@ def _summarise(rounds: Rounds, output: Path | None) -> None:
         sent, received = course.tokens
         logger.info(f"The server counted {sent:,} tokens in requests and {received:,} in replies")
     if not rounds.requests():
-        diagnostics = Diagnostics()
-        check_examples(student.training_set(records).examples, rounds.definitions, diagnostics)
+        diagnostics, labelled = Diagnostics(), student.training_set(records)
+        check_examples(labelled.examples, rounds.definitions, diagnostics)
         diagnostics.report()
-        student.log_agreement(records)
+        student.log_agreement(labelled)

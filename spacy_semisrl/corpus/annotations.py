@@ -54,7 +54,9 @@ def parse_annotations(
         if record.frames or record.complete:
             annotated.append(record)
         else:
-            diagnostics.add("Records skipped, as they have no frame to learn from", record.origin)
+            diagnostics.add_loss(
+                "Records skipped, as they have no frame to learn from", record.origin
+            )
     report_misspellings(annotated, base.nlp, diagnostics)
     base.language.together(annotated)
     parsed = []

@@ -95,9 +95,9 @@ def with_names_compared(records: Iterable[Record]) -> Iterator[Record]:
 def _is_usable(frame: FrameAnnotation, diagnostics: Diagnostics) -> bool:
     """Return whether a frame is checked and not unnamed, and warn if it is skipped."""
     if frame.is_unchecked:
-        diagnostics.add("Unchecked suggestions skipped", frame.origin)
+        diagnostics.add_loss("Unchecked suggestions skipped", frame.origin)
     elif frame.frame == UNNAMED:
-        diagnostics.add("Targets skipped, as their frame is not named", frame.origin)
+        diagnostics.add_loss("Targets skipped, as their frame is not named", frame.origin)
     return not frame.is_unchecked and frame.frame != UNNAMED
 
 
@@ -160,7 +160,7 @@ def _kept(
     else:
         difference = "has other roles here than"
     detail = f"{quote(record.words_at(second.target))} {difference} at {first.origin}"
-    diagnostics.add("Conflicts, of which the first annotation is kept", second.origin, detail)
+    diagnostics.add_loss("Conflicts, of which the first annotation is kept", second.origin, detail)
     return first
 
 

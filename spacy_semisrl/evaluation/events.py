@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ..data.records import FrameAnnotation, Offsets, Record
 from .matching import by_target, fillers_of, paired
+from .rows import row_counts
 from .tally import Tally
 
 # The counts of each frame's targets, with the role None, and of each of its roles
@@ -45,6 +46,22 @@ def tally_events(gold: Record, predicted: Record, tallies: EventTallies) -> None
             for filler, count in _roles(text, guess).items():
                 right = min(count, wanted[filler]) if is_right else 0
                 tallies[str(guess.frame), filler[0]].add(right, count, 0)
+
+
+def score_rows(pairs: Iterable[tuple[Record, Record]]) -> Tally:
+    """Return the counts of `evaluate`'s level "rows" by frames and roles alone.
+
+    Status and attributes are not judged, and the several events of a target count as one.
+    """
+    rows = Tally()
+    for gold, predicted in pairs:
+        expected, found = (
+            [FrameAnnotation(f.frame, f.target, f.roles) for f in by_target(r).frames if f.is_named]
+            for r in (gold, predicted)
+        )
+        for truth, guess in paired(gold.text, expected, found):
+            rows.add(*row_counts(gold.text, truth, guess, "exact"))
+    return rows
 
 
 def totals(tallies: EventTallies) -> tuple[Tally, Tally]:

@@ -22,6 +22,7 @@ TAUGHT_WEIGHT = 0.7
 BY_PERSON = "by_person"
 # A key of `Doc.user_data`, which also reaches the references of `spacy train`
 _PROVENANCE = "semisrl.provenance"
+_NOTED = ("teacher", "random", "review", BY_PERSON)
 
 
 @dataclass(slots=True)
@@ -163,8 +164,10 @@ class TrainingSet:
 
 def note_provenance(doc: Doc, details: Mapping[str, Any]) -> None:
     """Note on a Doc what its record's details, or another Doc's note, say of who labelled it."""
-    if noted := {key: details[key] for key in ("teacher", "random", BY_PERSON) if details.get(key)}:
+    if noted := {key: details[key] for key in _NOTED if details.get(key)}:
         doc.user_data[_PROVENANCE] = noted
+    else:
+        doc.user_data.pop(_PROVENANCE, None)
 
 
 def provenance_of(doc: Doc) -> Mapping[str, Any]:

@@ -11,10 +11,11 @@ from ..corpus.shards import sampling_hash
 from ..data.definitions import OwnDefinitions
 from ..data.records import Record, sentence_key
 from ..formats import jsonl
+from ..formats.normalization import NormalizedText
+from ..suggestion.pool import Candidate
 from ..util.diagnostics import Diagnostics, logger, quote
 from ..util.errors import SemisrlError
 from .journal import Journal
-from .pool import Candidate, context_of
 from .replies import Reply, ReplyChecker
 from .sentences import Sentence
 
@@ -103,7 +104,7 @@ class Course:
                 names = (str(_IDS[number % len(_IDS)]) for number in hashes)
                 ids.add(id_ := next(name for name in names if name not in ids))
                 record = jsonl.to_json(candidate.record)
-                origin, before = candidate.record.origin, context_of(candidate)
+                origin, before = candidate.record.origin, NormalizedText.of(candidate.before).text
                 chosen.append({"id": id_, "record": record, "origin": origin, "before": before})
         if chosen or random_keys:
             self.journal.append({"chosen": chosen, "random": random_keys})

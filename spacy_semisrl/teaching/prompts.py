@@ -13,7 +13,8 @@ from ..data.records import FrameAnnotation, Offsets, Record, shifted
 from ..formats.normalization import NormalizedText
 from ..formats.passages import sentence_offsets
 from ..formats.string_spans import PIECE_SEPARATOR, occurrences_of
-from .sentences import MAX_CHARACTERS, Sentence
+from ..suggestion.pool import MAX_CHARACTERS
+from .sentences import Sentence
 
 _EXAMPLES = 10
 # Words that share this many first letters count as one.

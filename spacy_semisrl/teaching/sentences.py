@@ -6,9 +6,6 @@ from functools import cached_property
 from ..data.records import Record
 from ..formats.normalization import NormalizedText
 
-# A longer sentence is mostly a list or a table. It is not asked about, nor shown as an example.
-MAX_CHARACTERS = 1_000
-
 
 @dataclass
 class Sentence:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from thinc.api import Model
 
-from ..evaluation.events import totals
 from ..models.ensemble import Scorer
 from ..models.labeler import Labeler
 from ..models.protocols import ContextualEncoder, FrameModel, ModelTrainer, RoleModel
@@ -25,7 +24,7 @@ from .builtin import (
     SVMFrames,
     SVMRoles,
 )
-from .cross_validation import cross_validate
+from .cross_validation import held_out_f1
 
 METHODS = ("auto", "seeds", "corpus", "svm")
 # Below this many seeds, "auto" takes "seeds" untried.
@@ -155,11 +154,9 @@ def best_models(
     """Return the option with the highest F1 on held-out seeds or, with none of those, the first."""
     f1 = {}
     for method, models in options.items():
-        scores = cross_validate(partial(fit, models), training_set)
-        if not scores.tested:
+        if (score := held_out_f1(partial(fit, models), training_set)) is None:
             return models
-        targets, roles = totals(scores.from_text if models.frame_model else scores.given)
-        f1[method] = (roles if models.role_model else targets).f1
+        f1[method] = score
     best = max(f1, key=f1.__getitem__)
     logger.info(
         f"Chose the method {best} for {'roles' if options[best].role_model else 'frames'}: the F1 "

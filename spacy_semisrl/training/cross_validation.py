@@ -1,13 +1,13 @@
-"""Cross-validation on the seeds: choosing a method, and telling the user what to expect."""
+"""Training on a part of the seeds and predicting the rest, to choose a method or to estimate."""
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ..data.frames import NO_FRAME, Frame
 from ..data.records import Record
-from ..evaluation.events import EventTallies, tally_events
+from ..evaluation.events import EventTallies, tally_events, totals
 from ..evaluation.tally import Tally
 from ..formats.docbin import annotation_of
 from ..models.labeler import Labeler
@@ -19,75 +19,51 @@ from .pseudo_labels import TEACHER
 # No further fold is trained once this many annotations are tested.
 _ENOUGH_TESTED = 400
 
-
-def _tallies() -> EventTallies:
-    return defaultdict(Tally)
-
-
-@dataclass
-class HeldOutScores:
-    """What models got right on the seeds that they were not trained on.
-
-    Attributes:
-        from_text: The counts with nothing given.
-        given: The counts with targets and frames given.
-        tested: The number of annotations that were held out.
-    """
-
-    from_text: EventTallies = field(default_factory=_tallies)
-    given: EventTallies = field(default_factory=_tallies)
-    tested: int = 0
+# A held-out record, and what was predicted for it
+RecordPair = tuple[Record, Record]
+_HeldOut = Mapping[DependencyTree, Sequence[TrainingExample]]
 
 
-def cross_validate(
-    fit: Callable[[TrainingSet], Labeler], training_set: TrainingSet, count: int = FOLDS
-) -> HeldOutScores:
-    """Train by `fit` on all but one of `count` folds of the records, and test on that one.
+def held_out_f1(fit: Callable[[TrainingSet], Labeler], training_set: TrainingSet) -> float | None:
+    """Return the cross-validated F1 of roles, or else of targets, or None if no fold can be made.
 
-    A background is left out, as it would take most of the time. So are the labels of a teacher
-    pipeline, which has probably learned from the held-out seeds.
+    The labels of a teacher pipeline are left out, as it has probably learned from the seeds.
     """
     training_set = training_set.without_teacher(TEACHER)
-    scores = HeldOutScores()
-    for rest, held_out in _folds(training_set, count):
-        labeler, complete = fit(rest), set(training_set.complete)
-        if labeler.frame_model:
-            found = labeler.annotate(dict.fromkeys(held_out, ()), None)
-            for tree in held_out.keys() - complete:
-                # Nobody said whether the other words of an incomplete record are targets.
-                marked = {word for seed in held_out[tree] for word in seed.target}
-                found[tree] = [f for f in found[tree] if marked & _target_words(f)]
-            _add(scores.from_text, held_out, found)
-        if labeler.role_model:
+    complete = set(training_set.complete)
+    trees = dict.fromkeys([*training_set.complete, *(seed.tree for seed in training_set.seeds())])
+    pairs: list[RecordPair] = []
+    for rest, held_out in folds_of(training_set, list(trees), FOLDS):
+        if (labeler := fit(rest)).frame_model:
+            pairs += predictions_from_text(labeler, held_out, complete)
+        else:
             bare = {
                 tree: [replace(seed.frame, roles=(), roles_known=False) for seed in seeds]
                 for tree, seeds in held_out.items()
             }
-            _add(scores.given, held_out, replace(labeler, frame_model=None).annotate(bare, None))
-        scores.tested += sum(s.frame.name != NO_FRAME for seeds in held_out.values() for s in seeds)
-        if scores.tested >= _ENOUGH_TESTED:
-            break
-    return scores
+            pairs += _paired(held_out, labeler.annotate(bare, None))
+    if not pairs:
+        return None
+    targets, roles = totals(tallies_of(pairs))
+    return (roles if labeler.role_model else targets).f1
 
 
-def _target_words(frame: Frame) -> set[int]:
-    return {token.i for piece in frame.targets for token in piece}
-
-
-def _folds(
-    training_set: TrainingSet, count: int
-) -> Iterator[tuple[TrainingSet, dict[DependencyTree, list[TrainingExample]]]]:
-    """Yield what to train on, and the held-out trees with their seeds.
+def folds_of(
+    training_set: TrainingSet, trees: Sequence[DependencyTree], count: int
+) -> Iterator[tuple[TrainingSet, _HeldOut]]:
+    """Yield what to train on, and the held-out seeds by tree, for `count` parts of `trees`.
 
     Records of one frame are dealt out in turn, so that each fold leaves some of them to train on.
+    A background is left out, as it would take most of the time.
     """
-    seeds_on: dict[DependencyTree, list[TrainingExample]] = {t: [] for t in training_set.complete}
+    seeds_on: dict[DependencyTree, list[TrainingExample]] = {tree: [] for tree in trees}
     for seed in training_set.seeds():
-        seeds_on.setdefault(seed.tree, []).append(seed)
-    trees = random.Random(0).sample(list(seeds_on), len(seeds_on))
-    trees.sort(key=lambda tree: seeds_on[tree][0].frame.name if seeds_on[tree] else "")
-    for number in range(min(count, len(trees))):
-        held_out = {tree: seeds_on[tree] for tree in trees[number::count]}
+        if seed.tree in seeds_on:
+            seeds_on[seed.tree].append(seed)
+    shuffled, tested = random.Random(0).sample(trees, len(trees)), 0
+    shuffled.sort(key=lambda tree: _events_in(seeds_on[tree])[:1])
+    for number in range(min(count, len(shuffled))):
+        held_out = {tree: seeds_on[tree] for tree in shuffled[number::count]}
         names = {seed.name for seeds in held_out.values() for seed in seeds}
         rest = replace(
             training_set,
@@ -99,27 +75,57 @@ def _folds(
             ],
             complete=[tree for tree in training_set.complete if tree not in held_out],
         )
-        if rest.seeds() and _has_roles(rest) == _has_roles(training_set):
+        if _events_in(rest.seeds()) and _has_roles(rest) == _has_roles(training_set):
             yield rest, held_out
+            tested += sum(len(_events_in(seeds)) for seeds in held_out.values())
+        if tested >= _ENOUGH_TESTED:
+            break
+
+
+def predictions_from_text(
+    labeler: Labeler, held_out: _HeldOut, complete: Collection[DependencyTree]
+) -> list[RecordPair]:
+    """Return each held-out record with what a labeler finds in it, given nothing."""
+    found = labeler.annotate(dict.fromkeys(held_out, ()), None)
+    for tree in held_out.keys() - complete:
+        # Nobody said whether the other words of an incomplete record are targets.
+        marked = {word for seed in held_out[tree] for word in seed.target}
+        found[tree] = [frame for frame in found[tree] if marked & _target_words(frame)]
+    return list(_paired(held_out, found))
+
+
+def tallies_of(pairs: Iterable[RecordPair]) -> EventTallies:
+    """Return the counts of each frame and role."""
+    tallies: EventTallies = defaultdict(Tally)
+    for gold, predicted in pairs:
+        tally_events(gold, predicted, tallies)
+    return tallies
+
+
+def _events_in(seeds: Iterable[TrainingExample]) -> list[str]:
+    return [seed.frame.name for seed in seeds if seed.frame.name != NO_FRAME]
+
+
+def _target_words(frame: Frame) -> set[int]:
+    return {token.i for piece in frame.targets for token in piece}
 
 
 def _has_roles(training_set: TrainingSet) -> bool:
     return any(role.spans for seed in training_set.seeds() for role in seed.frame.roles)
 
 
-def _add(
-    tallies: EventTallies,
-    gold: dict[DependencyTree, list[TrainingExample]],
-    predicted: dict[DependencyTree, list[Frame]],
-) -> None:
-    def record(tree: DependencyTree, frames: Sequence[Frame]) -> Record:
-        return Record(tree.doc.text, list(map(annotation_of, frames)))
-
+def _paired(
+    gold: _HeldOut, predicted: Mapping[DependencyTree, Sequence[Frame]]
+) -> Iterator[RecordPair]:
+    """Yield the records. Roles that are found where the gold leaves them open are not judged."""
     for tree, seeds in gold.items():
-        frames = [seed.frame for seed in seeds]
+        text, frames = tree.doc.text, [seed.frame for seed in seeds]
         unknown = {frame.targets[0].start for frame in frames if frame.awaits_roles}
         found = [
             replace(frame, roles=()) if unknown & _target_words(frame) else frame
             for frame in predicted[tree]
         ]
-        tally_events(record(tree, frames), record(tree, found), tallies)
+        yield (
+            Record(text, list(map(annotation_of, frames))),
+            Record(text, list(map(annotation_of, found))),
+        )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
+from logging import DEBUG
 
 from spacy.language import Language
 
@@ -23,7 +24,7 @@ from ..formats.registry import Source
 from ..projection.settings import ProjectionSettings
 from ..syntax.examples import TrainingSet
 from ..syntax.scheme import AUTO
-from ..util.diagnostics import Diagnostics
+from ..util.diagnostics import Diagnostics, logger
 from ..util.errors import SemisrlError
 from .background.source import Background
 from .names import check_examples, with_defined_names
@@ -109,7 +110,7 @@ class TrainingSources:
             return labelled_by_teacher(base, load(self.teacher), seeds, self.text)
         from ..projection.expansion import expansion  # This loads Numba.
 
-        if any(example.teacher for example in seeds.examples):
-            # Hundreds of a teacher's labels cannot be projected, and each is learned all the same.
+        if not logger.isEnabledFor(DEBUG):
+            # A seed that cannot be projected is learned all the same, so nothing is lost.
             diagnostics = Diagnostics()
         return expansion(base, seeds, self.text, diagnostics, self.projection)

@@ -18,6 +18,7 @@ class Diagnostics:
         self._shown = shown
         self.counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
+        self._losses: set[str] = set()
 
     def add(self, kind: str, origin: str, detail: str = "", *, shown: int = 0) -> None:
         """Record one warning. `kind` is its heading, and `origin` its file and line.
@@ -28,6 +29,11 @@ class Diagnostics:
         places = self._places.setdefault(kind, [])
         if len(places) < max(self._shown, shown) or logger.isEnabledFor(logging.DEBUG):
             places.append(f"{origin}: {detail}" if detail else origin)
+
+    def add_loss(self, kind: str, origin: str, detail: str = "") -> None:
+        """Record a warning that some of the user's work goes unused. These are reported first."""
+        self._losses.add(kind)
+        self.add(kind, origin, detail)
 
     def to_state(self) -> list[tuple[str, int, list[str]]]:
         """Return each kind with its count and listed places, in a form that can be serialized."""
@@ -41,8 +47,9 @@ class Diagnostics:
             self.counts[kind] += count - len(places)
 
     def report(self) -> None:
-        """Log one warning for each kind, with its count and its places."""
-        for kind, places in self._places.items():
+        """Log one warning for each kind, with its count and its places, the losses first."""
+        for kind in sorted(self._places, key=lambda kind: kind not in self._losses):
+            places = self._places[kind]
             lines = [f"{kind} ({self.counts[kind]:,}):", *places]
             if hidden := self.counts[kind] - len(places):
                 lines.append(f"and {hidden:,} more (--verbose lists them all)")

@@ -116,7 +116,7 @@ def test_from_no_annotations_to_a_pipeline_with_two_tabs_a_reload_and_a_kill(tab
         tab.press("a")
         eventually(lambda: other.text("#counts") == "3 done")
         assert other.texts("#inventory .count") == ["Deal3", "Buyer3", "Goods3", "Price3"]
-        assert other.text("#agreement") == "1 of its last 1 guess accepted unchanged"
+        assert other.text("#quality").startswith("It is too early to say")
 
         saved(tab)
         process.kill()

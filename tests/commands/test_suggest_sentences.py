@@ -4,7 +4,6 @@ import pytest
 
 from spacy_semisrl import Record, SemisrlError, read, suggest
 from spacy_semisrl.corpus.merging import merged
-from spacy_semisrl.suggestion import doubt
 from spacy_semisrl.util.diagnostics import Diagnostics
 
 from browsers import opened
@@ -12,7 +11,7 @@ from support import EXAMPLE, marked, on_tree, records, run
 
 SEEDS = EXAMPLE / "seeds.roles"
 DULL = [Record(f"The weather on day {number} was mild.") for number in range(30)]
-EVENT = Record("The fund bought two banks from the state.", keys={"id": "news-7"})
+EVENT = Record("The fund bought two banks from the city.", keys={"id": "news-7"})
 
 
 def test_events_come_before_dull_sentences_and_nothing_comes_twice(base):
@@ -24,15 +23,19 @@ def test_events_come_before_dull_sentences_and_nothing_comes_twice(base):
     assert sorted(record.text for record in found[1:]) == sorted(record.text for record in DULL)
 
 
-def test_there_is_variety_and_a_sentence_without_a_frame_in_bounded_memory(base, monkeypatch):
-    monkeypatch.setattr(doubt, "_AT_ONCE", 8)
-    monkeypatch.setattr(doubt, "_SPARE", 2)
+def test_there_is_variety_and_a_random_third_in_a_text_larger_than_the_pool(base, monkeypatch):
+    monkeypatch.setattr("spacy_semisrl.commands.suggest.POOL_SIZE", 30)
     alike = [Record(f"Firm {number} bought a bank.") for number in range(20)]
-    text = [Record("The agency hired a chemist."), *alike, *DULL]
-    found = suggest(text=text, seeds=SEEDS, sentences=12, base=base)
-    assert text[0].text in [record.text for record in found]
-    assert sum("weather" in record.text for record in found) <= 1
-    assert any(record.frames[0].frame is None for record in found)
+    text = [*(Record(f"Agency {n} hired a chemist.") for n in range(8)), *alike, *DULL]
+    found = suggest(text=text, seeds=SEEDS, sentences=9, base=base)
+    assert {r.text.split()[2] for r in found if not r.is_random} == {"bought", "hired"}
+    assert [record.is_random for record in found] == [False, False, True] * 3
+
+
+def test_a_guess_lies_at_the_offsets_of_text_with_markup(base):
+    text = [Record("The **fund** <i>bought</i> two banks.")]
+    (record,) = suggest(text=text, seeds=SEEDS, sentences=1, base=base)
+    assert record.text == text[0].text and record.words_at(record.frames[0].target) == "bought"
 
 
 def test_a_sentence_without_a_guess_is_trained_on_only_once_it_is_checked(tab, base, tmp_path):

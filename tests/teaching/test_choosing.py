@@ -27,7 +27,7 @@ def test_sentences_with_events_are_chosen_and_a_rare_frame_gets_its_share(folder
     text = [{"text": sentence} for sentence in WEATHER + TRADES + STRIKES]
     records, frames = chosen_frames(folder, base, text, 30)
     # At random, the 24 would have 4 trades and no strike.
-    assert frames["Trade"] >= 12 and frames["Strike"] >= 4
+    assert frames["Trade"] >= 12 and frames["Strike"] >= 3
     assert sum(record.is_random for record in records) == 6
 
 

@@ -44,7 +44,7 @@ def test_definitions_and_text_become_a_pipeline(taught, folder, caplog):
     trade = next(record.frames[0] for record in records if record.frames)
     assert (trade.status, trade.keys) == ("actual", {"scope": "single deal"})
     assert f"about 80 sentences in {len(server.requests)} requests, with about" in caplog.text
-    assert "F1 of 100 (100 to 100) for targets and 100 (100 to 100) for roles" in caplog.text
+    assert "roles   100 (77 to 100)   100 (77 to 100)   100 (77 to 100)" in caplog.text
     assert "more sentences would probably gain little" in caplog.text
     doc = train("out.jsonl", definitions="trade.toml", folds=0)("Brazil bought cotton.")
     assert summary(doc) == [("Trade", [("Buyer", "Brazil"), ("Commodity", "cotton")])]

@@ -139,7 +139,7 @@ def _report_mismatches(
 ) -> None:
     """Report the roles of a seed that no candidate has, or has only with other edges."""
     for name, words in match.missed:
-        diagnostics.add(
+        diagnostics.add_loss(
             "Roles not learned, as the parse does not attach them to their target",
             seed.origin,
             match.describe(name, words),

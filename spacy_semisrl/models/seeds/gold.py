@@ -120,4 +120,4 @@ def report_unreachable(
             start = text.starts[example.tree]
             words = example.tree.doc[filler.first - start : filler.last + 1 - start]
             detail = f"{filler.name.removesuffix(CONTINUED)} {quote(words.text)}"
-            diagnostics.add(f"Roles not learned, as {cause}", example.origin, detail)
+            diagnostics.add_loss(f"Roles not learned, as {cause}", example.origin, detail)

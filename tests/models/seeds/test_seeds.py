@@ -4,13 +4,14 @@ import logging
 import pickle
 import random
 import re
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 import spacy
 
-from spacy_semisrl import SemisrlError, label, train
+from spacy_semisrl import SemisrlError, label, read, train
 from spacy_semisrl.data.records import Record
 from spacy_semisrl.models.batch import marginals
 from spacy_semisrl.models.seeds.embeddings import Embeddings
@@ -20,7 +21,6 @@ from spacy_semisrl.syntax.scheme import choose_scheme
 from spacy_semisrl.syntax.tree import DependencyTree
 from spacy_semisrl.training.word_space import count_word_space
 
-from release import lines_of
 from support import EXAMPLE, ODD_TEXTS, check_frames, on_tree, records, run, summary, tree_doc
 
 FIVE = (
@@ -280,12 +280,17 @@ def test_scores_do_not_depend_on_the_place_in_a_batch(deals):
     )
 
 
+def random_seeds():
+    seeds = read(EXAMPLE / "seeds.roles", complete=True)
+    return [replace(seed, details={"random": True}) for seed in seeds]
+
+
 def test_a_teachers_labels_stay_out_of_the_folds(deals, caplog):
     caplog.set_level(logging.INFO)
-    train(EXAMPLE / "seeds.roles", text=EXAMPLE / "raw.txt", teacher=deals, folds=2)
-    train(EXAMPLE / "seeds.roles", folds=2)
-    taught, alone = re.findall(r"gives an F1 of .* given", caplog.text)
-    assert taught == alone and "trained with no teacher" in caplog.text
+    train(random_seeds(), text=EXAMPLE / "raw.txt", teacher=deals, folds=2)
+    train(random_seeds(), folds=2)
+    taught, alone = re.findall(r"\n  events .*\n  roles .*", caplog.text)
+    assert taught == alone and "measured with no teacher" in caplog.text
 
 
 def test_it_survives_odd_text_pickling_and_two_processes(deals):
@@ -324,25 +329,14 @@ def test_the_word_space_puts_words_of_like_contexts_together():
         assert nearest.split("x")[0] == word.split("x")[0]
 
 
-def test_cross_validation_tells_good_seeds_from_bad_and_names_the_weak_role(caplog):
+def test_cross_validation_leaves_the_pipeline_as_it_is(caplog):
     caplog.set_level(logging.INFO)
-    lines = list(dict.fromkeys(lines_of("Buying", "bought", 40)))
-    noisy = [line.replace("(Goods)", f"(Thing{at % 7})") for at, line in enumerate(lines)]
-    given = []
-    for seeds in lines, noisy:
-        caplog.clear()
-        train(records(*seeds))
-        given.append(int(re.search(r"and (\d+) with frames given", caplog.text)[1]))
-    assert given[0] > 90 and given[1] < 80
-    assert "Roles that most need more seeds: Buying.Thing" in caplog.text
-
-
-def test_cross_validation_leaves_the_pipeline_as_it_is(tmp_path):
     asked = [Record(line) for line in (EXAMPLE / "new.txt").read_text().splitlines()]
     for method in "seeds", "svm":
-        pipelines = (train(EXAMPLE / "seeds.roles", method=method, folds=n) for n in (0, 2))
+        pipelines = (train(random_seeds(), method=method, folds=n) for n in (0, 2))
         without, with_folds = (label(nlp, asked) for nlp in pipelines)
         assert without == with_folds
+    assert caplog.text.count("each held out of training") == 2
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,8 @@
 //
 // It has the methods of OfflineStore. A key is a record's id, and its value is the whole record. A
 // sentence of the raw text has a `review`: "guess" until it is stored, and then "draft", "skipped" or
-// "done". Its `guess` says whether the model's guess is "unchanged" or "corrected".
+// "done".
 const POLL_MILLISECONDS = 700;
-const RECENT_GUESSES = 20;
 
 // Returns what the server compares, to find out whether another tab has changed a record.
 function essenceOf(record) {
@@ -89,7 +88,6 @@ class LiveStore {
       id: record.id,
       line: record.review === "guess" ? null : recordJson(record, record.frames, record.complete),
       review: record.review,
-      guess: record.guess,
       expected,
     }));
     let answer;
@@ -252,18 +250,12 @@ class LiveStore {
     return parts.filter(Boolean).join(", ");
   }
 
-  // Returns, for the latest guesses that were decided, whether each was accepted unchanged.
-  recentGuesses() {
-    const decided = [...this.stored.values()].filter((record) => record.review === "done" && record.guess && !this.outbox.has(record.id));
-    return decided.slice(-RECENT_GUESSES).map((record) => record.guess === "unchanged");
-  }
-
   // Returns the step that gives a record other frames. Editing a guess or a skipped sentence makes it a draft.
   withFrames({ record }, frames) {
     const isDone = record.review === "done" && !frames.some((frame) => frame.status === "open");
     const review = record.review && (isDone ? "done" : "draft");
     const complete = record.review ? isDone : record.complete;
-    return [record.id, { ...record, frames, review, complete, guess: record.guess && "corrected" }];
+    return [record.id, { ...record, frames, review, complete }];
   }
 
   withStatus(row, frame) {

@@ -1,4 +1,4 @@
-"""Choosing the sentences whose labels will teach the student most.
+"""Choosing the sentences whose labels will teach a model most, for a teacher or a person.
 
 Each sentence is expected to show some things: words as targets, and events of frames. A thing is
 worth more the commoner it is in the text, and less the more often it has been labelled. Sentences
@@ -6,22 +6,22 @@ are taken greedily by their worth, as in feature-based submodular selection.
 """
 
 import heapq
-import random
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from spacy.util import minibatch
 
+from ..corpus.cache import digest
 from ..data.definitions import FrameDefinition
 from ..data.frames import NO_FRAME
 from ..models.protocols import FrameModel
 from ..models.text import TextBatch
-from ..suggestion.doubt import try_every_word
 from ..syntax.examples import TrainingSet, is_drawn_at_random
-from ..syntax.lexicon import Lexicon, PredicateType
+from ..syntax.lexicon import Lexicon, PredicateInstance, PredicateType
 from ..syntax.tree import DependencyTree
 
 # The chance that a word evokes a frame before any labelled sentence has it: if the definition lists
@@ -36,6 +36,13 @@ _MIN_PROBABILITY = 0.04
 _WORD_WEIGHT, _FRAME_EXPONENT = 2.0, 0.75
 _NEARLY = 0.95
 _AT_ONCE = 2_000
+# Of a person's sentences, one in this many is drawn at random. With fewer, the estimate of the
+# model's quality would stay too vague to act on for many hundreds of sentences.
+_RANDOM_ONE_IN = 3
+# The next random sentences are set aside: this many, but at most this share of a small text.
+_RESERVED, _RESERVED_SHARE = 200, 0.1
+
+_Sentence = TypeVar("_Sentence")
 
 
 class _Thing(NamedTuple):
@@ -70,24 +77,84 @@ def chosen(
         trees: The sentences to choose from. Of equally useful ones, the earlier is taken.
         count: How many to choose.
         definitions: Their words suggest targets that the student does not know yet.
-        labelled: The seeds, and what the teacher has labelled so far.
+        labelled: The seeds, and all that has been labelled since.
         student: A model of `labelled`, or None if that has no event yet.
     """
     shown = _things_in(labelled)
     expected: dict[DependencyTree, _Expected] = {tree: defaultdict(float) for tree in trees}
     if student:
-        try_every_word(student)
         for batch in minibatch(trees, _AT_ONCE):
-            _add_predictions(student, batch, expected)
+            # An event counts by its probability, and its word by the student's doubt about it.
+            for instance, frame, probability in likely_targets(student, batch):
+                things = expected[instance.tree]
+                things[_Thing("word", instance.predicate.lemma)] += probability * (1 - probability)
+                things[_Thing("frame", frame)] += probability
     hints = _hints_by_stem(trees, definitions)
     for tree in trees:
         _add_hints(tree, hints, shown, expected[tree])
     # Where most sentences have an event, those of the highest worth are the odd ones, with many
     # likely words of which few are targets. A student of these finds too little. So the denser the
     # events, the nearer the choice is to a draw in proportion to worth (Efraimidis and Spirakis).
-    generator, randomness = random.Random(len(trees)), _share_with_event(labelled) ** 2
-    luck = [generator.expovariate(1) ** -randomness for _ in trees]
+    # A sentence keeps its luck, or else ranking the best again and again would undo the draw.
+    randomness = _share_with_event(labelled) ** 2
+    luck = [_exponential_of(tree) ** -randomness for tree in trees]
     return [trees[at] for at in islice(_greedy(list(expected.values()), luck, shown), count)]
+
+
+def likely_targets(
+    model: FrameModel, trees: Sequence[DependencyTree]
+) -> list[tuple[PredicateInstance, str, float]]:
+    """Return each word that may evoke a frame, with that frame and its probability.
+
+    From then on the model scores also the words that it ruled out for speed, as they may be new.
+    """
+    from ..models.seeds.lexicon import ExpandedLexicon  # This loads Numba.
+
+    if isinstance(model.lexicon, ExpandedLexicon):
+        model.lexicon.screen = None
+    instances = [
+        instance
+        for tree in trees
+        for instance in model.lexicon.find(tree)
+        # Function words and numbers are over a third of the work, and are no new targets.
+        if instance.predicate.word_class != "x" or instance.predicate in model.frames
+    ]
+    if not instances:
+        return []
+    is_given = [False] * len(instances)
+    predicted = model.predict(TextBatch(trees), instances, is_given, _MIN_PROBABILITY)
+    return [target for target in predicted if target[1] != NO_FRAME]
+
+
+def reserved(in_random_order: Sequence[_Sentence], count: int) -> Sequence[_Sentence]:
+    """Return the open sentences that are next to be drawn at random, enough for `count` in all.
+
+    They must not be chosen, or the draw would be of the dull sentences that choosing has left.
+    """
+    total = len(in_random_order)
+    ahead = min(_RESERVED, int(_RESERVED_SHARE * total))
+    return in_random_order[: max(min(count, total) // _RANDOM_ONE_IN, ahead)]
+
+
+def with_random_part(
+    best: Iterable[_Sentence], random: Iterable[_Sentence], were_random: Sequence[bool]
+) -> Iterator[tuple[_Sentence, bool]]:
+    """Yield the sentences in the order for a person, each with whether it is a random one.
+
+    Args:
+        best: The chosen sentences.
+        random: What `reserved` returned.
+        were_random: For each earlier sentence, whether it was. If too few were, every second is.
+    """
+    random, total, drawn = iter(random), len(were_random), sum(were_random)
+    was_last = any(were_random[-1:])
+    for sentence in best:
+        if not was_last and _RANDOM_ONE_IN * (drawn + 1) <= total + 1:
+            yield from ((other, True) for other in islice(random, 1))
+            total, drawn = total + 1, drawn + 1
+        yield sentence, False
+        total, was_last = total + 1, False
+    yield from ((other, True) for other in random)
 
 
 def predicates_of(definitions: Mapping[str, FrameDefinition], seeds: TrainingSet) -> Lexicon:
@@ -98,6 +165,11 @@ def predicates_of(definitions: Mapping[str, FrameDefinition], seeds: TrainingSet
     for head, *others in phrases:
         predicates.update(PredicateType(head, kind, after=tuple(others)) for kind in ("v", "n"))
     return Lexicon(predicate for predicate in predicates if predicate.lemma.isalpha())
+
+
+def _exponential_of(tree: DependencyTree) -> float:
+    """Return an exponentially distributed number that depends on a sentence's words alone."""
+    return -math.log((int(digest("luck", *tree.forms)[:8], 16) + 0.5) / 16**8)
 
 
 def _things_in(labelled: TrainingSet) -> Counter[_Thing]:
@@ -112,24 +184,6 @@ def _share_with_event(labelled: TrainingSet) -> float:
     sample = set(filter(is_drawn_at_random, labelled.complete))
     with_event = {seed.tree for seed in labelled.seeds() if seed.frame.name != NO_FRAME}
     return (len(sample & with_event) + 1) / (len(sample) + 2)
-
-
-def _add_predictions(
-    student: FrameModel,
-    trees: Sequence[DependencyTree],
-    expected: Mapping[DependencyTree, _Expected],
-) -> None:
-    """Add the student's likely events. Their words count by the student's doubt about them."""
-    instances = [instance for tree in trees for instance in student.lexicon.find(tree)]
-    if not instances:
-        return
-    is_given = [False] * len(instances)
-    predicted = student.predict(TextBatch(trees), instances, is_given, _MIN_PROBABILITY)
-    for instance, frame, probability in predicted:
-        if frame != NO_FRAME:
-            things = expected[instance.tree]
-            things[_Thing("word", instance.predicate.lemma)] += probability * (1 - probability)
-            things[_Thing("frame", frame)] += probability
 
 
 def _hints_by_stem(

@@ -1,4 +1,4 @@
-"""The sentences that `teach` chooses from: a bounded sample of raw text of any size."""
+"""The sentences that `teach` and `suggest` choose from: a bounded sample of the raw text."""
 
 import heapq
 from collections import defaultdict
@@ -14,7 +14,6 @@ from ..corpus.shards import Passage, Shard, ShardReader, sampling_hash, shards_o
 from ..corpus.word_filter import word_filter
 from ..corpus.workers import Parallel
 from ..data.records import Record, sentence_key
-from ..formats.normalization import NormalizedText
 from ..formats.trees import doc_from_tree, unpacked_tree
 from ..syntax.lexicon import Lexicon, PredicateType
 from ..syntax.scheme import DependencyScheme
@@ -22,10 +21,11 @@ from ..syntax.tree import DependencyTree
 from ..training.word_space import count_word_space
 from ..util.diagnostics import counted, logger
 from ..util.progress import track
-from .sentences import MAX_CHARACTERS
 
 # About 400,000 words, which take two minutes to parse on one core
 POOL_SIZE = 20_000
+# A longer sentence is mostly a list or a table. It is not chosen, nor shown as an example.
+MAX_CHARACTERS = 1_000
 
 
 class Candidate(NamedTuple):
@@ -70,6 +70,7 @@ class Pool:
         parallel: The workers that parse.
 
     Attributes:
+        base: As given.
         random: The random sample, in its random order.
         candidates: All the sentences by their text, those of `random` first.
     """
@@ -84,7 +85,7 @@ class Pool:
         size: int,
         parallel: Parallel,
     ) -> None:
-        self._base, self._scheme, self._text, self._parallel = base, scheme, text, parallel
+        self.base, self._scheme, self._text, self._parallel = base, scheme, text, parallel
         wanted = word_filter(base, scheme, words) if words.predicates else None
         random = _Sample(size)
         by_word = defaultdict[PredicateType, _Sample](
@@ -108,7 +109,7 @@ class Pool:
 
     def _sentences(self) -> Iterator[tuple[Shard, Passage, str, str]]:
         """Yield each sentence that is not too long, with its place and the sentence before."""
-        reader, too_long = ShardReader(self._base, self._scheme, None, None, {}, None), 0
+        reader, too_long = ShardReader(self.base, self._scheme, None, None, {}, None), 0
         for shard in track(shards_of(self._text.read(again=True)), "Reading the raw text"):
             before, part = "", -1
             for passage, _, _ in reader.candidates(shard):
@@ -127,18 +128,18 @@ class Pool:
     def trees(self) -> dict[str, DependencyTree]:
         """The tree of each candidate, by its text. They share the cache of `train --text`."""
         hashes = frozenset(map(sampling_hash, self.candidates))
-        reader = _PoolReader(self._base, self._scheme, None, None, {}, None, hashes)
+        reader = _PoolReader(self.base, self._scheme, None, None, {}, None, hashes)
         packed = {
             shard.parts[number].text[start:end]: tree
             for shard, results in processed_shards(
-                self._base, self._text.read(again=True), reader, self._parallel
+                self.base, self._text.read(again=True), reader, self._parallel
             )
             for number, start, end, tree, _ in results
         }
         trees = {}
         for text, (_, record, _) in self.candidates.items():
             parsed = replace(record, details={"tree": unpacked_tree(packed[text])})
-            doc = doc_from_tree(self._base.nlp.vocab, parsed)
+            doc = doc_from_tree(self.base.nlp.vocab, parsed)
             assert doc is not None
             trees[text] = DependencyTree(CleanView(doc).doc, self._scheme, doc)
         return trees
@@ -147,11 +148,6 @@ class Pool:
     def word_space(self) -> Any:
         """The word vectors of the pool's own text, as `train --text` counts them."""
         return count_word_space(self.trees.values())
-
-
-def context_of(candidate: Candidate) -> str:
-    """Return the sentence before a candidate, as a language model is to see it."""
-    return NormalizedText.of(candidate.before).text
 
 
 @dataclass
