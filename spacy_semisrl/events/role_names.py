@@ -42,6 +42,10 @@ class NameFinder:
             return None
         if known := self._aliases.get(self._text(core)):
             return known
+        is_titled = len(core) == 1 and core.stop < filler.end  # "the government of Egypt"
+        whole = range(core.start, filler.end)
+        if is_titled and (country := country_named(self._text(whole), self._words)):
+            return self._aliases.get(country) or country
         run = self._run_ending(core) or self._apposition(core, filler.end)
         # The name in "exporters and Cargill" or "Google or Facebook" is not all that is meant.
         if run and not (run.start > core.start and tree.pos[run.start - 1] == "CCONJ"):
@@ -61,7 +65,8 @@ class NameFinder:
             text = text[:-1] if is_known else text
         if known := self._aliases.get(text):
             return known
-        if country := country_named(text, self._words):
+        is_person = tree.entities[run[-1]] in _PERSONS and self._longer(text, run)
+        if not is_person and (country := country_named(text, self._words)):
             return self._aliases.get(country) or country
         full = self._spelled_out(text, run) or self._longer(text, run) or text
         if self._is_in_headline(run):
@@ -90,7 +95,10 @@ class NameFinder:
         tree, form = self._tree, self._tree.forms[at]
         if form in _POSSESSIVES or self._is_name(at) or self._is_hyphenated(at):
             return False
-        if tree.pos[at - 1] == "CCONJ":  # "the CIA and its contractors"
+        # "the CIA and its contractors", "privately held Acme", and a quotation mark before a name
+        if tree.pos[at - 1] in ("CCONJ", "ADV") or (
+            form == '"' and tree.pos[at - 1] in ("ADJ", "VERB")
+        ):
             return False
         is_minor = tree.pos[at] in ("ADP", "DET", "PRON", "PART", "SCONJ", "PUNCT", "SPACE", "AUX")
         return is_minor or (tree.pos[at] in ("VERB", "ADV") and tree.heads[at] < at)
@@ -174,7 +182,7 @@ class NameFinder:
             return None
         after = self._core(core.stop + 1, end)
         is_next = after and all(tree.forms[at] in _OPENINGS for at in range(core.stop, after.start))
-        return self._run_ending(after) if is_next else None
+        return self._run_ending(after) if is_next and tree.pos[after.start] != "PRON" else None
 
     def _with_conjuncts(self, run: range, end: int) -> range:
         """Return all of "Egypt, Jordan and Iraq", so that nothing is credited to the first."""

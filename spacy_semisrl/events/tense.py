@@ -16,6 +16,10 @@ def direction_at(tree: DependencyTree, word: int, status: str | None, words: Wor
     if not verbs:
         return OPEN
     is_direct = all(tree.pos[between] == "ADP" for between in above[: above.index(verbs[0])])
+    # In "said on Monday it would buy", the parser may give the date to the later verb.
+    subject = tree.child(verbs[0], "subject")
+    if subject and len(verbs) > 1 and verbs[1] < word < subject:
+        verbs, is_direct = verbs[1:], True
     is_possible = status == POSSIBLE
     for verb in verbs:
         tense = _tense(tree, verb, words)
@@ -41,6 +45,11 @@ def direction_at(tree: DependencyTree, word: int, status: str | None, words: Wor
 
 def _tense(tree: DependencyTree, verb: int, words: Words) -> str | None:
     """Return the tense of a verb with its auxiliaries, or None if it has none of its own."""
+    # Where the auxiliary heads the clause, the main verb is below it.
+    while tree.pos[verb] == "AUX" and (
+        below := [c for c in tree.children[verb] if verb_chain(tree, c)[1:2] == [verb]]
+    ):
+        verb = below[0]
     chain = verb_chain(tree, verb)
     helpers = chain[1:] + [c for c in tree.children[verb] if tree.pos[c] == "AUX" and c < verb]
     forms = {form for helper in helpers for form in (tree.lemmas[helper], tree.forms[helper])}

@@ -78,7 +78,7 @@ class Course:
                 f"{self.journal.path} has asked about other definitions, which differ in "
                 f"{changed[0]}. Nothing is lost: go on with those, or write to another output"
             )
-        if earlier.to_state() != self._definitions.to_state():
+        if (earlier, earlier.instructions) != (self._definitions, self._definitions.instructions):
             logger.warning(
                 "The definitions' wording has changed. The answers to the old wording are kept; "
                 "to ask about their sentences again, write to another output"

@@ -214,8 +214,11 @@ class AmountReader:
         self._is_doubtful |= tokens.key(high.end) == link == "-" and high.kind == NUMBER  # 1-800-55
         start, end = low.number, high.number
         # In "20 to 30 mln", the multiplier and the cents count for both.
-        if start.scale == 1 and start.value * end.scale < end.value:
-            start = start._replace(value=start.value * end.scale)
+        scale = end.scale
+        if not low.unit and scale == 1 and 1000 < end.value / (start.value or 1) <= 3000:
+            scale = 1000  # "20-25,000"
+        if start.scale == 1 and start.value * scale < end.value:
+            start = start._replace(value=start.value * scale)
         if (low.unit is None and high.kind == MONEY) or high.unit == "percentage_point":
             start = start._replace(value=start.value * (1 if low.unit else self._size_of(high)))
         if start.value >= end.value:

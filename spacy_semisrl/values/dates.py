@@ -57,7 +57,7 @@ def read_date(text: str, words: Words, today: date | None, direction: int = OPEN
     """
     if not words.is_listed:
         found = calendar_date(text, words.language)
-        return found and found.isoformat()
+        return found.isoformat() if found else None
     # Dates such as 30 February raise a ValueError, and those beyond the year 9999 an overflow.
     with suppress(_Unreadable, ValueError, OverflowError):
         symbols = list(_symbols(text, words))
@@ -135,8 +135,7 @@ def _numbers(tokens: Tokens, at: int, words: Words) -> tuple[list[_Symbol], int]
             return [_Symbol("O", key)], at + 2
         return [_Symbol("N", key)], at + 1
     if after == "." and words.decimal_mark == "," and re.fullmatch(r"\d\d?\.\d\d?", key):
-        day, month = key.split(".")  # "28.10."
-        return [_Symbol("O", day), _Symbol("M", month)], at + 2
+        return list(map(_Symbol, "OM", key.split("."))), at + 2  # "28.10."
     second = tokens.past_hyphen(at + 1)
     for phrase, end in ((f"{key} {tokens.key(second)}", second + 1), (key, at + 1)):
         if key.isalpha() and end <= len(tokens) and (rank := ordinal(phrase, words.language)):
@@ -209,6 +208,7 @@ class _Resolver:
         letters, marks = _letters(symbols), {symbol.letter for symbol in symbols}
         meanings = {symbol.letter: symbol.meaning for symbol in symbols}
         unit = meanings.get("U", "")
+        symbols = [symbol for symbol in symbols if symbol.letter != "in"]
         if letters == "NU":  # "three days ago", "vor drei Tagen", "in three days"
             if marks & {"ago", "before"}:
                 return self._shifted(unit, -int(meanings["N"]), is_count=True)
@@ -216,6 +216,13 @@ class _Resolver:
             if "in" in marks and self._direction == FUTURE:
                 return self._shifted(unit, int(meanings["N"]), is_count=True)
         if marks & {"ago", "before"}:
+            raise _Unreadable
+        if symbols[:2] == [("U", "week"), ("ended", "")]:
+            last = self._period(symbols[2:])
+            if last.start != last.end:
+                raise _Unreadable
+            return day_of(last.start - timedelta(days=6)).until(last)
+        if "ended" in marks:
             raise _Unreadable
         if re.fullmatch("W?X", letters):
             day = date.fromisoformat(meanings["X"])
@@ -317,9 +324,9 @@ class _Resolver:
             and weekday in (None, str(day.weekday()))
             and (day - self.today).days * self._direction >= 0
         ]
-        if len(fitting) != 1:
+        if not fitting or (len(fitting) > 1 and self._direction == OPEN):
             raise _Unreadable
-        return day_of(fitting[0])
+        return day_of(min(fitting, key=lambda day: abs(day - self.today)))
 
     def _weekday(self, weekday: int, step: str | None) -> Period:
         today = self.today

@@ -150,7 +150,7 @@ class TableNames:
         self._spellings = defaultdict[str, Counter[str]](Counter)
         # The keys of the names in each column that have some initials
         self._by_initials = defaultdict[tuple[str, str], set[str]](set)
-        self._shortened: set[tuple[str, str]] = set()
+        self._by_use = defaultdict[str, set[str]](set)
 
     def add(self, column: str, name: str, words: str) -> None:
         """Count a name, which a role has as its value for some words."""
@@ -160,21 +160,22 @@ class TableNames:
         start = words.find(name)
         for letters in initials_of(name) | initials_of(words[start:] if start >= 0 else name):
             self._by_initials[column, letters].add(key)
-        if letters := acronym_of(words.rpartition(" ")[2]):
-            self._shortened.add((letters, key))
-            self._by_initials[column, letters] |= {key} - {name_key(letters)}
+        used = acronym_of(re.sub(r"^(?:[a-z]+ |The )*", "", words))
+        if used and name_key(used) != key:
+            self._by_use[used].add(key)
 
     def form(self, column: str, name: str) -> str:
         """Return the table's form of a name that was added.
 
-        An acronym gives way to the only name in its column that has these initials. If it has just
-        two letters, some record must have used it for that name.
+        An acronym gives way to the only name that a record has used it for or, failing that, to the
+        only name in its column with these initials.
         """
-        key, letters = name_key(name), acronym_of(name)
-        if letters and len(keys := self._by_initials[column, letters]) == 1:
-            (full,) = keys
-            if len(letters) >= _MIN_ACRONYM_LENGTH or (letters, full) in self._shortened:
-                key = full
+        key, letters = name_key(name), acronym_of(name) or ""
+        keys = self._by_use.get(letters)
+        if not keys and len(letters) >= _MIN_ACRONYM_LENGTH:
+            keys = self._by_initials.get((column, letters))
+        if keys and len(keys) == 1:
+            (key,) = keys
         counts = self._spellings[key]
 
         def rank(spelling: str) -> tuple[bool, int, str]:
@@ -201,7 +202,7 @@ def _countries(words: Words) -> dict[str, str]:
 def _legal_forms() -> list[tuple[int, list[str]]]:
     from cleanco.clean import prepare_default_terms
 
-    terms = [*prepare_default_terms(), (1, ["cos"]), (1, ["aktiengesellschaft"])]
+    terms = [*prepare_default_terms(), (1, ["cos"]), (1, ["na"]), (1, ["aktiengesellschaft"])]
     return [(size, words) for size, words in terms if " ".join(words) not in _NO_LEGAL_FORMS]
 
 

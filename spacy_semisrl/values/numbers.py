@@ -10,8 +10,8 @@ from .words import Tokens, Words
 
 # More digits make an identifier, and would not survive as a float.
 _MAX_DIGITS = 18
-# Prices are quoted in 32nds and 64ths. A larger denominator is a year or the like.
-_MAX_DENOMINATOR = 128
+# Prices are quoted in 32nds and 64ths. With another denominator, as in 105/107, it is a range.
+_DENOMINATORS = (2, 3, 4, 5, 6, 8, 10, 16, 32, 64)
 _MAX_MULTIPLIERS = 2
 _MAX_CARDINAL_WORDS = 8
 _TEXT2NUM_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
@@ -158,7 +158,9 @@ def _fraction(tokens: Tokens, at: int, words: Words) -> Number | None:
     if len(key) == 1 and unicodedata.name(key, "").startswith("VULGAR FRACTION"):
         return Number(Fraction(unicodedata.numeric(key)).limit_denominator(10), at + 1)
     if tokens.key(at + 1) == "/" and re.fullmatch(r"\d{1,3}/\d{1,3}", f"{key}/{below}"):
-        is_proper = 0 < int(key) < int(below) <= _MAX_DENOMINATOR and tokens.key(at + 3) != "/"
+        is_proper = (
+            0 < int(key) < int(below) and int(below) in _DENOMINATORS and tokens.key(at + 3) != "/"
+        )
         return Number(Fraction(int(key), int(below)), at + 3) if is_proper else None
     if key in words.fractions:
         # Alone, "third" is a rank and "quarter" a time.

@@ -72,6 +72,9 @@ NAMES = {
     "Japan Airlines Co lost money. [Japan] bought it.": "Japan",
     "Ann Mercer joined in May. The firm dismissed [Mercer] in June.": "Ann Mercer",
     "The Commodity Credit Corporation (CCC) met. [The CCC] sold corn.": "Commodity Credit",
+    "[The government of Egypt] bought wheat.": "Egypt",
+    'It was sold [to privately held "Brightwell Foods Inc" of Ohio].': "Brightwell Foods",
+    "[Citibank N.A., a unit of Citicorp,] raised it.": "Citibank",
     "[Chilean millers] bought wheat.": "Chilean millers",
     "[A Japanese firm] bought the mill.": None,
     "[Private exporters] sold corn.": None,
@@ -80,7 +83,7 @@ NAMES = {
     "In May [the Company] sold corn.": None,
     "[The attack, which Mayor Ann Lee called a crime,] hit the port.": None,
     "[Cargill and its partners] sold corn.": "Cargill and its partners",
-    "[Neither Google nor Facebook] paid.": "Google nor Facebook",
+    "[Neither Google nor Facebook] paid.": "Neither Google nor Facebook",
     "The U.S. Agriculture Department, USDA, met. [The USDA] paid.": "U.S. Agriculture Department",
     "The US Department of Justice (DOJ) met. [The DOJ] sued.": "US Department of Justice",
 }
@@ -88,6 +91,7 @@ DATES = {
     "Egypt bought wheat [on Monday].": "1987-03-02",
     "Egypt will buy wheat [on Monday].": "1987-03-09",
     "Egypt said it would {buy} wheat [on Monday].": "1987-03-09",
+    "It said [on Tuesday] it would {buy} wheat.": "1987-03-03",
     "Egypt plans to {buy} wheat [on Monday].": "1987-03-09",
     "Egypt agreed [on Monday] to {buy} wheat.": "1987-03-02",
     "Egypt agreed to {buy} wheat [on Monday].": None,
@@ -156,6 +160,7 @@ def test_german(german):
     dates = {
         "Chile hat [am Montag] Weizen {gekauft}.": ["1987-03-02"],
         "Der Weizen wurde [am Montag] {verkauft}.": ["1987-03-02"],
+        "[Am Montag] hat Chile Weizen {gekauft}.": ["1987-03-02"],
         "Chile wird [am Montag] Weizen {kaufen}.": ["1987-03-09"],
         "Die Firma kaufte [am Montag] Weizen.": ["1987-03-02"],
     }
