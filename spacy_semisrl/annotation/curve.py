@@ -54,10 +54,14 @@ class Curve:
 
     def update(self, training_set: TrainingSet, stored_ids: Collection[str], fit: Fit) -> None:
         """Add a point if one is due. Those of sentences that have left the file are not shown."""
-        points = [point for point in self._points if point.last_random in stored_ids]
         random = list(filter(is_drawn_at_random, training_set.complete))
         sample = Sample(training_set)
         done = sum(not teacher_of(tree) for tree in training_set.trees())
+        points = [
+            point
+            for point in self._points
+            if point.last_random in stored_ids and point.sentences < done + _STEP
+        ]
         with_event = sample.with_event if random else 0
         self._show(points, training_set, len(random), with_event)
         last = points[-1].sentences if points else None

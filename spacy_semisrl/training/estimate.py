@@ -31,7 +31,7 @@ MIN_WITH_EVENT = 5
 _MIN_SHARE_WITHOUT_EVENT, _TOO_MANY_TO_PICK = 0.1, 300
 # A frame or a role lags if its F1 is below that of all with this probability.
 _LAG_PROBABILITY = 0.8
-_MAX_LAGGING, _MIN_ERRORS = 5, 3
+_MAX_LAGGING, _MIN_ERRORS = 3, 3
 _RESAMPLES = 2_000
 
 Fit = Callable[[TrainingSet], Labeler]
@@ -157,9 +157,11 @@ class Sample:
         levels = {"events": events}
         if roles[:, 2].any():
             levels |= {"roles": roles, "rows": _counts([score_rows([pair]) for pair in pairs])}
-        lagging = []
+        lagging: list[Lag] = []
         for is_role, overall in (False, events), (True, roles):
             names = {name for tallies in by_name for name in tallies if bool(name[1]) == is_role}
+            # The roles of a frame that lags are missed with it.
+            names = {name for name in names if all(lag.frame != name[0] for lag in lagging)}
             own = {name: _counts([t[name] for t in by_name if name in t]) for name in sorted(names)}
             lagging += _lagging(own, Tally(*overall.sum(axis=0)).f1)
         return Estimate(

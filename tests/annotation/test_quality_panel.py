@@ -1,17 +1,21 @@
 """What the annotation page says of its model, and the random sentences that it measures on."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
+import spacy
 
 from spacy_semisrl import Record, SemisrlError, annotate, read, write
 from spacy_semisrl.annotation.curve import Curve
 from spacy_semisrl.commands import annotate as command
+from spacy_semisrl.corpus.annotations import training_set_under
+from spacy_semisrl.syntax.scheme import choose_scheme
 
 from browsers import eventually
 from release import lines_of
-from support import records
+from support import ROOT, records, tree_doc
 
 LINES = lines_of("Buying", "bought", 40)
 BUYING = records(*LINES)
@@ -65,6 +69,18 @@ def test_the_curve_grows_and_outlasts_edits_and_a_restart(tab, serve, tmp_path):
     with serve(text) as server:
         tab.open(server.url)
         eventually(lambda: tab.text("#quality") == shown)
+
+
+def test_a_stored_curve_opens_and_belongs_to_its_sentences(tmp_path):
+    shutil.copy(ROOT / "tests" / "stored" / "page" / "curve-1.json", tmp_path / ".a.jsonl.curve")
+    curve = Curve(tmp_path / "a.jsonl")
+    vocab, tree = spacy.blank("xx").vocab, "Go/go/VERB/0/root"
+    parsed = [(Record("Go", complete=True), tree_doc(tree, vocab)) for _ in range(28)]
+    seeds = training_set_under(choose_scheme("ud", (), ""), parsed)
+    curve.update(seeds, ["first", "second"], None)
+    assert curve.shown["curve"] == [(12, 50, 20, 80), (28, 60, 40, 75)]
+    curve.update(seeds, ["of another file"], None)
+    assert "estimate" not in curve.shown
 
 
 def test_a_curve_of_a_later_release_is_not_written_over(tmp_path):

@@ -67,10 +67,7 @@ def test_only_random_sentences_count_and_false_alarms_and_misses_both_do():
     assert values == {"events": [60, 75, 66.7], "roles": [60, 37.5, 46.2], "rows": [0, 0, 0]}
     assert (estimate.records, estimate.events) == (160, 40)
     assert estimate.levels["rows"].f1.low == 0 and 3 < estimate.levels["rows"].f1.high < 10
-    assert [(lag.frame, lag.role) for lag in estimate.lagging] == [
-        ("Sell", None),
-        *[("Buy", "What"), ("Sell", "What"), ("Sell", "Who")],
-    ]
+    assert [(lag.frame, lag.role) for lag in estimate.lagging] == [("Sell", None), ("Buy", "What")]
     assert "Frames that lag: Sell (0 of 10 found, 0 wrong)\n" in estimate.in_words()
 
 
