@@ -90,8 +90,8 @@ class ActiveLearning(ProtocolBlock):
                 work = partial(choose, draw, added, self.sentences)
                 added = [*added, *map(tuple, results.step(strategy, work, added, self.sentences))]
             if self.scored_rounds is None or number in self.scored_rounds:
-                work = partial(simulation.scores, draw, added, with_estimate=strategy == "chosen")
-                scores = results.step(f"{strategy} scores", work, added)
+                test = partial(simulation.scores, draw, added, with_estimate=strategy == "chosen")
+                scores = results.step(f"{strategy} scores", test, added)
                 yield {"sentences": number * self.sentences} | scores
 
 
