@@ -37,6 +37,7 @@ def test_the_packaged_pipeline_and_the_library_install_anywhere(tmp_path):
         pytest.skip("git is not on PATH")
     checkout, files = tmp_path / "checkout", tmp_path / "my files"
     shutil.copytree(ROOT / "spacy_semisrl", checkout / "spacy_semisrl")
+    shutil.copytree(ROOT / "scripts", checkout / "scripts")
     for name in ("pyproject.toml", "project.yml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, checkout)
     shutil.copytree(EXAMPLE, files)

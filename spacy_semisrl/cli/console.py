@@ -28,6 +28,7 @@ from ..files import command_scope, escaped
 from ..util.diagnostics import logger
 from ..util.errors import SemisrlError
 from ..util.progress import clear_bars, shown_on
+from ..util.user_code import import_code
 
 
 class _EscapingConsole(Console):
@@ -90,7 +91,7 @@ def reporting(*, verbose: bool, code: Path | None) -> Iterator[None]:
     progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     try:
         if code is not None:
-            _import_code(code)
+            import_code(code)
         with command_scope(code), shown_on(progress if console.is_terminal else None):
             yield
     except BrokenPipeError:
@@ -138,15 +139,6 @@ def _print_error(error: Exception) -> None:
     if isinstance(error, OSError) and error.filename and not error.filename2:
         message = f"{error.filename}: {error.strerror}"
     console_on(stderr=True).print(f"Error: {message}", style="red")
-
-
-def _import_code(code: Path) -> None:
-    """Import the Python file that --code names."""
-    from spacy.util import import_file
-
-    if not code.is_file() or code.suffix != ".py":
-        raise SemisrlError(f"{code}: --code needs a Python file")
-    import_file("python_code", code)
 
 
 def print_line(text: str = "") -> None:

@@ -40,7 +40,7 @@ def expand(
 
 @with_flags
 def experiment(
-    config: Annotated[Path, Argument(help="A protocol, such as configs/reproduce-srl.cfg.")],
+    config: Annotated[Path, Argument(help="A protocol, as in spacy_semisrl/configs/.")],
     output: Annotated[Path, output_flag("The results folder. An interrupted run resumes.")],
     **options: Unpack[ExperimentOptions],
 ) -> None:

@@ -3,7 +3,7 @@
 import gc
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 import spacy
@@ -73,6 +73,24 @@ def collection_paused() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def sourced_components_enabled(nlp: Language) -> Iterator[None]:
+    """Undo within the block what `spacy assemble` does: it disables all that has a source.
+
+    spaCy has forgotten which those are by then, so the sign is a disabled parser. A senter stays
+    disabled, as it is in spaCy's pipelines, since it would overrule the parser's sentences.
+    """
+    frozen = nlp.config["training"]["frozen_components"]
+    metas = {name: nlp.get_pipe_meta(name) for name in nlp.disabled if name not in frozen}
+    has_parser = any("token.dep" in meta.assigns for meta in metas.values())
+    names = [name for name, meta in metas.items() if has_parser and meta.factory != "senter"]
+    with ExitStack() as stack:
+        for name in names:
+            nlp.enable_pipe(name)
+            stack.callback(nlp.disable_pipe, name)
+        yield
 
 
 def fingerprint(nlp: Language, names: Iterable[str]) -> str:

@@ -16,11 +16,13 @@ from contextvars import Context
 from dataclasses import dataclass
 from importlib.util import find_spec
 from logging.handlers import BufferingHandler
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from ..util.diagnostics import deduplicated_logging, logger
 from ..util.errors import SemisrlError
+from ..util.user_code import code_module, import_code
 
 MAX_WORKERS = 1024
 
@@ -94,10 +96,33 @@ def _collect(context: Any, future: Any) -> tuple[Any, Any]:
     return context, result
 
 
+@dataclass
+class _Handover:
+    """The work for a new process. A forked one inherits it, and any other gets it pickled.
+
+    That process starts afresh, as on macOS and Windows, so it needs the user's code first.
+    """
+
+    work: Work
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from srsly import pickle_dumps  # Unlike pickle, this takes lambdas and closures.
+
+        code = getattr(code_module(), "__file__", None)
+        return _handed_over, (code, logger.getEffectiveLevel(), pickle_dumps(self.work))
+
+
+def _handed_over(code: str | None, log_level: int, work: bytes) -> _Handover:
+    logger.setLevel(log_level)
+    if code:
+        import_code(Path(code))
+    return _Handover(pickle.loads(work))
+
+
 @contextmanager
 def _processes(work: Work, count: int) -> Iterator[_Pool]:
     """Start a pool of local processes that run `work`."""
-    pool = ProcessPoolExecutor(count, initializer=_init_worker, initargs=(work,))
+    pool = ProcessPoolExecutor(count, initializer=_init_worker, initargs=(_Handover(work),))
     try:
         yield (lambda item: pool.submit(_run, item)), count
     except BrokenProcessPool:
@@ -108,7 +133,7 @@ def _processes(work: Work, count: int) -> Iterator[_Pool]:
         pool.shutdown(cancel_futures=True)
 
 
-def _init_worker(work: Work) -> None:
+def _init_worker(handover: _Handover) -> None:
     """Set up a worker process: one thread, no log output, and an exit when its parent dies."""
     from threadpoolctl import threadpool_limits
 
@@ -117,7 +142,7 @@ def _init_worker(work: Work) -> None:
             parent.join()
             os._exit(1)
 
-    _worker_state.work = work
+    _worker_state.work = handover.work
     threadpool_limits(1)
     # Ctrl-C reaches the whole group, and the parent alone handles it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -146,6 +171,8 @@ def _cluster(work: Work, address: str) -> Iterator[_Pool]:
     from distributed.client import FutureCancelledError
     from distributed.comm import CommClosedError
 
+    if code := code_module():  # A cluster's workers do not have it under this name.
+        cloudpickle.register_pickle_by_value(code)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -1,6 +1,7 @@
 """The component that all frame-writing factories make: it applies an annotator to Docs."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from spacy.language import Language
@@ -8,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..corpus.base_pipeline import BasePipeline
+from ..corpus.base_pipeline import BasePipeline, sourced_components_enabled
 from ..corpus.clean_view import CleanView
 from ..corpus.vocabulary import forgetting_words, note_own_strings
 from ..data.definitions import OwnDefinitions
@@ -105,7 +106,7 @@ class FrameWriter(Component):
         """
         if nlp is None or (seeds is None and get_examples is None):
             raise SemisrlError(f"{self.name} needs both: initialize(nlp=nlp, seeds=...)")
-        base, diagnostics = BasePipeline(nlp), Diagnostics()
+        diagnostics = Diagnostics()
         sources = TrainingSources(
             seeds=() if seeds is None else seeds,
             scheme=self.scheme_name,
@@ -123,11 +124,21 @@ class FrameWriter(Component):
             if seeds is None and get_examples is not None:
                 note_own_strings(nlp)
                 docs = [example.reference for example in get_examples()]
+                # In place of examples, spaCy makes up this one.
+                if [doc.text for doc in docs] == ["x y z "]:
+                    raise SemisrlError(
+                        f"{self.name} got no annotations, as `spacy assemble` and nlp.initialize() "
+                        f"read no corpus: set seeds under [initialize.components.{self.name}] in "
+                        "the config, or use `spacy train`"
+                    )
+                base = BasePipeline(nlp)
                 given = training_set_in(docs, base, self.spans_key, self.scheme_name, diagnostics)
                 learn(sources.extend(base, given, diagnostics))
             else:
-                with forgetting_words(nlp):
-                    learn(sources.read(base, diagnostics))
+                # Only spaCy's own `initialize` passes examples along with the seeds.
+                enabled = sourced_components_enabled(nlp) if get_examples else nullcontext()
+                with enabled, forgetting_words(nlp):
+                    learn(sources.read(BasePipeline(nlp), diagnostics))
         finally:
             diagnostics.report()
         note_models(nlp, self)

@@ -169,7 +169,7 @@ def make_stamp():
     ],
 )
 def test_spacy_train_saves_neither_words_nor_the_names_of_files(seeds, text, tmp_path, callback):
-    config = spacy.util.load_config(ROOT / "configs" / "fast.cfg")
+    config = spacy.util.load_config(ROOT / "spacy_semisrl/configs" / "fast.cfg")
     if callback != "semisrl.Calibrate.v1":
         config["training"]["before_to_disk"] = callback and {"@callbacks": callback}
     config.to_disk(tmp_path / "config.cfg")

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -5,11 +6,15 @@ import time
 from pathlib import Path
 
 import pytest
+import spacy
+from spacy.util import import_file
 from thinc.api import get_current_ops
 
-from spacy_semisrl import SemisrlError
+from spacy_semisrl import SemisrlError, label, read, train
 from spacy_semisrl.corpus import workers
 from spacy_semisrl.corpus.workers import Parallel
+
+from support import EXAMPLE, ROOT, marked
 
 
 def process_of(_):
@@ -51,3 +56,63 @@ def test_a_scheduler_that_dies_is_a_message(tmp_path, monkeypatch, pause):
     finally:
         scheduler.kill()
         scheduler.wait()
+
+
+CODE = """
+import threading
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy_semisrl import treebank
+
+LOCK = threading.Lock()  # It cannot be pickled.
+Doc.set_extension("is_checked", default=False, force=True)
+
+@Language.component("checker")
+def checker(doc):
+    with LOCK:
+        doc._.is_checked = True
+    return doc
+
+if __name__ == "python_code":
+    treebank.register_transform("as_it_is")(lambda tree, scheme: None)
+"""
+
+
+@pytest.fixture
+def spawned(tmp_path):
+    """Run `semisrl` with two workers and --code, in processes that start as on macOS."""
+    (tmp_path / "code.py").write_text(CODE)
+    program = (
+        "import multiprocessing, spacy_semisrl.cli as cli;"
+        "multiprocessing.set_start_method('spawn'); cli.main()"
+    )
+
+    def run(*arguments):
+        options = ["--workers", "2", "--code", tmp_path / "code.py"]
+        subprocess.run([sys.executable, "-c", program, *arguments, *options], check=True)
+
+    return run
+
+
+@pytest.mark.slow
+def test_spawned_workers_have_the_users_transform(tmp_path, spawned):
+    trees = ROOT / "examples/trees/penn-style.mrg"
+    (tmp_path / "a.cfg").write_text(
+        f'[treebanks]\n[treebanks.a]\npath = "{trees}"\n'
+        '[treebanks.a.variants]\nplain = []\nsame = ["as_it_is"]\n'
+    )
+    spawned("treebank", "compare", tmp_path / "a.cfg", "-o", tmp_path / "out")
+    (results,) = json.loads((tmp_path / "out/results.json").read_text())["treebanks"]
+    assert results["variants"][1]["labelled"]["f1_change"]["value"] == 0
+
+
+@pytest.mark.slow
+def test_spawned_workers_have_the_users_component(tmp_path, spawned):
+    import_file("own_code", tmp_path / "code.py")
+    base = spacy.load("en_core_web_sm")
+    base.add_pipe("checker")
+    base.to_disk(tmp_path / "base")
+    nlp = train(EXAMPLE / "seeds.roles", tmp_path / "model", base=tmp_path / "base", folds=0)
+    spawned("label", tmp_path / "model", EXAMPLE / "new.txt", "-o", tmp_path / "a.jsonl")
+    expected = list(map(marked, label(nlp, EXAMPLE / "new.txt")))
+    assert list(map(marked, read(tmp_path / "a.jsonl"))) == expected and len(expected[0]) > 3

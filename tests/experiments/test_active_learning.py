@@ -8,7 +8,7 @@ from spacy_semisrl.experiments import active_learning
 from release import FRAMES, lines_of, verbs_of
 from support import ROOT, records, run
 
-CONFIG = (ROOT / "configs" / "active-learning.cfg").read_text()
+CONFIG = (ROOT / "spacy_semisrl/configs" / "active-learning.cfg").read_text()
 
 
 def sentences(count, seed):

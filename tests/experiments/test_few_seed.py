@@ -8,7 +8,7 @@ from spacy_semisrl.experiments.draws import Exemplars
 
 from support import ROOT
 
-CONFIG = (ROOT / "configs" / "few-seed.cfg").read_text()
+CONFIG = (ROOT / "spacy_semisrl/configs" / "few-seed.cfg").read_text()
 
 
 @pytest.fixture(scope="module")

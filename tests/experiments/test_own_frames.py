@@ -12,7 +12,7 @@ from spacy_semisrl.experiments.own_frames import draw_seeds
 from release import FRAMES, lines_of, verbs_of
 from support import ROOT, records, run
 
-CONFIG = (ROOT / "configs" / "own-frames.cfg").read_text()
+CONFIG = (ROOT / "spacy_semisrl/configs" / "own-frames.cfg").read_text()
 
 
 def sentences(count, seed):

@@ -18,7 +18,7 @@ from spacy_semisrl.training.presets import preset_config
 
 from support import ROOT, needs_browser, shown_in_browser
 
-CONFIG = (ROOT / "configs" / "reproduce-srl.cfg").read_text()
+CONFIG = (ROOT / "spacy_semisrl/configs" / "reproduce-srl.cfg").read_text()
 SMALL = {
     "lemmas": 4,
     "draws": [0, 1],

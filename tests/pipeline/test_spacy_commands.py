@@ -4,13 +4,15 @@ import sys
 
 import pytest
 import spacy
+from spacy.cli import app
 from spacy.cli.debug_config import debug_config
 from spacy.training import Corpus
 from spacy.training.initialize import init_nlp
+from typer.testing import CliRunner
 
 from spacy_semisrl import __version__, convert, evaluate, label, train
 
-from support import EXAMPLE, ROOT, on_tree
+from support import EXAMPLE, ROOT, on_tree, summary
 
 
 def run_spacy(*arguments):
@@ -22,7 +24,7 @@ def run_spacy(*arguments):
 def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals):
     seeds, raw, test = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt", EXAMPLE / "test.roles"
     paths = ["--paths.train", seeds, "--paths.text", raw, "--paths.dev", test]
-    run_spacy("train", ROOT / "configs" / "fast.cfg", "-o", tmp_path, *paths)
+    run_spacy("train", ROOT / "spacy_semisrl/configs" / "fast.cfg", "-o", tmp_path, *paths)
     best = tmp_path / "model-best"
     predicted = label(train(seeds, text=raw, dev=test, folds=0), test)
     assert label(best, test) == predicted
@@ -45,10 +47,31 @@ def test_spacy_train_and_evaluate_agree_with_our_commands(tmp_path, deals):
 def test_spacy_initializes_the_papers_config_as_our_command_does():
     seeds, raw = EXAMPLE / "seeds.roles", EXAMPLE / "raw.txt"
     paths = {"paths.train": str(seeds), "paths.text": str(raw)}
-    theirs = init_nlp(spacy.util.load_config(ROOT / "configs" / "paper.cfg", overrides=paths))
+    theirs = init_nlp(
+        spacy.util.load_config(ROOT / "spacy_semisrl/configs" / "paper.cfg", overrides=paths)
+    )
     ours = train(seeds, text=raw, preset="paper")
     for name in "frame_identifier", "role_labeler":
         assert theirs.get_pipe(name).to_bytes() == ours.get_pipe(name).to_bytes()
+
+
+@pytest.mark.slow
+def test_spacy_assemble_parses_the_seeds_with_the_sourced_components(tmp_path):
+    def assemble(config):
+        config.to_disk(tmp_path / "a.cfg")
+        return CliRunner().invoke(app, ["assemble", str(tmp_path / "a.cfg"), str(tmp_path / "out")])
+
+    sourced = ["tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer"]
+    config = spacy.blank("en").config
+    config["nlp"]["pipeline"] = [*sourced, "role_labeler"]
+    config["components"] = {name: {"source": "en_core_web_sm"} for name in sourced}
+    config["components"]["role_labeler"] = {"factory": "role_labeler"}
+    assert "set seeds under [initialize.components.role_labeler]" in str(assemble(config).exception)
+    (seeds := tmp_path / "seeds.roles").write_text("[Ann](Seller) [sold](@Sale) [a boat](Goods).")
+    config["initialize"]["components"] = {"role_labeler": {"seeds": str(seeds)}}
+    assert assemble(config).exception is None
+    doc = spacy.load(tmp_path / "out")("Bob sold a farm.")
+    assert summary(doc) == [("Sale", [("Seller", "Bob"), ("Goods", "a farm")])]
 
 
 def test_examples_from_spacys_own_reader(nlp, tmp_path):
@@ -72,5 +95,5 @@ def test_with_no_parser_the_prediction_starts_from_the_bare_tree(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("preset", ["fast", "paper", "accurate"])
 def test_spacy_debug_config_accepts_each_preset(preset, capsys):
-    debug_config(ROOT / "configs" / f"{preset}.cfg")
+    debug_config(ROOT / "spacy_semisrl/configs" / f"{preset}.cfg")
     assert "Config is valid" in capsys.readouterr().out

@@ -13,6 +13,7 @@ from support import ROOT, summary
 @pytest.mark.slow
 def test_the_workflow_goes_from_definitions_and_text_to_a_wheel(folder):
     shutil.copytree(ROOT / "spacy_semisrl", folder / "spacy_semisrl")
+    shutil.copytree(ROOT / "scripts", folder / "scripts")
     for name in ("pyproject.toml", "project.yml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     command = [sys.executable, "-m", "spacy", "project", "run", "teach", "."]

@@ -112,7 +112,7 @@ def test_a_config_takes_a_background(small_framenet, tmp_path):
     (tmp_path / "seeds.roles").write_text(SEED)
     paths = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "seeds.roles"))
     overrides = paths | {"paths.background": str(small_framenet)}
-    spacy_train(ROOT / "configs" / "fast.cfg", tmp_path, overrides=overrides)
+    spacy_train(ROOT / "spacy_semisrl/configs" / "fast.cfg", tmp_path, overrides=overrides)
     assert summary(spacy.load(tmp_path / "model-last")(SENTENCE)) == [("Buying", WITH_SELLER)]
 
 

@@ -169,7 +169,7 @@ def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):
     overrides = {"paths.train": str(SEEDS), "paths.dev": str(TEST), "vars.encoder": str(encoder)}
     overrides |= {"training.max_steps": 8, "training.eval_frequency": 8}
     overrides["components.role_labeler.method"] = "corpus"
-    spacy_train(ROOT / "configs" / "accurate.cfg", tmp_path, overrides=overrides)
+    spacy_train(ROOT / "spacy_semisrl/configs" / "accurate.cfg", tmp_path, overrides=overrides)
     performance = json.loads((tmp_path / "model-last" / "meta.json").read_text())["performance"]
     assert performance["role_labeler_loss"] > 0 and performance["spans_frames_f"] > 0.8
     assert len(label(tmp_path / "model-last", read(TEST)[:1])[0].frames) == 1

@@ -1,0 +1,1 @@
+"""Programs for the workflows of project.yml, and for development."""
