@@ -90,7 +90,7 @@ def test_gold_and_parse_stand_word_above_word_or_side_by_side(phone, tmp_path):
 def test_the_report_keeps_its_names_in_view_and_leads_to_the_sentences(phone, compared):
     folder, results = compared
     phone.goto((folder / "report.html").as_uri())
-    assert fits(phone) and "NEGRA-style. The highest F1" in phone.locator("li").first.inner_text()
+    assert fits(phone) and "that all variants have" in phone.locator("li").first.inner_text()
     table = phone.get_by_label("NEGRA-style, PCFG: categories alone")
     best = table.locator(".best").first.bounding_box()
     assert best["x"] + best["width"] < PHONE["width"]
@@ -104,6 +104,8 @@ def test_the_report_keeps_its_names_in_view_and_leads_to_the_sentences(phone, co
     summary = f"fields wins {fields['sentences_won']} and loses {fields['sentences_lost']}."
     assert summary in phone.locator("main").inner_text() and fits(phone)
     assert phone.locator("article").first.locator("svg").count() == 4
+    phone.get_by_text("Back to the report").click()
+    assert phone.url == f"{(folder / 'report.html').as_uri()}#treebank-1"
 
 
 def test_the_worst_parses_come_first_with_their_wrong_brackets_marked(tmp_path):
@@ -122,6 +124,19 @@ def test_two_parses_show_what_each_wins(tmp_path):
     one, other = trees_of(RIGHT + TOO_LOW + RIGHT * 2), trees_of(RIGHT * 2 + TOO_LOW + RELABELLED)
     page = viewed(tmp_path, trees_of(RIGHT * 4), parsed=one, against=other)
     assert numbers(page) == [4, 3, 2] and "wins 2 and loses 1" in page.text_content()
+
+
+def test_wins_over_no_parse_do_not_crowd_out_those_over_a_parse(tmp_path):
+    gold, other = trees_of(RIGHT * 12), tmp_path / "other.mrg"
+    other.write_text("(())\n" * 7 + TOO_LOW * 5)
+    page = viewed(tmp_path, gold, parsed=gold, against=other, limit=8)
+    assert numbers(page) == [8, 9, 10, 1]
+    assert "wins 12 and loses 0. Where both have a parse, it wins 5 and" in page.text_content()
+    assert [heading.text for heading in page.iter("h2")] == [
+        "the parse wins, parse against parse (5, 3 drawn)",
+        f"the parse wins, as {other} has no parse (7, 1 drawn)",
+        "the parse loses, parse against parse (0)",
+    ]
 
 
 def test_a_variant_is_drawn_from_the_folder_of_a_comparison(compared, tmp_path):

@@ -1,23 +1,26 @@
-"""Comparing the parses of two variants of a sentence on the gold brackets that both have."""
+"""Comparing the parses of variants of a sentence on the gold brackets that all of them have."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
+from functools import reduce
+from operator import and_
 
 from ..parseval import Bracket, SentenceCounts
 from .error_types import BracketError
 
 
 class SharedBrackets:
-    """The gold brackets that two variants of a sentence share. Side 0 is `one`, and 1 is `other`.
+    """The gold brackets that all given variants of a sentence share. A side is a variant's index.
 
-    If a transform has deleted words, brackets are compared on the words that both variants have.
+    If a transform has deleted words, brackets are compared on the words that all variants have.
     """
 
-    def __init__(self, one: SentenceCounts, other: SentenceCounts) -> None:
-        self._sentences = one, other
-        self._common_spans = _common_spans(one.words, other.words)
-        self._shared = self._counted(0, one.gold) & self._counted(1, other.gold)
+    def __init__(self, *sentences: SentenceCounts) -> None:
+        self._sentences = sentences
+        self._common_spans = _common_spans([sentence.words for sentence in sentences])
+        golds = (self._counted(side, sentence.gold) for side, sentence in enumerate(sentences))
+        self._shared = reduce(and_, golds)
         self.count = self._shared.total()
 
     def matched(self, side: int, with_functions: bool) -> int:
@@ -45,14 +48,24 @@ class SharedBrackets:
         return Counter(b._replace(span=span) for b in brackets if (span := common_span(b.span)))
 
 
-def _common_spans(one: tuple[str, ...], other: tuple[str, ...]) -> list[Callable[[int], int]]:
-    """Return for each of two sentences a function that takes its spans to the words they share."""
-    if one == other:
-        return [int, int]
-    blocks = SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
+def _common_spans(sentences: list[tuple[str, ...]]) -> list[Callable[[int], int]]:
+    """Return for each sentence a function that takes its spans to the words that all share."""
+    first = sentences[0]
+    if all(words == first for words in sentences):
+        return [int] * len(sentences)
+    # For each sentence, where it has each word of the first
+    places = [
+        {
+            block.a + offset: block.b + offset
+            for block in SequenceMatcher(None, first, words, autojunk=False).get_matching_blocks()
+            for offset in range(block.size)
+        }
+        for words in sentences
+    ]
+    common = [word for word in range(len(first)) if all(word in place for place in places)]
 
-    def projection(side: int) -> Callable[[int], int]:
-        kept = [block[side] + offset for block in blocks for offset in range(block.size)]
+    def projection(place: dict[int, int]) -> Callable[[int], int]:
+        kept = [place[word] for word in common]
         return lambda span: sum((span >> word & 1) << number for number, word in enumerate(kept))
 
-    return [projection(0), projection(1)]
+    return list(map(projection, places))

@@ -29,13 +29,17 @@ def compare(
     """Measure how each variant of a treebank's annotation scheme affects parsing."""
     results = library.compare(config, output, **options)
     print_table(
-        ["treebank", "variant", "f1", "with functions", "shared recall", "nodes per word"],
+        [
+            *("treebank", "variant", "f1", "with functions"),
+            *("common recall", "shared recall", "nodes per word"),
+        ],
         (
             [
                 treebank["name"],
                 variant["name"],
                 variant["labelled"]["f1"],
                 variant["with_functions"]["f1"],
+                variant["labelled"].get("common_recall", {}).get("value", ""),
                 _shared_change(variant),
                 variant["nodes_per_word"],
             ]

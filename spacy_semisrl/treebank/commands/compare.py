@@ -21,7 +21,7 @@ from ..reports.tree_pages import Selection
 from .options import CompareOptions
 
 _REPORT, _RUNS = "report.html", "runs"
-_DRAWN = Selection(limit=20)
+_DRAWN = Selection(limit=24)
 
 
 @rare_garbage_collection()
@@ -81,10 +81,11 @@ def compare(
     results = {"version": VERSION, "treebanks": [figures for figures, _ in compared]}
     if folder:
         write_json(folder.path / RESULTS, results)
-        for figures, _ in compared:
+        for number, (figures, _) in enumerate(compared, 1):
             for variant in figures["variants"][1:]:
                 page = folder.path / variant["folder"] / CHANGES_PAGE
-                folder.write_changes(page, _DRAWN, variant["name"], figures["name"])
+                back = f"{'../' * len(Path(variant['folder']).parts)}{_REPORT}#treebank-{number}"
+                folder.write_changes(page, _DRAWN, variant["name"], figures["name"], report=back)
         write_report(compared, folder.path / _REPORT, CHANGES_PAGE)
         logger.info(f"Wrote {folder.path / _REPORT}")
     return results

@@ -1,17 +1,20 @@
 """Parsing one treebank in several variants of its annotation scheme, as in Kübler (2005)."""
 
+from collections import defaultdict
+from dataclasses import replace
 from math import inf
 from typing import Any
 
 from ...corpus.workers import Parallel
 from ...evaluation.bootstrap import Bootstrap
 from ...util.diagnostics import logger
+from ..parseval import SentenceCounts
 from ..reports.tables import file_names
 from ..rules import count_rules
 from ..tree import Tree
 from .variants_folder import PCFG_RUN, ComparisonFolder
 from .variants_runs import CONDITIONS, VariantRunner
-from .variants_scores import ParserRun, run_results
+from .variants_scores import ParserRun, common_results, run_results
 
 _EXAMPLE_LENGTHS = range(6, 15)
 
@@ -28,6 +31,8 @@ def treebank_figures(
     places = {name: f"{place}/{file}" for name, file in file_names(treebank.variants).items()}
     if folder:
         folder.write_split(place, runner.trees, runner.folds)
+    # By parser and condition, and then by variant
+    counts: dict[tuple[str, str], dict[str, list[SentenceCounts]]] = defaultdict(dict)
     jobs = ((name, name) for name in treebank.variants)
     for name, outcome in parallel.map(runner.run, jobs):
         if folder:
@@ -35,6 +40,9 @@ def treebank_figures(
         baseline = baseline or outcome.runs
         for parser, runs in outcome.runs.items():
             figures = _run_figures(runner, runs, baseline[parser])
+            for condition, its in runs.items():
+                # Only the gold brackets and those found are needed, and all variants are kept.
+                counts[parser, condition][name] = [replace(s, parsed=[]) for s in its.sentences]
             variants.setdefault(parser, []).append(
                 {
                     "name": name,
@@ -50,6 +58,11 @@ def treebank_figures(
                 f"{treebank.name}, {run}: F1 {figures['labelled']['f1']:.2f}, "
                 f"with functions {figures['with_functions']['f1']:.2f}"
             )
+    bootstrap = Bootstrap(len(runner.tested), treebank.resamples, treebank.seed)
+    for (parser, condition), sentences in counts.items():
+        common = common_results(sentences, condition == "with_functions", bootstrap)
+        for variant in variants[parser] if common else ():
+            variant[condition]["common_recall"] = common[variant["name"]]
     settings = ("parser", "max_words", "folds", "seed", "resamples", "fallback")
     return {
         "name": treebank.name,

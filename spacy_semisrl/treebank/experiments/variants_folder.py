@@ -81,8 +81,12 @@ class ComparisonFolder:
         treebank: str | None,
         run: str | None = None,
         scheme: SchemeChoice = AUTO,
+        report: str = "",
     ) -> None:
-        """Draw the sentences that a variant wins and loses most. The arguments are `view`'s."""
+        """Draw the sentences that a variant wins and loses most.
+
+        The arguments are `view`'s, and the address of the report to link back to, if any.
+        """
         figures, chosen = self._find_variant(variant, treebank)
         parsers = [PCFG_RUN, *(parser["input"] for parser in figures.get("benepar", ()))]
         runs = [
@@ -101,7 +105,9 @@ class ComparisonFolder:
             for side in (chosen, baseline)
         ]
         names = chosen["name"], baseline["name"]
-        write_changes_page(output, treebanks, names, selection, with_functions=has_functions)
+        write_changes_page(
+            output, treebanks, names, selection, with_functions=has_functions, report=report
+        )
 
     def _find_variant(self, variant: str | None, treebank: str | None) -> tuple[Any, Any]:
         """Return the entries of results.json for a variant's treebank and for the variant."""

@@ -1,4 +1,4 @@
-"""The scores of one parser on one variant of a treebank, and its changes from the first variant."""
+"""The scores of one parser on one variant of a treebank, and how it compares with the others."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -94,3 +94,34 @@ def _shared_results(run: ParserRun, baseline: ParserRun, bootstrap: Bootstrap) -
             sorted(changes.items(), key=lambda item: -abs(item[1]["value"]))
         )
     return figures
+
+
+def common_results(
+    runs: dict[str, list[SentenceCounts]], has_functions: bool, bootstrap: Bootstrap
+) -> dict[str, dict[str, Any]]:
+    """Return each variant's recall of the gold brackets that all variants have, which ranks them.
+
+    The best also gets its "lead" over the second best. If no bracket is common, nothing is ranked.
+    """
+    rows = []
+    for sentences in zip(*runs.values(), strict=True):
+        common = SharedBrackets(*sentences)
+        rows.append(
+            [(common.matched(side, has_functions), common.count) for side in range(len(runs))]
+        )
+    parts = {name: np.array([row[side] for row in rows]) for side, name in enumerate(runs)}
+    count = sum(row[0][1] for row in rows)
+    if len(runs) < 2 or not count:
+        return {}
+    found = {name: int(own[:, 0].sum()) for name, own in parts.items()}
+    results: dict[str, dict[str, Any]] = {
+        name: {
+            "value": round(100 * found[name] / count, 4),
+            "interval": bootstrap.interval(own),
+            "brackets": count,
+        }
+        for name, own in parts.items()
+    }
+    best, second, *_ = sorted(runs, key=lambda name: -found[name])
+    results[best]["lead"] = {"over": second, **bootstrap.difference(parts[best], parts[second])}
+    return results

@@ -102,10 +102,16 @@ class VariantTables:
         tables = []
         for condition, what in CONDITION_NAMES.items():
             runs = self._runs(condition)
+            common = [run.get("common_recall", {}) for run in runs]
             columns = {
-                "F1": with_best_marked(list(map(_f1, runs))),
-                "change of shared recall": _changes(runs, "shared_recall_change"),
-                "change of F1": _changes(runs, "f1_change"),
+                "common recall": with_best_marked(
+                    [TableCell(c.get("value"), interval=c.get("interval")) for c in common]
+                ),
+                "lead over the second": [_change(recall.get("lead")) for recall in common],
+                # Each of the next three is of other brackets in each variant, so none is the best.
+                "F1": list(map(_f1, runs)),
+                "change of shared recall": [_change(r.get("shared_recall_change")) for r in runs],
+                "change of F1": [_change(run.get("f1_change")) for run in runs],
                 "recall": _column(runs, "recall"),
                 "precision": _column(runs, "precision"),
                 "crossing brackets": _column(runs, "crossing_brackets"),
@@ -135,7 +141,8 @@ class VariantTables:
         key = "shared_recall_change_by_error"
         # The winner comes first, where a narrow screen shows it.
         others = sorted(
-            self._variants[1:], key=lambda v: -v["labelled"]["shared_recall_change"]["value"]
+            self._variants[1:],
+            key=lambda v: -v["labelled"].get("common_recall", {}).get("value", 0),
         )
         sizes: Counter[str] = Counter()
         for variant in others:

@@ -8,49 +8,59 @@ _MIN_TEST_SENTENCES, _MAX_MARGIN = 100, 2.5
 
 
 def conclusion(variants: list[Figures]) -> str:
-    """Return a sentence on which variant parses best without functions, by both measures."""
+    """Return which variant parses best without functions, by how much, and why."""
     first, *others = variants
-    first_f1 = f"{first['labelled']['f1']:.1f}"
     if not others:
-        return f"The only variant, {first['name']}, has an F1 of {first_f1}."
-    best = max(variants, key=lambda variant: variant["labelled"]["f1"])
-    if best is first:
-        by_f1 = f"No variant has a higher F1 than {first['name']}, at {first_f1}"
-    else:
-        by_f1 = (
-            f"The highest F1 is that of {best['name']}, {best['labelled']['f1']:.1f} against "
-            f"{first_f1} for {first['name']}"
-        )
-        if not _is_significant(best["labelled"]["f1_change"]):
-            by_f1 += ", which may be chance"
-
-    def shared_change(variant: Figures) -> float:
-        return float(variant["labelled"]["shared_recall_change"]["value"])
-
-    changed = [v for v in others if _is_significant(v["labelled"]["shared_recall_change"])]
-    gaining = [variant for variant in changed if shared_change(variant) > 0]
-    if not changed:
-        by_shared = "no variant differs by more than chance"
-    elif gaining:
-        by_shared = _describe_change(max(gaining, key=shared_change), "gains", len(gaining))
-    else:
-        losing = _describe_change(min(changed, key=shared_change), "loses", len(changed))
-        by_shared = f"no variant gains more than chance would give, and {losing}"
-    return f"{by_f1}; on the brackets shared with {first['name']}, {by_shared}."
+        return f"The only variant, {first['name']}, has an F1 of {first['labelled']['f1']:.1f}."
+    if "common_recall" not in first["labelled"]:
+        return f"The variants have no bracket in common, so they are not ranked. {_by_f1(variants)}"
+    ranked = sorted(variants, key=lambda variant: -variant["labelled"]["common_recall"]["value"])
+    # If the first variant wins, the one to explain is that which loses most.
+    changed = ranked[-1] if ranked[0] is first else ranked[0]
+    return f"{_describe_lead(ranked[0])} {_describe_change(changed, first)} {_by_f1(variants)}"
 
 
-def _describe_change(variant: Figures, verb: str, rivals: int) -> str:
+def _describe_lead(best: Figures) -> str:
+    """Say how far the best variant is ahead of the second, on the brackets that all have."""
+    recall = best["labelled"]["common_recall"]
+    lead = recall["lead"]
+    low, high = lead["interval"]
+    brackets = f"Of the {counted(recall['brackets'], 'bracket')} that all variants have"
+    if not lead["value"]:
+        return f"{brackets}, {best['name']} and {lead['over']} both find {recall['value']:.1f}%."
+    return (
+        f"{brackets}, {best['name']} finds most, {recall['value']:.1f}%. It leads {lead['over']} "
+        f"by {lead['value']:.1f} points (95% interval {low:+.1f} to {high:+.1f})"
+        f"{'' if _is_significant(lead) else ', which may be chance'}."
+    )
+
+
+def _describe_change(variant: Figures, first: Figures) -> str:
     """Say by how much a variant's shared recall changes, and which errors make most of that."""
-    value = variant["labelled"]["shared_recall_change"]["value"]
-    by_error = variant["labelled"]["shared_recall_change_by_error"]
+    change = variant["labelled"]["shared_recall_change"]
+    opening = f"On the brackets that it shares with {first['name']}, {variant['name']}"
+    if not _is_significant(change):
+        return f"{opening} differs by no more than chance."
+    value, by_error = change["value"], variant["labelled"]["shared_recall_change_by_error"]
     kind = max(by_error, key=lambda kind: by_error[kind]["value"] * value)
     cause = "sentences without a parse" if kind == "no parse" else f"errors of the type “{kind}”"
-    if rivals > 1:
-        verb += " most,"
     return (
-        f"{variant['name']} {verb} {abs(value):.1f} points of recall, "
+        f"{opening} {'gains' if value > 0 else 'loses'} {abs(value):.1f} points of recall, "
         f"of which {abs(by_error[kind]['value']):.1f} come from "
-        f"{'fewer' if value > 0 else 'more'} {cause}"
+        f"{'fewer' if value > 0 else 'more'} {cause}."
+    )
+
+
+def _by_f1(variants: list[Figures]) -> str:
+    """Say which variant has the highest F1 against its own gold trees."""
+    first, best = variants[0], max(variants, key=lambda variant: variant["labelled"]["f1"])
+    first_f1 = f"{first['labelled']['f1']:.1f}"
+    if best is first:
+        return f"No variant has a higher F1 than {first['name']}, at {first_f1}."
+    doubt = "" if _is_significant(best["labelled"]["f1_change"]) else ", which may be chance"
+    return (
+        f"The highest F1 is that of {best['name']}, {best['labelled']['f1']:.1f} against "
+        f"{first_f1} for {first['name']}{doubt}."
     )
 
 

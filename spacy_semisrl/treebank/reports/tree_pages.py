@@ -1,7 +1,7 @@
 """The pages of `treebank view`: trees alone, parses beside their gold trees, and two parses."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +20,8 @@ from ..scheme import Scheme
 from ..tree import Tree
 
 _ERROR_MARKS = ["missing", "extra", WRONG_FUNCTION]
+# The size of a change, the sentence's number negated, the change in words, and the two parses
+_Change = tuple[int, int, str, Sequence[ScoredParse]]
 
 
 class Selection(NamedTuple):
@@ -114,40 +116,54 @@ def write_changes_page(
     selection: Selection,
     *,
     with_functions: bool = False,
+    report: str = "",
 ) -> None:
     """Draw the sentences that the first of two parses wins and loses most, half the limit each.
 
     If they are of one treebank, the one with fewer wrong brackets wins. If they are of two, which
-    are variants, it is the one that finds more of the gold brackets that both have.
+    are variants, it is the one that finds more of the gold brackets that both have. `report` is
+    the address of the page that links to this one.
     """
     drawer, half = _ParseDrawer(treebanks[0], selection), (selection.limit + 1) // 2
     pairs = (list(chain.from_iterable(parses)) for parses in zip(*treebanks, strict=False))
-    counts = Counter[int]()
-    # For each direction, a heap of the largest changes so far
-    largest: dict[int, list[tuple[int, int, str, Sequence[ScoredParse]]]] = {1: [], -1: []}
+    # Both by the direction of the change, and by whether the loser has no parse at all
+    counts = Counter[tuple[int, bool]]()
+    largest: dict[tuple[int, bool], list[_Change]] = defaultdict(list)
     for pair in filter(drawer.is_selected, pairs):
         gain, remark = _gain(pair[0], pair[1], with_functions)
-        direction = (gain > 0) - (gain < 0)
-        counts[direction] += 1
-        if direction:
-            heapq.heappush(largest[direction], (abs(gain), -pair[0].number, remark, pair))
-            if len(largest[direction]) > half:
-                heapq.heappop(largest[direction])
-    sections = [
-        PageSection(
-            f"{names[0]} {verb} most",
-            [
-                DrawnSentence(pair[0].number, pair[0].gold, remark, drawer.groups(pair, names))
-                for _, _, remark, pair in sorted(largest[direction], reverse=True)
-            ],
+        kind = (gain > 0) - (gain < 0), pair[gain > 0].counts.is_failed
+        counts[kind] += 1
+        if gain:
+            heapq.heappush(largest[kind], (abs(gain), -pair[0].number, remark, pair))
+            if len(largest[kind]) > half:
+                heapq.heappop(largest[kind])
+
+    def section(what: str, kind: tuple[int, bool], limit: int) -> PageSection:
+        sentences = [
+            DrawnSentence(pair[0].number, pair[0].gold, remark, drawer.groups(pair, names))
+            for _, _, remark, pair in sorted(largest[kind], reverse=True)[:limit]
+        ]
+        drawn = f", {len(sentences):,} drawn" if len(sentences) < counts[kind] else ""
+        return PageSection(f"{names[0]} {what} ({counts[kind]:,}{drawn})", sentences)
+
+    sections = []
+    for direction, verb, loser in (1, "wins", names[1]), (-1, "loses", "it"):
+        # A missing parse is always the largest change, but shows little, so these get fewer places.
+        unparsed = min(counts[direction, True], max(half // 4, half - counts[direction, False]))
+        sections.append(
+            section(f"{verb}, parse against parse", (direction, False), half - unparsed)
         )
-        for direction, verb in ((1, "wins"), (-1, "loses"))
-    ]
+        if counts[direction, True]:
+            sections.append(
+                section(f"{verb}, as {loser} has no parse", (direction, True), unparsed)
+            )
+    won, lost = (counts[direction, False] + counts[direction, True] for direction in (1, -1))
     summary = (
         f"Of {counted(counts.total(), 'sentence')}{selection.description()}, {names[0]} wins "
-        f"{counts[1]:,} and loses {counts[-1]:,}."
+        f"{won:,} and loses {lost:,}. Where both have a parse, it wins {counts[1, False]:,} "
+        f"and loses {counts[-1, False]:,}."
     )
-    _write(path, f"{names[0]} against {names[1]}", summary, sections, _ERROR_MARKS)
+    _write(path, f"{names[0]} against {names[1]}", summary, sections, _ERROR_MARKS, report)
 
 
 def _gain(one: ScoredParse, other: ScoredParse, with_functions: bool) -> tuple[int, str]:
@@ -220,7 +236,20 @@ class _ParseDrawer:
 
 
 def _write(
-    path: Path, title: str, summary: str, sections: list[PageSection], marks: list[str]
+    path: Path,
+    title: str,
+    summary: str,
+    sections: list[PageSection],
+    marks: list[str],
+    report: str = "",
 ) -> None:
     template = Path(__file__).parent / "templates" / "trees.html"
-    write_page(template, path, heading=title, summary=summary, sections=sections, marks=marks)
+    write_page(
+        template,
+        path,
+        heading=title,
+        summary=summary,
+        sections=sections,
+        marks=marks,
+        report=report,
+    )

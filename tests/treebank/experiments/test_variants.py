@@ -21,7 +21,11 @@ from spacy_semisrl.treebank import (
     transform,
 )
 from spacy_semisrl.treebank.experiments.variants_config import read_treebanks
+from spacy_semisrl.treebank.experiments.variants_scores import common_results
+from spacy_semisrl.treebank.parameters import default_parameters
+from spacy_semisrl.treebank.parseval import count_brackets
 from spacy_semisrl.treebank.pcfg.parser import PCFG
+from spacy_semisrl.treebank.scheme import choose_scheme
 from spacy_semisrl.treebank.splits import held_out_folds
 
 from support import ROOT, needs_browser, run, shown_in_browser
@@ -112,7 +116,7 @@ def test_the_papers_config_runs_on_files_of_those_names(tmp_path):
     ):
         convert(TREES / source, tmp_path / name, to_format="export3")
         (tmp_path / name).write_text((tmp_path / name).read_text("utf-8"), "latin-1")
-    results = compare(ROOT / "configs" / "kuebler-2005.cfg", data=tmp_path)
+    results = compare(ROOT / "spacy_semisrl/configs" / "kuebler-2005.cfg", data=tmp_path)
     assert [
         variant["name"] for treebank in results["treebanks"] for variant in treebank["variants"]
     ] == [
@@ -263,9 +267,12 @@ def test_the_report_concludes_marks_warns_and_has_its_tables_as_files(tmp_path, 
     assert sum(c["value"] for c in by_error.values()) == pytest.approx(change["value"], abs=0.01)
     page = html.parse(tmp_path / "report.html").getroot()
     conclusion = page.find(".//li").text_content()
+    lead = first["common_recall"]["lead"]
+    assert f"It leads NU by {lead['value']:.1f} points (95% interval +" in conclusion
+    assert lead["value"] == -change["value"]
     assert f"No variant has a higher F1 than +a_1, at {first['f1']:.1f}" in conclusion
     assert change["interval"][1] < 0 and f"NU loses {-change['value']:.1f} points" in conclusion
-    assert page.find_class("best")[0].text == f"★ {first['f1']:.2f}"
+    assert page.find_class("best")[0].text == f"★ {first['common_recall']['value']:.2f}"
     assert page.find_class("loss")[0].text_content().endswith(f"{-change['value']:.2f}*")
     assert "too small" in page.find_class("warning")[0].text and "too small" in caplog.text
     links = [link.get("href") for link in page.iter("a") if link.get("href")[0] != "#"]
@@ -279,7 +286,38 @@ def test_the_report_concludes_marks_warns_and_has_its_tables_as_files(tmp_path, 
     ]
     assert float(rows[1]["change of shared recall, high"]) == change["interval"][1]
     latex = (tmp_path / "tables" / "t.pcfg.labelled.tex").read_text("utf-8")
-    assert rf"+a\_1 & $\mathbf{{{first['f1']:.2f}}}" in latex and r"not parsed, \%" in latex
+    assert (
+        rf"+a\_1 & $\mathbf{{{first['common_recall']['value']:.2f}}}" in latex
+        and r"not parsed, \%" in latex
+    )
+
+
+def test_variants_are_ranked_on_the_same_brackets_and_the_best_is_tested_against_the_second():
+    def counts(gold, parsed):
+        (tree,), (parse,) = trees_of(gold), trees_of(parsed)
+        return count_brackets(tree, parse, default_parameters(choose_scheme("penn")))
+
+    # Only A and B are in all variants. "deep" finds most brackets, but they are its own.
+    plain = "(S (A (X a) (X b)) (B (X c) (X d)) (X e))"
+    deep = "(T (A (C (X a)) (C (X b))) (B (C (X c)) (C (X d))) (X e))"
+    short = "(U (A (X a) (X b)) (B (X c) (X d)))"
+    runs = {
+        "plain": [counts(plain, plain), counts(plain, plain.replace("B", "Z"))] * 50,
+        "deep": [counts(deep, deep.replace("A", "Z"))] * 100,
+        "short": [counts(short, short)] * 100,
+    }
+    common = common_results(runs, False, Bootstrap(100, 1000, 0))
+    assert [(c["value"], c["brackets"]) for c in common.values()] == [
+        (75, 200),
+        (50, 200),
+        (100, 200),
+    ]
+    lead = common["short"]["lead"]
+    assert (lead["over"], lead["value"]) == ("plain", 25) and "lead" not in common["plain"]
+    assert lead["interval"] == pytest.approx([20.1, 29.9], abs=0.8)
+    renamed = plain.replace("(A", "(D").replace("(B", "(E").replace("(S", "(F")
+    apart = {"plain": runs["plain"][:1], "renamed": [counts(renamed, renamed)]}
+    assert common_results(apart, False, Bootstrap(1, 10, 0)) == {}
 
 
 def test_the_kept_parses_are_never_read_as_part_of_the_treebank(tmp_path):
