@@ -14,7 +14,8 @@ from ..syntax.examples import TrainingExample
 from ..syntax.tree import DependencyTree
 from ..util.diagnostics import Diagnostics, quote
 from ..util.errors import SemisrlError
-from ..values.amounts import AMOUNT_TYPES, MONEY, NUMBER, PERCENT, QUANTITY, Amount, AmountReader
+from ..values.amount_reader import AmountReader
+from ..values.amounts import AMOUNT_TYPES, MONEY, NUMBER, PERCENT, QUANTITY, Amount
 from ..values.currencies import currencies_of
 from ..values.dates import is_date, read_date
 from ..values.names import Aliases
@@ -205,7 +206,8 @@ class _Fillers:
         while start > max(filler.start - _MAX_CONTEXT, 0) and not doc[start].is_sent_start:
             before = doc[start - 1]
             # "29.9 [mln tonnes]", "7 [1/2 pct]"
-            is_rest = "/" in doc[start].text or doc[start].lower_ in self._words.multipliers
+            word = doc[start].lower_
+            is_rest = "/" in word or word[0] == "-" or word in self._words.multipliers
             is_cut = before.like_num and is_rest
             is_cue = before.lower_ in self._words.lists["vague"]
             if before.whitespace_ and not (before.is_currency or is_cut or is_cue):

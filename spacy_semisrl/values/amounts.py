@@ -1,18 +1,16 @@
 """Amounts: a number or a range with its currency, unit or per cent sign."""
 
-import unicodedata
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..data.frames import Value
 from .currencies import Currency, currencies_of
-from .numbers import Number, number_at, ordinal, past_linking_words, plain_number
+from .numbers import Number, number_at, past_linking_words, plain_number
 from .units import unit_at
 from .words import Tokens, Words
 
 AMOUNT_TYPES = NUMBER, QUANTITY, MONEY, PERCENT = "number", "quantity", "money", "percent"
 _TIME_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
-_YEARS = range(1900, 2100)
 
 
 @dataclass(frozen=True)
@@ -56,151 +54,37 @@ class Amount:
         return replace(self, number=number, high=self.high and self.high * factor)
 
 
-class AmountReader:
-    """Reads the amounts of a filler.
+class AmountGrammar:
+    """Reads the amount that begins at a token.
 
     Args:
-        text: The filler, with any words around it that may complete an amount. A role's span may
-            end at "1.5 billion" where the text goes on with "dlrs".
+        tokens: A filler, with any words around it.
         words: The words of its language.
         wanted: The role's type, which decides what "pounds" and "5m" are.
-        filler: The offsets of the filler in `text`. By default, it is all of it.
+        end: The position after the filler's last token.
 
     Attributes:
-        amounts: Those that lie in the filler, wholly or in part.
+        is_doubtful: Whether something that was read is vague or may mean two things.
     """
 
-    def __init__(
-        self, text: str, words: Words, wanted: str, filler: tuple[int, int] | None = None
-    ) -> None:
-        self.tokens = tokens = Tokens(text)
-        self._words, self._lists, self._wanted = words, words.lists, wanted
-        self._currencies = currencies_of(words)
-        start, end = filler or (0, len(text))
-        first = sum(token.end <= start for token in tokens)
-        self._end = sum(token.start < end for token in tokens)
-        self._is_doubtful = False
-        self.amounts: list[Amount] = []
-        at = 0
-        while at < self._end:
-            if amount := self._range(at):
-                if amount.end > first and not self._is_label(amount):
-                    self.amounts.append(amount)
-                at = amount.end
-            else:
-                self._is_doubtful |= at >= first and self._may_belong_to_number(at)
-                at += 1
+    def __init__(self, tokens: Tokens, words: Words, wanted: str, end: int) -> None:
+        self.tokens, self._words, self._wanted, self._end = tokens, words, wanted, end
+        self._lists, self._currencies = words.lists, currencies_of(words)
+        self.is_doubtful = self._has_read = False
 
-    def amount(self) -> Amount | None:
-        """Return the filler's one amount of the wanted type, or None if it has none or several."""
-        found = self.amounts[:1] + [a for a in self.amounts[1:] if not self._is_aside(a)]
-        if self._wanted in (MONEY, PERCENT):
-            found = [a for a in found if self._may_be_wanted(a)] or found
-        if len(found) == 2 and (part := self._part_of_whole(*found)):
-            found = [part]
-        if len(found) != 1 or self._is_doubtful:
-            return None
-        (amount,) = found
-        if not self._words.is_listed and self.tokens.key(amount.end).isalpha():
-            return None  # The next word may be a multiplier.
-        if amount.kind == NUMBER and self._wanted in (MONEY, PERCENT):
-            return self._without_unit(amount)
-        is_right = amount.kind == self._wanted or {amount.kind, self._wanted} == {NUMBER, QUANTITY}
-        return amount if is_right else None
-
-    def counts_a_noun(self, amount: Amount) -> bool:
-        """Return whether a word follows an amount that may be what it counts."""
-        word = self.tokens.key(self.tokens.past_hyphen(amount.end))
+    def is_noun(self, at: int) -> bool:
+        """Return whether a token may be what a number before it counts."""
+        word = self.tokens.key(self.tokens.past_hyphen(at))
         return word.isalpha() and word not in self._lists["function_words"]
 
-    def leaves_out_unit(self, amount: Amount) -> bool:
-        """Return whether the filler goes on after an amount, with what may be an unknown unit."""
-        key = self.tokens.key(amount.end)
-        return amount.end < self._end and key not in {*".,;:)", *self._lists["function_words"]}
-
-    def _may_be_wanted(self, amount: Amount) -> bool:
-        """Return whether an amount is of the wanted kind, or may have left out its unit."""
-        is_bare = amount.kind == NUMBER and not (
-            self.counts_a_noun(amount) or self._is_year(amount)
-        )
-        return is_bare or amount.kind == self._wanted
-
-    def _without_unit(self, amount: Amount) -> Amount | None:
-        """Return a bare number as money or as a percentage, if it can be nothing else."""
-        number, is_in_filler = amount.number, amount.end < self._end
-        if self._wanted == PERCENT and number.is_share:
-            return replace(amount.times(100), unit="%")
-        if (is_in_filler and self.counts_a_noun(amount)) or number.is_share:
-            return None
-        if self._wanted == MONEY:
-            return None if self._is_year(amount) or self.counts_a_noun(amount) else amount
-        # "to 8 from 9 pct". But 1/2 or 0.5 may be a half.
-        return replace(amount, unit="%") if 1 <= number.value <= 100 else None
-
-    def _is_aside(self, amount: Amount) -> bool:
-        """Return whether a later amount only says the first again, or describes what it measures.
-
-        Examples are "(80 mln dlrs)", ", or $25 a share" and "of 1986 wheat".
-        """
-        first = self.amounts[0]
-        between = [token.key for token in self.tokens[first.end : amount.start]]
-        if between.count("(") > between.count(")"):
-            return True
-        if not self._lists["or"].isdisjoint(between):
-            return (amount.unit, amount.per) != (first.unit, first.per)
-        is_added = "," in between or not self._lists["and"].isdisjoint(between)
-        is_minor = amount.kind in (NUMBER, PERCENT) and first.kind in (QUANTITY, MONEY)
-        return is_minor and amount.kind != self._wanted and bool(between) and not is_added
-
-    def _part_of_whole(self, part: Amount, whole: Amount) -> Amount | None:
-        """Return the first amount of "200 of its 1,500 workers", with the unit of the second."""
-        is_part = part.kind == NUMBER and 1 <= part.number.value < whole.number.value
-        if is_part and self.tokens.key(part.end) in self._lists["of"]:
-            return replace(whole, number=part.number, high=part.high)
-        return None
-
-    def _is_label(self, amount: Amount) -> bool:
-        """Return whether a number names something, as in "No. 2", "B747" and "3rd"."""
-        tokens, start = self.tokens, amount.start
-        before = start - 1 - (tokens.key(start - 1) == "-" and tokens.is_glued(start))
-        if tokens.is_glued(before + 1) and tokens[before].is_word and amount.kind != MONEY:
-            return True
-        if amount.kind != NUMBER:
-            return False
-        is_glued = tokens.is_glued(amount.end) and tokens[amount.end].is_word
-        return is_glued or tokens.key(start - 1) in self._lists["labels"]
-
-    def _may_belong_to_number(self, at: int) -> bool:
-        """Return whether a token that was not read may change an amount, as in "10^3" or "- 5"."""
-        tokens, words, key = self.tokens, self._words, self.tokens.key(at)
-        if _is_numeric(key) or (key in words.multipliers and len(key) > 2):
-            return True
-        is_after = bool(self.amounts) and at == tokens.past_hyphen(self.amounts[-1].end)
-        if key.isalpha():
-            is_part = key in words.fractions or any(part in key for part in self._lists["hundreds"])
-            is_rank = tokens.key(at - 1) == "-" and ordinal(key, words.language)
-            return is_after and self.amounts[-1].kind == NUMBER and bool(is_part or is_rank)
-        is_before = _is_numeric(tokens.key(at + 1))
-        is_operator = key in "+^*\u00d7" and tokens.is_glued(at)
-        is_currency = unicodedata.category(key[0]) == "Sc" and (is_before or is_after)
-        return (
-            is_currency
-            or (is_operator and is_before)
-            or (key == "-" and is_before and not at)
-            or key == "^"
-        )
-
-    def _is_year(self, amount: Amount) -> bool:
-        key = self.tokens.key(amount.start)
-        return key.isdecimal() and amount.end == amount.start + 1 and int(key) in _YEARS
-
-    def _range(self, at: int) -> Amount | None:
+    def amount_at(self, at: int) -> Amount | None:
         """Return the range that begins at a token, or else the single amount."""
         tokens, lists = self.tokens, self._lists
         is_between = not lists["between"].isdisjoint(map(tokens.key, (at - 1, at - 2)))
         low = self._single(at, joins_and=not is_between)
         if low is None:
             return None
+        self._has_read = True
         link = tokens.key(low.end)
         # Beyond the filler, "to" begins another role: "from 8 pct to 9 pct".
         is_linked = (
@@ -211,7 +95,7 @@ class AmountReader:
         high = self._single(low.end + 1) if is_linked else None
         if high is None or (low.unit and high.unit and low.unit != high.unit):
             return self._single(at) if is_between else low
-        self._is_doubtful |= tokens.key(high.end) == link == "-" and high.kind == NUMBER  # 1-800-55
+        self.is_doubtful |= tokens.key(high.end) == link == "-" and high.kind == NUMBER  # 1-800-55
         start, end = low.number, high.number
         # In "20 to 30 mln", the multiplier and the cents count for both.
         scale = end.scale
@@ -251,7 +135,7 @@ class AmountReader:
             tokens.key(start - 1) in self._lists["of"]
             and tokens.key(start - 2) in self._lists["vague"]
         ):
-            self._is_doubtful = True
+            self.is_doubtful = True
         amount = self._with_unit(self._with_short_multiplier(number, before), start, before)
         if amount.kind in (MONEY, QUANTITY):
             amount = self._with_rate(amount)
@@ -269,10 +153,14 @@ class AmountReader:
         """Return a sign or a code that may stand before its number."""
         tokens = self.tokens
         if tokens.key(at).isalpha() and tokens.key(at + 1) == "$" and tokens.is_glued(at + 1):
-            known = self._currencies.at(tokens, at)
-            return known if known and known.end == at + 2 else Currency("other dollar", at + 2)
+            known = self._currencies.at(tokens, at)  # "C$", "MXN$"
+            return Currency(known.name if known and known.size == 1 else "other dollar", at + 2)
         found = self._currencies.at(tokens, at)
-        return found if found and found.size == 1 and len(tokens.key(found.end - 1)) <= 3 else None
+        if found is None or found.size < 1:
+            return None
+        # A name before a number is rare: "Euro 500", but not "the dollar 5 pct".
+        is_name = len(tokens.key(found.end - 1)) > 3
+        return None if is_name and self._wanted != MONEY else found
 
     def _article(self, at: int) -> Number | None:
         """Return 1 for the article of "a tonne" or "einen Euro"."""
@@ -283,7 +171,9 @@ class AmountReader:
         end = unit[1] if unit else (found := self._currencies.at(tokens, at + 1)) and found.end
         # "a dollar loan" has no amount, and "a year" after another amount is its rate.
         is_alone = (
-            end and not self.amounts and (end >= self._end or tokens.key(end) in self._lists["of"])
+            end
+            and not self._has_read
+            and (end >= self._end or tokens.key(end) in self._lists["of"])
         )
         return Number(Fraction(1), at + 1) if is_alone else None
 
@@ -295,7 +185,7 @@ class AmountReader:
             return number
         is_money = before or self._wanted == MONEY or self._currencies.at(tokens, at + 1)
         after = tokens.key(at + 1)
-        is_count = self._wanted == NUMBER or after.endswith("s") or after == "people"
+        is_count = self._wanted == NUMBER or after == "people" or self._is_plural(at + 1)
         has_unit = after.isalpha() and unit_at(tokens, at + 1, self._words)
         if (
             is_money
@@ -306,12 +196,16 @@ class AmountReader:
             return Number(number.value * size, at + 1, size)
         # "5m" may be metres or millions.
         is_open = key == "m" and tokens.is_glued(at) and not tokens.is_glued(at + 1)
-        self._is_doubtful |= is_open or key in ("b", "k", "tn")
+        self.is_doubtful |= is_open or key in ("b", "k", "tn")
         return number
+
+    def _is_plural(self, at: int) -> bool:
+        word = self.tokens.key(at)
+        return self.is_noun(at) and self._words.stem(word) != word
 
     def _with_unit(self, number: Number, start: int, before: Currency | None) -> Amount:
         tokens, words = self.tokens, self._words
-        if tokens.key(number.end) == "+" and not _is_numeric(tokens.key(number.end + 1)):
+        if tokens.key(number.end) == "+" and not tokens.is_numeric(number.end + 1):
             number = number._replace(end=number.end + 1)  # "1,250+"
         at = past_linking_words(number, tokens, words)
         if (tokens.key(at), tokens.key(at + 1)) == (",", "-"):  # "5,- Euro"
@@ -345,7 +239,7 @@ class AmountReader:
         if found is None:
             return None
         # In "in 1986 $5 million" the sign is the next number's, and "5 c" is no money.
-        is_next_ones = tokens.is_glued(found.end) and _is_numeric(tokens.key(found.end))
+        is_next_ones = tokens.is_glued(found.end) and tokens.is_numeric(found.end)
         is_letter = found.end == at + 1 and tokens.key(at) in ("c", "p")
         return None if is_next_ones or (is_letter and self._wanted != MONEY) else found
 
@@ -366,7 +260,7 @@ class AmountReader:
         """Return an amount with the "a share" or "per day" after it."""
         tokens, lists, at = self.tokens, self._lists, self.tokens.past_hyphen(amount.end)
         link = tokens.key(at)
-        if link in lists["each"] and not self.counts_a_noun(replace(amount, end=at + 1)):
+        if link in lists["each"] and not self.is_noun(at + 1):
             return replace(amount, per="each", end=at + 1)
         if link not in lists["per"] | lists["articles"] | lists["each"]:
             return amount
@@ -388,7 +282,3 @@ class AmountReader:
         if size and (unit := unit_at(tokens, size.end, self._words)):
             return replace(amount, per=f"({plain_number(size.value)} {unit[0]})", end=unit[1])
         return amount
-
-
-def _is_numeric(key: str) -> bool:
-    return key[-1:].isnumeric()

@@ -105,7 +105,8 @@ class Currencies:
         key, lists = tokens.key(at), self._words.lists
         if key.upper() not in self._codes or key in lists["no_codes"]:
             return False
-        return tokens[at].text.isupper() or key in lists["lower_case_codes"]
+        is_sure = tokens[at].text.isupper() or tokens.key(at + 1) == "$"
+        return is_sure or key in lists["lower_case_codes"]
 
 
 @cache

@@ -193,14 +193,22 @@ class _Resolver:
         elif re.fullmatch("[NO]Y?", after):
             right = right + [symbol for symbol in left if symbol.letter == "M"]
         days = [int(symbol.meaning) for symbol in (*left, *right) if symbol.letter in ("N", "O")]
-        if (before + after).count("M") == 1 and days != sorted(days):
-            raise _Unreadable  # "April 27 to 3"
+        months = (before + after).count("M")
+        is_open = not months or (months == 1 and days != sorted(days))  # "3/11", "April 27 to 3"
+        if days and is_open and "U" not in before + after:
+            raise _Unreadable
         if re.search("[YX]", after) and not re.search("[YXDRU]", before):
             last = self._period(right)
             return _Resolver(last.start, PAST)._period(left, is_sure=True), last
-        first = self._period(left)
         if re.search("[DRU]", after):
-            return first, self._period(right)
+            return self._period(left), self._period(right)
+        if re.fullmatch("[MNO]+", before + after):
+            # A range that has begun and not ended is meant in any tense.
+            first = _Resolver(self.today, PAST)._period(left, is_sure=True)
+            last = _Resolver(first.start, FUTURE)._period(right, is_sure=True)
+            if last.end >= self.today:
+                return first, last
+        first = self._period(left)
         return first, _Resolver(first.start, FUTURE)._period(right, is_sure=True)
 
     def _period(self, symbols: list[_Symbol], is_sure: bool = False) -> Period:

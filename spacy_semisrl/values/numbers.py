@@ -52,7 +52,7 @@ def number_at(tokens: Tokens, at: int, words: Words, *, joins_and: bool = True) 
         if not tokens.key(start).isalpha() or not (rest := _simple(tokens, start, words, True)):
             break
         group = _multiplied(rest, tokens, words)
-        if has_and and group.is_share:  # "a million and a half"
+        if has_and and group.is_share and group.value < 1:  # "a million and a half"
             group = Number(group.value * (last.scale if last.scale > 100 else 1), group.end)
         elif (
             group.is_share
@@ -62,10 +62,14 @@ def number_at(tokens: Tokens, at: int, words: Words, *, joins_and: bool = True) 
         ):
             break
         elif last.scale == 100 < group.scale:  # "nine hundred and two thousand"
-            group = group._replace(value=group.value + groups.pop().value * group.scale)
+            while groups and groups[-1].scale < group.scale:
+                group = group._replace(value=group.value + groups.pop().value * group.scale)
         elif group.scale > last.scale:
             break
         groups.append(group)
+    # "two hundred point five"
+    if groups[-1].scale > 1 or len(groups) > 1:
+        groups[-1] = _with_spoken_decimals(groups[-1], tokens, words)
     if len(groups) == 1:
         return groups[0]
     return Number(sum((group.value for group in groups), Fraction()), groups[-1].end)
@@ -146,6 +150,9 @@ def _with_spoken_decimals(whole: Number, tokens: Tokens, words: Words) -> Number
         return whole
     digits, at = "", whole.end + 1
     while len(digits) < _MAX_DIGITS and tokens.key(at).isalpha():
+        if tokens.key(at) in words.lists["zeros"]:
+            digits, at = digits + "0", at + 1
+            continue
         if not (part := _whole(tokens, at, words)):
             break
         digits, at = digits + str(int(part.value)), part.end
@@ -190,6 +197,8 @@ def _whole(tokens: Tokens, at: int, words: Words) -> Number | None:
     if not key.isalpha():
         value = _digits(key, words.decimal_mark) if key[-1:].isdecimal() else None
         return None if value is None else Number(value, at + 1)
+    if key in words.lists["zeros"] and len(key) > 2:
+        return Number(Fraction(0), at + 1)
     if key in words.lists["vague"]:  # text2num takes "hundreds" for 100.
         return None
     if key.endswith("einhalb") and (count := cardinal(key.removesuffix("einhalb"), "de")):

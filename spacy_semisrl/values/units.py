@@ -39,10 +39,18 @@ def _plain_unit(tokens: Tokens, at: int, words: Words) -> tuple[str, int] | None
     if at >= len(tokens):
         return None
     symbol = tokens[at].text.removesuffix(".")
+    key = tokens[at].key
+    if (
+        _PREFIX.fullmatch(key)
+        and tokens.key(at + 1)
+        and (name := _spelled(key + tokens.key(at + 1), words))
+    ):
+        at += 1  # "kilo watt"
     # Letter case tells MT, the trade's tonne, from Mt.
-    if symbol != "Mt" and (found := words.units.at(tokens, at)):
+    elif symbol != "Mt" and (found := words.units.at(tokens, at)):
         return found
-    name = _named(symbol) if _SYMBOL.fullmatch(symbol) else _spelled(tokens[at].key, words)
+    else:
+        name = _named(symbol) if _SYMBOL.fullmatch(symbol) else _spelled(key, words)
     if name is None:
         return None
     after = tokens.past_hyphen(at + 1)

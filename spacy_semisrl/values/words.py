@@ -53,6 +53,10 @@ class Tokens(list[Token]):
         """Return a token's key, or "" if there is no such token."""
         return self[at].key if 0 <= at < len(self) else ""
 
+    def is_numeric(self, at: int) -> bool:
+        """Return whether a token is made of digits, or is a sign such as "½"."""
+        return self.key(at)[-1:].isnumeric()
+
     def is_glued(self, at: int) -> bool:
         """Return whether a token follows the one before it with no space."""
         return 0 < at < len(self) and self[at].start == self[at - 1].end

@@ -6,7 +6,8 @@ from babel.numbers import format_decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_semisrl.values.amounts import AMOUNT_TYPES, AmountReader
+from spacy_semisrl.values.amount_reader import AmountReader
+from spacy_semisrl.values.amounts import AMOUNT_TYPES
 from spacy_semisrl.values.currencies import currencies_of
 from spacy_semisrl.values.words import LANGUAGES, words_of
 
@@ -57,6 +58,15 @@ NUMBERS = {
     "- 5": None,
     "a twenty-first": None,
     "1-800-555": None,
+    "negative one": -1,
+    "three dozens": 36,
+    "nought point zero eight": 0.08,
+    "two hundred point five": 200.5,
+    "a hundred trillionths": None,
+    "two and a thirtieth": None,
+    "three first prizes": 3,
+    "dozens": None,
+    "two thousand eight hundred five billion": 2805 * 10**9,
     "hundreds": None,
     "several thousand": None,
     "tens of millions": None,
@@ -78,6 +88,10 @@ QUANTITIES = {
     "up to 20,000 metric tons": (20_000, "tonne"),
     "a 25,000-tonne cargo": (25_000, "tonne"),
     "20-25,000 tonnes": ((20_000, 25_000), "tonne"),
+    "[1m] is enough": None,
+    "5m shares": (5_000_000, None),
+    "two kilo watt hours": (2, "kilowatt_hour"),
+    "two kilos of rice": (2, "kilogram"),
     "5,000 mt": (5000, "tonne"),
     "12,000 long tons": (12_000, "long_ton"),
     "a tonne": (1, "tonne"),
@@ -123,6 +137,11 @@ MONEY = {
     "105/107 dlrs": None,
     "75 USD million": None,
     "100 ₡": None,
+    "MXN$15": (15, "MXN"),
+    "Euro 500": (500, "EUR"),
+    "MAUD 60": None,
+    "15 USD 50 each": None,
+    "one fifty five dollars": None,
     "45 cts": (0.45, "USD"),
     "45 cts a share": (0.45, "USD/share"),
     "210p": (2.1, "GBP"),

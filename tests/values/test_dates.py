@@ -74,6 +74,7 @@ RELATIVE = {
     "in the week ended February 26": ["1987-02-20/1987-02-26"] * 2 + [None],
     "April 27 to 3": [None] * 3,
     "between May 4": [None] * 3,
+    "from February to April": ["1987-02/1987-04"] * 3,
     "last week": ["1987-W09"] * 3,
     "earlier this month": ["1987-03"] * 3,
     "next year": ["1988"] * 3,
