@@ -17,6 +17,9 @@ from spacy_semisrl import read, view
 
 FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 WIDTH, HEIGHT = 1280, 900
+in_both_browsers = pytest.mark.parametrize(
+    "tab", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
+)
 
 # Returns the middle of an element of a row, or of the whole page, after scrolling to it.
 _PLACE = """(selector, text, row) => {
@@ -93,6 +96,9 @@ class Tab:
     def click(self, selector, text=None, row=None):
         self.drag(self.place(selector, text, row))
 
+    def double_click(self, selector, text=None):
+        self.click_twice(self.place(selector, text))
+
     def drag(self, *places):
         self.actions += 1
         self.move_pressed(places)
@@ -106,24 +112,36 @@ class Tab:
         self.select(words, row)
         self.type(name, "Enter")
 
+    def rename(self, old, new):
+        """Rename everywhere, by keys, as the list of names moves while a model is trained."""
+        buttons = "[...document.querySelectorAll('#inventory button')]"
+        self.js(f"(old) => {buttons}.find((button) => button.textContent === old).focus()", old)
+        self.press("Enter", *new, "Enter")
+
     def type(self, text, *keys):
         self.press(*text, *keys)
 
     def press(self, *keys):
-        for key in keys:
-            self.actions += 1
-            self.press_together(key.split("+") if len(key) > 1 else [key])
+        self.actions += len(keys)
+        self.press_each([key.split("+") if len(key) > 1 else [key] for key in keys])
+
+    def options(self):
+        """Return the palette's names, each after its key."""
+        return self.js(
+            """() => [...document.querySelectorAll("#options [role=option]")].map(
+              ({ children: [key, name] }) => `${key.textContent} ${name.textContent}`.trim())"""
+        )
 
     def act_at_random(self, seed, count):
         """Press keys, and click and drag on the rows, as a user might who does not look."""
         generator = random.Random(seed)
-        keys = [*"aarnsuuyzjkjftepx1122+Q", "Enter", "Escape", "Delete", "ArrowRight"]
+        keys = [*"aarnsuuyzjkjfv@@&-1122+Q", "Enter", "Tab", "Escape", "Delete", "ArrowRight"]
         for _ in range(count):
             places = self.js(_PLACES)
             if places and generator.random() < 0.4:
                 self.drag(*generator.choices(places, k=generator.choice([1, 2])))
             else:
-                self.js("() => (typingUntil = 0)")
+                self.js("() => ([typingUntil, palette.lastNumber] = [0, null])")
                 self.press(generator.choice(keys))
         self.press("Escape")
 
@@ -148,7 +166,7 @@ class ChromiumTab(Tab):
 
     def __init__(self, context, faults):
         self.page, self._faults = context.new_page(), faults
-        self.page.on("pageerror", faults.append)
+        self.page.on("pageerror", lambda error: faults.append(error.stack))
         self.page.on("dialog", lambda dialog: dialog.accept())
         own = ("file:", "blob:", "http://127.0.0.1:")
         self.page.on("request", lambda it: it.url.startswith(own) or faults.append(it.url))
@@ -171,8 +189,15 @@ class ChromiumTab(Tab):
             self.page.mouse.move(*place, steps=2)
         self.page.mouse.up()
 
-    def press_together(self, keys):
-        self.page.keyboard.press("+".join(keys))
+    def click_twice(self, place):
+        self.page.mouse.dblclick(*place)
+
+    def press_each(self, chords):
+        for keys in chords:
+            self.page.keyboard.press("+".join(keys))
+
+    def resize(self, width):
+        self.page.set_viewport_size({"width": width, "height": HEIGHT})
 
     def download(self, path):
         with self.page.expect_download() as download:
@@ -215,18 +240,26 @@ class FirefoxTab(Tab):
             mouse.pointer_move(*place)
         mouse.pointer_up().perform()
 
-    def press_together(self, keys):
+    def click_twice(self, place):
+        mouse = self.client.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.pointer_move(*place).click().click().perform()
+
+    def press_each(self, chords):
         from marionette_driver.keys import Keys
 
-        codes = [
-            getattr(Keys, key.upper().replace("ARROW", "")) if key[1:] else key for key in keys
-        ]
         keyboard = self.client.actions.sequence("key", "keyboard")
-        for code in codes:
-            keyboard.key_down(code)
-        for code in reversed(codes):
-            keyboard.key_up(code)
+        for keys in chords:
+            codes = [getattr(Keys, k.upper().replace("ARROW", "")) if k[1:] else k for k in keys]
+            for code in codes:
+                keyboard.key_down(code)
+            for code in reversed(codes):
+                keyboard.key_up(code)
         keyboard.perform()
+
+    def resize(self, width):
+        """Firefox's window is at least 450 to 500 pixels wide."""
+        self.client.set_window_rect(width=width, height=HEIGHT + 100)
+        eventually(lambda: self.js("() => innerWidth") <= max(width, 500))
 
     def download(self, path):
         self.click("[data-action=download]")
@@ -246,7 +279,7 @@ def chromium():
         faults = []
         with browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}) as context:
             yield ChromiumTab(context, faults)
-        assert not faults
+        assert not faults, faults[0]
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -262,6 +295,7 @@ def firefox(folder):
 
     @contextmanager
     def new_tab():
+        client.set_window_rect(width=WIDTH, height=HEIGHT + 100)
         try:
             yield FirefoxTab(client, folder)
         finally:
@@ -283,7 +317,6 @@ def firefox(folder):
     )
     try:
         client.start_session()
-        client.set_window_rect(width=WIDTH, height=HEIGHT + 100)
         first = client.current_window_handle
         yield new_tab
     finally:

@@ -76,7 +76,7 @@ def chromium():
         yield new_tab
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def firefox(tmp_path_factory):
     with browsers.firefox(tmp_path_factory.mktemp("firefox")) as new_tab:
         yield new_tab

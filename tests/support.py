@@ -141,3 +141,13 @@ def annotated_at_star(nlp, text, scheme="english"):
     word = (doc.char_span(at, at + 1, alignment_mode="expand"),)
     tree = DependencyTree(doc, choose_scheme(scheme, (), "") if isinstance(scheme, str) else scheme)
     return with_status_and_referents(tree, [Frame("Event", word, (Role("Self", word),))])[0]
+
+
+def disputed_records():
+    """A teacher's records, of which the last has its two roles swapped."""
+    buyers, goods = ["Ann", "Bob", "Carl", "Dora", "Emma", "Fred"], ["boat", "car"]
+    lines = [f"[{b}](Buyer) [bought](@Buy) [a {g}](Goods)." for b in buyers for g in goods]
+    found = records(*lines, "It rained.", "[Ivy](Goods) [bought](@Buy) [a hat](Buyer).")
+    for record in found:
+        record.complete, record.details = True, {"teacher": "some model"}
+    return found

@@ -135,9 +135,11 @@ class Learner:
         if len(self._seeds.examples) < _BEGINNING:
             self._start_hits = self._start_hits | hits
             self.wake()
-        found = {hit.key for term in terms for hit in self._search.find(term, stored)}
+        found_by = {term: {hit.key for hit in self._search.find(term, stored)} for term in terms}
+        found = set().union(*found_by.values())
         return {
             "count": len(new),
+            "missing": [term for term in terms if not hits[term] and not found_by[term]],
             "guesses": self._guesses(list(new)[:_SEARCH_HITS], new),
             "stored": [key for key in reversed(stored) if key in found],
         }
@@ -258,7 +260,7 @@ class Learner:
 
 
 def _annotation_at(hit: Hit) -> FrameAnnotation:
-    return FrameAnnotation(hit.frame or UNNAMED, [hit.words])
+    return FrameAnnotation(hit.frame or UNNAMED, hit.words)
 
 
 def _new_target(labeler: Labeler, tree: DependencyTree, hit: Hit) -> list[Frame]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from ..corpus.base_pipeline import BasePipeline
@@ -17,13 +17,17 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 # From here on, Unicode has the scripts that put no space between words.
 _FIRST_UNSPACED = "\u2e80"
 _SHORT_SENTENCE = 250
+# What may stand between a verb and its particle, as in "took the firm over"
+_OBJECT = r"(?:\s+[\w'\u2019-]+){1,3}?\s+"
+# A typed word's lemmas are those that it has alone, and in this many sentences.
+_SENTENCES_FOR_LEMMAS = 3
 
 
 class Hit(NamedTuple):
-    """A sentence by its key, with the words that were found and any frame asked for them."""
+    """A sentence by its key, with the pieces that were found and any frame asked for them."""
 
     key: str
-    words: Offsets
+    words: list[Offsets]
     frame: str | None = None
 
 
@@ -34,20 +38,24 @@ class WordSearch:
         self, sentences: Mapping[str, Record], base: BasePipeline, scheme: DependencyScheme
     ) -> None:
         self._sentences, self._base, self._scheme = sentences, base, scheme
+        self._known_readings: dict[str, set[tuple[str, str]]] = {}
 
     def terms_of(self, query: str) -> list[str]:
-        """Split a query at commas, and at the spaces of a phrase that the text does not have."""
+        """Split a query at commas, and at the spaces of a list of words that is no phrase."""
         terms = []
         for part in filter(None, map(str.strip, query.split(","))):
-            is_list = " " in part and "=" not in part and not any(self.find(part, self._sentences))
-            terms += part.split() if is_list else [part]
+            words = part.split()
+            is_phrase = "=" in part or any(self._is_particle(w.split(".")[0]) for w in words[1:])
+            is_list = len(words) > 1 and not is_phrase and not any(self.find(part, self._sentences))
+            terms += words if is_list else [part]
         return list(dict.fromkeys(terms))
 
     def hits(self, term: str) -> list[Hit]:
-        """Return the hits from all over the text in a fixed order, the short sentences first."""
+        """Return the hits from all over the text in a fixed order, the plain and short first."""
 
-        def rank(hit: Hit) -> tuple[bool, int]:
-            return len(self._sentences[hit.key].text) > _SHORT_SENTENCE, sampling_hash(hit.key)
+        def rank(hit: Hit) -> tuple[int, bool, int]:
+            is_long = len(self._sentences[hit.key].text) > _SHORT_SENTENCE
+            return len(hit.words), is_long, sampling_hash(hit.key)
 
         return sorted(self.find(term, self._sentences), key=rank)
 
@@ -55,27 +63,51 @@ class WordSearch:
         """Yield the first occurrence of a term in each record that has one."""
         phrase, _, frame = (part.strip() for part in term.partition("="))
         stem, _, word_class = phrase.rpartition(".")
-        classes = ["v", "n"]
+        classes: tuple[str, ...] = "v", "n"
         if stem and word_class.lower() in WORD_CLASSES:
-            phrase, classes = stem, [word_class.lower()]
+            phrase, classes = stem, (word_class.lower(),)
         if not (words := phrase.lower().replace("_", " ").split()):
             return
-        forms = ("|".join(map(re.escape, self._forms(word, classes))) for word in words)
-        pattern = r"\s+".join(f"(?:{alternatives})" for alternatives in forms)
+        forms = [f"(?:{'|'.join(map(re.escape, self._forms(word, classes)))})" for word in words]
+        patterns = ["(" + r"\s+".join(forms) + ")"]
+        if len(words) == 2 and self._is_particle(words[1]):
+            patterns.append(f"({forms[0]}){_OBJECT}({forms[1]})")
+        pattern = "|".join(patterns)
         if max(phrase) < _FIRST_UNSPACED:
-            pattern = rf"(?<!\w){pattern}(?!\w)"
+            pattern = rf"(?<!\w)(?:{pattern})(?!\w)"
         search = re.compile(pattern, re.IGNORECASE).search
         for key, record in records.items():
             if found := search(record.text):
-                yield Hit(key, found.span(), frame or None)
+                pieces = [found.span(at) for at, piece in enumerate(found.groups(), 1) if piece]
+                yield Hit(key, pieces, frame or None)
 
     def _forms(self, word: str, classes: Iterable[str]) -> list[str]:
-        """Return a word with its forms in the text, by the lemmatizer and by any given trees."""
-        forms = {word, *self._forms_in_trees.get(word, ())}
-        lexicon = Lexicon(PredicateType(word, word_class) for word_class in classes)
+        """Return a word with the forms that its lemmas have in the text."""
+        lemmas = {word, *(lemma for lemma, _ in self._readings(word))}
+        forms = lemmas.union(*(self._forms_in_trees.get(lemma, ()) for lemma in lemmas))
+        lexicon = Lexicon(PredicateType(lemma, kind) for lemma in lemmas for kind in classes)
         if word.isalpha() and (inflections := word_filter(self._base, self._scheme, lexicon)):
             forms.update(filter(inflections.predicates_in, self._vocabulary))
         return sorted(forms)
+
+    def _is_particle(self, word: str) -> bool:
+        """Return whether a word only goes with another, as "over" does, and is no target itself."""
+        return any(pos in ("ADP", "ADV", "DET", "PART") for _, pos in self._readings(word.lower()))
+
+    def _readings(self, word: str) -> set[tuple[str, str]]:
+        """Return the lemmas and the parts of speech that the parser or given trees give a word."""
+        if word not in self._known_readings:
+            search = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE).search
+            found = (record for record in self._sentences.values() if search(record.text))
+            records = list(islice(found, _SENTENCES_FOR_LEMMAS))
+            records += [Record(word)] if self._base.labels and word.isalpha() else []
+            self._known_readings[word] = {
+                (token.lemma_.lower() or word, token.pos_)
+                for _, doc in self._base.parse(records, as_sentences=True)
+                for token in doc
+                if token.lower_ == word
+            }
+        return self._known_readings[word]
 
     @cached_property
     def _vocabulary(self) -> set[str]:

@@ -22,13 +22,14 @@ from ..reports.review import live_page
 from ..reports.review_records import drawn_parts
 from ..util.errors import SemisrlError
 from .session import Session
-from .store import RecordChange
+from .store import MAX_BYTES, RecordChange
 
 # The format version of what the page keeps in the browser: the changes that are not saved yet
 VERSION = 1
 
 _LOOPBACK, _USUAL_PORT = "127.0.0.1", 8737
-_MAX_REQUEST_BYTES = 30_000_000
+# A rename sends each record that it changes, with the version that it replaces.
+_MAX_REQUEST_BYTES = 3 * MAX_BYTES
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -99,11 +100,13 @@ def create_app(session: Session, token: str) -> Flask:
     def page() -> bytes:
         path = session.file.path
         key = f"semisrl.live.v{VERSION}.{digest(str(path.resolve()))[:16]}"
-        return live_page(path.name, key, token).encode(errors="replace")
+        html = live_page(path.name, key, token, session.definitions, bool(session.student))
+        return html.encode(errors="replace")
 
     @app.post("/api/sync")
     def synchronize() -> Response:
-        sent = _SyncRequest.model_validate_json(request.data)
+        # Pydantic's own parser refuses half a surrogate pair, which a user's key may hold.
+        sent = _SyncRequest.model_validate(request.get_json(force=True))
         return _as_json(session.synchronize(sent.version, sent.changes))
 
     @app.post("/api/search")
@@ -118,6 +121,10 @@ def create_app(session: Session, token: str) -> Flask:
         record = check_record(Record(sent.text, [frame], origin="the sentence"))
         frame.roles = session.learner.roles_of(record)
         return _as_json({"roles": drawn_parts(frame)["roles"]})
+
+    @app.post("/api/disputes")
+    def disputes() -> Response:
+        return _as_json({"disputes": session.disputes})
 
     @app.post("/api/pipeline")
     def pipeline() -> Response:

@@ -22,7 +22,15 @@ from ..files import read_lines, replacing
 from ..formats import jsonl
 from ..formats.registry import read
 from ..formats.tokens import sentences_of
-from ..reports.review_records import Json, for_review, frame_data, is_undecided, record_data
+from ..reports.review_lemmas import possible_lemmas
+from ..reports.review_records import (
+    Json,
+    for_review,
+    frame_data,
+    is_undecided,
+    lasting_keys,
+    record_data,
+)
 from ..util.errors import SemisrlError
 
 # The whole file is written for each decision, and sent to each new tab.
@@ -62,6 +70,7 @@ def essence_of(record: Record | None) -> Any:
     """Return what two tabs can disagree about, as `essenceOf` of the page's script does."""
     if record is None:
         return None
+    shown = for_review(record).frames
     frames = [
         (
             frame.frame or NO_FRAME,
@@ -69,9 +78,26 @@ def essence_of(record: Record | None) -> Any:
             [(role.role, role.spans) for role in frame.roles or ()],
             is_undecided(frame),
         )
-        for frame in for_review(record).frames
+        for frame in shown
     ]
-    return json.loads(json.dumps([review_of(record), frames]))
+    details = [
+        (
+            frame.is_named and frame.roles == [],
+            {name: value for name, value in lasting_keys(frame).items() if isinstance(value, str)},
+        )
+        for frame in shown
+    ]
+    return json.loads(json.dumps([review_of(record), frames, bool(record.teacher), details]))
+
+
+def _is_among(essence: Any, others: Iterable[Any]) -> bool:
+    """Return whether an essence is one of some others, which an earlier page may have cut short."""
+    return any(
+        essence[: max(len(other), 2)] == other
+        if essence and isinstance(other, list)
+        else essence == other
+        for other in others
+    )
 
 
 def page_data(record: Record, record_id: str) -> Json:
@@ -187,6 +213,7 @@ class AnnotationFile:
                 "version": f"{self._run}:{len(self._changed_ids)}",
                 "isWhole": is_whole,
                 "records": [page_data(records[key], key) for key in ids if key in records],
+                "lemmas": possible_lemmas(records[key] for key in ids if key in records),
                 "removed": [key for key in ids if key not in records],
             }
 
@@ -214,7 +241,7 @@ class AnnotationFile:
         """Apply one change to `lines`, and return whether that altered them."""
         old = lines[change.id].record if change.id in lines else None
         new = None if change.line is None else self._record_of(change, change.line)
-        if essence_of(old) not in (*change.expected, essence_of(new)):
+        if not _is_among(essence_of(old), [*change.expected, essence_of(new)]):
             raise SemisrlError("another tab or program has changed that sentence")
         if new is None:
             return old is not None and bool(lines.pop(change.id))

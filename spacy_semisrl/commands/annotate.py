@@ -1,6 +1,6 @@
 """`semisrl annotate`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
@@ -13,8 +13,10 @@ from spacy.language import Language
 from ..corpus.annotations import stream_annotations
 from ..corpus.base_pipeline import load
 from ..corpus.raw_text import RawText
+from ..data.definitions import FrameDefinition
 from ..files import Pathish, check_not_read, check_output_folder, is_pipeline, is_stream
 from ..formats.catalog import FORMATS
+from ..formats.definitions import definitions_of
 from ..formats.detection import format_of
 from ..formats.options import ReadOptions
 from ..formats.registry import Source
@@ -58,6 +60,7 @@ def annotate(
     from ..annotation.server import AnnotationServer, listen
     from ..annotation.session import Session
     from ..annotation.store import AnnotationFile
+    from ..teaching.disputes import disputes
 
     base, scheme, spans = options["base"], str(options["scheme"]), options["spans"]
     text, lemma = options["text"], options["lemma"]
@@ -72,12 +75,12 @@ def annotate(
     path = Path(annotations)
     _check_annotations(path)
     folder = path.with_name(f"{path.stem}_pipeline") if output is None else Path(output)
-    check_not_read(path, text, base, scheme)
+    check_not_read(path, text, base, scheme, options["definitions"])
     check_output_folder(folder, text, base, path.parent)
     _check_outside(text, path, folder)
     if folder.is_dir() and any(folder.iterdir()) and not is_pipeline(folder):
         raise SemisrlError(f"{folder}: exists and is no spaCy pipeline; name another with -o")
-    raw = RawText(text, read_options(options))
+    raw, definitions = RawText(text, read_options(options)), definitions_of(options["definitions"])
     save = partial(train, output=folder, folds=0, **those_of(TrainOptions, options))
 
     with ExitStack() as on_failure:
@@ -89,10 +92,14 @@ def annotate(
         with listen(options["port"]) as listener:
             known_scheme = scheme_of_text(parser, raw, scheme)
             pool = SentencePool(raw, parser, known_scheme)
-            learner = Learner(file, pool, parser, known_scheme, spans)
+            learner = Learner(file, pool, parser, known_scheme, spans, definitions)
             if missing := learner.start_with([lemma] if isinstance(lemma, str) else list(lemma)):
                 logger.warning(f"No sentence of the text has: {', '.join(missing)}")
-            server = AnnotationServer(Session(file, pool, learner, folder, save), listener)
+            if not lemma and not file.records():
+                learner.start_with(_words_of(definitions))
+            compare = partial(disputes, parser, scheme)
+            session = Session(file, pool, learner, folder, save, compare, definitions)
+            server = AnnotationServer(session, listener)
         on_failure.pop_all()
     how_to_stop = "\nEach decision is saved at once. Ctrl+C stops." if wait else ""
     logger.info(
@@ -104,6 +111,15 @@ def annotate(
     if wait:
         server.wait()
     return server
+
+
+def _words_of(definitions: Mapping[str, FrameDefinition]) -> list[str]:
+    """Return the definitions' words as terms to search, each with its frame if it has only one."""
+    frames_of: dict[str, list[str]] = {}
+    for name, frame in definitions.items():
+        for word in frame.words:
+            frames_of.setdefault(word, []).append(name)
+    return [word if names[1:] else f"{word}={names[0]}" for word, names in frames_of.items()]
 
 
 def _check_annotations(path: Path) -> None:

@@ -141,6 +141,17 @@ class ViewOptions(shared.Reading, total=False):
     seeds: Annotated[
         "Source | None", Option("The seeds that a role_projector projected from.", takes=list[Path])
     ]
+    definitions: shared.Definitions
+    base: Annotated[
+        "Pathish | Language | None",
+        Option(
+            "Parse a teacher's records with this pipeline, train a student on them, and show first "
+            "those that it disagrees with.",
+            panel=Panel.PARSING,
+            takes=str,
+            metavar="PIPELINE",
+        ),
+    ]
 
 
 class ExpandOptions(shared.Projection, shared.Reading, shared.Mining, total=False):
@@ -194,6 +205,7 @@ class AnnotateOptions(shared.TextReading, total=False):
             "A word to start with. It can be repeated.", (), takes=list[str], metavar="WORD[=FRAME]"
         ),
     ]
+    definitions: shared.Definitions
     port: Annotated[
         int | None,
         Option("The port on 127.0.0.1; by default 8737, or a free one.", min=0, max=65535),

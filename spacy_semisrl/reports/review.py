@@ -2,17 +2,19 @@
 
 import html
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..data.records import Record
+from ..data.definitions import FrameDefinition, OwnDefinitions
+from ..data.records import FrameAnnotation, Record
 from ..evaluation.scores import score
 from ..util.errors import SemisrlError
 from .pages import rendered
 from .review_errors import mark_errors
-from .review_records import for_review, frame_data, record_data
+from .review_lemmas import possible_lemmas
+from .review_records import Json, definitions_data, drawn_parts, for_review, frame_data, record_data
 from .review_seeds import seed_data, seeds_by_name
-from .review_storage import storage_key, version_1_keys
+from .review_storage import storage_keys
 
 MAX_CHARACTERS = 30_000_000
 
@@ -40,11 +42,14 @@ def review_page(
     records: Sequence[Record],
     with_gold: Sequence[tuple[Record, Record]] | None,
     seeds: Sequence[Record],
+    definitions: Mapping[str, FrameDefinition],
+    disputes: Mapping[str, list[FrameAnnotation]],
 ) -> Page:
     """Build the page for some records.
 
     `with_gold` has the gold and the predicted version of each, to mark errors. Projected frames are
-    shown beside their seeds, which are looked up in `records` and `seeds`.
+    shown beside their seeds, which are looked up in `records` and `seeds`. `disputes` has a
+    student's frames for some of a teacher's texts, which come first, in that order.
     """
     if not any(record.text.strip() for record in records):
         raise SemisrlError("there is no text to show, so no page is made")
@@ -60,23 +65,38 @@ def review_page(
         if with_gold and scores:
             frames += mark_errors(frames, *with_gold[number], scores.match)
         data.append(record_data(record, frames))
-    content = {"key": storage_key(data), "olderKeys": version_1_keys(records, data)}
-    summary = scores and scores.to_json()
-    return Page(_rendered(content | {"records": data}, scores=summary, is_live=False))
+    *older_keys, key = storage_keys(records, data)
+    numbers = {record.text: number for number, record in enumerate(records) if record.teacher}
+    content = {
+        "key": key,
+        "olderKeys": older_keys,
+        "records": data,
+        "lemmas": possible_lemmas([*records, *(gold for gold, _ in with_gold or ())]),
+        "disputes": [(numbers[t], list(map(drawn_parts, own))) for t, own in disputes.items()],
+    }
+    values = {"scores": scores and scores.to_json(), "has_student": bool(disputes)}
+    return Page(_rendered(content, definitions, is_live=False, **values))
 
 
-def live_page(name: str, key: str, token: str) -> str:
+def live_page(
+    name: str, key: str, token: str, definitions: Mapping[str, FrameDefinition], has_student: bool
+) -> str:
     """Return the HTML of the same page for `annotate`, which fetches its records from the server.
 
     Args:
         name: The name of the annotations' file, for the title.
         key: The prefix of what the page keeps in the browser.
         token: What the server asks of each request.
+        definitions: The frames whose names the page offers.
+        has_student: Whether a student is compared with a teacher's records.
     """
-    return _rendered({"key": key, "token": token}, scores=None, is_live=True, name=name)
+    values = {"scores": None, "has_student": has_student, "name": name}
+    return _rendered({"key": key, "token": token}, definitions, is_live=True, **values)
 
 
-def _rendered(content: object, **values: object) -> str:
+def _rendered(content: Json, definitions: Mapping[str, FrameDefinition], **values: object) -> str:
+    content = content | {"definitions": definitions_data(definitions)}
     # With "<" escaped, no text can close the script element.
     data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
-    return rendered("review.html", data=data, **values)
+    instructions = definitions.instructions if isinstance(definitions, OwnDefinitions) else ""
+    return rendered("review.html", data=data, instructions=instructions, **values)

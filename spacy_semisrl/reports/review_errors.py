@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..data.records import FrameAnnotation, Record, target_characters
 from ..evaluation.matching import count_right_fillers, judged_pairs
-from .review_records import Json, drawn_parts
+from .review_records import Json, drawn_parts, lasting_keys, verbatim
 
 
 def mark_errors(frames: list[Json], gold: Record, predicted: Record, match: str) -> Iterator[Json]:
@@ -27,7 +27,7 @@ def mark_errors(frames: list[Json], gold: Record, predicted: Record, match: str)
             yield drawn_parts(expected) | {
                 "status": "missed",
                 "error": "missed",
-                "rest": "{}",
+                "rest": verbatim(lasting_keys(expected)),
                 "lemma": expected.lemma,
                 "hasNoRoles": expected.roles == [],
             }

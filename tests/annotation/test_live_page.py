@@ -7,29 +7,18 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 
 import pytest
 import spacy
+from live_page import MARKUP, NEWS, next_words, saved, stored
 
-from spacy_semisrl import Record, SemisrlError, annotate, read, write
+from spacy_semisrl import SemisrlError, read, write
 from spacy_semisrl.annotation import learner, store
-from spacy_semisrl.commands import annotate as command
 
 from browsers import eventually
-from support import EXAMPLE, marked, records, summary
-
-MARKUP = "<img src=x onerror=document.title='ran'></script>"
-NEWS = [
-    "Norvale acquired Brightwell for millions.",
-    "Kestrel acquired Corvane for cash.",
-    "Calder acquired Marlow for shares.",
-    "Vantor acquired Halden for nothing.",
-    "Acme acquired Bolt for gold.",
-    "It rained in Leeds.",
-    f"The weather was {MARKUP} fine.",
-]
+from support import EXAMPLE, records, summary
 
 
 @contextmanager
@@ -46,38 +35,6 @@ def running(folder, *options):
             yield process, next(filter(None, (re.search(r"http\S+", s) for s in process.stderr)))[0]
         finally:
             process.kill()
-
-
-@pytest.fixture
-def serve(tmp_path, base, monkeypatch):
-    """Starts the server in this process, on some annotations and with the loaded pipeline."""
-    monkeypatch.setattr(command, "load", lambda _: base)
-
-    def start(*lines, text=NEWS, **options):
-        if lines:
-            write(
-                [r if isinstance(r, Record) else records(r)[0] for r in lines],
-                tmp_path / "seeds.jsonl",
-            )
-        options |= {"text": map(Record, text), "port": 0, "browser": False, "wait": False}
-        return servers.enter_context(annotate(tmp_path / "seeds.jsonl", **options)).url
-
-    with ExitStack() as servers:
-        yield start
-
-
-def stored(folder):
-    return [line for record in read(folder / "seeds.jsonl") for line in marked(record)]
-
-
-def saved(tab):
-    eventually(lambda: set(tab.texts(".about .saving")) == {"saved"})
-
-
-def next_words(tab):
-    """Return the words of the next sentence, once there is one."""
-    eventually(lambda: tab.texts("#rows h2")[:1] == ["Next sentence"])
-    return tab.texts("#rows li:first-child .word")
 
 
 def mark_roles(tab, names):
@@ -281,7 +238,7 @@ def test_the_hits_of_a_search_gain_guesses_and_lead_back_to_the_next_sentence(ta
     eventually(lambda: "(Buyer) [acquired](@Deal)" in tab.rows()[2])
     # The chosen sentence does not change under the user's eyes.
     assert "(@frame?)" in tab.rows()[1]
-    tab.press("1", "s", "a")
+    tab.press("1", "Escape", "s", "a")
     assert tab.text("#counts") == "2 done, 1 skipped" and "acquire" not in tab.text("#rows h2")
 
 

@@ -23,6 +23,7 @@ from browsers import eventually
 from support import on_tree, records, run
 
 TEXT = ["We bought a boat.", "They buy and sell.", "The government gave up.", "We went (c++)."]
+TEXT += ["Al took the firm over.", "It is over and out."]
 SYNC = {"version": None, "changes": []}
 
 
@@ -100,7 +101,7 @@ def test_it_listens_on_loopback_only(server):
 )
 def test_another_site_can_neither_read_nor_write(server, headers):
     body = SYNC | {"changes": [change("We [bought](@Buy) a boat.").model_dump()]}
-    for path in ("sync", "search", "roles", "pipeline"):
+    for path in ("sync", "search", "roles", "disputes", "pipeline"):
         assert ask(server, f"/api/{path}", body, **headers)[0] == 403
     assert not server.path.exists()
     assert ask(server, "/api/sync", SYNC, Origin=server.url.partition("/?")[0])[0] == 200
@@ -132,6 +133,11 @@ def test_a_bad_request_gets_its_cause(server, path, body, cause):
         ("buy", ["bought", "buy"]),
         ("GO", ["went"]),
         ("give up", ["gave up"]),
+        ("bought", ["bought", "buy"]),
+        ("sold", ["sell"]),
+        ("take over", ["took over"]),
+        ("took over.v", ["took over"]),
+        ("buy out", []),
         ("boat.n, sell.v=Sale", ["boat", "sell"]),
         ("boat government", ["boat", "government"]),
         ("(c++)", ["(c++)"]),
@@ -141,7 +147,7 @@ def test_a_bad_request_gets_its_cause(server, path, body, cause):
 )
 def test_a_search_finds_whole_words_in_all_their_forms(server, query, words):
     guesses = json.loads(ask(server, "/api/search", {"query": query})[1])["guesses"]
-    assert sorted(g["text"][slice(*g["frames"][0]["target"][0])] for g in guesses) == words
+    assert sorted(Record(g["text"]).words_at(g["frames"][0]["target"]) for g in guesses) == words
 
 
 def test_text_that_brings_its_trees_needs_no_parser(tmp_path, monkeypatch, caplog):

@@ -104,15 +104,6 @@ def test_against_gold_only_the_prediction_is_marked_as_wrong(tab, tmp_path):
     assert tab.downloaded(tmp_path)[2].frames[0].lemma == "punch.v"
 
 
-def test_the_lemma_filter_takes_whole_lemmas(tab, tmp_path):
-    given = records("We [went](@Going).", "The [government](@Leadership) fell.", "[Go](@Going)!")
-    given[0].frames[0].lemma = "go.v"
-    opened(tab, tmp_path, given)
-    for typed in ("go", " Go.v"):
-        tab.set_filter("lemma", typed)
-        assert tab.rows() == ["We [went](@Going).", "[Go](@Going)!"]
-
-
 def test_counts_and_pages_are_at_the_top_and_a_reload_keeps_the_place(tab, tmp_path):
     lines = [f"? Number {n} [{('left', 'came')[n % 2]}](@Going)." for n in range(120)]
     opened(tab, tmp_path, records(*lines))

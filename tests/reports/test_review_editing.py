@@ -19,16 +19,16 @@ def test_every_correction_by_keys_and_clicks(tab, tmp_path):
     given[0].keys["id"] = 2**63 + 1
     opened(tab, tmp_path, given)
     tab.type("fLawsuit", "Enter", "ArrowRight", "ArrowRight", *["Shift+ArrowRight"] * 2)
-    tab.type("ePlaintiff", "Enter")
+    tab.type("Plaintiff", "Enter")
     tab.name("for fraud", "Cause")
     tab.press("j", "n")
     tab.click(".own .name", "Seller")
-    tab.type("buy", "Enter")
+    tab.type("buy", "Tab")
     tab.select("today", 2)
-    tab.press("Delete", "ArrowRight", "x", "u")
+    tab.press("Delete", "ArrowRight", "Delete", "u")
     tab.name("came", "Arriving", 3)
     tab.name("A man", "Theme", 3)
-    for word, key in ("sang", "1"), ("in", "2"), ("man", "1"):
+    for word, key in ("sang", "1"), ("in", "@"), ("man", "1"):
         tab.select(word, 3)
         tab.click("#extras button", "Further piece of…")
         tab.press(key)
@@ -54,18 +54,6 @@ def test_a_right_guess_takes_one_action_and_three_roles_six(tab, tmp_path):
     assert tab.rows()[1] == "[Cy](Seller) [sold](@Sale) [a cart](Goods) [to Di](Buyer)."
 
 
-def test_names_are_completed_and_a_shorter_new_one_is_still_possible(tab, tmp_path):
-    opened(tab, tmp_path, records(DEAL, "Cy [sold](@Sale) carts today."))
-    tab.name("Cy", "sel", 1)
-    tab.select("carts", 1)
-    tab.type("Good", "ArrowDown", "Enter")
-    tab.name("today", "ARG1", 1)
-    assert tab.rows()[1] == "[Cy](Seller) [sold](@Sale) [carts](Good) [today](ARG1)."
-    tab.reload()
-    tab.select("Ann")
-    assert tab.texts("#options .name")[:5] == ["Seller", "Goods", "Buyer", "Good", "ARG1"]
-
-
 def test_the_edges_of_roles_and_targets_are_dragged(tab, tmp_path):
     opened(tab, tmp_path, records("Old [Ann](Seller) [sold](@Sale) off [the boat today](Goods)."))
     for owner, side, word in ("0", "start", "Old"), ("1", "end", "boat"), ("target", "end", "off"):
@@ -88,21 +76,9 @@ def test_a_roles_corrected_words_replace_the_wrong_role_unless_it_is_kept(tab, t
     assert tab.rows()[0].count("(Seller)") == 3
 
 
-def test_t_on_an_added_target_leaves_its_frame(tab, tmp_path):
-    opened(tab, tmp_path, records("Ann gave it up."))
-    tab.name("gave", "Quitting")
-    tab.name("Ann", "Agent")
-    tab.select("up")
-    tab.click("#extras button", "Further piece of…")
-    tab.type("@", "Enter", "ArrowRight", "ArrowRight")
-    tab.type("tGiving", "Enter")
-    assert tab.rows() == ["[Ann](Agent) [gave](@Quitting) it [up]."]
-    assert "a target already" in tab.text("#message")
-
-
 def test_a_frame_that_is_only_named_has_unknown_roles_until_it_is_said_to_have_none(tab, tmp_path):
     opened(tab, tmp_path, records("? It [rained](@?).", "? It [snowed](@?).", "It hailed."))
-    tab.type("fWeather", "Enter", "a", "1", "f")
+    tab.type("fWeather", "Enter", "a", "1", "Escape", "f")
     tab.click("#extras button", "It has no roles")
     tab.select("hailed", 2)
     tab.press("1")
@@ -134,7 +110,7 @@ def test_typing_runs_no_commands_after_enter_in_a_filter(tab, tmp_path):
 
 def test_a_name_that_is_typed_with_no_words_selected_runs_no_commands(tab, tmp_path):
     opened(tab, tmp_path, records(DEAL, DEAL.replace("Ann", "Cy")))
-    for name in ("Purchaser", "erunaround", "buyer"):
+    for name in ("Purchaser", "erunaround", "1runaround", "buyer"):
         tab.click(".about")
         tab.type(name, "Enter")
         assert tab.text("#counts") == UNTOUCHED and "first" in tab.text("#message")

@@ -103,6 +103,22 @@ def test_work_of_version_1_opens_and_can_be_taken_back(tab, tmp_path, name):
     assert tab.downloaded(tmp_path)[0].frames == given[0].frames
 
 
+def test_work_of_version_2_opens_and_can_be_renamed(tab, tmp_path):
+    """The file holds what Chromium kept of a page on which three rows were changed."""
+    opened(tab, tmp_path, read(STORED / "annotations.jsonl"), gold=read(STORED / "gold.jsonl"))
+    kept = json.loads((STORED / "version-2.json").read_text())
+    tab.js("(kept) => Object.entries(kept).forEach((pair) => localStorage.setItem(...pair))", kept)
+    tab.reload()
+    tab.click("#inventory b", "Sale")
+    tab.type("Selling", "Enter")
+    tab.reload()
+    assert [marked(record) for record in tab.downloaded(tmp_path)] == [
+        ["[The fund](Buyer) [acquired](@Acquisition) [two banks](Acquired)."],
+        ["[Bo](Seller) [sold](@Selling) [a cart](Goods) and left."],
+    ]
+    assert tab.js("(keys) => keys.map((key) => localStorage[key])", [*kept]) == [*kept.values()]
+
+
 @pytest.mark.slow
 def test_any_actions_outlast_a_reload_download_whole_and_can_all_be_undone(tab, tmp_path):
     given = records(*LINES, "It rained all day.", "? Cy [left](@?) at noon.")

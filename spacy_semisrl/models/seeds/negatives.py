@@ -32,8 +32,12 @@ Labelled = tuple[PredicateInstance, str, float]
 
 
 def marked_examples(annotations: TrainingSet) -> list[TrainingExample]:
-    """Return the examples that show what is a target. A projection has only a seed's own word."""
-    return annotations.seeds() or annotations.examples
+    """Return the examples that show what is a target.
+
+    A projection has only a seed's own word, so it counts only if no seed has its frame.
+    """
+    seeded = {seed.frame.name for seed in annotations.seeds()}
+    return [e for e in annotations.examples if e.is_seed or e.frame.name not in seeded]
 
 
 def show_any_word(annotations: TrainingSet) -> bool:

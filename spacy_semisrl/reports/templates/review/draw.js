@@ -4,6 +4,7 @@ const HUES = [207, 140, 272, 27, 182, 318, 236, 85, 295, 160];
 const LANE = 5;
 const STATES = {
   open: "undecided", accepted: "✓ accepted", rejected: "✗ rejected", guess: "undecided", draft: "draft", skipped: "skipped", done: "✓ done",
+  taught: "the teacher's",
 };
 const SAVING = { saving: "saving…", saved: "saved", unsaved: "not saved" };
 const ERRORS = {
@@ -33,7 +34,8 @@ function replaceIfChanged(parent, children) {
 }
 
 function coloursOf(frame, role) {
-  const number = inventory.colourNumber(frame, role);
+  const place = inventory.placeOf(frame, role);
+  const number = place < 0 ? Array.from(role).reduce((sum, letter) => sum + letter.codePointAt(0), 0) % HUES.length : place;
   const hue = HUES[number % HUES.length] + 17 * Math.floor(number / HUES.length);
   return { tint: `hsl(${hue} 75% 91%)`, strong: `hsl(${hue} 62% ${hue > 60 && hue < 195 ? 28 : 40}%)` };
 }
@@ -64,7 +66,7 @@ function underline(stretch, marks, tint) {
   if (tint) stretch.style.background = tint;
 }
 
-// `kind` is "own" for the sentence that can be edited, and otherwise "seed" or "gold".
+// `kind` is "own" for the sentence that can be edited, and otherwise "seed", "gold" or "student".
 function drawSentence(owner, [first, last], frame, kind) {
   const sentence = element("p", `sentence ${kind}`);
   sentence.dir = "auto";
@@ -91,9 +93,9 @@ function drawSentence(owner, [first, last], frame, kind) {
   function drawRoleName(role, number, text, at) {
     const chip = roleChip(frame.frame, role.role, role.wrong ? (kind === "gold" ? `${text} (missed)` : `✗ ${text}`) : text);
     if (role.wrong) chip.classList.add(kind === "gold" ? "missed" : "wrong");
-    if (role.score != null) chip.title = `score ${role.score}`;
+    chip.title = [inventory.descriptionOf(frame.frame, role.role), role.score != null && `score ${role.score}`].filter(Boolean).join("; ");
     if (kind === "own") chip.append(Object.assign(element("span", "remove"), { title: "Remove this role" }));
-    chip.dataset.role = number;
+    Object.assign(chip.dataset, { role: number, at });
     drawName(chip, at);
   }
 
@@ -153,9 +155,15 @@ function drawAlignment(record, seed) {
     ["Grammar", grammarInWords],
     ["Words", likenessInWords],
     ["Score", (pair) => pair.score?.toFixed(2)],
-  ].filter(([, cell]) => seed.pairs.some(cell));
-  const line = (tag, content) => element("tr", "", ...columns.map((column) => element(tag, "", content(...column))));
-  const body = element("tbody", "", ...seed.pairs.map((pair) => line("td", (_, cell) => cell(pair))));
+  ].filter(([, content]) => seed.pairs.some(content));
+  const cell = (tag, content, heading) => {
+    const made = element(tag, "", content);
+    // On a narrow screen, each cell is a line with its own heading.
+    made.dataset.heading = heading;
+    return made;
+  };
+  const line = (tag, content) => element("tr", "", ...columns.map((column) => cell(tag, content(...column), column[0])));
+  const body = element("tbody", "", ...seed.pairs.map((pair) => line("td", (_, content) => content(pair))));
   const table = element("table", "alignment", element("thead", "", line("th", (heading) => heading)), body);
   const legend = "Each argument of the seed passes its role to its partner. A pair scores higher the more alike the two are in grammar (their relations to the target) and in their words (the cosine of their heads).";
   return element("div", "", element("div", "scrolls", table), element("p", "legend", legend));
@@ -169,21 +177,49 @@ function verdictOf(original) {
   return original.goldLacksRoles ? ["unjudged", "right frame; the gold does not annotate its roles"] : ["right", "✓ right"];
 }
 
+function button(className, label, data) {
+  const made = Object.assign(element("button", className, label), { type: "button" });
+  Object.assign(made.dataset, data);
+  return made;
+}
+
+// Returns a button for the frame's status, and one for each attribute.
+function drawValues(frame) {
+  const values = valuesOf(frame);
+  return inventory.choicesOf(frame.frame).map(([name, allowed]) => {
+    const value = values.get(name);
+    const kind = value === undefined ? "unset" : allowed.includes(value) && value !== "actual" ? "set" : "";
+    return button(`value ${kind}`, `${name}: ${value ?? "not set"}`, { value: name });
+  });
+}
+
+// Returns what the student has otherwise than a row, given its frames in the sentence and the sentence's own, or
+// undefined if the two agree. What lies on no row's target goes with the first row.
+function disputeOf(row, students, own) {
+  const isOnRow = (frame) => Boolean(row.frame) && shareTarget(frame, row.frame);
+  const isLeftOver = (frame) => row.frame === own[0] && !own.some((other) => shareTarget(frame, other));
+  const isAgreed = (frame) => own.some((other) => isSame(annotationOf(frame), annotationOf(other)));
+  const others = students.filter((frame) => overlap(row.passage, frame.target[0]) && !isAgreed(frame) && (isOnRow(frame) || isLeftOver(frame)));
+  const isMissed = isNamed(row.frame) && !students.some(isOnRow);
+  return others.length || isMissed ? { frames: others, isMissed } : undefined;
+}
+
 // `heading` goes above the row. A row that `continues` is decided together with the one before it.
-function drawRow(row, { state, saving, heading, continues }) {
+function drawRow(row, { state, saving, heading, continues, student }) {
   const { record, passage, frame, original: { seed, gold, score } = {} } = row;
   const own = drawSentence(record, passage, frame, "own");
   const about = element("div", "about", ...[
     ["status", !continues && STATES[state]],
     [`saving ${saving}`, !continues && SAVING[saving]],
     ["", !continues && record.title],
-    ["lemma", frame?.lemma ?? lemmasOf(row)[0]],
+    ["lemma", frame?.lemma ?? lemmasOf(row)[0]?.[0]],
     ["", score != null && `score ${score.toFixed(2)}`],
     ["", !frame && "no frame"],
     ["", isNamed(frame) && !frame.roles.length && (frame.hasNoRoles ? "has no roles" : "roles not marked yet")],
     ["", seed && !seed.text && `from the seed ${seed.name}`],
     verdictOf(row.original),
-  ].map(([kind, text]) => text && element("span", kind, text)));
+    ["missed", student?.isMissed && "the student finds no frame here"],
+  ].map(([kind, text]) => text && element("span", kind, text)), ...(isNamed(frame) ? drawValues(frame) : []));
   const item = element("li", `${state}${continues ? " continues" : ""}`, heading && element("h2", "", heading), about);
   const titled = (title, sentence) => element("div", "", element("p", "side", title), sentence);
   if (seed?.text) {
@@ -194,18 +230,27 @@ function drawRow(row, { state, saving, heading, continues }) {
     item.append(own);
   }
   if (gold) item.append(titled("Gold", drawSentence(record, passage, gold, "gold")));
+  student?.frames.forEach((other, at) => {
+    const title = element("span", "", "The student's version ", button("", "Take this", { student: at }));
+    item.append(titled(title, drawSentence(record, passage, other, "student")));
+  });
   return item;
 }
 
-// Draws the count of each frame and role. The chosen frame is listed even if it is rare.
+// Draws the count of each frame and role. The chosen frame is listed even if it is rare. A click on a name renames it.
 function drawInventory(chosen) {
   const MAX_FRAMES = 20;
-  const names = inventory.frameNames().filter((name) => inventory.frames.get(name).count || name === chosen);
-  const line = (label, count) => element("div", "count", label, element("span", "", count.toLocaleString("en")));
+  const isListed = ({ kept }) => kept || inventory.isClosed;
+  const names = inventory.frameNames().filter((name) => isListed(inventory.frames.get(name)) || name === chosen);
+  const line = (label, { uses, count }, frame, role) => {
+    const name = Object.assign(button("rename", label, role === undefined ? { frame } : { frame, role }), { disabled: !uses });
+    name.title = [inventory.descriptionOf(frame, role), uses && "Click to rename or merge it everywhere."].filter(Boolean).join("\n");
+    return element("div", "count", name, !inventory.isAllowed(frame, role) && element("small", "", "not defined"), element("span", "", count.toLocaleString("en")));
+  };
   const listed = names.filter((name, at) => at < MAX_FRAMES || name === chosen).map((name) => {
-    const { count, roles } = inventory.frames.get(name);
-    const lines = inventory.roleNames(name).map((role) => line(roleChip(name, role), roles.get(role).count));
-    return element("li", "", line(element("b", "", name), count), ...lines);
+    const counts = inventory.frames.get(name);
+    const roles = inventory.roleNames(name).filter((role) => counts.roles.get(role).uses || inventory.isClosed);
+    return element("li", "", line(element("b", "", name), counts, name), ...roles.map((role) => line(roleChip(name, role), counts.roles.get(role), name, role)));
   });
   if (names.length > listed.length) listed.push(element("li", "aside", `and ${counted(names.length - listed.length, "more frame")}`));
   replaceIfChanged(byId("inventory"), listed.length ? listed : [element("li", "aside", "None yet. The names are yours to choose.")]);

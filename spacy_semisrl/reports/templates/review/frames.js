@@ -5,10 +5,16 @@ const characterLists = new WeakMap();
 
 const isNamed = (frame) => Boolean(frame) && frame.frame !== UNNAMED && frame.frame !== NO_FRAME;
 const isChecked = (frame) => frame.status === "accepted" || frame.status === "given";
+// Whether the row says that there is such a frame, or may yet.
+const isKept = (frame) => frame.status !== "rejected" && frame.status !== "missed";
 const holds = ([first, last], [start, end]) => first <= start && end <= last;
 const overlap = ([first, last], [start, end]) => first < end && start < last;
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const byStart = (one, other) => one[0] - other[0];
+const shareTarget = (one, other) => one.target.some((piece) => other.target.some((words) => overlap(piece, words)));
+const annotationOf = ({ frame, target, roles }) => [frame, target, roles.map(({ role, spans }) => JSON.stringify([role, spans])).sort()];
+// A word cannot both evoke a frame and evoke none.
+const contradict = (one, other) => (one.frame === NO_FRAME || other.frame === NO_FRAME) && shareTarget(one, other);
 const piecesOf = (frame) => [...frame.target, ...frame.roles.flatMap((role) => role.spans)];
 
 function characters(owner) {
@@ -33,17 +39,6 @@ function wordsOf(owner, [first, last], frame) {
     }
   }
   return words;
-}
-
-// Returns the lemmas by which a row is found, without a word class such as ".v". The first is shown.
-function lemmasOf({ record, frame, original }) {
-  if (!frame) return [];
-  const lemmas = [frame.lemma, original?.goldLemma, wordsAt(record, frame.target)];
-  return lemmas.filter(Boolean).map(plainLemma);
-}
-
-function plainLemma(lemma) {
-  return lemma.trim().toLowerCase().replace(/\s+/g, " ").replace(/(?<=.)\.[a-z]{1,4}$/, "");
 }
 
 // Returns the rows of a record: one for each of `framed`, and one for each passage that has no frame.
@@ -82,37 +77,47 @@ function joinedPieces(pieces) {
   return joined;
 }
 
-// Returns the fields that give other pieces to a role, or to the target if `role` is null.
-function withPieces(frame, role, pieces) {
+// Returns a role with other pieces, and with its head if that is still in one.
+function withPieces(role, pieces) {
   const spans = joinedPieces(pieces);
-  if (!role) return { target: spans };
-  const head = role.head && spans.some((span) => holds(span, role.head)) ? role.head : null;
-  return { roles: frame.roles.map((other) => (other === role ? { ...role, spans, head } : other)) };
+  return { ...role, spans, head: role.head && spans.some((span) => holds(span, role.head)) ? role.head : null };
 }
 
-// Returns the JSON of an object, with the members of `rest`. That is JSON already, so no number is rounded.
-function joinedJson(object, rest = "{}") {
-  return rest === "{}" ? JSON.stringify(object) : `${JSON.stringify(object).slice(0, -1)},${rest.slice(1)}`;
+// Returns a Map of the frame's own keys that hold a string. Its status and its attributes are among them.
+function valuesOf({ rest = "{}" }) {
+  const strings = [...membersOf(rest)].filter(([, value]) => value.startsWith('"'));
+  return new Map(strings.map(([name, value]) => [name, JSON.parse(value)]));
 }
 
-function withList(json, name, items) {
-  return `${json.slice(0, -1)},"${name}":[${items.join(",")}]}`;
+// Returns a frame's `rest` with a status or an attribute, or without it if the value is undefined.
+function withValue(rest, name, value) {
+  if (valuesOf({ rest }).get(name) === value) return rest;
+  // The cue is the words that gave the old status.
+  const others = name === "status" ? changedAt(rest, ["semisrl"], (details) => withMember(details, "cue", undefined)) : rest;
+  return withMember(others, name, JSON.stringify(value));
 }
 
-// Returns a frame as JSON Lines holds it. One that has no role leaves them unknown, unless it is said to have none.
+// A frame without roles leaves them unknown, unless it is said to have none.
+const isWithoutRoles = (frame) => isNamed(frame) && !frame.roles.length && Boolean(frame.hasNoRoles);
+
+// Returns a frame as JSON Lines holds it.
 function frameJson(frame) {
   if (frame.untouched) return frame.untouched;
   const name = frame.frame === NO_FRAME ? null : frame.frame;
-  const semisrl = frame.status === "open" ? { unchecked: true } : undefined;
-  const json = joinedJson({ frame: name, lemma: frame.lemma ?? undefined, target: frame.target, semisrl }, frame.rest);
+  let { rest } = frame;
+  if (frame.status === "open") rest = withMember(rest, "semisrl", withMember(membersOf(rest).get("semisrl") ?? "{}", "unchecked", "true"));
+  const json = joinedJson({ frame: name, lemma: frame.lemma ?? undefined, target: frame.target }, rest);
   const roles = frame.roles.map(({ role, spans, head, rest }) => joinedJson({ role, spans, head: head ?? undefined }, rest));
-  return roles.length || (isNamed(frame) && frame.hasNoRoles) ? withList(json, "roles", roles) : json;
+  return roles.length || isWithoutRoles(frame) ? withList(json, "roles", roles) : json;
 }
 
 // A teacher's record stays the teacher's until one of its frames is added, changed, accepted or removed.
+function isTaught(record, frames = record.frames) {
+  return frames.length === record.taught?.frames && frames.every((frame) => frame.untouched);
+}
+
 function recordJson(record, frames, isComplete) {
-  const isTaught = frames.length === record.taught?.frames && frames.every((frame) => frame.untouched);
-  const json = isTaught ? record.taught.json : withList(joinedJson({ text: record.text, complete: isComplete || undefined }, record.rest), "frames", frames.map(frameJson));
+  const own = () => withList(joinedJson({ text: record.text, complete: isComplete || undefined }, record.rest), "frames", frames.map(frameJson));
   // A user's key may hold half a surrogate pair, which UTF-8 cannot.
-  return json.replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
+  return (isTaught(record, frames) ? record.taught.json : own()).replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
 }

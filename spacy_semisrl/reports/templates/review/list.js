@@ -1,10 +1,8 @@
-// The list of rows: filters, pages, the chosen row and the selected words.
-const filters = byId("filters").elements;
-const FILTERS = ["frame", "lemma", "least", "show"].filter((name) => filters[name]);
+// The list of rows: its pages, the chosen row and the selected words.
 let store, inventory, undoHistory;
 let shown = [];
 let current = 0;
-// The rows that have passed the filters since those were set, so that none vanishes as it is decided
+// The units of the rows that have passed the filters since those were set, so that none vanishes as it is decided
 let passed = new Set();
 // The selected words of the chosen row, as { span, anchor, focus }. The last two are where it began and ends.
 let selection = null;
@@ -15,20 +13,9 @@ const seen = new Set();
 
 const currentRow = () => shown[current];
 const currentItem = () => byId("rows").querySelector("[aria-current]");
-const isFiltered = () => FILTERS.some((name) => filters[name].value);
 
 function showMessage(message = "") {
   byId("message").textContent = message;
-}
-
-function rowFilter() {
-  const [name, show, least] = [filters.frame.value, filters.show.value, filters.least?.value];
-  const lemma = plainLemma(filters.lemma.value);
-  const kindsOf = ({ frame, original }) => [!frame && "bare", original?.error && "error", verdictOf(original)[0]];
-  return (row) => (!show || store.stateOf(row) === show || kindsOf(row).includes(show))
-    && (!name || row.frame?.frame === name || row.original?.gold?.frame === name)
-    && (!least || (row.original?.score ?? -Infinity) >= +least)
-    && (!lemma || lemmasOf(row).includes(lemma));
 }
 
 // Lists the store's rows anew. The first row that `isWanted` is shown and chosen, even if no filter lets it pass.
@@ -38,30 +25,21 @@ function refresh(isWanted) {
   shown = rows;
   if (isFiltered()) {
     const passes = rowFilter();
-    shown = rows.filter((row) => row === wanted || passed.has(store.unitOf(row)) || passes(row));
-    passed = new Set(shown.map(store.unitOf));
+    for (const row of rows) if (row === wanted || passes(row)) passed.add(store.unitOf(row));
+    // Rows that are decided together are shown together, so that none is accepted unseen.
+    shown = rows.filter((row) => passed.has(store.unitOf(row)));
   }
   const isBeside = (row) => row.sentence === before?.sentence;
   const isAfter = (row) => isBeside(row) && row.frame?.target[0][0] >= before.frame?.target[0][0];
   const candidates = [(row) => row === wanted, (row) => row.id === before?.id, isAfter, isBeside];
   const at = candidates.reduce((found, matches) => (found < 0 ? shown.findIndex(matches) : found), -1);
   current = Math.max(0, at < 0 ? Math.min(current, shown.length - 1) : at);
-  if (currentRow()?.id !== before?.id) deselect();
+  if (currentRow()?.id !== before?.id && palette.request?.mode !== "rename") palette.request ? interruptPalette() : deselect();
   inventory.update();
-  listFrames(filters.frame.value);
-  const states = new Map(rows.map((row) => [store.unitOf(row), store.stateOf(row)]));
-  const count = (state) => [...states.values()].filter((other) => other === state).length.toLocaleString("en");
-  byId("counts").textContent = store.summary?.() ?? `${count("open")} undecided, ${count("accepted")} accepted, ${count("rejected")} rejected`;
+  drawFilters(rows);
+  byId("counts").textContent = store.summary();
   drawList();
   palette.update();
-}
-
-function listFrames(chosen) {
-  const names = [...new Set([...inventory.frameNames(), chosen])].filter(Boolean).sort();
-  if (!isSame(["", ...names], [...filters.frame.options].map((option) => option.value))) {
-    filters.frame.replaceChildren(new Option("all", ""), ...names.map((name) => new Option(name, name)));
-  }
-  filters.frame.value = chosen;
 }
 
 function applyFilters() {
@@ -111,6 +89,7 @@ function drawList() {
       saving: store.savingOf(row),
       heading: previous && store.headingOf?.(previous) === heading ? undefined : heading,
       continues: Boolean(previous) && store.unitOf(previous) === store.unitOf(row),
+      student: store.studentOf(row),
     };
     const old = before.get(row.id);
     const item = old && old.frame === row.frame && isSame(old.look, look) ? old.item : drawRow(row, look);
@@ -184,7 +163,7 @@ function moveSelection(step, extend) {
 function restorePlace() {
   const place = inTab.get(`${store.key}:place`);
   const values = new Map(place?.filters);
-  listFrames(values.get("frame") ?? "");
+  for (const name of ["frame", "role"]) listNames(filters[name], [], values.get(name) ?? "");
   for (const [name, value] of values) if (filters[name]) filters[name].value = value;
   refresh();
   const id = place?.row ?? store.firstRow()?.id;

@@ -3,144 +3,96 @@
 // It has the methods of OfflineStore. A key is a record's id, and its value is the whole record. A
 // sentence of the raw text has a `review`: "guess" until it is stored, and then "draft", "skipped" or
 // "done".
-const POLL_MILLISECONDS = 700;
-
-// Returns what the server compares, to find out whether another tab has changed a record.
-function essenceOf(record) {
-  if (!record || record.review === "guess") return null;
-  const frames = record.frames.map(({ frame, target, roles, status }) =>
-    [frame, target, roles.map(({ role, spans }) => [role, spans]), status === "open"]);
-  return [record.review, frames];
-}
-
 const isPending = (record) =>
-  record.review ? record.review !== "done" : record.frames.some((frame) => frame.status === "open");
+  record.review ? record.review !== "done" : isTaught(record) || record.frames.some((frame) => frame.status === "open");
 
-class LiveStore {
+class LiveStore extends LiveFile {
   // Each decision moves all the rows down, and the browser paints them again.
   pageSize = 15;
+  unitName = "sentence";
+  olderKeys = [];
 
-  constructor({ key, token }) {
-    Object.assign(this, { key, token, version: null, status: {}, problem: "" });
-    // The stored records in the order of the file, and the guesses that the page has shown
-    [this.stored, this.guesses] = [new Map(), new Map()];
-    // The changes that the server has not confirmed, as { record, expected }. The browser keeps them too.
-    this.outbox = new Map();
-    // The guesses that come next, the stored records that waited for a decision at the start, and a search's hits
+  constructor(data) {
+    super(data);
+    // The guesses that come next, the stored records that wait for a decision, and a search's hits
     [this.queue, this.waiting, this.hits] = [[], [], null];
-    this.frontId = null;
+    // The student's frames for each of a teacher's records on which it disagrees, once the server has them
+    this.disputes = null;
+    [this.frontId, this.searches] = [null, 0];
     this.rowLists = new WeakMap();
-    this.onChange = this.onStatus = this.onRefused = () => {};
+    this.renamesKey = `${this.key}:${RENAMES}`;
   }
 
   async open() {
-    // A server that is started anew has another token, and tabs that are still open find it here.
-    inBrowser.set(`${this.key}:token`, this.token);
-    for (const key of inBrowser.keys(`${this.key}.`)) {
-      const change = inBrowser.get(key);
-      if (change?.record) this.outbox.set(change.record.id, change);
-    }
+    const isNewRun = inBrowser.get(`${this.key}:token`) !== this.token;
+    await super.open();
+    // The renames of an earlier file of this name must not change a new one's guesses.
+    if (isNewRun && !this.problem && !this.stored.size) inBrowser.remove(this.renamesKey);
+    this.renames = inBrowser.get(this.renamesKey) ?? { made: [], undone: [] };
+    const waits = (record) => isPending(record) && record.review !== "skipped" && !(isTaught(record) && !record.frames.length);
+    const { own = [], taught = [] } = Object.groupBy([...this.stored.values()].filter(waits), (record) => (isTaught(record) ? "taught" : "own"));
+    this.waiting = [...own, ...taught].map(({ id }) => id);
+    await this.takeDisputes();
     const front = inTab.get(`${this.key}:front`);
-    await this.synchronize();
-    this.waiting = [...this.stored.values()].filter((record) => isPending(record) && record.review !== "skipped").map(({ id }) => id);
-    if (front?.review === "guess" && !this.stored.has(front.id)) this.guesses.set(front.id, front);
+    if (front?.review === "guess" && !this.stored.has(front.id)) this.guesses.set(front.id, this.followed(front));
     front && this.get(front.id) && isPending(this.get(front.id)) ? this.setFront(front.id) : this.takeNext();
     this.keepInStep();
   }
 
-  async post(path, body = {}) {
-    const token = inBrowser.get(`${this.key}:token`) ?? this.token;
-    const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
-    const response = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
-    if (!response || response.status === 403) {
-      throw new Error("The server has stopped. Run the same command again, and open the link that it prints.");
-    }
-    const answer = await response.json().catch(() => ({ error: `The server failed with status ${response.status}.` }));
-    if (!response.ok) throw new Error(answer.error);
-    if (token !== this.token) history.replaceState(null, "", `?token=${(this.token = token)}`);
-    return answer;
-  }
-
-  // One request at a time, so that no answer overtakes another.
-  async keepInStep() {
-    for (;;) {
-      if (!this.outbox.size || this.problem) {
-        await new Promise((resolve) => setTimeout((this.wake = resolve), POLL_MILLISECONDS));
-      }
-      const frontBefore = this.frontId;
-      if ((await this.synchronize()) || this.frontId !== frontBefore) this.onChange(frontBefore === null && this.frontId !== null);
-      this.onStatus();
-    }
-  }
-
-  // Waits until the outbox is empty, and throws if it cannot be sent.
-  async synchronized() {
-    while (this.outbox.size) {
-      if (this.problem) throw new Error(this.problem);
-      await new Promise((resolve) => setTimeout(resolve, 50));
-    }
-  }
-
-  // Sends the outbox and takes what is new. Returns whether the rows have changed.
-  async synchronize() {
-    const [sent, problemBefore, missingBefore] = [[...this.outbox.values()], this.problem, this.whatIsMissing()];
-    const changes = sent.map(({ record, expected }) => ({
-      id: record.id,
-      line: record.review === "guess" ? null : recordJson(record, record.frames, record.complete),
-      review: record.review,
-      expected,
-    }));
-    let answer;
-    try {
-      answer = await this.post("sync", { version: this.version, changes });
-    } catch (error) {
-      this.problem = error.message;
-      for (const { record } of this.outbox.values()) this.show(record);
-      return this.problem !== problemBefore;
-    }
-    this.problem = answer.problem;
-    for (const change of this.problem ? [] : sent) this.confirm(change, answer.refused[change.record.id]);
-    if (answer.isWhole) this.stored.clear();
-    for (const id of answer.removed) if (!this.outbox.has(id)) this.stored.delete(id);
-    for (const record of answer.records) this.stored.set(record.id, this.ownCopy(record, answer.refused));
-    for (const { record } of this.outbox.values()) this.show(record);
-    if (this.hits && answer.status.models !== this.status.models) this.renewHits(() => currentRow()?.record.id);
-    Object.assign(this, { version: answer.version, queue: answer.queue, status: answer.status });
+  async poll() {
+    const [frontBefore, missingBefore, modelsBefore] = [this.frontId, this.whatIsMissing(), this.status.models];
+    const news = [await this.synchronize(), await this.takeDisputes(), this.followRenames()];
+    if (this.hits && this.status.models !== modelsBefore) this.renewHits(() => currentRow()?.record.id);
     if (!this.get(this.frontId)) this.takeNext();
-    const hasNews = answer.isWhole || answer.records.length || answer.removed.length || (sent.length && !this.problem);
-    return hasNews || this.problem !== problemBefore || this.whatIsMissing() !== missingBefore;
+    if (news.some(Boolean) || this.frontId !== frontBefore || this.whatIsMissing() !== missingBefore) this.onChange(frontBefore === null && this.frontId !== null);
+    this.onStatus();
   }
 
-  // Returns the page's own copy of a record if the server's says the same, so that it is not drawn again.
-  ownCopy(record, refused) {
-    const own = this.stored.get(record.id);
-    return own && !refused[record.id] && isSame(essenceOf(own), essenceOf(record)) ? own : record;
+  // Puts first those of a teacher's records on which the student disagrees. Returns whether they have just come.
+  async takeDisputes() {
+    if (this.disputes || this.status.student !== "ready") return false;
+    const { disputes } = await this.post("disputes").catch(() => ({}));
+    if (!disputes) return false;
+    this.disputes = new Map(disputes);
+    const own = this.waiting.filter((id) => !this.isStillTaught(id));
+    this.waiting = [...new Set([...own, ...[...this.disputes.keys()].filter((id) => this.isStillTaught(id)), ...this.waiting])];
+    return true;
   }
 
-  confirm(change, refusal) {
-    const { id } = change.record;
-    const latest = this.outbox.get(id);
-    if (latest !== change && !refusal) return;
-    this.outbox.delete(id);
-    inBrowser.remove(`${this.key}.${id}`);
-    if (refusal) this.onRefused(latest.record, refusal);
+  isStillTaught = (id) => this.stored.has(id) && isTaught(this.stored.get(id));
+  awaitsStudent = () => !this.disputes && Boolean(this.status.student) && this.isStillTaught(this.waiting[0]);
+
+  get = (key) => (key === RENAMES ? this.renames.made : this.recordAt(key));
+  holds = (key, value) => (key === RENAMES ? isSame(this.get(key), value) : isSame(essenceOf(this.get(key)), essenceOf(value)));
+
+  set(values) {
+    for (const [key, value] of values) {
+      if (key !== RENAMES) {
+        this.save(value);
+        continue;
+      }
+      const { made, undone } = this.renames;
+      this.renames = { made: value, undone: [...made.slice(value.length).map(reversed), ...undone] };
+      inBrowser.set(this.renamesKey, this.renames);
+    }
+    if (values.length > 1) this.followRenames();
   }
 
-  show(record) {
-    if (record.review === "guess") this.stored.delete(record.id);
-    (record.review === "guess" ? this.guesses : this.stored).set(record.id, record);
+  // Returns a record with today's names, which the model, `--lemma` and the undo history may not know. A name that
+  // the file has is left, as it was brought back or is new.
+  followed(record) {
+    const isStale = (rename) => record.frames.some((frame) => isRenamedBy(rename, frame))
+      && !this.stored.values().some(({ frames }) => frames.some((frame) => isRenamedBy(rename, frame)));
+    for (const rename of [...this.renames.undone, ...this.renames.made]) if (isStale(rename)) record = renamedRecord(record, rename);
+    return record;
   }
 
-  get = (id) => this.stored.get(id) ?? this.guesses.get(id) ?? null;
-  holds = (id, record) => isSame(essenceOf(this.get(id)), essenceOf(record));
-
-  // The server takes a change if it holds any version that this tab has seen since its last confirmed one.
-  set(id, record) {
-    const change = { record, expected: [...(this.outbox.get(id)?.expected ?? []), essenceOf(this.get(id))] };
-    this.outbox.set(id, change);
-    inBrowser.set(`${this.key}.${id}`, change);
-    this.show(record);
-    this.wake?.();
+  // Returns whether a guess in hand has changed.
+  followRenames() {
+    this.renames = inBrowser.get(this.renamesKey) ?? this.renames;
+    const before = this.rows();
+    for (const id of [this.frontId, ...(this.hits ?? [])]) if (this.guesses.has(id)) this.guesses.set(id, this.followed(this.guesses.get(id)));
+    return this.rows().some((row, at) => row !== before[at]);
   }
 
   setFront(id) {
@@ -152,8 +104,8 @@ class LiveStore {
   takeNext() {
     this.waiting = this.waiting.filter((id) => id !== this.frontId && this.stored.has(id) && isPending(this.stored.get(id)));
     const guess = this.waiting.length ? null : this.queue.find(({ id }) => !this.stored.has(id));
-    if (guess) this.guesses.set(guess.id, guess);
-    this.setFront(this.waiting[0] ?? guess?.id ?? null);
+    if (guess) this.guesses.set(guess.id, this.followed(guess));
+    this.setFront(this.awaitsStudent() ? null : this.waiting[0] ?? guess?.id ?? null);
   }
 
   // Moves on from a decided row, and returns a test for the row to choose. In a search or under a filter, that is the
@@ -171,22 +123,30 @@ class LiveStore {
   bringForward(id) {
     const record = this.get(id);
     if (!this.hits?.includes(id)) this.endSearch();
-    if (isPending(record) && record.review !== "skipped") this.setFront(id);
-    else if (id === this.frontId) this.takeNext();
+    if (isPending(record) && record.review !== "skipped") {
+      // A draft that gives way comes next.
+      if (this.stored.has(this.frontId) && !this.waiting.includes(this.frontId)) this.waiting.unshift(this.frontId);
+      this.setFront(id);
+    } else if (id === this.frontId) this.takeNext();
   }
 
   endSearch() {
+    this.searches++;
     this.hits = null;
     inTab.remove(`${this.key}:query`);
   }
 
+  // Returns false if a later search has overtaken it.
   async search(query) {
-    if (!query) return this.endSearch();
+    if (!query) return (this.endSearch(), true);
+    const number = ++this.searches;
     const answer = await this.post("search", { query });
-    for (const record of answer.guesses) this.guesses.set(record.id, record);
+    if (number !== this.searches) return false;
+    for (const record of answer.guesses) this.guesses.set(record.id, this.followed(record));
     this.hits = [...answer.guesses.map(({ id }) => id), ...answer.stored];
     inTab.set(`${this.key}:query`, query);
-    this.found = { query, count: answer.count, shown: answer.guesses.length };
+    this.found = { query, count: answer.count, shown: answer.guesses.length, missing: answer.missing };
+    return true;
   }
 
   // Takes a newer model's guesses for the hits that the user has not come to yet.
@@ -194,7 +154,7 @@ class LiveStore {
     const { hits } = this;
     const { guesses = [] } = await this.post("search", { query: this.found.query }).catch(() => ({}));
     const later = hits === this.hits ? hits.slice(hits.indexOf(chosenId()) + 1) : [];
-    for (const record of guesses) if (later.includes(record.id)) this.guesses.set(record.id, record);
+    for (const record of guesses) if (later.includes(record.id)) this.guesses.set(record.id, this.followed(record));
     this.onChange();
   }
 
@@ -207,19 +167,22 @@ class LiveStore {
     return this.rowLists.get(record);
   }
 
-  rowsAt = (ids) => [...new Set(ids)].map(this.get).filter(Boolean).flatMap((record) => this.rowsOf(record));
+  rowsAt = (ids) => [...new Set(ids)].map(this.recordAt).filter(Boolean).flatMap((record) => this.rowsOf(record));
   rows = () => this.rowsAt(this.hits ?? [this.frontId, ...[...this.stored.keys()].reverse()]);
   allRows = () => this.rowsAt([...this.stored.keys(), this.frontId, ...(this.hits ?? [])]);
   counts = isChecked;
   unitOf = (row) => row.sentence;
-  hasUnsaved = () => this.outbox.size > 0;
   firstRow = () => undefined;
   framesIn = ({ record, passage }) => record.frames.filter((frame) => overlap(passage, frame.target[0]));
-  stateOf = (row) => row.record.review ?? (this.framesIn(row).some((frame) => frame.status === "open") ? "draft" : "done");
 
-  savingOf({ record }) {
-    if (this.outbox.has(record.id)) return this.problem ? "unsaved" : "saving";
-    return this.stored.has(record.id) ? "saved" : "";
+  stateOf(row) {
+    if (row.record.review) return row.record.review;
+    return isTaught(row.record) ? "taught" : this.framesIn(row).some((frame) => frame.status === "open") ? "draft" : "done";
+  }
+
+  studentOf(row) {
+    const frames = this.disputes?.get(row.record.id);
+    return frames && this.stateOf(row) !== "done" ? disputeOf(row, this.followed({ frames }).frames, this.framesIn(row).toSorted((one, other) => byStart(one.target[0], other.target[0]))) : undefined;
   }
 
   headingOf({ record }) {
@@ -230,58 +193,59 @@ class LiveStore {
   }
 
   whatIsMissing() {
-    if (this.hits) return this.hits.length ? "" : `No sentence has “${this.found.query}”.`;
+    if (this.hits) {
+      const { missing, query } = this.found;
+      return missing.length || !this.hits.length ? `No sentence has ${(missing.length ? missing : [query]).map((term) => `“${term}”`).join(" or ")}.` : "";
+    }
     if (this.frontId || this.problem) return "";
+    if (this.awaitsStudent()) return "A student is learning from the teacher's labels. Those that it disagrees with will come first.";
     if (this.status.isBusy || this.outbox.size) return "Choosing sentences…";
     if (this.status.model === "none") return "Begin with a search: type a few words that evoke your events, such as “acquire, sell”.";
     return "No sentence of the text is left.";
   }
 
-  warning() {
-    const count = this.outbox.size;
-    const changes = count ? ` Your changes to ${counted(count, "sentence")} are not saved yet; they are sent as soon as that is possible.` : "";
-    return this.problem && this.problem + changes;
-  }
-
   summary() {
-    const states = Map.groupBy(this.stored.values(), (record) => (record.review === "skipped" ? "skipped" : isPending(record) ? "draft" : "done"));
+    const stateOf = (record) => (isTaught(record) ? "taught" : record.review === "skipped" ? "skipped" : isPending(record) ? "draft" : "done");
+    const states = Map.groupBy(this.stored.values(), stateOf);
     const count = (state) => states.get(state)?.length ?? 0;
-    const parts = [`${count("done").toLocaleString("en")} done`, count("draft") && counted(count("draft"), "draft"), count("skipped") && `${count("skipped")} skipped`];
-    return parts.filter(Boolean).join(", ");
+    const others = [["skipped", "skipped"], ["taught", "of the teacher's"]].map(([state, words]) => count(state) && `${count(state).toLocaleString("en")} ${words}`);
+    return [`${count("done").toLocaleString("en")} done`, count("draft") && counted(count("draft"), "draft"), ...others].filter(Boolean).join(", ");
   }
 
-  // Returns the step that gives a record other frames. Editing a guess or a skipped sentence makes it a draft.
-  withFrames({ record }, frames) {
+  acceptsChangesTo = (row) => this.stateOf(row) === "done";
+
+  // Editing a guess or a skipped sentence makes it a draft.
+  replace(pairs) {
+    const [[{ record }], byOld] = [pairs[0], new Map(pairs.map(([row, frame]) => [row.frame, frame]))];
+    const frames = [...record.frames, undefined].map((frame) => (byOld.has(frame) ? byOld.get(frame) : frame)).filter(Boolean);
     const isDone = record.review === "done" && !frames.some((frame) => frame.status === "open");
     const review = record.review && (isDone ? "done" : "draft");
-    const complete = record.review ? isDone : record.complete;
-    return [record.id, { ...record, frames, review, complete }];
+    return [[record.id, { ...record, frames, review, complete: record.review ? isDone : record.complete, taught: undefined }]];
   }
-
-  withStatus(row, frame) {
-    const isOpen = frame.frame === UNNAMED || this.stateOf(row) !== "done";
-    return edited(frame, { status: isOpen ? "open" : "accepted" });
-  }
-
-  edit = (row, frame) => this.withFrames(row, row.record.frames.map((other) => (other === row.frame ? this.withStatus(row, frame) : other)));
-  add = (row, frame) => this.withFrames(row, [...row.record.frames, this.withStatus(row, frame)]);
-  reject = (row) => this.withFrames(row, row.record.frames.filter((other) => other !== row.frame));
 
   accept(row) {
     const [{ record }, decided] = [row, this.framesIn(row)];
     const frames = record.frames.map((frame) => (decided.includes(frame) && frame.status === "open" ? edited(frame, { status: "accepted" }) : frame));
-    return [record.id, { ...record, frames, review: record.review && "done", complete: record.complete || Boolean(record.review) }];
+    return [[record.id, { ...record, frames, review: record.review && "done", complete: record.complete || Boolean(record.review), taught: undefined }]];
   }
 
   // Only a sentence of the raw text is stored as skipped. Any other just leaves the front.
   skip({ record, sentence }) {
     this.skippedSentence = sentence;
-    return [record.id, record.review && record.review !== "done" ? { ...record, review: "skipped" } : record];
+    return [[record.id, record.review && record.review !== "done" ? { ...record, review: "skipped" } : record]];
   }
 
+  // A sentence that was done stays in the file, as a draft.
   reset({ record }) {
     const first = undoHistory.firstValue(record.id) ?? this.guesses.get(record.id);
-    return first && !this.holds(record.id, first) && [record.id, first];
+    if (!first) return false;
+    const value = this.followed(first.review === "guess" && record.review === "done" ? { ...first, review: "draft" } : first);
+    return !this.holds(record.id, value) && [[record.id, value]];
+  }
+
+  rename(rename) {
+    const records = new Set(this.allRows().map(({ record }) => record));
+    return [[RENAMES, [...this.renames.made, rename]], ...[...records].map((record) => [record.id, renamedRecord(record, rename)])];
   }
 
   // Has the model fill in the roles of a target that was just named, unless the user has gone on meanwhile.
@@ -290,7 +254,7 @@ class LiveStore {
     if (!isNamed(frame) || frame.roles.length || frame.status !== "open" || this.status.model === "none") return;
     const { roles } = await this.post("roles", { text: record.text, frame: frame.frame, target: frame.target }).catch(() => ({}));
     if (!roles?.length || !isWaiting()) return;
-    change({ roles });
+    change({ roles: this.followed({ frames: [{ ...frame, roles }] }).frames[0].roles });
     showMessage("The model has guessed the roles. Undo takes them away.");
   }
 }

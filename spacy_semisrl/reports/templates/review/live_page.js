@@ -2,6 +2,7 @@
 function drawStatus() {
   const { status } = store;
   drawPanel();
+  drawRefusals();
   if (byId("pipeline").textContent !== (status.pipelineMessage ?? "")) byId("pipeline").textContent = status.pipelineMessage ?? "";
   byId("pipeline").className = status.pipeline ?? "";
   document.querySelector("[data-action=savePipeline]").disabled = status.pipeline === "saving";
@@ -12,7 +13,7 @@ function drawStatus() {
 async function search(query) {
   showMessage(query ? "Searching…" : "");
   try {
-    await store.search(query);
+    if (!(await store.search(query))) return;
     showMessage(store.hits?.length ? "To use the keys, click a sentence or press Esc." : "");
   } catch (error) {
     showMessage(error.message);
@@ -23,26 +24,34 @@ async function search(query) {
 }
 
 // Says why the server refused a change, until the user has chosen which version stays.
-function showRefusal(record, reason) {
-  const button = (label, action) => Object.assign(element("button", "", label), { onclick: () => (notice.remove(), action()) });
-  const keepMine = button("Save my version", () => commit([record.id, record], (row) => row.record.id === record.id));
-  const start = characters(record).slice(0, 40).join("");
-  const notice = element("p", "", `Your change to “${start}…” was not saved: ${reason}. `, keepMine, " ", button("Drop my version", () => {}));
-  byId("refusals").append(notice);
+function drawRefusals() {
+  const notices = new Map([...store.refusals].map(([key, { record, reason }]) => {
+    const text = `Your change to ${quoted(record, [[0, characters(record).length]])} was not saved: ${reason}. `;
+    const buttons = [button("", "Save my version", { key, saves: "yes" }), " ", button("", "Drop my version", { key })];
+    return [JSON.stringify([record.id, essenceOf(record)]), element("p", "", text, ...buttons)];
+  }));
+  replaceIfChanged(byId("refusals"), [...notices.values()]);
 }
+
+byId("refusals").onclick = ({ target: { dataset }, detail }) => {
+  const refusal = store.refusals.get(dataset.key);
+  if (!refusal || detail > 1) return;
+  const { id } = refusal.record;
+  if (dataset.saves) commit([[id, store.followed(refusal.record)]], (row) => row.record.id === id);
+  store.dropRefusal(refusal);
+  drawRefusals();
+};
 
 async function start(data) {
   const live = new LiveStore(data);
-  live.onRefused = showRefusal;
   await live.open();
-  startPage(live, {
+  startPage(live, data.definitions, {
     skip: onRow((row) => decide(live.skip(row))),
     back: () => search(""),
     async savePipeline() {
       try {
         await live.synchronized();
         live.status = await live.post("pipeline");
-        showMessage("Training the pipeline. You can go on meanwhile.");
       } catch (error) {
         showMessage(error.message);
       }

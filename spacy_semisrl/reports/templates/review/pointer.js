@@ -1,6 +1,8 @@
 // The mouse and touch: selecting words, and dragging the edge of a role or a target.
 // The drag in progress: { rowId, anchor } and, on an edge, { frame, role, piece, span }.
 let drag = null;
+// Two clicks within this many milliseconds are one double click.
+const DOUBLE_CLICK = 500;
 
 // Returns the offsets of the word or space of the chosen row that is nearest to a point, on its line if it can.
 function stretchNear({ clientX: x, clientY: y }, selector = "[data-start]") {
@@ -30,15 +32,18 @@ function clickName(chip, isRemoval, focuses) {
   const { frame } = currentRow();
   const role = frame.roles[chip.dataset.role];
   if (isRemoval) return removeRole(role);
-  const span = (role?.spans ?? frame.target)[0];
+  // A role's name follows each of its pieces.
+  const span = role ? role.spans.findLast(([start]) => start < +chip.dataset.at) : frame.target[0];
   if (span) select(span);
-  palette.open(role ? "role" : "frame", { role, focuses });
+  palette.open({ mode: role ? "role" : "frame", role }, { focuses });
 }
 
 byId("rows").onpointerdown = (event) => {
   const { target } = event;
   const item = target.closest("[data-row]");
-  if (!item || event.button) return;
+  if (!item || event.button || target.closest("button")) return;
+  // The second click of a double one on the palette lands on whatever lay under it.
+  if (event.timeStamp < palette.clickedAt + DOUBLE_CLICK && Math.hypot(event.clientX - palette.clickedX, event.clientY - palette.clickedY) < 4) return;
   // A tap cannot be shifted, so a second one extends the selection.
   const anchor = +item.dataset.row === current && (event.shiftKey || event.pointerType === "touch") && !palette.request?.role && selection?.anchor;
   showMessage();
@@ -77,7 +82,27 @@ byId("rows").onpointerup = (event) => {
   }
   if (ended.chip?.isConnected && !ended.hasMoved) return clickName(ended.chip, ended.isRemoval, focuses);
   if (!selection && (ended.isOnWords || ended.hasMoved)) select(stretchNear(event, ".word"));
-  if (selection) palette.open("any", { focuses });
+  if (selection) palette.open({ mode: "any" }, { focuses });
+};
+
+palette.box.addEventListener("click", ({ timeStamp, clientX, clientY }) => Object.assign(palette, { clickedAt: timeStamp, clickedX: clientX, clickedY: clientY }));
+
+byId("rows").onclick = (event) => {
+  const pressed = event.target.closest("button");
+  if (!pressed || event.detail > 1) return;
+  const { value, student } = pressed.dataset;
+  showMessage();
+  choose(+pressed.closest("[data-row]").dataset.row, false);
+  if (student) takeFromStudent(store.studentOf(currentRow()).frames[student]);
+  else palette.open({ mode: "values", only: value, anchor: anchorAt(pressed) }, { focuses: event.pointerType !== "touch" });
+};
+
+byId("inventory").onclick = ({ target }) => {
+  const pressed = target.closest("button");
+  if (!pressed) return;
+  deselect();
+  showMessage();
+  palette.open({ mode: "rename", rename: { ...pressed.dataset }, anchor: anchorAt(pressed) });
 };
 
 byId("rows").onpointercancel = () => {
@@ -86,7 +111,7 @@ byId("rows").onpointercancel = () => {
 };
 
 // A tap is followed by mouse events, which would land in the palette that it opened.
-byId("rows").addEventListener("touchend", (event) => palette.request && event.cancelable && event.preventDefault());
+byId("rows").addEventListener("touchend", (event) => palette.request && !event.target.closest("button") && event.cancelable && event.preventDefault());
 
 document.addEventListener("pointerdown", (event) => {
   if (!event.composedPath().some((node) => node.matches?.("#rows, #palette, #bar button"))) deselect();
