@@ -18,7 +18,7 @@ import spacy
 from spacy_semisrl.corpus.annotations import training_set_of
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.events.annotation import with_status_and_referents
-from spacy_semisrl.events.status_model import StatusModel, fit_status_model
+from spacy_semisrl.events.attributes import AttributeModel, fit_status_model
 from spacy_semisrl.syntax.examples import TrainingSet
 
 import event_corpora
@@ -41,7 +41,7 @@ def annotated(base: BasePipeline, corpus: str, part: str) -> TrainingSet:
     return training_set_of(list(base.parse(records)), base, "auto")
 
 
-def predicted(gold: TrainingSet, model: StatusModel | None) -> list[str]:
+def predicted(gold: TrainingSet, model: AttributeModel | None) -> list[str]:
     return [
         with_status_and_referents(e.tree, [replace(e.frame, status=None)], model)[0].status
         for e in gold.examples

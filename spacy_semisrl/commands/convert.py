@@ -11,7 +11,7 @@ from ..corpus.merging import with_names_compared
 from ..corpus.span_styles import restyled, with_trees
 from ..corpus.workers import Parallel
 from ..data.records import Record
-from ..events.mentions import with_mentions_merged
+from ..events.mentions.merging import with_mentions_merged
 from ..files import Pathish, check_not_read, converting
 from ..formats.aliases import renaming
 from ..formats.docbin import with_tree

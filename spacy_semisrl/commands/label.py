@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..corpus.base_pipeline import load, use_gpu
 from ..corpus.workers import Parallel
 from ..data.records import Record
-from ..events.mentions import with_mentions_merged
+from ..events.mentions.merging import with_mentions_merged
 from ..files import Pathish, check_not_read
 from ..formats.aliases import renaming
 from ..formats.capabilities import AnnotationFormat

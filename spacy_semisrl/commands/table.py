@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..events.mentions import with_mentions_merged
+from ..events.mentions.merging import with_mentions_merged
 from ..files import Pathish, check_not_read
 from ..formats.aliases import AliasTable, renaming
 from ..formats.registry import Source, format_for, stream, write

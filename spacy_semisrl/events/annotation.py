@@ -7,13 +7,13 @@ from ..data.frames import NO_FRAME, Frame, Role
 from ..syntax.examples import target_of
 from ..syntax.structure import collapse
 from ..syntax.tree import DependencyTree
+from .attributes import AttributeModel
 from .referents import ReferentFinder
 from .status import StatusRules
-from .status_model import StatusModel
 
 
 def with_status_and_referents(
-    tree: DependencyTree, frames: Iterable[Frame], model: StatusModel | None = None
+    tree: DependencyTree, frames: Iterable[Frame], model: AttributeModel | None = None
 ) -> list[Frame]:
     """Return a tree's frames with the statuses and referents that they lack.
 

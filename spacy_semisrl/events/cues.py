@@ -10,6 +10,7 @@ from ..syntax.structure import collapse
 from ..syntax.tree import DependencyTree
 
 _MODIFIERS = ("adverbial", "attribute", "function", "auxiliary", "other")
+_BEFORE_NOUNS = ("attribute", "compound")
 _LONGEST_PHRASE = 3
 
 
@@ -127,6 +128,54 @@ class CueFinder:
             return None
         return self._first_in([phrase], self.words.future_times)
 
+    def is_postponed(self, chain: list[int], negator: range) -> bool:
+        """Return whether a negator only says when something happens: "did not sell until May"."""
+        tree, markers = self.tree, self.words.postponing_markers
+        if tree.word_class(chain[0]) != "v" or tree.heads[negator.start] not in chain:
+            return False
+        later = (child for link in chain for child in tree.children[link] if child > chain[0])
+        return tree.types[negator.start] == "adverbial" and any(
+            self.is_in(tree.extent(child).start, markers) for child in later
+        )
+
+    def schedule(self, noun: int) -> range | None:
+        """Find what sets a noun's event for later: "tomorrow's sale", "called for Monday"."""
+        tree, words = self.tree, self.words
+        for child in tree.children[noun]:
+            phrase = tree.extent(child)
+            last = phrase[-1] - (tree.labels[phrase[-1]] in tree.scheme.possessive_marker)
+            if len(phrase) <= _LONGEST_PHRASE and (cue := self.phrase_to(last, words.future_times)):
+                return cue
+        above = [tree.heads[noun]] if tree.types[noun] in ("subject", "object") else []
+        for verb in (*above, *tree.children[noun]):
+            if tree.pos[verb] == "VERB" and self.is_in(verb, words.scheduling_verbs):
+                hosts = (verb, noun) if verb < noun else (verb,)
+                phrases = (collapse(tree, child) for host in hosts for child in tree.children[host])
+                if any(
+                    tree.entities[phrase.head] in ("DATE", "TIME")
+                    and any(self.is_in(at, words.scheduling_markers) for at in phrase.prepositions)
+                    for phrase in phrases
+                ):
+                    return cue_at(verb)
+        return None
+
+    def has_lasted(self, noun: int, is_definite: bool, is_ended: bool) -> bool:
+        """Return whether a noun's event has begun, as "a week-old strike" has.
+
+        A mere length may be that of a plan, but not in "called off their two-day strike".
+        """
+        tree, words = self.tree, self.words
+        before = [c for c in tree.children[noun] if c < noun and tree.types[c] in _BEFORE_NOUNS]
+        if any(self.is_in(child, words.hedges) for child in before):
+            return False
+        for child in before:
+            is_compound = tree.forms[child - 1] == "-"
+            if self.is_in(child, words.ages) and (is_definite or is_compound):
+                return True
+            if self.is_in(child, words.durations) and is_definite and is_compound and is_ended:
+                return True
+        return False
+
     def _is_modal(self, auxiliary: int, verb: int) -> bool:
         """Return whether an auxiliary is a modal. German "werden" is none in the passive."""
         tree = self.tree
@@ -173,6 +222,10 @@ class CueFinder:
         """Find one of `phrases` that ends at a token."""
         starts = range(max(last + 1 - _LONGEST_PHRASE, 0), last + 1)
         return self._first_in((range(start, last + 1) for start in starts), phrases)
+
+    def phrase_around(self, word: int, phrases: Words) -> range | None:
+        """Find one of `phrases` that ends or starts at a token."""
+        return self.phrase_to(word, phrases) or self._phrase_from(word, phrases)
 
     def _phrase_from(self, start: int, phrases: Words) -> range | None:
         ends = range(start + 1, min(start + _LONGEST_PHRASE, len(self.tree)) + 1)

@@ -37,7 +37,7 @@ _SIGNATURES = {
 }
 _ARGUMENT_CLAUSES = ("complement", "subject", "object", "predicative")
 # The classes whose active verbs say whether their subject happened
-_OF_SUBJECTS = ("implicative", "fulfilling", "negative_implicative")
+_OF_SUBJECTS = ("implicative", "fulfilling", "negative_implicative", "hedging")
 _MAX_AUXILIARIES = 4
 
 
@@ -93,7 +93,7 @@ class StatusRules:
         """Return the status of the event that a word names. `depth` counts the steps up so far."""
         if word not in self._judged:
             chain = verb_chain(self.tree, word)
-            if cue := self._cues.negation(chain):
+            if (cue := self._cues.negation(chain)) and not self._cues.is_postponed(chain, cue):
                 judged = Judgement(NEGATED, cue)
             else:
                 judged = self._from_above(chain, depth + 1)
@@ -136,6 +136,9 @@ class StatusRules:
             return Judgement(NEGATED, cue)
         if self._is_finite(earlier) and (cue := cues.infinitive_marker(word)):
             return Judgement(POSSIBLE, cue)
+        if tree.has_feature(word, "Tense=Past|VerbForm=Fin") and cues.infinitive_marker(earlier):
+            # In "voted to accept and returned", parsers take the nearer verb for the conjunct.
+            return self._from_above(verb_chain(tree, tree.heads[earlier]), depth + 1)
         if self._shares_auxiliaries(word, earlier):
             shared = self.judge(earlier, depth)
             contrasts = any(cues.is_in(c, self._words.contrast) for c in conjunctions)
@@ -238,6 +241,17 @@ class StatusRules:
     def _noun_under(self, noun: int, attachment: Attachment, depth: int) -> Judgement:
         """Return the status of a noun or an adjective."""
         governor, kind, preposition = attachment
+        cues = self._cues
+        is_denied = self._class_of(governor, preposition, self._noun_governors) == "denying"
+        if cue := cues.schedule(noun):
+            if not is_denied:
+                return Judgement(POSSIBLE, cue)
+        elif cues.has_lasted(noun, self._is_definite(noun), is_denied):
+            return _ACTUAL
+        if preposition is not None and cues.phrase_around(
+            preposition, self._words.presupposing_markers
+        ):
+            return _ACTUAL
         if kind == "predicative":
             return self.judge(governor, depth)
         if kind not in ("subject", "object", "oblique", "compound", "possessor"):
@@ -247,7 +261,10 @@ class StatusRules:
         if name and (kind != "subject" or self._bears_on_subject(predicate, name)):
             return self._through(name, predicate, depth)
         # A definite phrase presupposes its event.
-        return _ACTUAL if self._is_definite(noun) else self._through("transparent", governor, depth)
+        if self._is_definite(noun):
+            return _ACTUAL
+        is_arranged = kind == "object" and cues.is_in(governor, self._words.scheduling_verbs)
+        return self._through("intending" if is_arranged else "transparent", governor, depth)
 
     def _bears_on_subject(self, predicate: int, name: str) -> bool:
         """Return whether a governor says if its subject happened, as in "the sale failed"."""

@@ -1,13 +1,24 @@
 """Reporting what is lost when a record is written in a format that cannot hold all of it."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
-from ..data.records import Record
+from ..data.records import Record, joined_by_target
 from ..util.diagnostics import Diagnostics
 
 # Keys of `details` that are reported under their own name, or that hold only the names of the
 # layers that a record was read from
 _NOT_OTHER_DETAILS = ("unchecked", "tree", "webanno")
+
+
+def with_events_joined(record: Record, format: str, diagnostics: Diagnostics) -> Record:
+    """Return a record for a format that has one frame on a target, with all its events' fillers."""
+    frames = joined_by_target(record.frames)
+    if len(frames) == len(record.frames):
+        return record
+    kind = f"Records in which a target's events become one frame, as {format} holds no more"
+    diagnostics.add(kind, record.origin)
+    return replace(record, frames=frames)
 
 
 def report_losses(

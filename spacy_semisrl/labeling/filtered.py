@@ -36,10 +36,8 @@ def labelled_with_filter(
     frames_by_part = (frames for _, results in shards for frames in results)
     for record in originals:
         found = zip(parts_of(record), frames_by_part, strict=False)
-        yield with_frames(
-            base.with_spellings(record),
-            [shifted(f, at) for (at, _), frames in found for f in frames],
-        )
+        in_record = [shifted(f, at) for (at, _), frames in found for f in frames]
+        yield labeler.relinked(with_frames(base.with_spellings(record), in_record))
     next(frames_by_part, None)  # This ends the workers and the progress bar.
 
 

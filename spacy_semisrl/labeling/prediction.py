@@ -1,6 +1,6 @@
 """Running a pipeline over records."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -13,7 +13,7 @@ from ..corpus.base_pipeline import BasePipeline, batches, joined
 from ..corpus.normalized_docs import CHARACTERS_AT_ONCE
 from ..corpus.parsing import FRAME_FACTORIES, run
 from ..data.frames import UNNAMED, Frame, set_frames, stored_frames
-from ..data.records import FrameAnnotation, Record, shifted
+from ..data.records import FrameAnnotation, Record, joined_by_target, shifted
 from ..formats.capabilities import AnnotationFormat
 from ..formats.docbin import annotation_of, frame_on, with_tree
 from ..util.diagnostics import Diagnostics, quote
@@ -23,6 +23,8 @@ from .dates import reads_dates, set_date
 GIVEN = ("words", "targets", "frames")
 # The details of a record that say where its frames came from, which is untrue of the new ones
 _OF_FRAMES = ("teacher", "review", "guess")
+# A pronoun looks back two sentences, and may find another pronoun there.
+_CONTEXT_SENTENCES = 6
 
 
 @dataclass(frozen=True)
@@ -158,16 +160,38 @@ class RecordLabeler:
     def _label_in_parts(self, record: Record) -> Record:
         frames: list[FrameAnnotation] = []
         docs, offset = [], 0
+        # The end of the part before, which has what the first pronouns of this one stand for
+        context: list[Doc] = []
         for doc in self.base.parse_in_parts(replace(record, frames=[])):
-            (found,) = self.frames_in([doc], [record])
-            frames += (shifted(predicted_annotation(frame), offset) for frame in found)
+            before = sum(len(part.text) for part in context)
+            extended, context = joined([*context, doc]), _last_sentences(doc)
+            (found,) = self.frames_in([extended], [record])
+            own = (frame for frame in found if frame.targets[0].start_char >= before)
+            frames += (shifted(predicted_annotation(frame), offset - before) for frame in own)
             offset += len(doc.text)
             if self._keeps_tree(record):
                 docs.append(doc)
-        return with_frames(with_tree(record, joined(docs)) if docs else record, frames)
+        return self.relinked(
+            with_frames(with_tree(record, joined(docs)) if docs else record, frames)
+        )
+
+    def relinked(self, record: Record) -> Record:
+        """Return a record whose frames were found in several Docs, with its events linked anew."""
+        if all(frame.event is None for frame in record.frames):
+            return record
+        frames = [
+            replace(frame, details=frame.details | {"event": None}) for frame in record.frames
+        ]
+        return self.writers[-1].linker.with_events(replace(record, frames=frames))
 
     def _keeps_tree(self, record: Record) -> bool:
         return self._options.keeps_trees and not record.details.keys() & {"tree", "conll"}
+
+
+def _last_sentences(doc: Doc) -> list[Doc]:
+    """Return a Doc of the last few sentences of another, or nothing if that is empty."""
+    sentences = deque(doc.sents, maxlen=_CONTEXT_SENTENCES) if len(doc) else ()
+    return [doc[sentences[0].start :].as_doc()] if sentences else []
 
 
 def predicted_annotation(frame: Frame) -> FrameAnnotation:
@@ -205,10 +229,14 @@ def _at_given_targets(
     at: defaultdict[object, deque[Frame]] = defaultdict(deque)
     for frame in found:
         at[words(frame)].append(frame)
-    for original in record.frames:
-        given_frame = frame_on(doc, _given_part(original, given))
-        waiting = at[words(given_frame)]
-        frame = waiting.popleft() if waiting else given_frame
+    given_frames = [frame_on(doc, _given_part(original, given)) for original in record.frames]
+    left = Counter(map(words, given_frames))
+    for original, given_frame in zip(record.frames, given_frames, strict=True):
+        waiting = at[place := words(given_frame)] or deque([given_frame])
+        left[place] -= 1
+        frame = waiting.popleft() if len(waiting) > 1 else waiting[0]
+        # The last frame that is given on a target has the fillers of all further events there.
+        further = [] if left[place] else [f for f in waiting if f is not frame]
         if frame.name == UNNAMED:
             detail = quote(record.words_at(original.target))
             diagnostics.add(
@@ -218,7 +246,7 @@ def _at_given_targets(
             diagnostics.add(
                 "Frames left with unknown roles, as no seed fits", original.origin, frame.name
             )
-        predicted = predicted_annotation(frame)
+        predicted = joined_by_target(map(predicted_annotation, [frame, *further]))[0]
         details = predicted.details | {"given": given}
         if original.is_unchecked:
             details["unchecked"] = True

@@ -1,6 +1,6 @@
 """The component that all frame-writing factories make: it applies an annotator to Docs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -14,9 +14,19 @@ from ..corpus.clean_view import CleanView
 from ..corpus.vocabulary import forgetting_words, note_own_strings
 from ..data.definitions import OwnDefinitions
 from ..data.frames import Frame, add_descriptions, set_frames, stored_frames
+from ..data.records import Record
 from ..events.annotation import with_status_and_referents
+from ..events.attributes import (
+    AttributeModel,
+    AttributeModels,
+    fit_attribute_models,
+    fit_status_model,
+    with_attributes,
+)
+from ..events.lists.splitting import with_lists_split, with_shared_units
+from ..events.mentions.linking import EventLinker
 from ..events.role_values import ValueReader
-from ..events.status_model import StatusModel, fit_status_model
+from ..formats.docbin import annotation_of
 from ..labeling.prediction import check_threshold
 from ..models.labeler import Labeler
 from ..models.protocols import Annotator
@@ -69,7 +79,9 @@ class FrameWriter(Component):
         self.threshold = threshold
         self.scorer = scorer
         self.annotator: Annotator | None = None
-        self.status_model: StatusModel | None = None
+        self.status_model: AttributeModel | None = None
+        self.attribute_models: AttributeModels = {}
+        self.linker = EventLinker()
         self.descriptions: dict[str, dict[str, str]] = {}
         self.definitions: OwnDefinitions | None = None
         self.values = ValueReader(None)
@@ -148,17 +160,41 @@ class FrameWriter(Component):
         """Replace the annotator with one that has learned from a training set."""
         self.annotator = self.trainer.fit(self.vocab, training_set, diagnostics)
         self.scheme = training_set.scheme
-        self.status_model = fit_status_model(training_set, self.vocab.lang or "")
+        language = self.vocab.lang or ""
+        self.status_model = fit_status_model(training_set, language)
         definitions = training_set.definitions
         self.definitions = definitions if isinstance(definitions, OwnDefinitions) else None
         self.values = ValueReader(self.definitions)
         self.values.check_seeds(training_set.seeds(), diagnostics)
+        if self._finds_roles:
+            self.attribute_models = fit_attribute_models(training_set, language, diagnostics)
+            self.linker = EventLinker.fit(self._records_with_events(training_set))
         self.descriptions = self.trainer.role_descriptions(definitions)
         add_descriptions(self.vocab, self.descriptions)
         self.training_sentences = training_set.all_sentence_keys()
         lexicon = self.annotator.lexicon
         if lexicon.predicates and "LEMMA" not in lexicon.needs:
             logger.warning("Some seeds have no lemmas, so only their exact word forms are found")
+
+    @property
+    def _finds_roles(self) -> bool:
+        """Whether its frames are finished, and so get their attributes and events from it."""
+        return not isinstance(self.annotator, Labeler) or self.annotator.role_model is not None
+
+    def _records_with_events(self, training_set: TrainingSet) -> Iterator[Record]:
+        """Yield the seeds' records that number their events, with all that `predict` would add."""
+        frames_on: dict[DependencyTree, list[Frame]] = {}
+        for seed in training_set.seeds():
+            if seed.frame.event is not None:
+                frames_on.setdefault(seed.tree, []).extend(seed.events)
+        for tree, frames in frames_on.items():
+            if len(frames) > 1:
+                frames = self.completed(tree, frames, frames)
+                view = CleanView(tree.source)
+                # The source has the line breaks that set a headline apart.
+                if len(view.doc) == len(tree):
+                    frames = list(map(view.outward, frames))
+                yield Record(frames[0].target.doc.text, list(map(annotation_of, frames)))
 
     def trained(self) -> Annotator:
         """Return the annotator, or raise an error if the component is not trained."""
@@ -190,16 +226,26 @@ class FrameWriter(Component):
                 view = views[doc] = CleanView(doc, frames)
                 given[DependencyTree(view.doc, scheme, doc)] = list(map(view.inward, frames))
         predicted = annotator.annotate(given, threshold or self.threshold)
-        by_doc = {
-            tree.source: [
-                views[tree.source].outward(frame)
-                for frame in self.values.with_values(
-                    tree, with_status_and_referents(tree, frames, self.status_model)
-                )
-            ]
-            for tree, frames in predicted.items()
-        }
-        return [sorted(by_doc.get(doc, ()), key=lambda f: f.targets[0].start) for doc in docs]
+        by_doc = {}
+        for tree, frames in predicted.items():
+            doc = tree.source
+            found = map(views[doc].outward, self.completed(tree, frames, given[tree]))
+            by_doc[doc] = sorted(found, key=lambda frame: frame.targets[0].start)
+            if self._finds_roles:
+                by_doc[doc] = self.linker.with_numbers(doc, by_doc[doc])
+        return [list(by_doc.get(doc, ())) for doc in docs]
+
+    def completed(
+        self, tree: DependencyTree, frames: Sequence[Frame], given: Iterable[Frame] = ()
+    ) -> list[Frame]:
+        """Return what an annotator found with one frame for each event, and all that follows.
+
+        That is the status, referents, values and attributes. Roles that were `given` are not split.
+        """
+        frames = with_lists_split(tree, frames, given)
+        frames = with_status_and_referents(tree, frames, self.status_model)
+        frames = with_shared_units(self.values.with_values(tree, frames))
+        return with_attributes(tree, frames, self.attribute_models)
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[Frame]]) -> None:
         """Write what `predict` returned to ``doc.spans``."""
@@ -221,6 +267,11 @@ class FrameWriter(Component):
             "descriptions": self.descriptions,
             "definitions": self.definitions and self.definitions.to_state(),
             "status_model": self.status_model and self.status_model.to_state(),
+            "attribute_models": {
+                frame: {name: model.to_state() for name, model in models.items()}
+                for frame, models in self.attribute_models.items()
+            },
+            "linker": self.linker.to_state(),
         }
 
     def _from_state(self, state: dict[str, Any]) -> None:
@@ -233,4 +284,10 @@ class FrameWriter(Component):
         self.definitions = state["definitions"] and OwnDefinitions.from_state(state["definitions"])
         self.values = ValueReader(self.definitions)
         add_descriptions(self.vocab, self.descriptions)
-        self.status_model = state["status_model"] and StatusModel.from_state(state["status_model"])
+        status, linker = state["status_model"], state.get("linker")
+        self.status_model = status and AttributeModel.from_state(status)
+        self.attribute_models = {
+            frame: {name: AttributeModel.from_state(model) for name, model in models.items()}
+            for frame, models in state.get("attribute_models", {}).items()
+        }
+        self.linker = EventLinker.from_state(linker) if linker else EventLinker()

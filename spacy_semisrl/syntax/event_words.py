@@ -28,6 +28,12 @@ class StatusWords:
     complementizers: Words = frozenset()
     question_words: Words = frozenset()
     transparent_markers: Words = frozenset()
+    presupposing_markers: Words = frozenset()
+    postponing_markers: Words = frozenset()
+    scheduling_verbs: Words = frozenset()
+    scheduling_markers: Words = frozenset()
+    durations: Words = frozenset()
+    ages: Words = frozenset()
     infinitive_markers: Words = frozenset()
     infinitive_tags: Words = frozenset()
     imperative_tags: Words = frozenset()
@@ -54,6 +60,27 @@ class ReferentWords:
     impersonal_verbs: Words = frozenset()
     minor_words: Words = frozenset()
     distinguishing: Words = frozenset()
+    indefinite: Words = frozenset()
+    possessives: Words = frozenset()
+    general_nouns: Words = frozenset()
+    pronouns: Words = frozenset()
+    accomplished: Words = frozenset()
+
+
+@dataclass(frozen=True)
+class ListWords:
+    """The table [lists]."""
+
+    conjunctions: Words = frozenset()
+    alternatives: Words = frozenset()
+    respectively: Words = frozenset()
+    distributives: Words = frozenset()
+    names: Words = frozenset()
+    partitives: Words = frozenset()
+    multipliers: Words = frozenset()
+    range_openers: Words = frozenset()
+    range_links: Words = frozenset()
+    range_starts: Words = frozenset()
 
 
 KEYS_OF_TABLES = {
@@ -61,6 +88,7 @@ KEYS_OF_TABLES = {
     "clause_governors": GOVERNOR_CLASSES,
     "noun_governors": (*GOVERNOR_CLASSES, "fulfilling"),
     "referents": tuple(key.name for key in fields(ReferentWords)),
+    "lists": tuple(key.name for key in fields(ListWords)),
     "predicates": ("same_sense",),
 }
 
@@ -73,6 +101,7 @@ class EventWords:
     clause_governors: Mapping[str, str] = field(default_factory=dict)
     noun_governors: Mapping[str, str] = field(default_factory=dict)
     referents: ReferentWords = field(default_factory=ReferentWords)
+    lists: ListWords = field(default_factory=ListWords)
     same_sense: Words = frozenset()
 
     @classmethod
@@ -87,5 +116,6 @@ class EventWords:
             classes("clause_governors"),
             classes("noun_governors"),
             ReferentWords(**tables["referents"]),
+            ListWords(**tables["lists"]),
             tables["predicates"].get("same_sense", frozenset()),
         )

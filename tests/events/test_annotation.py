@@ -81,3 +81,16 @@ def test_seeds_with_a_status_teach_a_new_cue_and_leave_the_rules_standing(nlp, p
     assert summary(nlp("Ann almost punched Bo.")) == [("negated", "almost", [None, None])]
     assert summary(nlp(TEXT)) == EXPECTED
     assert nlp("Ann may punch Bo.")._.frames[0].status == "possible"
+
+
+def test_status_seeds_tell_a_verbs_prepositions_apart(nlp):
+    seeds = records(
+        "[Miners](Who) rallied against a [strike](@Strike, status=negated).",
+        "[Pilots](Who) rallied against the [strike](@Strike, status=negated) on Monday.",
+        "[Clerks](Who) rallied for a [strike](@Strike, status=possible).",
+        "[Nurses](Who) rallied for a new [strike](@Strike, status=possible).",
+    )
+    projector(nlp, seeds)
+    texts = "rallied against a", "rallied for a", "began a", "averted a", "may begin a"
+    statuses = [nlp(f"Dockers {words} strike.")._.frames[0].status for words in texts]
+    assert statuses == ["negated", "possible", "actual", "negated", "possible"]

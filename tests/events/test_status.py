@@ -56,6 +56,19 @@ ENGLISH = {
         Acme did not hesitate to *buy Bolt.
         Acme, unable to pay its debts, *sold the mills.
         Acme reportedly *bought Bolt.
+        The dockers called off their three-week *strike on Friday.
+        Printers called off a week-old *strike.
+        Norbank did not *cut its prime rate until Monday.
+        The mills were not *sold until prices had risen.
+        Dockers voted on Sunday to accept the offer and returned to work after a one-month *strike.
+        Dockers voted to accept the offer and *returned to work.
+        Exports may fall because of a *strike by seamen.
+        The union agreed to end a *strike at the port.
+        Talks failed to settle a *strike by miners.
+        The *strike was called to press for higher pay.
+        The *strike threatens grain exports.
+        Seamen have been on *strike for three weeks.
+        Ships will be delayed following a *walkout by tug crews.
     """,
     "negated": """
         Acme did not *buy Bolt.
@@ -122,6 +135,15 @@ ENGLISH = {
         Acme dismissed speculation that it would *sell the mills.
         Acme is no longer seeking to *buy Bolt.
         Acme backed away from *buying Bolt.
+        Dockers voted against a *strike.
+        Dockers called off a planned *strike.
+        Dockers called off their planned two-day *strike.
+        Dockers called off a *strike planned for Monday.
+        Dockers did not go on *strike.
+        The seamen are not on *strike.
+        The bank decided against a rate *cut.
+        A late offer averted a *strike by pilots.
+        The court banned a *strike by air traffic controllers.
     """,
     "possible": """
         Acme may manage to *sell the mills.
@@ -188,6 +210,20 @@ ENGLISH = {
         Acme won approval to *buy Bolt.
         Acme was accused of *selling fake shares.
         Acme is said to be *buying Bolt.
+        A *strike by dockers is looming.
+        Dockers called a *strike for next Monday.
+        The union has called a 24-hour *strike.
+        Dockers voted for a *strike.
+        Miners voted in favour of a *strike.
+        The *strike is set for March 12.
+        The *strike, scheduled for Tuesday, worries exporters.
+        Tomorrow's *strike worries exporters.
+        The union held a *strike ballot.
+        Hopes of a rate *cut lifted shares.
+        Dealers saw room for a *cut in the discount rate.
+        Industry urged a *cut in interest rates.
+        Norbank will not *cut its prime rate until Monday.
+        Ships would leave in the event of a *strike.
     """,
 }
 GERMAN = {

@@ -97,7 +97,8 @@ def test_frames_that_are_there_are_kept(nlp, factory, overwrite, first):
     assert everything(doc) == before
     once = everything(component(doc))
     assert [frame.name for frame in doc._.frames] == [first, "Acquisition"]
-    assert overwrite or once[0][0] == replace(before[0][0], details={"status": "actual"})
+    details = {"status": "actual"} | ({} if factory == "frame_identifier" else {"event": 1})
+    assert overwrite or once[0][0] == replace(before[0][0], details=details)
     assert everything(component(doc)) == once
 
 

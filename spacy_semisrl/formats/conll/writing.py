@@ -15,7 +15,7 @@ from ..links import (
     UNCHECKED_IN_COLUMNS,
     piece_label,
 )
-from ..losses import report_losses
+from ..losses import report_losses, with_events_joined
 from ..offsets import spelled
 from ..tokens import Tokens
 from .layouts import CONLL_2009, CONLLU, EMPTY, LAYOUTS, Layout, rows_of
@@ -59,6 +59,8 @@ class _ConllWriter:
     """Turns one record into CoNLL sentences."""
 
     def __init__(self, record: Record, layout: Layout, diagnostics: Diagnostics) -> None:
+        if not (layout.is_ud or layout.repeats):
+            record = with_events_joined(record, "CoNLL-2009", diagnostics)
         self.record, self.layout, self.diagnostics = record, layout, diagnostics
         details = _details(record)
         self.tokens = Tokens(record, details.get("words"))

@@ -9,7 +9,7 @@ from ...data.records import FrameAnnotation, Offsets, Record
 from ...util.diagnostics import Diagnostics, quote
 from ..conll.writing import check_size
 from ..links import TARGET, UNCHECKED_IN_COLUMNS, piece_label
-from ..losses import report_losses
+from ..losses import report_losses, with_events_joined
 from ..tokens import Tokens
 from .reading import DETAILS, EMPTY
 
@@ -46,6 +46,7 @@ class _SpanWriter:
     """Turns one record into sentences of a layout."""
 
     def __init__(self, record: Record, layout: str, diagnostics: Diagnostics) -> None:
+        record = with_events_joined(record, layout, diagnostics)
         self.record, self.layout, self.diagnostics = record, layout, diagnostics
         details = record.details.get(DETAILS)
         details = details if isinstance(details, dict) else {}

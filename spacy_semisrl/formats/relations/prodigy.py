@@ -12,6 +12,7 @@ from ...util.errors import SemisrlError
 from ..documents import needs_review
 from ..json_files import values_in
 from ..jsonl import json_object, own_keys, take, take_label, take_objects, take_offsets, take_text
+from ..losses import with_events_joined
 from ..options import ReadOptions
 from ..tokens import Tokens
 from . import tasks
@@ -104,7 +105,7 @@ class _SpanLookup:
 def lines(records: Iterable[Record], diagnostics: Diagnostics) -> Iterator[str]:
     """Yield a task for each record. One that needs no review has the answer "accept"."""
     for whole in records:
-        record = _without_twins(whole, diagnostics)
+        record = _without_twins(with_events_joined(whole, "Prodigy", diagnostics), diagnostics)
         graph = graph_of(record, shares_targets=True)
         task = tasks.checked_keys(record, "Prodigy", diagnostics, _RESERVED)
         if any(b[0] < a[1] for a, b in pairwise(sorted(span.offsets for span in graph.spans))):

@@ -44,6 +44,7 @@ from .negatives import (
     show_any_word,
 )
 from .screen import WordScreen
+from .senses import Senses
 from .similarity import SeedPredicates
 
 _FEATURES = (*TARGET_FEATURES, "predicate", "stem")
@@ -96,6 +97,7 @@ class WordFrameModel(FrameModel):
         edges: Chooses the edges of a target, if some seed's target is a phrase.
         reads_sentence: Whether the mean vector of a word's sentence is a feature.
         threshold: The lowest score of a frame, by default.
+        senses: Rules out uses that are like a negative seed, where there are few of those.
     """
 
     expanded: ExpandedLexicon
@@ -105,6 +107,7 @@ class WordFrameModel(FrameModel):
     edges: EdgeModel | None = None
     reads_sentence: bool = False
     threshold: float = _THRESHOLD
+    senses: Senses | None = None
 
     @property
     def lexicon(self) -> ExpandedLexicon:
@@ -156,6 +159,8 @@ class WordFrameModel(FrameModel):
         if not is_open and scorer.dense:
             # The first value is 1 for every word, and the second for the seeds' own.
             scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, -_NEW_WORD_BONUS
+        if not is_open:
+            model.senses = Senses.fit(embeddings, text, training_set.seeds())
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
 
@@ -239,6 +244,8 @@ class WordFrameModel(FrameModel):
         batch, options = self._batch(text, instances, None)
         table = self.classifier.probabilities(text, batch).reshape(options.shape)
         table *= self._allowed(instances, is_given, options)
+        for at in self.senses.ruled_out(self.embeddings, text, instances) if self.senses else ():
+            table[at] *= is_given[at]
         table /= np.where(is_given, table.sum(axis=1).clip(1e-30), 1)[:, None]
         best, scores = options[np.arange(len(table)), table.argmax(axis=1)], table.max(axis=1)
         predicted = [(i, NO_FRAME, p) for i, p in zip(instances, scores.tolist(), strict=True)]
@@ -356,6 +363,7 @@ class WordFrameModel(FrameModel):
             "edges": self.edges and self.edges.to_state(),
             "reads_sentence": self.reads_sentence,
             "threshold": self.threshold,
+            "senses": self.senses and self.senses.to_state(),
             "screen": self.expanded.screen and self.expanded.screen.to_state(),
         }
 
@@ -376,6 +384,7 @@ class WordFrameModel(FrameModel):
             state["edges"] and EdgeModel.from_state(state["edges"], embeddings),
             state["reads_sentence"],
             state["threshold"],
+            Senses(state.get("senses") or {}),
         )
 
 

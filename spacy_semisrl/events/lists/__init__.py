@@ -1,0 +1,1 @@
+"""Several events on one word: lists, gapping and "respectively"."""
