@@ -29,9 +29,10 @@ def compare(
     """Measure how each variant of a treebank's annotation scheme affects parsing."""
     results = library.compare(config, output, **options)
     print_table(
+        # With headings on one line, a narrow terminal would cut off the variants' names.
         [
-            *("treebank", "variant", "f1", "with functions"),
-            *("common recall", "shared recall", "nodes per word"),
+            *("treebank", "variant", "f1", "with\nfunctions"),
+            *("common\nrecall", "shared\nrecall", "nodes\nper word"),
         ],
         (
             [
