@@ -97,7 +97,7 @@ def test_a_failed_command_leaves_its_earlier_output(tmp_path):
 def test_mistakes_get_a_message(tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "seeds.roles").write_text(SEEDS[0])
-    (tmp_path / "empty.roles").write_text("")
+    (tmp_path / "empty.roles").write_text("Nothing is marked here.")
     result = run(*arguments.split())
     assert result.exit_code == 1
     assert cause in result.stderr
