@@ -19,7 +19,7 @@ from ..labeling.prediction import frame_writers
 from ..pipeline.requirements import require_library
 from ..syntax.scheme import check_scheme_name
 from ..training.calibration import calibrated
-from ..training.fit import fit
+from ..training.fit import fit, has_encoder
 from ..training.names import with_defined_names
 from ..training.presets import on_base, preset_config, preset_projection
 from ..training.sources import TrainingSources
@@ -99,7 +99,7 @@ def train(
         log_what_was_learned(nlp, training_set, inferred_spans=projection.spans is None)
         if output is not None:
             _save(nlp, Path(output))
-        if checkpoint and frame_writers(nlp)[-1].is_trainable:
+        if checkpoint and has_encoder(frame_writers(nlp)[-1]):
             checkpoint.unlink(missing_ok=True)
         if folds:
             log_expected_quality(nlp, training_set, folds)
@@ -119,10 +119,8 @@ def _config_of(options: TrainOptions) -> Config:
     if steps is not None:
         if steps < 1:
             raise SemisrlError(f"--steps is {steps}, but must be at least 1")
-        if method not in (None, "auto", "corpus"):
-            raise SemisrlError(f"--steps fine-tunes the encoder, which --method {method} does not")
         config["training"] |= {"max_steps": steps, "max_epochs": 0}
-        method = method or "corpus"
+        config["components"]["role_labeler"]["reader"]["steps"] = steps
     if options["constituents"] is not None:
         config["components"]["role_labeler"]["syntax"] = "constituents"
     words = options["exclude"]

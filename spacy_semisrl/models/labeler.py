@@ -10,6 +10,7 @@ from ..syntax.examples import target_of
 from ..syntax.lexicon import Lexicon, PredicateInstance
 from ..syntax.tree import DependencyTree
 from ..util.errors import SemisrlError
+from .neural.reader import Reader
 from .protocols import Annotator, ContextualEncoder, FrameModel, RoleModel, TrainedModel
 from .text import Target, TextBatch
 
@@ -28,7 +29,7 @@ class Labeler(Annotator):
         role_model: Finds roles. Without one, they are left unknown.
         scorers: The scorers that the models' ensembles share, by name.
         find_targets: Whether to look for targets, besides completing the given ones.
-        encoder: The frozen encoder that the models share, if they use one.
+        encoder: The reader or the frozen encoder that the models share, if they use one.
         new_words: Whether to find targets on predicates that it was not trained on.
         excluded: Lemmas that are never found as targets.
         method: The method that trained it, unless it was loaded.
@@ -38,7 +39,7 @@ class Labeler(Annotator):
     role_model: RoleModel | None
     scorers: Mapping[str, "Scorer"] = field(default_factory=dict)
     find_targets: bool = True
-    encoder: ContextualEncoder | None = None
+    encoder: ContextualEncoder | Reader | None = None
     new_words: bool = True
     excluded: frozenset[str] = frozenset()
     method: str = ""

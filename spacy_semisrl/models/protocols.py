@@ -13,6 +13,7 @@ from ..syntax.tree import DependencyTree
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from .arrays import Floats, Ints
+from .neural.reader import Reader
 from .text import Target, TextBatch
 
 if TYPE_CHECKING:
@@ -21,10 +22,7 @@ if TYPE_CHECKING:
 
 
 class ContextualEncoder(Protocol):
-    """Gives each word a vector that depends on its sentence, and is not changed by training."""
-
-    def fit(self, text: TextBatch) -> None:
-        """Load it, and standardise its vectors over the words of the training text."""
+    """Gives each word a vector that depends on its sentence. Only stored pipelines have one."""
 
     def encode(self, text: TextBatch, words: Ints) -> Floats:
         """Return a unit vector for each of some words, whose indexes ascend."""
@@ -146,18 +144,30 @@ class ModelContext:
         vocab: The pipeline's vocabulary, with its word vectors.
         scorers: The members that the component's ensembles share, by name. "encoder" is the one
             that is fine-tuned.
-        encoder: The component's frozen encoder, if it has one in use.
+        encoder: The frozen encoder of a stored pipeline, or the component's fine-tuned reader.
         spans, inherited, syntax: The component's settings of those names.
         diagnostics: Takes what is found wrong with the seeds.
     """
 
     vocab: Vocab
     scorers: Mapping[str, "Scorer"] = field(default_factory=dict)
-    encoder: ContextualEncoder | None = None
+    encoder: ContextualEncoder | Reader | None = None
     spans: str | None = None
     inherited: bool = True
     syntax: str = "dependencies"
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+    @property
+    def vectors(self) -> ContextualEncoder | None:
+        """The encoder, if its word vectors replace the pipeline's."""
+        return None if isinstance(self.encoder, Reader) else self.encoder
+
+    @property
+    def reader(self) -> Reader:
+        """The reader. It is an error if the component has none."""
+        if not isinstance(self.encoder, Reader):
+            raise SemisrlError("this model needs a role_labeler with the setting `reader`")
+        return self.encoder
 
 
 Trained = TypeVar("Trained", bound=TrainedModel, covariant=True)

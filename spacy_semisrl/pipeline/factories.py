@@ -5,7 +5,6 @@ makes only when it is called. For the same reason the strategies are typed as An
 """
 
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 from spacy.language import Language
@@ -23,7 +22,7 @@ from ..util.defaults import (
     WORD_SPACE_DIMENSIONS,
     WORD_SPACE_WINDOW,
 )
-from ..util.errors import SemisrlError
+from ..util.extras import require_extra
 
 for _name, _getter in ("frames", get_frames), ("predicates", get_predicates), ("trees", get_trees):
     if not Doc.has_extension(_name):
@@ -181,7 +180,7 @@ def make_frame_identifier(
         "find_frames": True,
         "role_model": None,
         "model": None,
-        "vectors": None,
+        "reader": None,
         "syntax": "dependencies",
         "scorer": _SCORER,
     },
@@ -204,22 +203,23 @@ def make_role_labeler(
     syntax: str,
     scorer: Any,
     scorers: dict[str, Any],
-    vectors: Any,
+    reader: Any,
     new_words: bool,
     exclude: list[str],
     classifier: Any = None,
     cross_validate: bool | None = None,
+    vectors: Any = None,
 ) -> Any:
     """Make a component that finds roles. docs/python.md has the settings.
 
-    Only the configs of release 0.1 have `classifier` and `cross_validate`.
+    Only the configs of release 0.1 have `classifier`, `cross_validate` and `vectors`.
     """
     from ..models.stored.migration import RetiredSettings
     from ..training.choice import LabelerSettings, Models
     from ..training.trainers import LabelerTrainer
     from .role_labeler import RoleLabeler
 
-    retired = RetiredSettings(classifier=classifier, cross_validate=cross_validate)
+    retired = RetiredSettings(classifier=classifier, cross_validate=cross_validate, vectors=vectors)
     needs_corpus = syntax == "constituents" or (model is not None and vectors is None)
     settings = LabelerSettings(
         find_frames=find_frames,
@@ -230,7 +230,7 @@ def make_role_labeler(
         syntax=syntax,
         model=model,
         scorers=scorers,
-        vectors=vectors,
+        reader=reader,
         new_words=new_words,
         exclude=exclude,
     )
@@ -349,28 +349,34 @@ def make_paper_classifier(C: float = 0.1, projection_weight: float = 1.0) -> Any
 
 
 @registry.architectures("semisrl.Encoder.v1")
-def make_encoder(name: str, window: int = 256, width: int = 128, head_rate: float = 6.0) -> Any:
+def make_encoder(
+    name: str | None = None, window: int = 256, width: int = 128, head_rate: float = 6.0
+) -> Any:
     """Return a Thinc model that fine-tunes the Hugging Face encoder `name`."""
-    _require_transformers()
-    from ..models.corpus.encoder.model import build
+    require_extra("transformers", "torch", "transformers")
+    from ..models.corpus.encoder.model import DEFAULT_ENCODER, build
 
-    return build(name, window, width, head_rate)
+    return build(name or DEFAULT_ENCODER, window, width, head_rate)
+
+
+@registry.misc("semisrl.Reader.v1")
+def make_reader(
+    name: str | None = None, window: int = 384, steps: int | None = None, learn_rate: float = 1.2e-4
+) -> Any:
+    """Return the untrained reader that starts from the question-answering model `name`."""
+    require_extra("onnx", "onnxruntime", "tokenizers")
+    from ..models.neural.reader import DEFAULT_READER, Reader
+
+    return Reader(name or DEFAULT_READER, window, steps, learn_rate)
 
 
 @registry.misc("semisrl.FrozenEncoder.v1")
 def make_frozen_encoder(name: str, depth: float = 0.67, window: int = 256) -> Any:
-    """Return the lower layers of the Hugging Face encoder `name`, as a source of word vectors."""
-    _require_transformers()
-    from ..models.neural.frozen import FrozenEncoder
+    """Return an empty encoder for this block of a stored config, which its state fills."""
+    require_extra("transformers", "torch", "transformers")
+    from ..models.stored.frozen import FrozenEncoder
 
-    return FrozenEncoder(name, depth, window)
-
-
-def _require_transformers() -> None:
-    if not all(map(find_spec, ("torch", "transformers"))):
-        raise SemisrlError(
-            "an encoder needs torch and transformers: pip install 'spacy-semisrl[transformers]'"
-        )
+    return FrozenEncoder()
 
 
 @registry.batchers("semisrl.Batcher.v1")

@@ -12,6 +12,7 @@ from thinc.api import Optimizer
 
 from ..data.frames import Frame, stored_frames
 from ..models.labeler import Labeler
+from ..models.neural.reader import Reader
 from ..training.encoder import backprop
 from ..training.references import batch_in
 from ..training.trainers import LabelerTrainer
@@ -28,8 +29,6 @@ class RoleLabeler(FrameWriter):
         super().__init__(vocab, name, trainer, **settings)
         self.find_frames = trainer.settings.find_frames
         self.model = trainer.settings.model
-        has_encoder = self.model is not None or trainer.settings.vectors
-        self._extras = ("transformers",) if has_encoder else ()
 
     @property
     def is_trainable(self) -> bool:
@@ -40,7 +39,10 @@ class RoleLabeler(FrameWriter):
     @property
     def semisrl_extras(self) -> tuple[str, ...]:
         """The extras of this library that a packaged pipeline needs."""
-        return self._extras
+        encoder = getattr(self.annotator, "encoder", None)
+        if isinstance(encoder, Reader):
+            return ("onnx",)
+        return ("transformers",) if encoder or self.is_trainable else ()
 
     def update(
         self,

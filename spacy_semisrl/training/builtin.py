@@ -54,8 +54,20 @@ class SeedsFrames(BuiltInTrainer):
         # Seeds that are all marked as no target leave only their words to learn.
         if all(e.frame.name == NO_FRAME for e in training_set.seeds() or training_set.examples):
             return SVMFrames().fit(training_set, context)
-        embeddings = Embeddings(context.vocab, training_set.word_space, context.encoder)
+        embeddings = Embeddings(context.vocab, training_set.word_space, None)
         return WordFrameModel.fit(embeddings, training_set)
+
+
+@dataclass(frozen=True)
+class ProbedFrames(SeedsFrames):
+    """Joins that with a linear probe on the vectors of the component's reader."""
+
+    name = "semisrl.ProbedFrameModel.v1"
+
+    def fit(self, training_set: "TrainingSet", context: "ModelContext") -> "FrameModel":
+        from ..models.seeds.probe import with_probe
+
+        return with_probe(super().fit(training_set, context), context.reader, training_set)
 
 
 @dataclass(frozen=True)
@@ -69,12 +81,24 @@ class SeedsRoles(BuiltInTrainer):
         from ..models.seeds.roles import HeadRoleModel
 
         return HeadRoleModel.fit(
-            Embeddings(context.vocab, training_set.word_space, context.encoder),
+            Embeddings(context.vocab, training_set.word_space, None),
             training_set,
             context.diagnostics,
             spans=context.spans,
             inherited=context.inherited,
         )
+
+
+@dataclass(frozen=True)
+class QuestionRoles(SeedsRoles):
+    """Joins that with the answers of the component's reader, which is asked for each role."""
+
+    name = "semisrl.QuestionRoleModel.v1"
+
+    def fit(self, training_set: "TrainingSet", context: "ModelContext") -> "RoleModel":
+        from ..models.seeds.questions import with_questions
+
+        return with_questions(super().fit(training_set, context), context.reader, training_set)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Saving the training of an encoder as it goes, so that a stopped run can resume."""
 
+import time
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..syntax.examples import TrainingSet
 from ..util.diagnostics import logger
 
 _VERSION = 2
+_SECONDS_BETWEEN_SAVES = 120
 
 
 def training_fingerprint(nlp: Language, training_set: TrainingSet) -> str:
@@ -30,13 +32,14 @@ def training_fingerprint(nlp: Language, training_set: TrainingSet) -> str:
 
 
 class Checkpoint:
-    """A file with a component and its optimizer. With no `path`, nothing is saved.
+    """A file with a network and its optimizer. With no `path`, nothing is saved.
 
     Attributes:
         state: What a stopped run with the same fingerprint saved, if anything.
     """
 
-    def __init__(self, path: Path | None, fingerprint: str) -> None:
+    def __init__(self, path: Path | None = None, fingerprint: str = "") -> None:
+        self._last_saved = time.monotonic()
         self._path, self._fingerprint = path, fingerprint
         self.state: dict[str, Any] | None = None
         if not (path and path.is_file()):
@@ -52,11 +55,16 @@ class Checkpoint:
         else:
             logger.warning(f"{path}: it is of other data or settings, so training starts anew")
 
-    def save(self, component: Any, optimizer: Callable[[], bytes], step: int) -> None:
-        """Replace the file with the state after `step` steps."""
+    def is_due(self) -> bool:
+        """Return whether it is time to save again."""
+        return time.monotonic() - self._last_saved > _SECONDS_BETWEEN_SAVES
+
+    def save(self, step: int, **parts: Callable[[], bytes]) -> None:
+        """Replace the file with the state after `step` steps, which `parts` return by name."""
         if self._path is None:
             return
         state = {"version": _VERSION, "fingerprint": self._fingerprint, "step": step}
-        state |= {"component": component.to_bytes(), "optimizer": optimizer()}
+        state |= {name: content() for name, content in parts.items()}
         with replacing(self._path, private=True) as scratch:
             srsly.write_msgpack(scratch, state)
+        self._last_saved = time.monotonic()

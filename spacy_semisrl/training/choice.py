@@ -10,7 +10,9 @@ from thinc.api import Model
 
 from ..models.ensemble import Scorer
 from ..models.labeler import Labeler
-from ..models.protocols import ContextualEncoder, FrameModel, ModelTrainer, RoleModel
+from ..models.neural.reader import Reader
+from ..models.propbank import is_numbered
+from ..models.protocols import FrameModel, ModelTrainer, RoleModel
 from ..syntax.examples import ENOUGH_RUNNING_TEXT, TrainingSet
 from ..syntax.phrases import check_spans
 from ..util.diagnostics import logger
@@ -19,6 +21,8 @@ from .builtin import (
     BuiltInTrainer,
     CorpusFrames,
     CorpusRoles,
+    ProbedFrames,
+    QuestionRoles,
     SeedsFrames,
     SeedsRoles,
     SVMFrames,
@@ -43,6 +47,18 @@ class Models(NamedTuple):
     frame_model: ModelTrainer[FrameModel] | None = None
     role_model: ModelTrainer[RoleModel] | None = None
 
+    def read(self) -> bool:
+        """Return whether either needs the component's reader."""
+        return any(isinstance(model, ProbedFrames | QuestionRoles) for model in self)
+
+    def without_reader(self) -> "Models":
+        """Return the same models, less what a reader adds to them."""
+        frames, roles = self
+        return Models(
+            SeedsFrames() if isinstance(frames, ProbedFrames) else frames,
+            SeedsRoles() if isinstance(roles, QuestionRoles) else roles,
+        )
+
 
 def method_of(trainer: object) -> str | None:
     """Return the method that a trainer belongs to, or None if it is not the library's."""
@@ -66,7 +82,7 @@ class LabelerSettings:
     inherited: bool = True
     syntax: str = "dependencies"
     model: Model[Any, Any] | None = None
-    vectors: ContextualEncoder | None = None
+    reader: Reader | None = None
     scorers: Mapping[str, Scorer] = field(default_factory=dict)
     new_words: bool = True
     exclude: Sequence[str] = ()
@@ -108,11 +124,14 @@ class LabelerSettings:
         for name, trainer in zip(("glosses", "span_tagger"), self.given, strict=True):
             if method_of(trainer) and getattr(trainer, name, False) and not is_tuned:
                 return f'{name} needs the setting `model`, and roles by the method "corpus"'
-        is_frozen = self.vectors is not None and not in_use.isdisjoint({"seeds", None})
-        if (self.model is not None or self.vectors) and not (is_tuned or is_frozen):
+        if self.reader is None and self.given.read():
+            return "the frame_model or the role_model needs the setting `reader`"
+        is_chosen = None in compress(self.given, (self.find_frames, self.find_roles))
+        is_read = self.reader and (self.given.read() or (is_chosen and method == "seeds"))
+        if (self.model is not None or self.reader) and not (is_tuned or is_read):
             return (
                 f'the method "{roles or frames}" would leave the encoder unused: "seeds" takes '
-                'the setting `vectors`, and "corpus" fine-tunes `model`'
+                'the setting `reader`, and "corpus" takes `model`'
             )
         return ""
 
@@ -135,8 +154,12 @@ def choose_models(
     methods = settings.possible_methods()
     if is_auto and count >= _LARGE_CORPUS:
         methods = methods[-1:]
-    elif any(example.teacher for example in training_set.examples):
-        # "corpus" learns far less from a teacher's noisy labels.
+    elif settings.reader and is_numbered({seed.frame.name for seed in training_set.seeds()}):
+        # A name such as ARG1 makes no question.
+        methods = methods[-1:]
+    elif settings.reader or any(example.teacher for example in training_set.examples):
+        # A reader gains more than the choice of a method could, and "corpus" learns far less from
+        # a teacher's noisy labels.
         methods = methods[:1]
     if is_auto and "seeds" in methods:
         settings = _with_lexicon(settings, training_set)
@@ -188,6 +211,8 @@ def _models_of(method: str, settings: LabelerSettings, training_set: TrainingSet
         models = _corpus_models(settings, training_set)
     elif method == "svm":
         models = Models(SVMFrames(), SVMRoles())
+    elif settings.reader:
+        models = Models(ProbedFrames(), QuestionRoles())
     else:
         models = Models(SeedsFrames(), SeedsRoles())
     return Models(

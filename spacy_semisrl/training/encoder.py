@@ -1,7 +1,6 @@
 """Fine-tuning an encoder: its batches, its gradients, and a loop that can be resumed."""
 
 import random
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -25,7 +24,6 @@ from .weights import LOGLINEAR_WEIGHTS
 
 Item = TypeVar("Item")
 
-_SECONDS_BETWEEN_CHECKPOINTS = 120
 _FEW_WORDS = 100_000
 
 
@@ -126,14 +124,15 @@ def train_encoder(
     block = config.interpolate()["training"]["optimizer"]
     optimizer = registry.resolve({"optimizer": block})["optimizer"]
 
-    shim, done, last_saved = shim_of(component.model), 0, time.monotonic()
+    shim, done = shim_of(component.model), 0
+    parts = {"component": component.to_bytes, "optimizer": shim.optimizer_bytes}
     logger.info(f"Training the encoder for {counted(len(batches), 'step')}")
     if checkpoint.state:
         shim.restore_optimizer(checkpoint.state["optimizer"])
         done, checkpoint.state = checkpoint.state["step"], None
         logger.info(f"An earlier run made {done:,} of them")
     else:
-        checkpoint.save(component, shim.optimizer_bytes, 0)
+        checkpoint.save(0, **parts)
     for _ in range(done):
         optimizer.step_schedules()
     for step in track(range(done, len(batches)), "Training the encoder"):
@@ -141,9 +140,8 @@ def train_encoder(
         backprop(component.model, component.annotator, _joined(batches[step]))
         component.finish_update(optimizer)
         optimizer.step_schedules()
-        if time.monotonic() - last_saved > _SECONDS_BETWEEN_CHECKPOINTS:
-            checkpoint.save(component, shim.optimizer_bytes, step + 1)
-            last_saved = time.monotonic()
+        if checkpoint.is_due():
+            checkpoint.save(step + 1, **parts)
 
 
 def _by_record(training_set: TrainingSet) -> list[TrainingSet]:

@@ -25,8 +25,8 @@ _ORIGINS = "semisrl.origins"
 _BACKGROUND = "semisrl.background"
 # The number of seeds in the Doc, and whether its record is complete.
 _COUNTS = "semisrl.counts"
-# The training set's definitions and word space, on its first Doc.
-_DEFINITIONS, _WORD_SPACE = "semisrl.definitions", "semisrl.word_space"
+# The training set's definitions, word space and sample of raw text, on its first Doc.
+_DEFINITIONS, _WORD_SPACE, _RAW = "semisrl.definitions", "semisrl.word_space", "semisrl.raw_sample"
 
 
 def references_of(training_set: TrainingSet) -> list[Doc]:
@@ -51,6 +51,7 @@ def references_of(training_set: TrainingSet) -> list[Doc]:
     docs = [tree.doc for tree in examples_on]
     docs[0].user_data[_DEFINITIONS] = training_set.definitions
     docs[0].user_data[_WORD_SPACE] = training_set.word_space
+    docs[0].user_data[_RAW] = training_set.raw_sample
     return docs
 
 
@@ -86,6 +87,7 @@ def training_set_in(
     first = next((doc.user_data for doc in references if _DEFINITIONS in doc.user_data), {})
     training_set.definitions = first.get(_DEFINITIONS, {})
     training_set.word_space = first.get(_WORD_SPACE, {})
+    training_set.raw_sample = first.get(_RAW, [])
     return training_set
 
 

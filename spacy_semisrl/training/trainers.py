@@ -14,6 +14,7 @@ from ..data.definitions import FrameDefinition, OwnDefinitions
 from ..models.corpus.encoder.thinc_scorer import ThincScorer
 from ..models.ensemble import Scorer
 from ..models.labeler import Labeler
+from ..models.neural.reader import Reader
 from ..models.protocols import (
     Annotator,
     ContextualEncoder,
@@ -28,7 +29,9 @@ from ..projection.settings import ProjectionSettings
 from ..syntax.examples import TrainingSet
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
-from .builtin import CorpusFrames, CorpusRoles
+from ..util.extras import require_extra
+from .builtin import CorpusFrames, CorpusRoles, QuestionRoles
+from .checkpoint import Checkpoint
 from .choice import LabelerSettings, Models, choose_models, method_of
 from .weights import LOGLINEAR_WEIGHTS
 
@@ -61,11 +64,13 @@ class LabelerTrainer(Trainer):
         settings: The component's settings.
         retired: Those that only the config of an earlier release has.
         models: The models of the last `fit`.
+        checkpoint: Where the training of a reader resumes from, after a stop.
     """
 
     settings: LabelerSettings
     retired: RetiredSettings = field(default_factory=RetiredSettings)
     models: Models = field(default_factory=Models, init=False)
+    checkpoint: Checkpoint = field(default_factory=Checkpoint, init=False)
 
     def __post_init__(self) -> None:
         # An earlier release ignored what conflicts, and its pipelines must still load.
@@ -85,13 +90,15 @@ class LabelerTrainer(Trainer):
     def fit(self, vocab: Vocab, training_set: TrainingSet, diagnostics: Diagnostics) -> Labeler:
         self.choose(vocab, training_set)
         frames, roles = self.models
-        own, tuned, frozen = self.settings.scorers, self.settings.model, self.settings.vectors
-        if frozen and any(method_of(model) in ("seeds", None) for model in self.models if model):
-            frozen.fit(TextBatch(training_set.trees()))
-        else:
-            frozen = None
+        own, tuned, reader = self.settings.scorers, self.settings.model, None
+        if self.settings.reader and self.models.read():
+            require_extra("transformers", "torch", "transformers", "onnx")
+            from .reader import trained_reader  # This loads torch.
+
+            asks = isinstance(roles, QuestionRoles)
+            reader = trained_reader(self.settings.reader, training_set, asks, self.checkpoint)
         is_tuned = tuned is not None and isinstance(roles, CorpusRoles)
-        context = self._context(vocab, self._all_scorers() if is_tuned else own, frozen)
+        context = self._context(vocab, self._all_scorers() if is_tuned else own, reader)
         context = replace(context, diagnostics=diagnostics)
         labeler = self._fitted(self.models, training_set, context, own)
         if tuned is not None and isinstance(roles, CorpusRoles):
@@ -109,10 +116,10 @@ class LabelerTrainer(Trainer):
 
     def fit_again(self, labeler: Labeler, vocab: Vocab, training_set: TrainingSet) -> Labeler:
         """Train as `labeler` was on other data, leaving it as it is. No encoder is fine-tuned."""
-        scorers, models = deepcopy(self.settings.scorers), self.models
+        scorers, models = deepcopy(self.settings.scorers), self.models.without_reader()
         if isinstance(models.role_model, CorpusRoles):
             models = models._replace(role_model=replace(models.role_model, span_tagger=False))
-        context = self._context(vocab, scorers, labeler.encoder)
+        context = self._context(vocab, scorers, None)
         return self._fitted(models, training_set, context, scorers)
 
     def chosen_blocks(self) -> dict[str, Any]:
@@ -130,19 +137,21 @@ class LabelerTrainer(Trainer):
         scorers = {name: self._all_scorers()[name] for name in state["scorers"]}
         for name, scorer in scorers.items():
             scorer.from_state(state["scorers"][name])
-        frozen = self.settings.vectors if state["encoder"] else None
-        if frozen:
-            frozen.from_state(state["encoder"])
+        encoder: Any = None
+        if state["encoder"] and self.settings.reader:
+            encoder = self.settings.reader.with_state(state["encoder"])
         elif state["encoder"]:
-            raise KeyError("vectors")
-        context = self._context(vocab, scorers, frozen)
+            if not (encoder := self.retired.vectors):
+                raise KeyError("reader")
+            encoder.from_state(state["encoder"])
+        context = self._context(vocab, scorers, encoder)
 
         def restored(key: str, trainer: ModelTrainer[Any] | None) -> Any:
             load = trainer.load if trainer else load_model
             return None if state[key] is None else load(state[key], context)
 
         frame_model, role_model = map(restored, Models._fields, self.settings.given)
-        return self._configured(Labeler(frame_model, role_model, scorers, encoder=frozen))
+        return self._configured(Labeler(frame_model, role_model, scorers, encoder=encoder))
 
     def _fitted(
         self,
@@ -169,7 +178,10 @@ class LabelerTrainer(Trainer):
         return self._configured(labeler)
 
     def _context(
-        self, vocab: Vocab, scorers: Mapping[str, Scorer], encoder: ContextualEncoder | None
+        self,
+        vocab: Vocab,
+        scorers: Mapping[str, Scorer],
+        encoder: ContextualEncoder | Reader | None,
     ) -> ModelContext:
         own = self.settings
         return ModelContext(vocab, scorers, encoder, own.spans, own.inherited, own.syntax)

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_semisrl import Record, SemisrlError, evaluate, label, read
-from spacy_semisrl.corpus import base_pipeline
+from spacy_semisrl.corpus import base_pipeline, normalized_docs
 from spacy_semisrl.labeling import prediction
 
 from support import EXAMPLE, marked, records, run
@@ -54,9 +54,9 @@ def test_a_record_past_the_limit_is_refused(deals):
         label(deals, [Record("a " * 500_001)])
 
 
-def test_a_role_does_not_cross_a_paragraph_break(deals):
+def test_a_role_does_not_cross_a_paragraph_break(base, deals):
     text = "Acme buys Bolt\n\nHalden Group sold its ships to Acme on Monday."
-    assert len(list(deals(text).sents)) == 1
+    assert len(list(base(text).sents)) == 1
     (found,) = label(deals, [Record(text)])
     assert found.words_at(found.frames[-1].roles[0].spans) == "Halden Group"
 
@@ -85,7 +85,7 @@ def test_a_long_record_is_labelled_in_parts_with_the_same_result(deals, monkeypa
         return frames_in(self, docs, origins)
 
     monkeypatch.setattr(prediction.RecordLabeler, "frames_in", measured)
-    for module in base_pipeline, prediction:
+    for module in base_pipeline, normalized_docs, prediction:
         monkeypatch.setattr(module, "CHARACTERS_AT_ONCE", 200)
     (parts,) = label(deals, text, tmp_path / "out.conllu")
     assert len(sizes) > 4 and max(sizes) <= 200

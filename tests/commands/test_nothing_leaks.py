@@ -187,7 +187,9 @@ def test_spacy_train_saves_neither_words_nor_the_names_of_files(seeds, text, tmp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [{}, {"steps": 2}, {"preset": "fast", "workers": 2}])
+@pytest.mark.parametrize(
+    "options", [{"steps": 2}, {"steps": 2, "method": "corpus"}, {"preset": "fast", "workers": 2}]
+)
 def test_nor_does_an_encoder_or_a_pool_of_workers_save_any(seeds, text, tmp_path, options):
     nlp = train(seeds, tmp_path / "out", text=text, base=SMALL, **{"preset": "accurate"} | options)
     assert leaks(tmp_path / "out") == {} and private_words_in(nlp.to_bytes()) == set()

@@ -1,13 +1,14 @@
 """Loading a Hugging Face encoder, and running it over sentences of words."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from spacy.training.batchers import minibatch_by_padded_size
 from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import ByteLevel
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
@@ -20,19 +21,33 @@ from .windows import windows_of
 _PIECES_AT_ONCE, _BUFFER = 2048, 32
 
 
-def load_pretrained(name: str, window: int, depth: float = 1.0) -> tuple[dict[str, Any], Any]:
-    """Return a description that `encoder_from` takes, and the lowest `depth` of an encoder."""
+class Pretrained(NamedTuple):
+    """A model as it comes from the hub or a folder.
+
+    Attributes:
+        model: The network.
+        tokenizer: Its tokenizer, of the library tokenizers.
+        window: The most pieces to encode at once.
+        missing: The names of the weights that it came without, which are random.
+    """
+
+    model: Any
+    tokenizer: Any
+    window: int
+    missing: Collection[str]
+
+
+def load_pretrained(name: str, window: int, kind: Any = AutoModel) -> Pretrained:
+    """Load an encoder with the head that `kind`, one of transformers' auto classes, gives it."""
     logging.disable_progress_bar()
     verbosity = logging.get_verbosity()
-    # It would list the weights of the layers that are left out.
+    # It would list the weights of the heads that are left out or new.
     logging.set_verbosity_error()
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-        config = AutoConfig.from_pretrained(name)
+        tokenizer, config = AutoTokenizer.from_pretrained(name), AutoConfig.from_pretrained(name)
         if config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
             raise SemisrlError(f"{name}: this must be an encoder alone, with a fast tokenizer")
-        config.num_hidden_layers = max(1, round(depth * config.num_hidden_layers))
-        encoder = AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
+        model, report = kind.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
     except SemisrlError:
         raise
     except (OSError, ValueError) as error:
@@ -40,13 +55,20 @@ def load_pretrained(name: str, window: int, depth: float = 1.0) -> tuple[dict[st
     finally:
         logging.set_verbosity(verbosity)
     # RoBERTa keeps two positions for padding.
-    most = getattr(encoder.config, "max_position_embeddings", window + 2) - 2
-    description = {
-        "config": encoder.config.to_json_string(use_diff=False),
-        "tokenizer": tokenizer.backend_tokenizer.to_str(),
-        "window": min(window, most),
+    most = getattr(config, "max_position_embeddings", window + 2) - 2
+    return Pretrained(model, tokenizer.backend_tokenizer, min(window, most), report["missing_keys"])
+
+
+def description_of(loaded: Pretrained) -> dict[str, Any]:
+    """Return what `encoder_from` rebuilds an encoder from, for sentences that come as words."""
+    if isinstance(loaded.tokenizer.pre_tokenizer, ByteLevel):
+        # Otherwise each word would be read as the continuation of the one before.
+        loaded.tokenizer.pre_tokenizer.add_prefix_space = True
+    return {
+        "config": loaded.model.config.to_json_string(use_diff=False),
+        "tokenizer": loaded.tokenizer.to_str(),
+        "window": loaded.window,
     }
-    return description, encoder
 
 
 def encoder_from(description: dict[str, Any], encoder: Any = None) -> tuple[Any, Any]:

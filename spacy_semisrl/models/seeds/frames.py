@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -125,7 +125,7 @@ class WordFrameModel(FrameModel):
         return [self.classifier]
 
     @classmethod
-    def fit(cls, embeddings: Embeddings, training_set: TrainingSet) -> "WordFrameModel":
+    def fit(cls, embeddings: Embeddings, training_set: TrainingSet) -> Self:
         """Train on the seeds, and on the background's other predicates for their frames."""
         examples = [*marked_examples(training_set), *from_background(training_set)[0]]
         targets = [example for example in examples if example.frame.name != NO_FRAME]
@@ -241,8 +241,7 @@ class WordFrameModel(FrameModel):
         is_given: Sequence[bool],
         threshold: float | None = None,
     ) -> list[tuple[PredicateInstance, str, float]]:
-        batch, options = self._batch(text, instances, None)
-        table = self.classifier.probabilities(text, batch).reshape(options.shape)
+        table, options = self._probabilities(text, instances)
         table *= self._allowed(instances, is_given, options)
         for at in self.senses.ruled_out(self.embeddings, text, instances) if self.senses else ():
             table[at] *= is_given[at]
@@ -262,6 +261,13 @@ class WordFrameModel(FrameModel):
                 taken |= words
                 predicted[at] = instance, self.seeds.frames[best[at]], float(scores[at])
         return predicted
+
+    def _probabilities(
+        self, text: TextBatch, instances: Sequence[PredicateInstance]
+    ) -> tuple[Floats, Ints]:
+        """Return a row of probabilities for each instance, and the indexes of their frames."""
+        batch, options = self._batch(text, instances, None)
+        return self.classifier.probabilities(text, batch).reshape(options.shape), options
 
     def _allowed(
         self, instances: Sequence[PredicateInstance], is_given: Sequence[bool], options: Ints
@@ -368,8 +374,8 @@ class WordFrameModel(FrameModel):
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: ModelContext) -> "WordFrameModel":
-        embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
+        embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.vectors)
         lexicon = Lexicon.from_state(state["lexicon"])
         counts = {(frame, PredicateType.from_state(p)): n for frame, p, n in state["seeds"]}
         seeds = SeedPredicates(Counter(counts), embeddings)

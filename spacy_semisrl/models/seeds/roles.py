@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -119,7 +119,7 @@ class HeadRoleModel(EnsembleRoleModel):
         *,
         spans: str | None,
         inherited: bool,
-    ) -> "HeadRoleModel":
+    ) -> Self:
         """Train on the examples that have roles. Edges are learned unless `spans` names a style."""
         examples = training_set.with_roles()
         text, seeds = TextBatch(e.tree for e in examples), [e for e in examples if e.is_seed]
@@ -339,8 +339,8 @@ class HeadRoleModel(EnsembleRoleModel):
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], context: ModelContext) -> "HeadRoleModel":
-        embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.encoder)
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
+        embeddings = Embeddings.from_state(state["word_space"], context.vocab, context.vectors)
         members = {
             "linking": Linking(state["linking"], embeddings),
             "preferences": SelectionalPreferences(state["preferences"]),

@@ -14,6 +14,8 @@ _KINDS = {
     "loglinear_roles": ("corpus.roles", "LogLinearRoleModel"),
     "word_frames": ("seeds.frames", "WordFrameModel"),
     "head_roles": ("seeds.roles", "HeadRoleModel"),
+    "probed_frames": ("seeds.probe", "ProbedFrameModel"),
+    "question_roles": ("seeds.questions", "QuestionRoleModel"),
     "fast_svm_roles": ("stored.fast_svms", "FastRoleModel"),
     "stacked_roles": ("stored.stacking", "StackedRoleModel"),
 }

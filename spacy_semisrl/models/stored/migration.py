@@ -14,7 +14,7 @@ from ...util.errors import SemisrlError
 
 State = dict[str, Any]
 
-RETIRED_KEYS = ("C", "classifier", "cross_validate")
+RETIRED_KEYS = ("C", "classifier", "cross_validate", "vectors")
 
 _OLD_C = 0.1
 _FAST_CLASSIFIER = {"C": _OLD_C, "projection_weight": 0.05, "finder_weight": 0.3, "bias": 0.05}
@@ -29,14 +29,16 @@ class RetiredSettings:
         C: That of `frame_identifier`.
         classifier: The settings of `semisrl.FastClassifier.v1` or `semisrl.PaperClassifier.v1`.
         cross_validate: That of `role_labeler`, which only the preset "paper" turned off.
+        vectors: The frozen encoder of the preset "accurate", which its state fills.
     """
 
     C: float | None = None
     classifier: Mapping[str, float] | None = None
     cross_validate: bool | None = None
+    vectors: Any = None
 
     def __bool__(self) -> bool:
-        return self.C is not None or self.classifier is not None
+        return self.C is not None or self.classifier is not None or self.vectors is not None
 
     def method(self, method: str | None, needs_corpus: bool) -> str | None:
         """Return what `method` meant: constituents or an encoder to fine-tune overruled it."""
@@ -44,6 +46,11 @@ class RetiredSettings:
 
     def check(self, method: str | None) -> None:
         """Raise an error if training would ignore a setting that is not its old default."""
+        if self.vectors is not None:
+            raise SemisrlError(
+                "role_labeler no longer trains with the setting vectors; in its place give "
+                'reader = {"@misc": "semisrl.Reader.v1"}, which is more accurate'
+            )
         if self.C not in (None, _OLD_C):
             raise SemisrlError(
                 'frame_identifier no longer has the setting C; give it as frame_model = {"@misc": '

@@ -344,7 +344,7 @@ def test_cross_validation_leaves_the_pipeline_as_it_is(caplog):
     [
         ({"method": "best"}, "auto, seeds, corpus"),
         ({"folds": 1}, "at least 2"),
-        ({"preset": "accurate", "steps": 5, "method": "seeds"}, "which --method seeds does not"),
+        ({"preset": "accurate", "method": "svm"}, "would leave the encoder unused"),
     ],
 )
 def test_mistakes_are_named(settings, message):

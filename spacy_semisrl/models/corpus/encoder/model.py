@@ -19,6 +19,8 @@ from .network import Network
 EncoderInputs = tuple[TextBatch, Sequence[CandidateBatch]]
 EncoderModel = Model[EncoderInputs, list[Floats]]
 
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
 _SMALLEST_WINDOW = 16
 _LARGEST_NORM = 1.0
 

@@ -16,7 +16,7 @@ from ...arrays import Ints, hashes
 from ...batch import CandidateBatch
 from ...loglinear.features import GIVEN
 from ...loglinear.inventory import ROLESET_FEATURES
-from ...neural.pretrained import encoder_from, load_pretrained, word_vectors
+from ...neural.pretrained import description_of, encoder_from, load_pretrained, word_vectors
 from ...text import TextBatch
 from ..frames import FRAME_FEATURES
 from ..roles import ROLE_FEATURES
@@ -93,10 +93,11 @@ class Network(nn.Module):
         definitions: Mapping[str, FrameDefinition],
     ) -> "Network":
         """Load a Hugging Face encoder by name or folder, and put a new head on it for each task."""
-        description, encoder = load_pretrained(name, window)
+        loaded = load_pretrained(name, window)
+        description = description_of(loaded)
         description |= {"width": width, "tasks": sorted(tasks), "glosses": 0}
         description |= {"rich_features": rich_features, "bfloat16": bfloat16}
-        network = cls(description, encoder).to(get_torch_default_device())
+        network = cls(description, loaded.model).to(get_torch_default_device())
         if definitions:
             network.glosses = Glosses.of(definitions, network.encode)
             network.description["glosses"] = len(network.glosses.keys)

@@ -1,4 +1,4 @@
-"""Preset `accurate`, with a real pretrained encoder."""
+"""Preset `accurate` by the method "corpus", with a real pretrained encoder."""
 
 import json
 import pickle
@@ -12,12 +12,16 @@ from spacy.cli.train import train as spacy_train
 
 from spacy_semisrl import SemisrlError, __version__, evaluate, label, read, train
 from spacy_semisrl.models.corpus.encoder import network
-from spacy_semisrl.models.neural import frozen as frozen_encoder
+from spacy_semisrl.models.neural.pretrained import description_of, encoder_from, load_pretrained
+from spacy_semisrl.training import checkpoint
 from spacy_semisrl.training import encoder as encoder_training
 
 from support import EXAMPLE, ODD_TEXTS, ROOT, check_frames, on_tree, summary
 
 SEEDS, TEST = EXAMPLE / "seeds.roles", EXAMPLE / "test.roles"
+CORPUS = {"preset": "accurate", "method": "corpus"}
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -25,44 +29,9 @@ def accurate(encoder, tmp_path_factory):
     """Loaded once its encoder's own folder is gone."""
     folder = tmp_path_factory.mktemp("accurate")
     shutil.copytree(encoder, folder / "encoder")
-    train(
-        SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", steps=60, folds=0
-    )
+    train(SEEDS, folder / "pipeline", encoder=folder / "encoder", steps=60, folds=0, **CORPUS)
     shutil.rmtree(folder / "encoder")
     return spacy.load(folder / "pipeline")
-
-
-@pytest.fixture(scope="module")
-def frozen(encoder, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("frozen")
-    shutil.copytree(encoder, folder / "encoder")
-    trained = train(
-        SEEDS, folder / "pipeline", preset="accurate", encoder=folder / "encoder", folds=0
-    )
-    shutil.rmtree(folder / "encoder")
-    return trained, spacy.load(folder / "pipeline")
-
-
-def test_with_few_seeds_the_encoder_is_frozen_and_stored_with_the_pipeline(frozen):
-    trained, loaded = frozen
-    assert evaluate(TEST, label(loaded, TEST))["roles"]["f1"] > 85
-    assert label(loaded, TEST) == label(trained, TEST)
-    labeler = loaded.get_pipe("role_labeler")
-    encoder, words = labeler.annotator.encoder, ["mill", "farm"]
-    assert (pickle.loads(pickle.dumps(encoder)).embed(words) == encoder.embed(words)).all()
-    assert not labeler.is_trainable
-    assert loaded.meta["requirements"] == [f"spacy-semisrl[transformers]>={__version__}"]
-    for doc in loaded.pipe(ODD_TEXTS):
-        check_frames(doc)
-
-
-def test_the_frozen_encoder_reads_only_sentences_with_a_candidate_and_each_once(
-    frozen, monkeypatch
-):
-    seen, encode = [], frozen_encoder.word_vectors
-    monkeypatch.setattr(frozen_encoder, "word_vectors", lambda *a: seen.extend(a[2]) or encode(*a))
-    doc = frozen[1]("Acme bought a mill and sold a farm. The sky is blue. Bolt hired Ann.")
-    assert len(doc._.frames) == 3 and [words[0] for words in seen] == ["Acme", "Bolt"]
 
 
 def test_it_labels_the_example_and_its_package_needs_the_extra(accurate):
@@ -112,17 +81,10 @@ def test_an_epoch_of_only_sampled_sentences_has_them_all():
     assert sorted(item for batch in batches for item in batch) == ["a", "b", "c"]
 
 
-def test_it_teaches_the_fast_preset(accurate, caplog):
-    caplog.set_level("INFO", "spacy_semisrl")
-    taught = train(SEEDS, text=EXAMPLE / "raw.txt", teacher=accurate, folds=0)
-    assert "The teacher found" in caplog.text and " 0 frames" not in caplog.text
-    assert evaluate(TEST, label(taught, TEST))["roles"]["f1"] > 85
-
-
 def test_a_stopped_run_goes_on_and_ends_with_the_same_model(tiny_encoder, tmp_path, monkeypatch):
     tree = "{0}/{0}/NOUN/1/nsubj took/take/VERB/1/root it/it/PRON/1/obj"
     seeds = [on_tree(f"[{w}](Agent) [took](@Taking) [it](Theme)", tree.format(w)) for w in "ABC"]
-    settings = {"preset": "accurate", "encoder": tiny_encoder, "steps": 6, "base": "blank:en"}
+    settings = {**CORPUS, "encoder": tiny_encoder, "steps": 6, "base": "blank:en"}
     whole = train(seeds, **settings).get_pipe("role_labeler").model.shims[0].to_bytes()
 
     steps, learn = [], encoder_training.backprop
@@ -134,11 +96,11 @@ def test_a_stopped_run_goes_on_and_ends_with_the_same_model(tiny_encoder, tmp_pa
         return learn(model, annotator, batch)
 
     monkeypatch.setattr(encoder_training, "backprop", stopping)
-    monkeypatch.setattr(encoder_training, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN_SAVES", 0)
     with pytest.raises(KeyboardInterrupt):
         train(seeds, tmp_path / "out", **settings)
     assert [path.name for path in tmp_path.iterdir()] == ["out.checkpoint"]
-    monkeypatch.setattr(encoder_training, "_SECONDS_BETWEEN_CHECKPOINTS", 1000)
+    monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN_SAVES", 1000)
     resumed = train(seeds, tmp_path / "out", **settings)
     assert len(steps) == 4 + 3 and [path.name for path in tmp_path.iterdir()] == ["out"]
     assert resumed.get_pipe("role_labeler").model.shims[0].to_bytes() == whole
@@ -154,7 +116,7 @@ def test_a_checkpoint_that_does_not_fit_is_not_used(
     def stop(*_):
         raise KeyboardInterrupt
 
-    settings = {"preset": "accurate", "encoder": tiny_encoder, "steps": 2, "base": "blank:en"}
+    settings = {**CORPUS, "encoder": tiny_encoder, "steps": 2, "base": "blank:en"}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(encoder_training, "backprop", stop)
         train(seeds("Old"), tmp_path / "out", **settings)
@@ -164,7 +126,6 @@ def test_a_checkpoint_that_does_not_fit_is_not_used(
     assert cause in caplog.text and nlp.get_pipe("role_labeler").labels == ("New",)
 
 
-@pytest.mark.slow
 def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):
     overrides = {"paths.train": str(SEEDS), "paths.dev": str(TEST), "vars.encoder": str(encoder)}
     overrides |= {"training.max_steps": 8, "training.eval_frequency": 8}
@@ -175,6 +136,12 @@ def test_spacy_train_trains_the_encoder(encoder, tmp_path, capsys):
     assert len(label(tmp_path / "model-last", read(TEST)[:1])[0].frames) == 1
 
 
+def test_words_keep_their_leading_space_for_modernbert(modernbert):
+    _, tokenizer = encoder_from(description_of(load_pretrained(str(modernbert), 64)))
+    pieces = tokenizer.encode(["bought", "mills"], is_pretokenized=True, add_special_tokens=False)
+    assert pieces.tokens == ["Ġbought", "Ġmills"]
+
+
 def test_mistakes_are_named(tmp_path, monkeypatch):
     seeds = [on_tree("[A](Agent) [ran](@Motion)", "A/A/NOUN/1/nsubj ran/run/VERB/1/root")]
     with pytest.raises(SemisrlError, match="the encoder does not load"):
@@ -182,7 +149,7 @@ def test_mistakes_are_named(tmp_path, monkeypatch):
     with pytest.raises(SemisrlError, match="for --preset accurate"):
         train(seeds, steps=3)
     with pytest.raises(SemisrlError, match="leave out --spans mention"):
-        train(seeds, preset="accurate", steps=3, spans="mention", base="blank:en")
+        train(seeds, spans="mention", base="blank:en", **CORPUS)
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(SemisrlError, match=r"spacy-semisrl\[transformers\]"):
         train(seeds, preset="accurate", base="blank:en")

@@ -1,4 +1,4 @@
-"""`semisrl.FrozenEncoder.v1`: the lower layers of a pretrained encoder, as word vectors."""
+"""`semisrl.FrozenEncoder.v1`: the word vectors of preset accurate in release 0.1."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,42 +13,22 @@ from thinc.api import get_torch_default_device
 
 from ...corpus.vectors import unit_rows
 from ...syntax.tree import DependencyTree
-from ...util.errors import SemisrlError
 from ..arrays import Floats, Ints
+from ..neural.pretrained import encoder_from, word_vectors
 from ..protocols import ContextualEncoder
 from ..text import TextBatch
-from .pretrained import encoder_from, load_pretrained, word_vectors
 
-# Added to each dimension's variance, as a share of their mean, since a few seeds say little of it
-_SMOOTHING = 0.1
 _MAX_CHARACTERS = 100
 
 
 class FrozenEncoder(ContextualEncoder):
-    """Fetches the encoder `name` when it is first fitted. A stored one needs no model hub.
+    """The lower layers of a pretrained encoder. It can only be loaded from a stored state."""
 
-    Args:
-        name: The name or the folder of a Hugging Face encoder.
-        depth: The share of its layers to keep. The top ones serve its own task, and cost time.
-        window: The most word pieces to encode at once.
-    """
-
-    def __init__(self, name: str, depth: float, window: int) -> None:
-        if not 0 < depth <= 1:
-            raise SemisrlError(f"depth is {depth}, but must be above 0 and at most 1")
-        self.name, self.depth, self.window = name, depth, window
+    def __init__(self) -> None:
         self._description: dict[str, Any] = {}
         self._moments = np.zeros((2, 0), np.float32)
-        # The vectors of each sentence by its start, so that cross-validation encodes it once
+        # The vectors of each sentence by its start, so that both models share them
         self._encoded: WeakKeyDictionary[DependencyTree, dict[int, Floats]] = WeakKeyDictionary()
-
-    def fit(self, text: TextBatch) -> None:
-        if not self._description:
-            self._use(*load_pretrained(self.name, self.window, self.depth))
-        vectors = self._raw(text, np.arange(min(text.size, 20_000)))
-        variance = vectors.var(axis=0)
-        deviation = np.sqrt(variance + _SMOOTHING * variance.mean() + 1e-12)
-        self._moments = np.stack([vectors.mean(axis=0), deviation])
 
     def encode(self, text: TextBatch, words: Ints) -> Floats:
         mean, deviation = self._moments
@@ -96,12 +76,6 @@ class FrozenEncoder(ContextualEncoder):
             found[rows] = sentence[words[rows] - start]
         return found
 
-    def _use(self, description: dict[str, Any], encoder: Any = None) -> None:
-        self._description = description
-        vars(self).pop("_embeddings", None)
-        built, self._tokenizer = encoder_from(description, encoder)
-        self._encoder = built.to(get_torch_default_device()).eval()
-
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_encoded": None}
 
@@ -117,7 +91,10 @@ class FrozenEncoder(ContextualEncoder):
         }
 
     def from_state(self, state: dict[str, Any]) -> None:
-        self._use(state["description"])
+        self._description = state["description"]
+        vars(self).pop("_embeddings", None)
+        built, self._tokenizer = encoder_from(self._description)
+        self._encoder = built.to(get_torch_default_device()).eval()
         self._encoder.load_state_dict(load(state["weights"]))
         self._moments = state["moments"]
         self._encoded.clear()

@@ -1,0 +1,177 @@
+"""Finding targets with a reader too: a linear probe on its vectors, and each frame's frequency."""
+
+import random
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from ...data.frames import NO_FRAME
+from ...syntax.examples import TrainingSet
+from ...syntax.lexicon import PredicateInstance
+from ...syntax.tree import DependencyTree
+from ...util.progress import track
+from ..arrays import Floats, Ints
+from ..neural.reader import Reader
+from ..protocols import FrameModel, ModelContext
+from ..text import TextBatch
+from .frames import WordFrameModel
+from .negatives import Labelled, labelled_instances
+
+# The weights of the log-linear model's logits and of the probe's
+_WEIGHTS = 0.45, 0.55
+# Thresholds of the log-linear model alone, and those of both. A probe of few seeds is shy.
+_THRESHOLDS = (0.2, 0.3, 0.4), (0.15, 0.21, 0.4)
+# A word that the log-linear model finds less likely than this is not worth reading its sentence.
+_MIN_PROBABILITY = 0.01
+_INVERSE_PENALTY, _ITERATIONS = 50.0, 40
+# These bound the time of training, and its memory.
+_MAX_WORDS, _MAX_NEGATIVES, _RAW_SENTENCES = 150_000, 30_000, 400
+_ROUNDS, _PSEUDO_COUNT = 20, 2.0
+
+
+class Probe(NamedTuple):
+    """Each frame's log odds against none, as `vectors @ weights + bias`."""
+
+    weights: Floats
+    bias: Floats
+
+
+@dataclass(kw_only=True)
+class ProbedFrameModel(WordFrameModel):
+    """Adds a probe's logits to the log-linear model's.
+
+    Attributes:
+        reader: Gives the words their vectors.
+        probe: Has a column for each of `seeds.frames`.
+        frequencies: How much commoner each frame is in the raw text than among the seeds.
+    """
+
+    reader: Reader
+    probe: Probe
+    frequencies: Floats
+
+    def _probabilities(
+        self, text: TextBatch, instances: Sequence[PredicateInstance]
+    ) -> tuple[Floats, Ints]:
+        table, options = super()._probabilities(text, instances)
+        totals = table.sum(axis=1, keepdims=True)
+        if len(likely := np.flatnonzero(totals >= _MIN_PROBABILITY)):
+            heads = _heads(text, [instances[at] for at in likely.tolist()])
+            probed = self.reader.word_vectors(text, heads) @ self.probe.weights + self.probe.bias
+            own = np.log(table[likely].clip(1e-5) / (1 - totals[likely]).clip(1e-4))
+            logits = _WEIGHTS[0] * own + _WEIGHTS[1] * np.take_along_axis(
+                probed, options[likely], 1
+            )
+            table[likely] = softmax(np.insert(logits, 0, 0, axis=1), axis=1)[:, 1:]
+        return _shifted(table, self.frequencies[options]), options
+
+    def estimate_frequencies(self, raw: Sequence[DependencyTree], counts: Floats) -> None:
+        """Set `frequencies` by expectation maximisation on raw text (Saerens et al. 2002).
+
+        Ten seeds of each frame hide that one may be nine times as common as another. `counts` has
+        the seeds of each.
+        """
+        if not (instances := [instance for tree in raw for instance in self.lexicon.find(tree)]):
+            return
+        table, options = self._probabilities(TextBatch(raw), instances)
+        is_target = table.sum(axis=1) >= self.threshold
+        table, options, among_seeds = table[is_target], options[is_target], counts / counts.sum()
+        for _ in range(_ROUNDS):
+            expected = _shifted(table, self.frequencies[options])
+            found = np.bincount(options.ravel(), expected.ravel(), len(counts))
+            found = found + _PSEUDO_COUNT * len(counts) * among_seeds
+            self.frequencies = (found / found.sum() / among_seeds).astype(np.float32)
+
+    def to_state(self) -> dict[str, Any]:
+        own = {"probe": list(self.probe), "frequencies": self.frequencies}
+        return super().to_state() | own | {"kind": "probed_frames"}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
+        plain = WordFrameModel.from_state(state, context)
+        return cls.of(plain, context.reader, Probe(*state["probe"]), state["frequencies"])
+
+    @classmethod
+    def of(cls, plain: WordFrameModel, reader: Reader, probe: Probe, frequencies: Floats) -> Self:
+        """Return a log-linear model with a probe added."""
+        own = {field.name: getattr(plain, field.name) for field in fields(plain)}
+        return cls(**own, reader=reader, probe=probe, frequencies=frequencies)
+
+
+def with_probe(model: FrameModel, reader: Reader, training_set: TrainingSet) -> FrameModel:
+    """Return a trained model with a probe, if its seeds are real text and so can teach one."""
+    if not (isinstance(model, WordFrameModel) and model.expanded.expansion.words == "all"):
+        return model
+    frames = model.seeds.frames
+    labelled = _sample(list(labelled_instances(training_set, model.expanded, for_training=True)))
+    if {name for _, name, _ in labelled} != {NO_FRAME, *frames}:
+        return model
+    probed = ProbedFrameModel.of(
+        model, reader, _fit_probe(reader, labelled, frames), np.ones(len(frames), np.float32)
+    )
+    probed.threshold = round(float(np.interp(model.threshold, *_THRESHOLDS)), 2)
+    counts = np.zeros(len(frames), np.float32)
+    for (frame, _), count in model.seeds.counts.items():
+        counts[frames.index(frame)] += count
+    if len(frames) > 1:
+        probed.estimate_frequencies(training_set.raw_sample[:_RAW_SENTENCES], counts)
+    return probed
+
+
+def _sample(labelled: list[Labelled]) -> list[Labelled]:
+    """Return the instances of as many trees as can be read, with a weighted sample of negatives."""
+    generator = random.Random(0)
+    # Every frame keeps an example, however rare it is.
+    kept = set({name: instance.tree for instance, name, _ in labelled}.values())
+    trees, words = list(dict.fromkeys(instance.tree for instance, _, _ in labelled)), 0
+    for tree in generator.sample(trees, len(trees)):
+        if (words := words + len(tree)) <= _MAX_WORDS:
+            kept.add(tree)
+    positives = [item for item in labelled if item[0].tree in kept and item[1] != NO_FRAME]
+    negatives = [item for item in labelled if item[0].tree in kept and item[1] == NO_FRAME]
+    drawn = generator.sample(negatives, min(len(negatives), _MAX_NEGATIVES))
+    return positives + [
+        (i, name, len(negatives) / len(drawn) * weight) for i, name, weight in drawn
+    ]
+
+
+def _fit_probe(reader: Reader, labelled: Sequence[Labelled], frames: Sequence[str]) -> Probe:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    by_tree: dict[DependencyTree, list[Labelled]] = {}
+    for item in labelled:
+        by_tree.setdefault(item[0].tree, []).append(item)
+    blocks = []
+    for tree, items in track(by_tree.items(), "Reading the annotations"):
+        text = TextBatch([tree])
+        blocks.append(reader.word_vectors(text, _heads(text, [item[0] for item in items])))
+    _, names, weights = zip(*(item for items in by_tree.values() for item in items), strict=True)
+    vectors, number_of = np.concatenate(blocks), {f: n for n, f in enumerate([NO_FRAME, *frames])}
+    blocks.clear()
+    mean, scale = vectors.mean(axis=0), vectors.std(axis=0).clip(1e-6) * vectors.shape[1] ** 0.5
+    vectors -= mean
+    vectors /= scale
+    with warnings.catch_warnings():
+        # Stopping early is part of its regularisation.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=_ITERATIONS)
+        regression.fit(vectors, [number_of[name] for name in names], weights)
+    table = np.column_stack([regression.coef_ / scale, regression.intercept_])
+    # With two classes, its one row is the log odds already.
+    table = (table[1:] - table[0] if len(frames) > 1 else table).astype(np.float32)
+    return Probe(table[:, :-1].T.copy(), table[:, -1] - table[:, :-1] @ mean)
+
+
+def _heads(text: TextBatch, instances: Sequence[PredicateInstance]) -> Ints:
+    return np.array([text.starts[i.tree] + i.tree.top(i.target) for i in instances], np.int64)
+
+
+def _shifted(table: Floats, factors: Floats) -> Floats:
+    """Return each row's probabilities in proportion to the factors, with the same sum."""
+    weighted = table * factors
+    return weighted * (table.sum(axis=1) / weighted.sum(axis=1).clip(1e-30))[:, None]
