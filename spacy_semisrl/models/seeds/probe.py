@@ -26,7 +26,7 @@ _WEIGHTS = 0.45, 0.55
 # Thresholds of the log-linear model alone, and those of both. A probe of few seeds is shy.
 _THRESHOLDS = (0.2, 0.3, 0.4), (0.15, 0.21, 0.4)
 # A word that the log-linear model finds less likely than this is not worth reading its sentence.
-_MIN_PROBABILITY = 0.01
+_MIN_PROBABILITY = 0.02
 _INVERSE_PENALTY, _ITERATIONS = 50.0, 40
 # These bound the time of training, and its memory.
 _MAX_WORDS, _MAX_NEGATIVES, _RAW_SENTENCES = 150_000, 30_000, 400

@@ -22,7 +22,7 @@ _SHARE, _SHARE_WITH_BACKGROUND = 0.55, 0.3
 _FLOOR = 0.01
 # A question costs as much as parsing its sentence twice. So a role is asked for only if the
 # log-linear model expects this many fillers of it.
-_MIN_EXPECTED = 0.08
+_MIN_EXPECTED = 0.11
 # Fine-tuning makes the reader too sure. Its logits, and those of the mixture, are multiplied by
 # these, which were fitted on the dev parts of CASIE and PHEE.
 _READER_SLOPE, _MIXTURE_SLOPE = 0.8, 0.75
