@@ -1,4 +1,4 @@
-"""The time to train on 200 seeds of one's own, and to label with the result, for both presets.
+"""The time to train on 250 seeds of one's own, and to label with the result, for both presets.
 
 It runs on CASIE, where the models try every word, so it needs SEMISRL_DATA.
 """
@@ -18,7 +18,7 @@ from spacy_semisrl.experiments.own_frames import draw_seeds
 from workload import usage_of
 
 CORPUS = Path(os.environ.get("SEMISRL_DATA", "no data"), "events", "casie")
-EVENTS_FOR_EACH_FRAME = 40
+EVENTS_FOR_EACH_FRAME = 50
 
 
 def main() -> None:

@@ -66,9 +66,7 @@ class TrainOptions(
     ]
     steps: Annotated[
         int | None,
-        Option(
-            "For accurate: fine-tune the encoder, on this many batches.", panel=Panel.MODEL, min=1
-        ),
+        Option("For accurate: the batches to fine-tune the encoder on.", panel=Panel.MODEL, min=1),
     ]
     teacher: Annotated[
         "Pathish | Language | None",

@@ -104,7 +104,7 @@ class Reader:
         options = onnxruntime.SessionOptions()
         # As spaCy's own components, it takes one core. Threads would not survive a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # On a CPU, the fused kernel is five times slower than its parts.
+        # On a CPU, the fused kernel is several times slower than its parts.
         slower = {"SkipLayerNormFusion"}
         providers = ["CPUExecutionProvider"]
         return onnxruntime.InferenceSession(
