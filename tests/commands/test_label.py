@@ -88,7 +88,8 @@ def test_a_long_record_is_labelled_in_parts_with_the_same_result(deals, monkeypa
     for module in base_pipeline, normalized_docs, prediction:
         monkeypatch.setattr(module, "CHARACTERS_AT_ONCE", 200)
     (parts,) = label(deals, text, tmp_path / "out.conllu")
-    assert len(sizes) > 4 and max(sizes) <= 200
+    # Each part comes with the end of the one before.
+    assert len(sizes) > 4 and max(sizes) <= 2 * 200
     assert marked(parts) == marked(whole[0]) and parts.details == whole[0].details
 
 

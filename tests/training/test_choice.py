@@ -205,11 +205,11 @@ def test_what_is_chosen_never_conflicts_when_the_saved_config_is_loaded():
     few = TrainingSources(seeds=SEEDS).read(BasePipeline(spacy.blank("xx")), Diagnostics())
     few.definitions = {"Taking": object()}
     many, encoders, checked = replace(few, examples=few.examples * 2_300), (None, object()), 0
-    for data, roles, model, vectors, spans in product(
+    for data, roles, model, reader, spans in product(
         (few, many), (None, SeedsRoles(), SVMRoles()), encoders, encoders, ("phrase", "mention")
     ):
         settings = LabelerSettings(
-            method="auto", given=Models(None, roles), model=model, vectors=vectors, spans=spans
+            method="auto", given=Models(None, roles), model=model, reader=reader, spans=spans
         )
         if not (settings.conflict("seeds") and settings.conflict("corpus")):
             assert replace(settings, given=choose_models(settings, data, None)).possible_methods()

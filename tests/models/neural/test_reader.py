@@ -194,7 +194,7 @@ def test_spacy_train_stores_a_reader(tiny_encoder, tmp_path):
     overrides = {"paths.train": str(SEEDS), "paths.dev": str(TEST)}
     overrides |= {"vars.encoder": str(tiny_encoder), "training.max_steps": 1}
     overrides["paths.text"] = str(EXAMPLE / "raw.txt")
-    spacy_train(ROOT / "configs" / "accurate.cfg", tmp_path, overrides=overrides)
+    spacy_train(ROOT / "spacy_semisrl/configs/accurate.cfg", tmp_path, overrides=overrides)
     loaded = spacy.load(tmp_path / "model-last")
     assert isinstance(labeler_of(loaded).encoder, Reader)
     assert loaded.meta["performance"]["spans_frames_f"] > 0.8
