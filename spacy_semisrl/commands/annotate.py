@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -25,6 +24,7 @@ from ..syntax.phrases import check_spans
 from ..syntax.scheme import check_scheme_name
 from ..util.diagnostics import counted, logger
 from ..util.errors import SemisrlError
+from ..util.extras import require_extra
 from ..util.options import those_of, with_options
 from .inputs import read_options
 from .options import AnnotateOptions, TrainOptions
@@ -53,8 +53,7 @@ def annotate(
     Returns:
         The server, with the page's `url` and a method `close`. With `wait`, it is closed already.
     """
-    if not find_spec("flask"):
-        raise SemisrlError("annotate needs its extra: pip install '.[annotate]' in the checkout")
+    require_extra("annotate", "flask")
     from ..annotation.learner import Learner
     from ..annotation.pool import SentencePool, SharedPipeline
     from ..annotation.server import AnnotationServer, listen

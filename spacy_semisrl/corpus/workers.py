@@ -14,7 +14,6 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from contextvars import Context
 from dataclasses import dataclass
-from importlib.util import find_spec
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ from uuid import uuid4
 
 from ..util.diagnostics import deduplicated_logging, logger
 from ..util.errors import SemisrlError
+from ..util.extras import require_extra
 from ..util.user_code import code_module, import_code
 
 MAX_WORKERS = 1024
@@ -50,8 +50,8 @@ class Parallel:
             raise SemisrlError(f"workers is {self.workers}, but must be from 1 to {MAX_WORKERS:,}")
         if self.scheduler and self.workers > 1:
             raise SemisrlError("give --workers or --scheduler: a cluster has its own workers")
-        if self.scheduler and not find_spec("distributed"):
-            raise SemisrlError("--scheduler needs Dask: pip install 'spacy-semisrl[dask]'")
+        if self.scheduler:
+            require_extra("dask", "distributed")
 
     def map(self, work: Work, pairs: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
         """For each (context, item) pair, yield (context, work(item)), in order.

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from ..data.records import Record
 from ..util.diagnostics import quote
 from ..util.errors import SemisrlError
+from ..util.extras import require_extra
 from .prompts import Prompter, estimated_tokens
 from .replies import Reply, completion_reply
 from .sentences import Sentence
@@ -44,12 +45,9 @@ class ServerTeacher:
     """
 
     def __init__(self, url: str, name: str, max_tokens: int | None) -> None:
-        try:
-            import openai
-        except ImportError:
-            raise SemisrlError(
-                "--url needs the extra teach: run pip install '.[teach]' in the checkout"
-            ) from None
+        require_extra("teach", "openai")
+        import openai
+
         self.name, self._max_tokens = name, max_tokens
         self.address, host = _public_address(url)
         self._key = os.environ.get(KEY_VARIABLE, "").strip()

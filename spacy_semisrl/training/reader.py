@@ -35,6 +35,7 @@ def trained_reader(
     """Return a reader with the same settings, trained and exported. It may be asked if `asks`."""
     network = AnsweringNetwork(reader.name, reader.window).to(get_torch_default_device())
     tokenizer = tokenizer_from(network.tokenizer.to_str())
+    source = {"name": reader.name, "license": licence_of(reader.name)}
     _check_language(reader.name, tokenizer, training_set)
     questions = questions_in(training_set) if asks else []
     answers = sum(len(question.answers) for question in questions)
@@ -49,14 +50,8 @@ def trained_reader(
     if batches := planned_batches(questions, reader.steps):
         _fine_tune(network, tokenizer, batches, wordings, reader.learn_rate, checkpoint)
     logger.debug("Converting the encoder to int8")
-    return reader.with_state(
-        {
-            "graph": network.to_onnx(),
-            "tokenizer": network.tokenizer.to_str(),
-            "questions": wordings,
-            "source": {"name": reader.name, "license": licence_of(reader.name)},
-        }
-    )
+    learned = {"graph": network.to_onnx(), "tokenizer": network.tokenizer.to_str()}
+    return reader.with_state(learned | {"questions": wordings, "source": source})
 
 
 def _check_language(name: str, tokenizer: Any, training_set: TrainingSet) -> None:

@@ -13,13 +13,14 @@ from ..labeling.prediction import frame_writers
 from ..models.labeler import Labeler
 from ..syntax.examples import TrainingSet, target_of
 from ..syntax.lexicon import predicate_at
+from ..syntax.tree import DependencyTree
 from ..util.diagnostics import counted, logger
 from .builtin import SeedsFrames
 from .estimate import MIN_WITH_EVENT, Sample
 from .pseudo_labels import TEACHER
 
 _LISTED_WORDS = 12
-_TREES_AT_ONCE = 200
+_TREES_AT_ONCE, _SENTENCES_TO_ENCODE = 200, 500
 # With more seeds, training again takes too long.
 _MAX_SEEDS = 20_000
 _EVALUATE = "`semisrl evaluate` measures it on other annotations"
@@ -46,10 +47,11 @@ def log_what_was_learned(nlp: Language, training_set: TrainingSet, *, inferred_s
     if not (isinstance(components[0].trainer.models.frame_model, SeedsFrames) and finder.new_words):
         return
     advice = "--exclude WORD rules one out, and --no-new-words all"
-    if not training_set.raw_sample:
+    raw = training_set.raw_sample[: _SENTENCES_TO_ENCODE if finder.encoder else None]
+    if not raw:
         logger.info(f"Frames may also be found on similar words, which --text lists; {advice}")
-    elif found := _new_words(finder, training_set):
-        sentences = counted(len(training_set.raw_sample), "sentence")
+    elif found := _new_words(finder, raw):
+        sentences = counted(len(raw), "sentence")
         lines = [f"In {sentences} of the raw text, frames are found on new words too; {advice}:"]
         for frame, words in found.items():
             listed = words.most_common(None if logger.isEnabledFor(DEBUG) else _LISTED_WORDS)
@@ -75,7 +77,7 @@ def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -
         left_out = {
             "background": training_set.background,
             "teacher": any(example.teacher == TEACHER for example in training_set.examples),
-            "fine-tuned encoder": components[-1].is_trainable,
+            "fine-tuned encoder": components[-1].is_trainable or components[-1].annotator.encoder,
         }
         lines = [estimate.in_words()]
         if lacking := " or ".join(name for name, was_used in left_out.items() if was_used):
@@ -90,13 +92,13 @@ def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -
         )
 
 
-def _new_words(labeler: Labeler, training_set: TrainingSet) -> dict[str, Counter[str]]:
+def _new_words(labeler: Labeler, raw: list[DependencyTree]) -> dict[str, Counter[str]]:
     """Return, by frame, how often each new lemma heads a target in the sample of the raw text."""
     assert labeler.frame_model
     known = {predicate.lemma for predicate in labeler.frame_model.frames}
     found: dict[str, Counter[str]] = {}
     finder = replace(labeler, role_model=None)
-    for trees in minibatch(training_set.raw_sample, _TREES_AT_ONCE):
+    for trees in minibatch(raw, _TREES_AT_ONCE):
         for tree, frames in finder.annotate(dict.fromkeys(trees, ()), None).items():
             for frame in frames:
                 if (lemma := predicate_at(tree, target_of(tree, frame)).lemma) not in known:

@@ -1,12 +1,12 @@
 """The settings for training benepar, and checks that do not need it to be installed."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from math import inf
 from pathlib import Path
 
 from ...util.defaults import DEFAULT_ENCODER
 from ...util.errors import SemisrlError, check_choice
+from ...util.extras import require_extra
 
 TAGS, CHARACTERS, ENCODER = INPUTS = ("tags", "characters", "encoder")
 WEIGHTS_FILE = "benepar_model.bin"
@@ -53,11 +53,7 @@ def make_settings(
 
 def check_installed() -> None:
     """Raise an error that gives the install command if benepar is missing."""
-    if not find_spec("benepar"):
-        raise SemisrlError(
-            "benepar is not installed: pip install 'spacy-semisrl[benepar]', or in its checkout "
-            "pip install '.[benepar]'"
-        )
+    require_extra("benepar", "benepar")
 
 
 def is_model(path: object) -> bool:

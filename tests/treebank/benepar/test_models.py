@@ -250,7 +250,7 @@ def test_bad_options_are_refused(tmp_path, options, message):
 
 
 def test_without_the_extra_a_message_gives_the_command(tmp_path, monkeypatch):
-    monkeypatch.setattr(settings, "find_spec", lambda name: None)
+    monkeypatch.setattr("spacy_semisrl.util.extras.find_spec", lambda name: None)
     for attempt in (
         lambda: train(ENGLISH, tmp_path),
         lambda: parse(ENGLISH, ENGLISH, parser="benepar"),
