@@ -6,7 +6,7 @@ from ..corpus.annotations import ParsedRecords, parse_annotations, scheme_of, tr
 from ..corpus.base_pipeline import BasePipeline
 from ..corpus.clean_view import CleanView
 from ..data.records import FrameAnnotation, Record
-from ..evaluation.matching import count_right_fillers, fillers_of, paired
+from ..evaluation.events import score_events
 from ..formats.docbin import annotation_of
 from ..suggestion.guesses import seeds_labeler
 from ..syntax.tree import DependencyTree
@@ -14,8 +14,6 @@ from ..util.diagnostics import Diagnostics
 from ..util.progress import track
 
 _FOLDS = 3
-# The student misses much that is right, so its silence says less than what it finds.
-_WEIGHT_OF_SILENCE = 0.2
 
 
 def disputes(
@@ -37,9 +35,14 @@ def disputes(
         if is_stopped():
             break
         found.update(_labelled_without(set(list(taught)[fold::_FOLDS]), base, parsed, scheme))
-    strengths = {text: _strength(taught[text], found[text]) for text in taught if text in found}
-    ranked = sorted(strengths, key=strengths.__getitem__, reverse=True)
-    return {text: found[text] for text in ranked if strengths[text]}
+    counts = {t: differences(taught[t], Record(t, found[t])) for t in taught if t in found}
+    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
+    return {text: found[text] for text in ranked if counts[text]}
+
+
+def differences(one: Record, other: Record) -> int:
+    """Return how many events and roles only one of two versions of a record has."""
+    return sum(t.predicted + t.gold - 2 * t.right for t in score_events([(one, other)]))
 
 
 def _labelled_without(
@@ -57,21 +60,3 @@ def _labelled_without(
     for text, view in views.items():
         frames = (annotation_of(view.outward(frame)) for frame in labelled[trees[text]])
         yield text, [frame for frame in frames if frame.is_named]
-
-
-def _strength(taught: Record, found: list[FrameAnnotation]) -> float:
-    """Return the sum of the student's scores for what the teacher lacks, and of its silences."""
-    strength = 0.0
-    named = [frame for frame in taught.frames if frame.is_named]
-    for given, own in paired(taught.text, named, found):
-        is_same = bool(given and own and given.frame == own.frame)
-        given_roles, own_roles = fillers_of(given), fillers_of(own)
-        if own:
-            strength += 0 if is_same else own.details.get("score", 1)
-            for role in own_roles:
-                if not (is_same and count_right_fillers(taught.text, given_roles, [role], "exact")):
-                    strength += role.score or 0
-        if given:
-            shared = count_right_fillers(taught.text, given_roles, own_roles, "exact") + 1
-            strength += _WEIGHT_OF_SILENCE * (len(given_roles) + 1 - (shared if is_same else 0))
-    return strength

@@ -62,7 +62,7 @@ const actions = {
     if (!values) return showMessage("This row is as it came.");
     commit(values);
     store.bringForward?.(row.record.id);
-    refresh();
+    refresh((other) => other.id === row.id);
     reveal();
     showMessage(`The ${store.unitName} is as it came again, without your changes. Undo brings them back.`);
   }),
@@ -146,10 +146,10 @@ function onKey(event) {
 // A decision moves on, so the second click of a double one would decide a row that nobody has read.
 function onButton(button, action) {
   let lastClick = -Infinity;
-  const mayRepeat = ["undo", "redo"].includes(button.dataset.action);
+  const decides = ["accept", "reject", "noFrame", "skip"].includes(button.dataset.action);
   button.onclick = ({ detail, timeStamp }) => {
     // Two taps are not always counted as a double one.
-    if (!mayRepeat && (detail > 1 || (detail && timeStamp < lastClick + DOUBLE_CLICK))) return;
+    if (decides && (detail > 1 || (detail && timeStamp < lastClick + DOUBLE_CLICK))) return;
     lastClick = timeStamp;
     showMessage();
     action();

@@ -82,7 +82,7 @@ class LiveStore extends LiveFile {
   // the file has is left, as it was brought back or is new.
   followed(record) {
     const isStale = (rename) => record.frames.some((frame) => isRenamedBy(rename, frame))
-      && !this.stored.values().some(({ frames }) => frames.some((frame) => isRenamedBy(rename, frame)));
+      && ![...this.stored.values()].some(({ frames }) => frames.some((frame) => isRenamedBy(rename, frame)));
     for (const rename of [...this.renames.undone, ...this.renames.made]) if (isStale(rename)) record = renamedRecord(record, rename);
     return record;
   }

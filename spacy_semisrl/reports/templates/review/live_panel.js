@@ -49,8 +49,12 @@ function curveFigure(points, level) {
 }
 
 function laggingList(lagging) {
-  const item = ({ frame, role, right, predicted, gold }) =>
-    element("li", "", role ? `${frame}.${role} ` : `${frame} `, element("small", "", `${right} of ${gold} found, ${predicted - right} wrong`));
+  const item = ({ frame, role, right, predicted, gold }) => {
+    // It may have been renamed since it was measured.
+    const [now] = store.followed({ frames: [{ frame, roles: role ? [{ role }] : [] }] }).frames;
+    const name = [now.frame, ...now.roles.map((other) => other.role)].join(".");
+    return element("li", "", `${name} `, element("small", "", `${right} of ${gold} found, ${predicted - right} wrong`));
+  };
   return [element("h3", "", "These lag"), element("ul", "", ...lagging.map(item))];
 }
 
