@@ -4,7 +4,7 @@ import random
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 from threading import Event
 
 from spacy.tokens import Doc
@@ -15,6 +15,7 @@ from ..corpus.misspellings import report_misspellings
 from ..data.definitions import FrameDefinition
 from ..data.frames import UNNAMED, Frame
 from ..data.records import FrameAnnotation, Record, RoleAnnotation, sentence_key
+from ..events.lists.splitting import with_lists_split
 from ..formats.docbin import annotation_of, frame_on
 from ..models.labeler import Labeler, add_roles
 from ..models.text import TextBatch
@@ -243,7 +244,7 @@ class Learner:
         if labeler := self._labeler:
             pairs = zip(self._pool.trees(keys), hits, strict=True)
             given = {tree: _new_target(labeler, tree, hit) if hit else [] for tree, hit in pairs}
-            labelled = labeler.annotate(given, None).values()
+            labelled = starmap(with_lists_split, labeler.annotate(given, None).items())
             found = [list(map(annotation_of, frames)) for frames in labelled]
         else:
             found = [[_annotation_at(hit)] if hit else [] for hit in hits]

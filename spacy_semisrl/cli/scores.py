@@ -4,7 +4,7 @@ from typing import Any
 
 from .console import print_line, print_table
 
-_LEVELS = ("targets", "frames", "detection", "roles", "rows")
+_LEVELS = ("targets", "frames", "events", "roles", "rows")
 _SEPARATELY = {
     "frames": "frames, of right targets",
     "roles": "roles, in right frames",
@@ -15,8 +15,8 @@ _SEPARATELY = {
 def print_scores(scores: dict[str, Any], per: str | None, against: object) -> None:
     """Print the result of `evaluate` as tables. `per` adds one by "frame" or by "role"."""
     rows = {level: scores[level] for level in _LEVELS}
-    if scores["events"]:
-        rows["events, B³"] = {"right": ""} | scores["events"]
+    if scores["coreference"]:
+        rows["coreference, B³"] = {"right": ""} | scores["coreference"]
     if scores["core_weighted"]:
         rows["roles, core-weighted"] = scores["core_weighted"]
     for name, tally in scores.get("by_peers", {}).items():

@@ -32,7 +32,7 @@ def evaluate(gold: Source, predicted: Source, **options: Unpack[EvaluateOptions]
         predicted: The same texts in the same order, with predicted frames.
 
     Returns:
-        Precision, recall and F1 in per cent, under "targets", "frames", "detection", "roles" and
+        Precision, recall and F1 in per cent, under "targets", "frames", "events", "roles" and
         "rows". docs/commands.md lists the other keys.
     """
     match, against, ceiling = options["match"], options["against"], options["ceiling"]

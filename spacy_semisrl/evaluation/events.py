@@ -19,7 +19,7 @@ def score_events(pairs: Iterable[tuple[Record, Record]]) -> tuple[Tally, Tally]:
     """Return the counts of targets and of roles, over pairs of a gold and a predicted record.
 
     A target is right if it has the frame of a gold target and shares a word with it; each gold
-    target is matched once. That is `evaluate`'s level "detection". A role is right if its target
+    target is matched once. That is `evaluate`'s level "events". A role is right if its target
     is, and it has the name and exactly the words of a gold role there. A word is a run of letters
     and digits.
     """
@@ -51,12 +51,12 @@ def tally_events(gold: Record, predicted: Record, tallies: EventTallies) -> None
 def score_rows(pairs: Iterable[tuple[Record, Record]]) -> Tally:
     """Return the counts of `evaluate`'s level "rows" by frames and roles alone.
 
-    Status and attributes are not judged, and the several events of a target count as one.
+    Status and attributes are not judged.
     """
     rows = Tally()
     for gold, predicted in pairs:
         expected, found = (
-            [FrameAnnotation(f.frame, f.target, f.roles) for f in by_target(r).frames if f.is_named]
+            [FrameAnnotation(f.frame, f.target, f.roles) for f in r.frames if f.is_named]
             for r in (gold, predicted)
         )
         for truth, guess in paired(gold.text, expected, found):

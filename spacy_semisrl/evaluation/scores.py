@@ -13,7 +13,7 @@ from .matching import by_target, count_right_roles, count_roles, fillers_of, jud
 from .rows import BCubed, row_counts
 from .tally import Counts, Tally
 
-LEVELS = ("targets", "frames", "detection", "roles", "rows")
+LEVELS = ("targets", "frames", "events", "roles", "rows")
 
 _HINT = "; formats differ in spacing and in where records end, so write predictions as .jsonl"
 
@@ -22,7 +22,7 @@ _HINT = "; formats differ in spacing and in where records end, so write predicti
 class Scores:
     """Accumulates the counts for each of LEVELS over pairs of records.
 
-    `events` covers only the records in which the gold says which mentions are one event.
+    `coreference` covers only the records in which the gold says which mentions are one event.
     `ignored` counts the predicted frames that the gold does not annotate, and `given` holds what
     `label --given` kept of the gold. `by_target` has each level's counts by record number and
     target offset, for significance tests.
@@ -32,10 +32,10 @@ class Scores:
     breakdown: Breakdown
     targets: Tally = field(default_factory=Tally)
     frames: Tally = field(default_factory=Tally)
-    detection: Tally = field(default_factory=Tally)
+    events: Tally = field(default_factory=Tally)
     roles: Tally = field(default_factory=Tally)
     rows: Tally = field(default_factory=Tally)
-    events: BCubed = field(default_factory=BCubed)
+    coreference: BCubed = field(default_factory=BCubed)
     ignored: int = 0
     given: set[str] = field(default_factory=set)
     by_target: dict[tuple[int, int], list[Counts]] = field(default_factory=dict)
@@ -57,7 +57,7 @@ class Scores:
         for expected, found in by_event:
             self._count(expected or found, {"rows": row_counts(text, expected, found, self.match)})
         if any(frame.event is not None for frame in gold.frames):
-            self.events.add(by_event)
+            self.coreference.add(by_event)
 
     def _count(self, frame: FrameAnnotation | None, levels: dict[str, Counts]) -> None:
         """Add one pair's counts to the totals, and to `by_target` at its target's offset."""
@@ -77,23 +77,23 @@ class Scores:
         if gold and predicted:
             same_words = target_characters(text, gold) == target_characters(text, predicted)
             same_target, same_name = same_words or match == "head", gold.frame == predicted.frame
-        frames = detection = roles = (0, 0, 0)
+        frames = events = roles = (0, 0, 0)
         if gold is None or gold.is_named:
             is_named = predicted is not None and predicted.is_named
             frames = same_target and same_name, is_named, gold is not None
-            detection = same_name, is_named, gold is not None
+            events = same_name, is_named, gold is not None
         if gold is None or gold.roles is not None:
             wanted, found = fillers_of(gold), fillers_of(predicted)
             right = count_right_roles(text, wanted, found, match) if same_name else 0
             roles = right, count_roles(found, match), count_roles(wanted, match)
         targets = same_target, predicted is not None, gold is not None
-        return {"targets": targets, "frames": frames, "detection": detection, "roles": roles}
+        return {"targets": targets, "frames": frames, "events": events, "roles": roles}
 
     def to_json(self) -> dict[str, Any]:
         """Return the scores as `evaluate` reports them."""
         return {
             **{level: getattr(self, level).to_json() for level in LEVELS},
-            "events": self.events.to_json() if self.events.gold else None,
+            "coreference": self.coreference.to_json() if self.coreference.gold else None,
             "match": self.match,
             "given": " and ".join(sorted(self.given)) or None,
             "ignored": self.ignored,

@@ -28,13 +28,13 @@ class Feature(NamedTuple):
 
 
 def status_features(
-    tree: DependencyTree, word: int, by_rule: Judgement, *, for_training: bool = False
+    tree: DependencyTree, word: int, by_rule: Judgement, *, has_few_seeds: bool = False
 ) -> list[Feature]:
     """Return the features of a target's head for its status, each once."""
     features = list(_of_clause(tree, word, by_rule))
     attachment = attachment_of(tree, verb_chain(tree, word)[-1])
-    if attachment and attachment.type != "conjunct" and not for_training:
-        # Only models of release 0.1 have this. It cannot tell "vote for" from "vote against".
+    if attachment and attachment.type != "conjunct" and not has_few_seeds:
+        # A few seeds of "vote against" would teach this to negate "vote for" too.
         governor = attachment.governor
         features.append(Feature(f"governor={tree.lemmas[governor]}", _CUE, governor))
     return _unique(features)

@@ -133,6 +133,10 @@ class CueFinder:
         tree, markers = self.tree, self.words.postponing_markers
         if tree.word_class(chain[0]) != "v" or tree.heads[negator.start] not in chain:
             return False
+        verbs = (*chain, *(c for c in tree.children[chain[0]] if tree.types[c] == "auxiliary"))
+        # "Will not sell until May" and "does not sell until May" do deny a sale for now.
+        if not any(tree.has_feature(verb, "Tense=Past|VerbForm=Fin") for verb in verbs):
+            return False
         later = (child for link in chain for child in tree.children[link] if child > chain[0])
         return tree.types[negator.start] == "adverbial" and any(
             self.is_in(tree.extent(child).start, markers) for child in later

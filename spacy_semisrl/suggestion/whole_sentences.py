@@ -9,6 +9,7 @@ from ..corpus.clean_view import CleanView
 from ..data.definitions import FrameDefinition
 from ..data.frames import NO_FRAME
 from ..data.records import sentence_key
+from ..events.lists.splitting import with_lists_split
 from ..formats.docbin import annotation_of
 from ..models.labeler import frame_at
 from ..models.protocols import FrameModel
@@ -48,6 +49,7 @@ def sentences_to_annotate(
         )
     records = []
     for tree, frames in labeler.annotate(dict.fromkeys(is_random, ()), None).items():
+        frames = with_lists_split(tree, frames)
         frames = frames or [frame_at(_likeliest_target(labeler.frame_model, tree), NO_FRAME)]
         annotations = map(annotation_of, map(CleanView(tree.source).outward, frames))
         record = pool.candidates[text_of[tree]].record

@@ -7,6 +7,7 @@ from ..corpus.base_pipeline import BasePipeline
 from ..corpus.clean_view import CleanView
 from ..data.records import FrameAnnotation, Record
 from ..evaluation.events import score_events
+from ..events.lists.splitting import with_lists_split
 from ..formats.docbin import annotation_of
 from ..suggestion.guesses import seeds_labeler
 from ..syntax.tree import DependencyTree
@@ -58,5 +59,6 @@ def _labelled_without(
     trees = {text: DependencyTree(view.doc, scheme) for text, view in views.items()}
     labelled = student.annotate(dict.fromkeys(trees.values(), ()), None)
     for text, view in views.items():
-        frames = (annotation_of(view.outward(frame)) for frame in labelled[trees[text]])
+        events = with_lists_split(trees[text], labelled[trees[text]])
+        frames = (annotation_of(view.outward(frame)) for frame in events)
         yield text, [frame for frame in frames if frame.is_named]

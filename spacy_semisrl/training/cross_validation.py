@@ -9,6 +9,7 @@ from ..data.frames import NO_FRAME, Frame
 from ..data.records import Record
 from ..evaluation.events import EventTallies, tally_events, totals
 from ..evaluation.tally import Tally
+from ..events.lists.splitting import with_lists_split
 from ..formats.docbin import annotation_of
 from ..models.labeler import Labeler
 from ..syntax.examples import TrainingExample, TrainingSet
@@ -119,11 +120,11 @@ def _paired(
 ) -> Iterator[RecordPair]:
     """Yield the records. Roles that are found where the gold leaves them open are not judged."""
     for tree, seeds in gold.items():
-        text, frames = tree.doc.text, [seed.frame for seed in seeds]
+        text, frames = tree.doc.text, [frame for seed in seeds for frame in seed.events]
         unknown = {frame.targets[0].start for frame in frames if frame.awaits_roles}
         found = [
             replace(frame, roles=()) if unknown & _target_words(frame) else frame
-            for frame in predicted[tree]
+            for frame in with_lists_split(tree, predicted[tree])
         ]
         yield (
             Record(text, list(map(annotation_of, frames))),

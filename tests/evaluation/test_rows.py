@@ -59,11 +59,11 @@ def test_a_row_needs_the_status_and_attributes_that_the_gold_has(marked, right):
     assert counts(gold, guess, "rows") == (right, 1, 1)
 
 
-def test_detection_is_the_measure_of_train():
+def test_events_are_the_measure_of_train():
     gold = sentence("It [was sold](@Sale) and went.", "It was sold and [went](@Go).")
     guess = sentence("It was [sold](@Sale) and went.", "It was sold and [went](@Sale).")
     assert counts(gold, guess, "frames") == (0, 2, 2)
-    assert counts(gold, guess, "detection") == (1, 2, 2)
+    assert counts(gold, guess, "events") == (1, 2, 2)
     assert tuple(vars(score_events([(gold, guess)])[0]).values()) == (1, 2, 2)
 
 
@@ -87,9 +87,9 @@ def grouped(events):
     ],
 )
 def test_b_cubed(gold, predicted, precision, recall):
-    scores = evaluate([grouped(gold)], [grouped(predicted)])["events"]
+    scores = evaluate([grouped(gold)], [grouped(predicted)])["coreference"]
     assert (scores["precision"], scores["recall"]) == (precision, recall)
 
 
 def test_there_is_no_b_cubed_where_the_gold_has_no_events():
-    assert evaluate([sentence(WHEAT)], [sentence(WHEAT)])["events"] is None
+    assert evaluate([sentence(WHEAT)], [sentence(WHEAT)])["coreference"] is None

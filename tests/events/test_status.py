@@ -140,6 +140,7 @@ ENGLISH = {
         Dockers called off their planned two-day *strike.
         Dockers called off a *strike planned for Monday.
         Dockers did not go on *strike.
+        Norbank will not *cut its prime rate until Monday.
         The seamen are not on *strike.
         The bank decided against a rate *cut.
         A late offer averted a *strike by pilots.
@@ -222,7 +223,6 @@ ENGLISH = {
         Hopes of a rate *cut lifted shares.
         Dealers saw room for a *cut in the discount rate.
         Industry urged a *cut in interest rates.
-        Norbank will not *cut its prime rate until Monday.
         Ships would leave in the event of a *strike.
     """,
 }
