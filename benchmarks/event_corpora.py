@@ -63,6 +63,8 @@ def events(folder: Path, part: str) -> Iterator[Record]:
             )
             status = "possible" if is_possible else "actual"
             frame.details["status"] = "negated" if frame.keys.get("negated") else status
+            if "realis" in frame.keys:
+                frame.details["attributes"] = {"realis": frame.keys["realis"]}
         if record.frames:
             yield record
 

@@ -18,8 +18,14 @@ import spacy
 from spacy_semisrl.corpus.annotations import training_set_of
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.events.annotation import with_status_and_referents
-from spacy_semisrl.events.attributes import AttributeModel, fit_status_model
+from spacy_semisrl.events.attributes import (
+    AttributeModel,
+    fit_attribute_models,
+    fit_status_model,
+    with_attributes,
+)
 from spacy_semisrl.syntax.examples import TrainingSet
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 import event_corpora
 
@@ -61,6 +67,16 @@ def scores(gold: list[bool], found: list[bool]) -> list[float]:
     ]
 
 
+def attribute_accuracy(seeds: TrainingSet, gold: TrainingSet) -> float:
+    """Return how often CASIE's key realis is right, if it is learned as an attribute."""
+    models = fit_attribute_models(seeds, "en", Diagnostics())
+    return mean(
+        with_attributes(e.tree, [replace(e.frame, attributes={})], models)[0].attributes
+        == e.frame.attributes
+        for e in gold.examples
+    )
+
+
 def main(base: BasePipeline, part: str) -> None:
     print(f"{'':36}accuracy precision recall F1 false-positive-rate")
     for corpus, questions in QUESTIONS.items():
@@ -72,6 +88,11 @@ def main(base: BasePipeline, part: str) -> None:
             for draws in samples, [train.examples]:
                 models = (fit_status_model(replace(train, examples=d), "en") for d in draws)
                 methods[f"rules and {len(draws[0]):,} seeds"] = [predicted(gold, m) for m in models]
+                if corpus == "casie":
+                    right = mean(
+                        attribute_accuracy(replace(train, examples=d), gold) for d in draws
+                    )
+                    print(f"realis as an attribute, {len(draws[0]):,} seeds: {100 * right:.1f}")
         for question, statuses in questions.items():
             truth = [example.frame.status in statuses for example in gold.examples]
             print(f"{corpus}, {question}: {sum(truth):,} of {len(truth):,}")

@@ -13,6 +13,9 @@ from .status import Attachment, Judgement, StatusRules, attachment_of
 # A feature's value. A word that may be a cue gets a larger one, so that its weight costs less.
 _CUE, _CONTEXT, _NEARBY = 4.0, 1.0, 0.7
 _MAX_GOVERNORS = 4
+# A target's governor with its particle and preposition, and its bare lemma. Only models of release
+# 0.1 have weights for that, as seeds of "vote against" taught it to negate "vote for" too.
+_UNDER, GOVERNOR = "under=", "governor="
 # How many words on each side of a target count as its context
 _WINDOW = 20
 # Words that share this many first letters count as one: "threat" and "threatened".
@@ -27,17 +30,12 @@ class Feature(NamedTuple):
     word: int | None = None
 
 
-def status_features(
-    tree: DependencyTree, word: int, by_rule: Judgement, *, has_few_seeds: bool = False
-) -> list[Feature]:
+def status_features(tree: DependencyTree, word: int, by_rule: Judgement) -> list[Feature]:
     """Return the features of a target's head for its status, each once."""
-    features = list(_of_clause(tree, word, by_rule))
-    attachment = attachment_of(tree, verb_chain(tree, word)[-1])
-    if attachment and attachment.type != "conjunct" and not has_few_seeds:
-        # A few seeds of "vote against" would teach this to negate "vote for" too.
-        governor = attachment.governor
-        features.append(Feature(f"governor={tree.lemmas[governor]}", _CUE, governor))
-    return _unique(features)
+    features = _unique(_of_clause(tree, word, by_rule))
+    for governor in [f.word for f in features if f.name.startswith(_UNDER) and f.word is not None]:
+        features.append(Feature(f"{GOVERNOR}{tree.lemmas[governor]}", _CUE, governor))
+    return features
 
 
 def attribute_features(rules: StatusRules, word: int) -> list[Feature]:
@@ -99,7 +97,7 @@ def _of_clause(tree: DependencyTree, word: int, by_rule: Judgement) -> Iterator[
         word = attachment.governor
         yield Feature(f"ancestor={lemmas[word]}", _CONTEXT, word)
         if not height and attachment.type != "conjunct":
-            yield Feature(f"under={_governing_words(tree, attachment)}", _CUE, word)
+            yield Feature(f"{_UNDER}{_governing_words(tree, attachment)}", _CUE, word)
 
 
 def _governing_words(tree: DependencyTree, attachment: Attachment) -> str:

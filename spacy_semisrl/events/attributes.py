@@ -18,14 +18,19 @@ from ..syntax.examples import TrainingExample, TrainingSet, target_of
 from ..syntax.tree import DependencyTree
 from ..util.diagnostics import Diagnostics
 from ..util.hashed_words import HashedWords
-from .attribute_features import Feature, attribute_features, features_of_value, status_features
+from .attribute_features import (
+    GOVERNOR,
+    Feature,
+    attribute_features,
+    features_of_value,
+    status_features,
+)
 from .cues import cue_at
 from .status import Judgement, StatusRules
 
 _RULE_LOGIT = 2.5
 # The status has good rules to fall back on, and another attribute has only its seeds.
 _L2_OF_STATUS, _L2 = 8.0, 2.0
-_MANY_SEEDS = 1_000
 _NEGLIGIBLE = 0.005
 # The value of an attribute that none of its values fits
 _NONE = ""
@@ -111,14 +116,14 @@ def fit_status_model(training_set: TrainingSet, language: str) -> AttributeModel
         return None
     words = training_set.scheme.event_words(language)
     rules = {tree: StatusRules(tree, words) for tree in {seed.tree for seed in seeds}}
-    has_few_seeds = sum(seed.frame.status is not None for seed in seeds) < _MANY_SEEDS
     examples, by_rule = [], []
     for seed in seeds:
         # Who marks only the exceptions agrees with the rules on the other seeds.
         if seed.frame.status or ACTUAL not in given:
             word = seed.tree.top(seed.target)
             judged = rules[seed.tree].judge(word)
-            features = status_features(seed.tree, word, judged, has_few_seeds=has_few_seeds)
+            features = status_features(seed.tree, word, judged)
+            features = [feature for feature in features if not feature.name.startswith(GOVERNOR)]
             examples.append((features, seed.frame.status or judged.status))
             by_rule.append(judged.status)
     if [status for _, status in examples] == by_rule:

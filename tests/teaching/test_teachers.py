@@ -1,6 +1,7 @@
 """Teaching through files, and by a function."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_semisrl import Record, SemisrlError, read, read_frames, teach
+from spacy_semisrl.corpus.merging import merged
 from spacy_semisrl.teaching.prompts import Prompter
 from spacy_semisrl.teaching.replies import Reply, ReplyChecker
 from spacy_semisrl.teaching.sentences import Sentence
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from support import EXAMPLE, records
 
@@ -214,3 +217,24 @@ def test_any_answer_gives_defined_frames_in_the_sentence_or_a_reason(trade, chan
         assert frame.frame == "Trade" or (is_function and frame.frame is None)
         assert sentence.record.words_at(frame.target).strip()
         assert {role.role for role in frame.roles or ()} <= {"Buyer", "Commodity"}
+
+
+def test_a_reply_may_have_several_events_on_one_target_each_with_its_attributes():
+    definitions = read_frames(EXAMPLE / "definitions.toml")
+    name = next(iter(definitions))
+    definitions[name].attributes["scope"] = ["part", "whole"]
+    role = next(iter(definitions[name].roles))
+    events = [
+        {"frame": name, "target": "bought", "scope": scope, "roles": [{"role": role, "text": who}]}
+        for scope, who in (("part", "Acme"), ("whole", "Bolt"))
+    ]
+    sentence = Sentence("100000", Record("Acme bought a mill and Bolt a mine."))
+    reply = Reply(
+        [sentence.id], "model", json.dumps({"answers": [{"id": sentence.id, "events": events}]})
+    )
+    ((_, frames),) = ReplyChecker(definitions, None).outcomes(reply, [sentence])
+    (kept,) = merged([replace(sentence.record, frames=frames)], Diagnostics())
+    assert [(f.target, f.keys["scope"]) for f in kept.frames] == [
+        ([(5, 11)], "part"),
+        ([(5, 11)], "whole"),
+    ]

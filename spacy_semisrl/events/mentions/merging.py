@@ -34,7 +34,8 @@ def with_mentions_merged(record: Record) -> Record:
 def _merged(mentions: list[Mention]) -> FrameAnnotation:
     """Return the fullest mention with the best filler of each role, and with the event's status."""
     ranked = sorted(mentions, key=lambda m: (m.is_headline, -len(m.fillers)))
-    main, decisive = ranked[0].frame, max(ranked, key=_weight_of_status).frame
+    # Of mentions that count alike the first decides, as news begins with the latest state.
+    main, decisive = ranked[0].frame, max(mentions, key=_weight_of_status).frame
     roles: list[RoleAnnotation] = []
     for name in dict.fromkeys(name for mention in ranked for name in mention.fillers):
         best = min(
