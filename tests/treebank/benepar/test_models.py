@@ -256,7 +256,7 @@ def test_without_the_extra_a_message_gives_the_command(tmp_path, monkeypatch):
         lambda: parse(ENGLISH, ENGLISH, parser="benepar"),
         lambda: compare(TREES / "compare.cfg", parser="benepar"),
     ):
-        with pytest.raises(SemisrlError, match=r"pip install 'spacy-semisrl\[benepar\]'"):
+        with pytest.raises(SemisrlError, match=r"pip install '\.\[benepar\]'"):
             attempt()
 
 
