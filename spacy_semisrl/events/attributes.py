@@ -89,11 +89,11 @@ class AttributeModel:
         from .choices import fitted_weights, matrix_of
 
         matrix, names = matrix_of([{f.name: f.value for f in features} for features, _ in examples])
-        starts = np.arange(len(examples)) * len(values)
+        starts = np.arange(len(examples), dtype=np.int64) * len(values)
         offsets = np.zeros(len(examples) * len(values))
         if by_rule:
-            offsets[starts + list(map(values.index, by_rule))] = _RULE_LOGIT
-        gold = starts + [values.index(value) for _, value in examples]
+            offsets[starts + np.fromiter(map(values.index, by_rule), np.int64)] = _RULE_LOGIT
+        gold = starts + np.fromiter((values.index(value) for _, value in examples), np.int64)
         options = kron(matrix, identity(len(values)), format="csr")
         fitted = fitted_weights(options, offsets, starts, gold, l2).reshape(-1, len(values))
         weights = {

@@ -43,7 +43,7 @@ def disputes(
 
 def differences(one: Record, other: Record) -> int:
     """Return how many events and roles only one of two versions of a record has."""
-    return sum(t.predicted + t.gold - 2 * t.right for t in score_events([(one, other)]))
+    return round(sum(t.predicted + t.gold - 2 * t.right for t in score_events([(one, other)])))
 
 
 def _labelled_without(

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,11 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_semisrl import Record, SemisrlError, evaluate, label, read, table
+from spacy_semisrl.corpus.base_pipeline import BasePipeline
+from spacy_semisrl.formats.documents import one_document
+from spacy_semisrl.training.references import references_of, training_set_in
+from spacy_semisrl.training.sources import TrainingSources
+from spacy_semisrl.util.diagnostics import Diagnostics
 
 from support import records
 
@@ -215,3 +221,32 @@ def test_referents_and_events_reach_across_the_parts_of_a_long_text(wire, monkey
     for module in "corpus.normalized_docs", "labeling.prediction":
         monkeypatch.setattr(f"spacy_semisrl.{module}.CHARACTERS_AT_ONCE", 90)
     assert label(wire, [Record(text)]) == [whole]
+
+
+def test_the_key_event_teaches_a_pipeline_what_is_one_event(base, wire):
+    """Here the sympathy strikes of other workers count as the same strike."""
+    articles = []
+    for first, second in permutations(["Pilots", "Clerks", "Nurses", "Welders"], 2):
+        lines = (f"[{who}](Workers) went on [strike](@Strike, event=a)." for who in (first, second))
+        articles.append(one_document(records(*lines), Diagnostics()))
+    nlp = trained(base, seeds=articles)
+    component = nlp.get_pipe("role_labeler")
+    component.from_bytes(component.to_bytes())
+    text = "Dockers went on strike.\n\nMiners went on strike."
+    assert [frame.event for frame in wire(text)._.frames] == [1, 2]
+    assert [frame.event for frame in nlp(text)._.frames] == [1, 1]
+
+
+def test_parallel_events_and_attributes_reach_spacy_train(base):
+    parser, diagnostics = BasePipeline(base), Diagnostics()
+    seeds = [*LISTED, *records("[Miners](Workers) [struck](@Strike, stage=begun).")]
+    references = references_of(TrainingSources(seeds=seeds).read(parser, diagnostics))
+    trade, strike = training_set_in(references, parser, "frames", "auto", diagnostics).examples
+    assert [len(frame.roles) for frame in (trade.frame, *trade.events)] == [5, 3, 3]
+    assert strike.frame.attributes == {"stage": "begun"}
+
+
+def test_a_long_list_has_a_row_for_each_item(wire):
+    items = [f"{number},000 tonnes of wheat" for number in range(1, 31)]
+    found = rows(wire, f"Chile bought {', '.join(items[:-1])} and {items[-1]}.", merge=True)
+    assert [f"{row['Quantity']} of {row['Commodity']}" for row in found] == items

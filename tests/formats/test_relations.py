@@ -201,7 +201,9 @@ def test_prodigy_shares_spans_and_warns_of_those_that_overlap(tmp_path, caplog):
     assert "overlapping spans" in caplog.text
     first, second = records(SOLD, "Ann [sold](@Sale) [boats](Goods).")
     path, _ = written(tmp_path, "prodigy", [Record(first.text, first.frames + second.frames)])
-    assert read(path) == [first] and "another of that name" in caplog.text
+    (frame,) = read(path)[0].frames
+    assert [role.role for role in frame.roles] == ["Seller", "Goods"]
+    assert "a target's events become one frame" in caplog.text
 
 
 def test_other_json_in_a_folder_is_skipped_and_our_own_keeps_its_keys(tmp_path, caplog):
