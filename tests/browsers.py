@@ -29,9 +29,9 @@ _PLACE = """(selector, text, row) => {
   const { left, right, top, bottom } = found.getClientRects()[0];
   return [Math.round((left + right) / 2), Math.round((top + bottom) / 2)];
 }"""
-# Returns the middles of what is in sight of the chosen row and of the palette.
+# Returns the middles of what is in sight of the chosen row, the palette and the list of names.
 _PLACES = """() => [...document.querySelectorAll(
-  "[aria-current] :is(.word, .own .name, .handle), #options li, #extras button")]
+  "[aria-current] :is(.word, .own .name, .handle, button), #options li, #extras button, .rename")]
   .flatMap((found) => [...found.getClientRects()])
   .map(({ x, y, width, height }) => [Math.round(x + width / 2), Math.round(y + height / 2)])
   .filter(([, y]) => y > 120 && y < innerHeight)"""
