@@ -159,8 +159,7 @@ class WordFrameModel(FrameModel):
         if not is_open and scorer.dense:
             # The first value is 1 for every word, and the second for the seeds' own.
             scorer.dense.value_weights[:2] += _NEW_WORD_BONUS, -_NEW_WORD_BONUS
-        if not is_open:
-            model.senses = Senses.fit(embeddings, text, training_set.seeds())
+        model.senses = None if is_open else Senses.fit(embeddings, text, training_set.seeds())
         model.edges = model._fit_edges(text, [example for example in targets if example.is_seed])
         return model
 
