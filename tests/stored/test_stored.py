@@ -151,6 +151,21 @@ def test_a_pipeline_whose_config_names_its_models_and_that_has_own_definitions()
     assert nlp.get_pipe("seeds").definitions["Trade"].definition == "Goods change hands."
 
 
+def test_a_pipeline_with_a_reader_and_attributes():
+    nlp = spacy.load(VERSION_7 / "reader", exclude=["tokenizer"])
+    (frame,) = get_frames(nlp(tree_doc(SALE, nlp.vocab)))
+    assert [frame.name, *(role.name for role in frame.roles)] == ["Trade", "Seller", "Goods"]
+    assert (frame.attributes, frame.event) == ({"grade": "hot"}, 1)
+    found = [frame.score, *(role.score for role in frame.roles)]
+    assert found == pytest.approx([0.992, 0.5, 0.499], abs=2e-3)
+    # Its tiny reader knows little, so only its own scores show that it is the stored one.
+    nlp.get_pipe("role_labeler").annotator.role_model.share = 0.999
+    doc = nlp.get_pipe("role_labeler")(tree_doc(SALE, nlp.vocab), threshold=0.01)
+    assert [role.score for role in get_frames(doc)[0].roles] == pytest.approx(
+        [0.154, 0.153], abs=5e-3
+    )
+
+
 @pytest.mark.parametrize(
     "folder",
     [*(v / "pipeline" for v in (VERSION_1, VERSION_2, VERSION_3, VERSION_5)), VERSION_6 / "tagger"],
