@@ -1,4 +1,4 @@
-"""Annotation schemes: TOML files that describe a treebank's labels (docs/treebank-formats.md)."""
+"""Annotation schemes: TOML files that describe a treebank's labels (docs/treebank-reference.md)."""
 
 import re
 from collections import Counter
@@ -90,7 +90,7 @@ class Scheme:
 
     Args:
         name: The name of a built-in scheme, or the path of the scheme's file.
-        data: The contents of a scheme file, as docs/treebank-formats.md describes them.
+        data: The contents of a scheme file, as docs/treebank-reference.md describes them.
 
     Attributes:
         name: The name that was given.

@@ -101,7 +101,10 @@ def training_batches(examples: Sequence[ParserExample], seed: int) -> Iterator[l
 
 
 def compute_loss(model: Benepar, batch: Sequence[ParserExample]) -> Tensor:
-    """Return the negative log-likelihood of the batch's trees, plus the tagging loss if any."""
+    """Return the negative log-likelihood of the batch's trees, plus the tagging loss if any.
+
+    Unlike benepar's margin loss, this makes the scores of parses true log-probabilities.
+    """
     network, lengths = model.network, np.array([len(example.tags) for example in batch])
     vectors = encode(network, [example.sentence for example in batch])
     scores = span_scores(network, vectors, lengths.tolist())

@@ -1,4 +1,4 @@
-"""Saving and loading models in the layout of benepar's published ones (see docs/benepar.md)."""
+"""Saving and loading models in the layout of benepar's published ones."""
 
 import io
 import json

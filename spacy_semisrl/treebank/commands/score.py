@@ -38,7 +38,7 @@ def score(gold: TreeSource, parsed: TreeSource, **options: Unpack[ScoreOptions])
         parsed: The parses of the same sentences, in the same order.
 
     Returns:
-        The scores in per cent, as ``--json`` prints them. docs/treebank-analysis.md lists the keys.
+        The scores in per cent, as ``--json`` prints them. See docs/treebank-reference.md.
     """
     against, train = options["against"], options["train"]
     pairs = ParsedTreebank(gold, parsed, against, **those_of(Pairing, options))

@@ -4,6 +4,11 @@ The verbs and complementizers form the left (LK or C) and right (VC) sentence br
 other fields lie around these:
 
     KOORD  LV  VF  LK or C  MF  VC  NF
+
+KOORD is a conjunction before the clause. C is a complementizer, or a relative or interrogative
+phrase, that opens a verb-last clause. Otherwise the finite verb is LK, unless it stands last. What
+precedes LK is VF, or LV if a word such as "dann" resumes it. VC is the next run of verbs and
+particles, and MF and NF lie before and after it. With no VC, NF is the clauses at the end.
 """
 
 from collections.abc import Sequence
