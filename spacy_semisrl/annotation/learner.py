@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from ..corpus.annotations import training_set_under
 from ..corpus.merging import merged
 from ..corpus.misspellings import report_misspellings
-from ..data.definitions import FrameDefinition
+from ..data.definitions import FrameDefinition, OwnDefinitions
 from ..data.frames import UNNAMED, Frame
 from ..data.records import FrameAnnotation, Record, RoleAnnotation, sentence_key
 from ..events.lists.splitting import with_lists_split
@@ -65,7 +65,9 @@ class Learner:
         definitions: Mapping[str, FrameDefinition] | None = None,
     ) -> None:
         self._file, self._pool, self._base = file, pool, base
-        self._scheme, self._spans, self._definitions = scheme, spans, definitions or {}
+        self._scheme, self._spans = scheme, spans
+        # FrameNet's and PropBank's frames are mostly not the user's.
+        self._definitions = definitions if isinstance(definitions, OwnDefinitions) else {}
         self._curve = Curve(file.path)
         self._search = WordSearch(pool.sentences, base, scheme)
         self.queue: list[Json] = []

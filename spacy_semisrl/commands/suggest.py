@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from ..corpus.annotations import parse_annotations, stream_annotations, training_set_of
-from ..corpus.base_pipeline import BasePipeline, load
+from ..corpus.base_pipeline import BasePipeline, collection_paused, load
 from ..corpus.sentences import sentence_records
 from ..corpus.workers import Parallel
 from ..data.definitions import OwnDefinitions, attribute_values
@@ -106,7 +106,8 @@ def suggest(output: Pathish | None = None, **options: Unpack[SuggestOptions]) ->
                 size=max(POOL_SIZE, 2 * sentences),
                 parallel=Parallel(options["workers"], options["scheduler"]),
             )
-            suggested = sentences_to_annotate(pool, known, own, sentences, spans)
+            with collection_paused():
+                suggested = sentences_to_annotate(pool, known, own, sentences, spans)
         else:
             predicates = Lexicon.of(known.examples).predicates
             lemmas = [lemma.resolved_against(predicates) for lemma in asked]
