@@ -2,7 +2,7 @@
 
     python benchmarks/events.py [dev|test]
 
-It needs articles/casie and events/ in SEMISRL_DATA. docs/events.md has the figures.
+It needs articles/casie and events/ in SEMISRL_DATA. docs/results.md has the figures.
 """
 
 import logging

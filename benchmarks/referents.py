@@ -2,7 +2,7 @@
 
     python benchmarks/referents.py GUM [train|dev|test|test2]
 
-GUM is a checkout of amir-zeldes/gum. docs/events.md has the figures.
+GUM is a checkout of amir-zeldes/gum. docs/results.md has the figures.
 """
 
 import sys

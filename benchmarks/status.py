@@ -2,7 +2,7 @@
 
     python benchmarks/status.py [dev|test]
 
-It needs propbank/ and events/ in SEMISRL_DATA. docs/events.md has the figures.
+It needs propbank/ and events/ in SEMISRL_DATA. docs/results.md has the figures.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Reading a user's table of aliases (see docs/values.md)."""
+"""Reading a user's table of aliases (see docs/events.md)."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial

@@ -1,4 +1,4 @@
-"""Reading a user's definitions of frames, roles and attributes from TOML (see docs/teach.md)."""
+"""Reading a user's definitions of frames, roles and attributes from TOML (see docs/formats.md)."""
 
 from collections.abc import Collection
 from pathlib import Path

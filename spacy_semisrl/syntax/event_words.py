@@ -1,4 +1,4 @@
-"""The tables of a scheme that list the words of a language (see docs/schemes.md)."""
+"""The tables of a scheme that list the words of a language (see docs/method.md)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields

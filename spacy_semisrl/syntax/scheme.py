@@ -1,4 +1,4 @@
-"""What a parser's dependency labels mean, as data (see docs/schemes.md)."""
+"""What a parser's dependency labels mean, as data (see docs/method.md)."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -22,7 +22,7 @@ TYPES = (
 class DependencyScheme:
     """The meaning of a parser's dependency labels, validated from the data of a scheme file.
 
-    Each attribute is the key of that name in docs/schemes.md.
+    Each attribute is the key of that name in docs/method.md.
     """
 
     def __init__(self, name: str, data: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The file beside `teach`'s output that keeps each reply as it arrives (see docs/teach.md)."""
+"""The file beside `teach`'s output that keeps each reply as it arrives (see docs/commands.md)."""
 
 import json
 import os

@@ -62,8 +62,11 @@ _RIVAL_TEMPLATES = (
 )
 _DETECTOR_TRAINING = AdaGradSettings(epochs=8, rate=0.05, damping=1.0, dropout=0.3)
 _CLASSIFIER_TRAINING = AdaGradSettings(epochs=3, rate=0.06, damping=1.0, dropout=0.35)
+# Exemplars are chosen for a word and are unlike running text, so that is seen more often.
 _RUNNING_TEXT_REPEATS = 3
+# Random frames join each training example, so that words of only one frame teach too.
 _NEGATIVE_SAMPLES = 4
+# The least probability of a target
 THRESHOLD = 0.4
 # FrameNet's running text leaves three verbs in ten unmarked, "plan" in two uses of three, and the
 # detector learns those omissions. PropBank has every verb.

@@ -79,6 +79,7 @@ _BY_ROLESET = (
 _MAX_FOR_PRUNER, _AT_ONCE = 60_000, 5_000
 _PRUNER_TRAINING = AdaGradSettings(epochs=1, rate=0.1, damping=0.3, dropout=0.0)
 _CLASSIFIER_TRAINING = AdaGradSettings(epochs=3, rate=0.08, damping=0.3, dropout=0.2)
+# Exemplars are chosen for a word and are unlike running text, so that is seen more often.
 _RUNNING_TEXT_REPEATS = 2
 # Pruning keeps this many candidates of a target, if their logits are above the minimum.
 _BEAM, _MIN_LOGIT = 12, -6.0

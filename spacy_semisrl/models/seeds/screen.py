@@ -20,6 +20,7 @@ _FEATURES = ("lemma", "predicate", "stem")
 _TEMPLATES = ("", *_FEATURES)
 _PRIORS = (-4.0, 2.0, 1.0, 2.0, 1.0, 1.0)
 _TRAINING = AdaGradSettings(4, rate=0.1, damping=0.3, dropout=0.1, vector_rate=10.0, averaged=True)
+# A less likely word is never tried. Where events are sparse, the floor rises from here.
 _MIN_FLOOR = 0.04
 # The floor may cost this share of the targets whose word has been a target before. They are the
 # least likely, of which the frame model would find few.

@@ -19,6 +19,7 @@ from .embeddings import Embeddings
 
 # A use is ruled out if its sentence is at least this like that of a negative seed, and by this much
 # more than like any other seed's of the word. Topics are weak evidence, so both are high.
+# They were set on some twenty model-written sentences, and rule out half of their wrong uses.
 _MIN_SIMILARITY, _MARGIN = 0.8, 0.2
 _MAX_SEEDS = 20
 

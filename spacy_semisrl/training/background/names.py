@@ -15,6 +15,7 @@ from ...syntax.role_matching import match_roles
 from ...syntax.structure import slot_of
 from .relations import Renaming
 
+# A user's frame is compared only with the frames of the lemmas that are nearest to its own.
 _NEAREST_LEMMAS = 40
 _FRAMES_COMPARED = 10
 # The weight of the logarithm of how many of a frame's lemmas are among the nearest
