@@ -71,9 +71,11 @@ def layout_breaks(edited: EditedText, original: str) -> Iterator[Edit]:
 
     Any other line break is taken for a wrap, since a parser can split a text but not join two.
     """
+    last_block = ""
     for block in _BLOCK.finditer(edited.text):
         lines = _lines(edited, original, block) if "\n" in block[0] else []
-        breaks = set(_breaks(lines))
+        has_headline = bool(lines) and "\n" not in last_block and is_in_capitals(last_block)
+        breaks, last_block = set(_breaks(lines, has_headline)), block[0]
         run_in = _RUN_IN_HEADLINE.match(edited.text, *block.span())
         if (
             run_in
@@ -103,8 +105,11 @@ def _lines(edited: EditedText, original: str, block: re.Match[str]) -> list[_Lin
     return lines
 
 
-def _breaks(lines: list[_Line]) -> Iterator[int]:
-    """Yield the offsets of the lines of a block that start something new."""
+def _breaks(lines: list[_Line], has_headline: bool) -> Iterator[int]:
+    """Yield the offsets of the lines of a block that start something new.
+
+    `has_headline` says that the block before it is a headline in capitals.
+    """
     is_list = not any(ends_in_stop(line.text) or _PROSE.search(line.text) for line in lines)
     last_break = 0
     for number in range(1, len(lines)):
@@ -126,7 +131,9 @@ def _breaks(lines: list[_Line]) -> Iterator[int]:
             is_break = is_list
         else:
             # A dateline that was removed leaves the line below a headline short.
-            follows_headline = is_first and before and is_in_capitals(before.text)
+            follows_headline = is_first and (
+                is_in_capitals(before.text) if before else has_headline
+            )
             starts_sentence = is_first or (before and ends_in_stop(before.text))
             is_short = not follows_headline and not above.reaches(_SHORT_LINE * width)
             # Wrapping a text again leaves the rest of each long line on a short one.
@@ -134,7 +141,7 @@ def _breaks(lines: list[_Line]) -> Iterator[int]:
             is_break = (
                 (is_short and not is_rest)
                 or bool((is_short or starts_sentence) and _first_word(below) in OPENERS)
-                or (number == 1 and _is_long_title(above))
+                or (number == 1 and not has_headline and _is_long_title(above))
             )
         if is_break:
             last_break = number
