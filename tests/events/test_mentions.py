@@ -87,6 +87,18 @@ def test_one_role_that_differs_keeps_two_events_apart(first, second):
     assert len(table([article(first, second)], merge=True)) == 2
 
 
+def test_the_first_sentence_may_tell_its_headline_in_other_words():
+    headline = "[PORT WORKERS](Who) CALL [STRIKE](@E)"
+    story = "[Crane drivers](Who) called a [strike](@E) for [May 4](When)."
+    assert len(table([article(headline, story)], merge=True)) == 1
+    assert len(table([article(headline, "Ships waited.", story)], merge=True)) == 2
+
+
+def test_a_verb_after_its_auxiliary_does_not_refer_back():
+    lines = "Its members have [struck](@E, status=actual).", "The [strike](@E, status=possible)."
+    assert [row["status"] for row in table([article(*lines)], merge=True)] == ["actual"]
+
+
 @pytest.mark.parametrize(("exact", "rows"), [(1_215_000, 1), (1_300_000, 2)])
 def test_values_may_be_rounded(exact, rows):
     record = article("It [bought](@E) [1.2 mln t](Q).", f"It [bought](@E) [{exact:,} t](Q).")

@@ -58,6 +58,8 @@ ENGLISH = {
         Acme reportedly *bought Bolt.
         The dockers called off their three-week *strike on Friday.
         Printers called off a week-old *strike.
+        Printers want to stay on *strike.
+        Firms plan to offset a *strike in the ports.
         Norbank did not *cut its prime rate until Monday.
         The mills were not *sold until prices had risen.
         Dockers voted on Sunday to accept the offer and returned to work after a one-month *strike.

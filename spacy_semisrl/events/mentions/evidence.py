@@ -99,6 +99,8 @@ def _features(mention: Mention, event: Event, rank: int) -> Iterator[str]:
         yield "same word"
     if last.is_headline:
         yield "after the headline"
+        if mention.sentence == last.sentence + 1:
+            yield "lead"
     if mention.is_other:
         yield ONE_MORE
     if mention.refers_back:

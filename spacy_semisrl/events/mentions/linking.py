@@ -48,6 +48,7 @@ _PRIORS = {
     "nothing known": 0.5,
     "all that is known": 1.0,
     "after the headline": 0.5,
+    "lead": 2.0,  # A story's first sentence tells its headline again, with more and other words.
     "other status": -1.5,
     "opposite status": -6.0,
     "rank=1": -0.1,
