@@ -97,9 +97,9 @@ class AntecedentRules:
             if agreement.kind(self.first_mention(subject)) != ORGANIZATION:
                 return False
         # Plurals are common and have no gender, so those before the subject are rivals too.
-        start = (
-            tree.doc[subject].sent.start if pronoun.number == "Plur" else tree.extent(subject)[0]
-        )
+        # So are those of a report before its source: "Peru may buy wheat, the ministry said."
+        is_open = pronoun.number == "Plur" or (pronoun.is_neuter and self._speaks(subject))
+        start = tree.doc[subject].sent.start if is_open else tree.extent(subject)[0]
         above = set(islice(tree.ancestors(word), MAX_CLIMB))  # "the unit that it bought"
         return bool(agrees) and not any(
             self._is_rival(other, word, pronoun, subject)
@@ -120,6 +120,9 @@ class AntecedentRules:
             return False
         if tree.types[other] == "conjunct" and other in tree.extent(subject):
             return False
+        is_named_subject = tree.pos[other] == "PROPN" and tree.types[other] == "subject"
+        if other < subject and pronoun.is_neuter:
+            return is_named_subject and not self._speaks(other)
         if pronoun.is_neuter and agreement.kind(other) == THING:
             return agrees and not (pronoun.is_possessive or self._is_agent(word))
         return agrees
@@ -181,15 +184,16 @@ class AntecedentRules:
         return None
 
     def _organization_named_so(self, word: int) -> int | None:
-        """Return the only recent name that ends in the noun: "Westmere Bank" for "the bank"."""
+        """Return the only recent name with that head: "Westmere Bank" or "Bank of Peru"."""
         tree, agreement = self._tree, self._agreement
         named = {}
         for head in self._window(word):
             if tree.pos[head] == "PROPN" and self._heads_mention(head):
                 name = agreement.name_of(head)
-                is_alike = len(name) > 1 and tree.forms[name[-1]] == tree.forms[word]
+                goes_on = head + 2 < len(tree) and tree.doc[head + 2].ent_iob_ == "I"
+                is_alike = (len(name) > 1 or goes_on) and tree.forms[name[-1]] == tree.forms[word]
                 if is_alike and agreement.kind(head) == ORGANIZATION:
-                    named[tree.forms[name[0]]] = head
+                    named[tree.forms[name[0] if len(name) > 1 else head + 2]] = head
         return next(iter(named.values())) if len(named) == 1 else None
 
     def _heads_mention(self, word: int) -> bool:

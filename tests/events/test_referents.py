@@ -52,6 +52,10 @@ def referent(nlp, text, scheme="english"):
         ("Acme Corp and Bolt Inc met on Monday. The *company sold the mills.", None),
         ("Acme Corp makes a phone. *It sells well.", None),
         ("Acme Corp bought the *company.", None),
+        ("The Bank of Peru cut one rate. The *bank also cut another.", "The Bank of Peru"),
+        ("The Bank of Peru met the Bank of Chile. The *bank cut its rate.", None),
+        ("Peru may buy wheat, the Agriculture Department said. *It may buy it in May.", None),
+        ("Revenue fell, Acme Corp said. *It may sell the mills.", "Acme Corp"),
         ("A spokesman said *it sold the mills.", None),
         (
             "Acme Corp lost money last year. Sales fell sharply. The *company sold its mills.",
