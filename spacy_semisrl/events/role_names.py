@@ -1,5 +1,6 @@
 """The name in a filler, in the fullest form that its record has for it."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
@@ -21,6 +22,8 @@ from ..values.words import Words
 _PERSONS = ("PERSON", "PER")
 _PLACES = ("GPE", "LOC")
 _OPENINGS = (",", "(", '"', "the")
+_BRACKETS = {"(": ")", "<": ">"}
+_ASIDE = re.compile(r" [(<][^()<>]*[)>]")
 _ORIGINS = ("NORP", "MISC")
 _POSSESSIVES = ("'s", "'", "\u2019s", "\u2019")
 _QUOTES = "\"'\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
@@ -187,6 +190,10 @@ class NameFinder:
     def _with_conjuncts(self, run: range, end: int) -> range:
         """Return all of "Egypt, Jordan and Iraq", so that nothing is credited to the first."""
         tree, stop = self._tree, run.stop
+        if stop < end and (closing := _BRACKETS.get(tree.forms[stop])) in tree.forms[stop:end]:
+            after = tree.forms.index(closing, stop) + 1  # "Norbank (NOR) and Westbank"
+            if after + 1 < end and tree.forms[after] in self._lists["and"]:
+                return range(run.start, self._core(after + 1, end).stop)
         while stop + 1 < min(end, run.start + _MAX_WORDS) and tree.forms[stop] == ",":
             core = self._core(stop + 1, end)
             if not core or self._run_ending(core) != core:
@@ -198,7 +205,7 @@ class NameFinder:
 
     def _text(self, run: range) -> str:
         text = " ".join(self._tree.doc[run.start : run.stop].text.split())
-        return text.replace("\u2019", "'")
+        return _ASIDE.sub("", text).replace("\u2019", "'")
 
     @cached_property
     def _mentions(self) -> dict[str, list[range]]:

@@ -17,7 +17,7 @@ from ..util.errors import SemisrlError
 from ..values.amount_reader import AmountReader
 from ..values.amounts import AMOUNT_TYPES, MONEY, NUMBER, PERCENT, QUANTITY, Amount
 from ..values.currencies import currencies_of
-from ..values.dates import is_date, read_date
+from ..values.dates import has_date_word, is_date, read_date
 from ..values.names import Aliases
 from ..values.periods import record_date
 from ..values.words import words_of
@@ -66,6 +66,10 @@ class ValueReader:
             for role, kind in frame.role_types.items()
             if kind != "text"
         }
+        self._untyped = {
+            name: [role for role in frame.roles if (name, role) not in self._types]
+            for name, frame in (definitions or {}).items()
+        }
         self.types = set(self._types.values())
         self._aliases = Aliases(definitions.aliases if definitions else {})
 
@@ -79,6 +83,8 @@ class ValueReader:
         fillers = _Fillers(tree, self._aliases)
 
         def roles_of(frame: Frame) -> Iterator[Role]:
+            untyped = self._untyped.get(frame.name, ())
+            is_free = len(untyped) == 1 and all(role.name != untyped[0] for role in frame.roles)
             for role in frame.roles:
                 kind = self._types.get((frame.name, role.name))
                 if kind is None or not role.spans or role.value is not None:
@@ -87,6 +93,10 @@ class ValueReader:
                 read = fillers.with_value(role, kind, frame.status)
                 if role.score is None or not fillers.is_of_another_kind(read, kind):
                     yield read
+                elif kind == QUANTITY and is_free and fillers.names_goods(read):
+                    # Seeds of "bought 5 tonnes of wheat" teach that the object is the quantity.
+                    is_free = False
+                    yield replace(role, name=untyped[0])
 
         return [replace(frame, roles=tuple(roles_of(frame))) for frame in frames]
 
@@ -135,12 +145,15 @@ class _Fillers:
         else:
             start = role.spans[0].start_char - window.start_char
             reader = AmountReader(window.text, self._words, kind, (start, start + len(text)))
-        if (amount := reader.amount()) is None:
+        amount = reader.amount()
+        if amount is None or is_date(text, self._words):  # "from April 7" is not 7%.
             return role
         unit = amount.unit
         if amount.kind == MONEY and unit:
             unit = self._currency(unit, amount)
         elif amount.kind == NUMBER and kind == QUANTITY:
+            if self._has_only_codes(role):
+                return role
             if window and reader.counts_a_noun(amount):
                 unit = self._counted(window, reader.tokens[amount.end].start)
             if unit is None and reader.leaves_out_unit(amount):
@@ -159,7 +172,7 @@ class _Fillers:
             role.value is not None and kind != "name" and not is_bare
         ):
             return False
-        words = [at for span in role.spans for at in range(span.start, span.end)]
+        words = _tokens(role)
         is_named = any(tree.entities[at] in _NAMED_ENTITIES for at in words)
         if kind == "name" and is_named:
             return False
@@ -169,11 +182,54 @@ class _Fillers:
         if kind == "name":
             # "$2 billion Acme" and "a $5 million fund" are more than amounts.
             return any(a.unit and a.end == len(reader.tokens) for a in reader.amounts[:1])
+        if kind == QUANTITY and self.names_goods(role):
+            return True
+        if kind == "date" and self._is_timeless(role, reader.amounts):
+            return True
         if reader.amounts:
             return not any(_may_be(amount, kind) for amount in reader.amounts)
         content = [at for at in words if tree.pos[at] not in ("ADP", "DET", "PUNCT")]
         is_only_name = all(tree.entities[at] in _NAMED_ENTITIES for at in content)
         return is_named and is_only_name and tree.pos[content[-1]] == "PROPN" if content else False
+
+    def names_goods(self, role: Role) -> bool:
+        """Return whether a filler says what, and not how much: "U.S. wheat", "some wheat"."""
+        tree, words, head = self._tree, self._words, self._head(role)
+        if role.value is not None or tree.word_class(head) != "n" or tree.pos[head] == "PRON":
+            return False
+        tokens, measures = _tokens(role), words.lists["measures"] | words.lists["vague"]
+        if any(
+            {tree.forms[at], tree.lemmas[at]} & measures or words.units.get(tree.forms[at])
+            for at in tokens
+        ) or is_date(text := _text(role), words):
+            return False
+        has_amount = AmountReader(text, words, QUANTITY).amounts and not self._has_only_codes(role)
+        is_name = all(tree.entities[at] in _NAMED_ENTITIES for at in tokens)
+        return words.is_listed and not has_amount and not (is_name and not text.isupper())
+
+    def _has_only_codes(self, role: Role) -> bool:
+        """Return whether each number of a filler belongs to the name before it: "Boeing 747"."""
+        tree, tokens = self._tree, _tokens(role)
+        numbers = [at for at in tokens if tree.doc[at].like_num]
+        return bool(numbers) and all(
+            at > tokens[0] and tree.pos[at - 1] == "PROPN" and tree.forms[at].isdecimal()
+            for at in numbers
+        )
+
+    def _is_timeless(self, role: Role, amounts: list[Amount]) -> bool:
+        """Return whether a filler does not say when: "Spanish ports", or "a [one-day] strike"."""
+        tree, tokens, head = self._tree, _tokens(role), self._head(role)
+        if amounts:
+            return amounts[0].is_duration and tree.types[head] in ("attribute", "compound")
+        return (
+            self._words.is_listed
+            and tree.word_class(head) == "n"
+            and not any(tree.entities[at] in ("DATE", "TIME", "EVENT") for at in tokens)
+            and not has_date_word(_text(role), self._words)
+            and self._words.lists["time_markers"].isdisjoint(
+                tree.forms[max(tokens[0] - 1, 0) : head]
+            )
+        )
 
     @cached_property
     def _today(self) -> date | None:
@@ -198,7 +254,7 @@ class _Fillers:
         return currencies_of(self._words).meant(name, named)
 
     def _head(self, role: Role) -> int:
-        return self._tree.top(at for span in role.spans for at in range(span.start, span.end))
+        return self._tree.top(_tokens(role))
 
     def _window(self, filler: Span) -> Span:
         """Return a filler with the words of its sentence that may belong to its amount."""
@@ -238,6 +294,10 @@ def _may_be(amount: Amount, kind: str) -> bool:
     if kind in (MONEY, PERCENT):
         return amount.kind in (kind, NUMBER)
     return amount.kind in (NUMBER, QUANTITY)
+
+
+def _tokens(role: Role) -> list[int]:
+    return [at for span in role.spans for at in range(span.start, span.end)]
 
 
 def _text(role: Role) -> str:

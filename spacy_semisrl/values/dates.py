@@ -78,6 +78,13 @@ def is_date(text: str, words: Words) -> bool:
     return bool({*"MWDX"} & {*letters} or {*"RU"} <= {*letters} or letters == ["in", "Y"])
 
 
+def has_date_word(text: str, words: Words) -> bool:
+    """Return whether a text names a month, a day or a period, whatever else it says."""
+    tokens = Tokens(text)
+    phrases = (_phrases(words).at(tokens, at) for at in range(len(tokens)))
+    return any(phrase and phrase[0][0] in "MWDU" for phrase in phrases)
+
+
 @cache
 def _phrases(words: Words) -> Phrases:
     entries = [

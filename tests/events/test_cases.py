@@ -189,6 +189,20 @@ def test_a_bare_figure_has_the_unit_of_the_item_before(full):
     ]
 
 
+@pytest.mark.parametrize("goods", ["U.S. wheat", "some wheat", "PL 480 rice"])
+def test_goods_with_no_amount_are_no_quantity(full, goods):
+    assert rows(full, f"Chile bought {goods}.") == [{"Buyer": "Chile", "Commodity": goods}]
+
+
+@pytest.mark.parametrize("separator", ["\n", "\n\n"])
+def test_a_first_line_that_lost_its_dateline_goes_on(wire, separator):
+    text = (
+        f"RATES FALL AGAIN{separator}The Northern Farmers Union\n"
+        "Bank cut its prime rate to 8 pct from 9 pct, with effect from\nthe start of the month."
+    )
+    assert rows(wire, text)[0]["Bank"] == "The Northern Farmers Union Bank"
+
+
 def test_given_frames_keep_their_number_and_lose_no_filler(wire):
     both = replace(LISTED[0], frames=[record.frames[0] for record in LISTED])
     assert evaluate([both], label(wire, [both], given="frames"))["rows"]["f1"] == 100

@@ -82,6 +82,8 @@ NAMES = {
     "[The company] sold corn.": None,
     "In May [the Company] sold corn.": None,
     "[The attack, which Mayor Ann Lee called a crime,] hit the port.": None,
+    "[Norbank (NOR) and Westbank (WST)] cut it.": "Norbank and Westbank",
+    "[Norbank <NOR.L> and Westbank <WST.L>] cut it.": "Norbank and Westbank",
     "[Cargill and its partners] sold corn.": "Cargill and its partners",
     "[Neither Google nor Facebook] paid.": "Neither Google nor Facebook",
     "The U.S. Agriculture Department, USDA, met. [The USDA] paid.": "U.S. Agriculture Department",
@@ -126,6 +128,11 @@ FITTING_TYPES = {
     "It bought them [in 1986].": {"date"},
     "It bought them [from France].": {"name"},
     "It bought them [for an undisclosed sum].": set(ROLE_TYPES),
+    "It paid [an undisclosed sum].": set(ROLE_TYPES) - {"date"},
+    "It cut them [from April 7].": {"date"},
+    "It bought them after [the harvest].": set(ROLE_TYPES) - {"quantity"},
+    "It bought [some wheat].": set(ROLE_TYPES) - {"quantity", "date"},
+    "They began a [two-week] strike.": {"quantity", "number"},
 }
 
 
