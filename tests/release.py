@@ -71,6 +71,15 @@ def write_small_framenet(folder):
     return write_release(folder, units | {"rumour.n": rumours}, frames)
 
 
+def write_full_text(folder, name, lines):
+    """Add a document to a release. Its name decides whether it is for training, dev or test."""
+    sentences = "".join(map(_sentence, records(*lines)))
+    (folder / "fulltext").mkdir(exist_ok=True)
+    (folder / "fulltext" / f"{name}.xml").write_text(
+        f"<fullTextAnnotation {NAMESPACE}>{sentences}</fullTextAnnotation>", encoding="utf-8"
+    )
+
+
 def _unit(lemma, lines):
     annotated = records(*lines)
     head = f'<lexUnit {NAMESPACE} frame="{annotated[0].frames[0].frame}" name={quoteattr(lemma)}>'
@@ -84,7 +93,8 @@ def _sentence(record):
 
     (frame,) = record.frames
     return (
-        f'<sentence ID="0"><text>{escape(record.text)}</text><annotationSet status="MANUAL">'
+        f'<sentence ID="0"><text>{escape(record.text)}</text>'
+        + f'<annotationSet status="MANUAL" frameName="{frame.frame}">'
         + layer("Target", [("Target", piece) for piece in frame.target])
         + layer("FE", [(role.role, piece) for role in frame.roles for piece in role.spans])
         + "</annotationSet></sentence>"

@@ -1,4 +1,4 @@
-"""The recipes of docs/languages.md."""
+"""Other languages than English: a real Latvian corpus, and German's separable verbs."""
 
 import gzip
 import logging
