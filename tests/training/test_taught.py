@@ -78,3 +78,13 @@ def test_taught_records_alone_teach_targets_negatives_and_roles():
     found = summary(nlp("Joe acquired a farm."))
     assert found == [("Deal", [("Buyer", "Joe"), ("Asset", "a farm")])]
     assert summary(nlp("Joe acquired a taste for tea.")) == []
+
+
+def test_sentences_that_were_chosen_for_a_teacher_lower_the_threshold():
+    lines = [f"[Acme](Buyer) [bought](@Deal) {number} mills." for number in range(12)]
+
+    def threshold(**details):
+        nlp = train(taught(*lines, **details), base="en_core_web_sm", folds=0)
+        return nlp.get_pipe("frame_identifier").annotator.frame_model.threshold
+
+    assert threshold() == 0.24 < threshold(random=True)

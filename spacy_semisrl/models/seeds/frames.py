@@ -11,7 +11,7 @@ import numpy as np
 from ...corpus.vectors import SIMILAR_WORDS
 from ...data.frames import NO_FRAME
 from ...syntax.clauses import particles
-from ...syntax.examples import TrainingExample, TrainingSet
+from ...syntax.examples import TrainingExample, TrainingSet, is_drawn_at_random, teacher_of
 from ...syntax.lexicon import Lexicon, PredicateInstance, PredicateType, predicate_at, predicates_at
 from ...syntax.phrases import runs
 from ...syntax.tree import DependencyTree
@@ -81,6 +81,9 @@ _NEW_WORD_BONUS = 3.0
 # The best threshold is about half the F1, so where any word is tried it rises with the examples
 # of a frame. It starts lower if they come with much text that has none, which makes a model shy.
 _FEW_AND_MANY, _THRESHOLD_IF_SPARSE, _THRESHOLD, _THRESHOLD_IF_MANY = (15, 100), 0.2, 0.3, 0.4
+# Sentences that were chosen for a teacher are the doubtful ones, and it overlooks some events.
+# Both make a model shy, so its threshold is at most this.
+_THRESHOLD_IF_CHOSEN = 0.24
 # The screen's floor stays this far below the threshold, as its context may speak for a word.
 _FLOOR_MARGIN = 0.08
 
@@ -168,6 +171,8 @@ class WordFrameModel(FrameModel):
         is_sparse, self.reads_sentence = has_sparse_events(training_set), True
         ends = _THRESHOLD_IF_SPARSE if is_sparse else _THRESHOLD, _THRESHOLD_IF_MANY
         self.threshold = round(float(np.interp(examples_per_frame, _FEW_AND_MANY, ends)), 2)
+        if any(teacher_of(tree) and not is_drawn_at_random(tree) for tree in training_set.complete):
+            self.threshold = min(self.threshold, _THRESHOLD_IF_CHOSEN)
         labelled = list(labelled_instances(training_set, self.expanded, for_training=True))
         uses = [(instance.predicate, frame) for instance, frame, _ in labelled]
         # A high floor costs a little recall, and saves parsing only where events are sparse.
