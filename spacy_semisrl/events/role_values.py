@@ -83,7 +83,7 @@ class ValueReader:
         fillers = _Fillers(tree, self._aliases)
 
         def roles_of(frame: Frame) -> Iterator[Role]:
-            untyped = self._untyped.get(frame.name, ())
+            untyped = self._untyped.get(frame.name, [])
             is_free = len(untyped) == 1 and all(role.name != untyped[0] for role in frame.roles)
             for role in frame.roles:
                 kind = self._types.get((frame.name, role.name))
