@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
 from spacy.tokens import DocBin
@@ -12,6 +13,9 @@ from spacy.tokens import DocBin
 from spacy_semisrl import Record, SemisrlError, evaluate, label, read, table
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.formats.documents import one_document
+from spacy_semisrl.models.seeds.senses import Senses
+from spacy_semisrl.models.text import TextBatch
+from spacy_semisrl.syntax.tree import DependencyTree
 from spacy_semisrl.training.references import references_of, training_set_in
 from spacy_semisrl.training.sources import TrainingSources
 from spacy_semisrl.util.diagnostics import Diagnostics
@@ -154,6 +158,22 @@ def test_status_with_and_without_seeds_for_it(wire, full, text, status):
 def test_a_negative_seed_rules_out_its_topic_but_not_its_wording(wire):
     assert not wire("The air force launched a strike against rebel camps.")._.frames
     assert wire("The union launched a strike against the company.")._.frames
+
+
+def test_a_word_space_does_not_blunt_a_negative_seed(wire):
+    doc = wire("The air force launched a strike against rebel camps.")
+    tree = DependencyTree(doc, wire.get_pipe("role_labeler").scheme)
+    model = wire.get_pipe("role_labeler").annotator.frame_model
+    # Here no two words are alike in the raw text, and the negative seed's are not in it.
+    space = dict(zip(["air", "force", "rebel", "camp"], np.eye(4, dtype=np.float32), strict=True))
+    senses = Senses(
+        {
+            word: [np.pad(group, ((0, 0), (0, 4))) for group in groups]
+            for word, groups in model.senses.sentences.items()
+        }
+    )
+    embeddings = replace(model.embeddings, word_space=space)
+    assert senses.ruled_out(embeddings, TextBatch([tree]), list(model.lexicon.find(tree))) == [0]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ...corpus.vectors import unit_rows
 from ...data.frames import NO_FRAME
 from ...syntax.examples import TrainingExample
 from ...syntax.lexicon import PredicateInstance, predicate_at
@@ -54,10 +55,14 @@ class Senses:
         if not known:
             return []
         words = [text.starts[instances[at].tree] + instances[at].target[0] for at in known]
+        # The thresholds hold for the general vectors. A word space, whose part of a vector comes
+        # last, lowers all similarities, and counts only if there is nothing else.
+        width = embeddings.of_lemmas(["a"])[0].shape[1] or None
         found = []
         for at, vector in zip(known, _vectors(embeddings, text, words), strict=True):
             groups = self.sentences[str(instances[at].predicate)]
-            without, with_frame = (float((group @ vector).max()) for group in groups)
+            own = unit_rows(vector[None, :width])[0]
+            without, with_frame = ((unit_rows(group[:, :width]) @ own).max() for group in groups)
             if without >= max(_MIN_SIMILARITY, with_frame + _MARGIN):
                 found.append(at)
         return found
