@@ -1,5 +1,6 @@
 """A reader while it is trained: the network in torch, its loss, and its export to ONNX."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -114,8 +115,13 @@ class AnsweringNetwork(nn.Module):
             self._check(onnxruntime.InferenceSession(exact, providers=["CPUExecutionProvider"]))
             # Unless it is marked, the user is advised to fuse the graph, which loading does.
             add_pre_process_metadata(graph := onnx.load(exact))
-            # With all 8 bits, the sums overflow on processors that lack VNNI.
-            quantize_dynamic(graph, quantized, per_channel=True, reduce_range=True)
+            # It logs to the root logger, which would get a handler that repeats all our messages.
+            logging.root.addHandler(silent := logging.NullHandler())
+            try:
+                # With all 8 bits, the sums overflow on processors that lack VNNI.
+                quantize_dynamic(graph, quantized, per_channel=True, reduce_range=True)
+            finally:
+                logging.root.removeHandler(silent)
             return quantized.read_bytes()
 
     def _made_up(self, length: int) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 """Preset `accurate` by the method "seeds": a real question-answering model as the reader."""
 
+import logging
 import pickle
 import random
 import subprocess
@@ -172,6 +173,12 @@ def test_a_stopped_run_goes_on_and_ends_with_the_same_model(tiny_encoder, tmp_pa
     resumed = train(TAKING, tmp_path / "out", **settings)
     assert len(steps) == 4 + 3 and [path.name for path in tmp_path.iterdir()] == ["out"]
     assert labeler_of(resumed).encoder.graph == whole
+
+
+def test_the_export_leaves_logging_as_it_was(tiny_encoder, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    assert answering.AnsweringNetwork(str(tiny_encoder), 64).to_onnx()
+    assert logging.root.handlers == []
 
 
 def test_an_encoder_that_does_not_suit_is_named(tiny_encoder, caplog):
