@@ -11,7 +11,7 @@ from ..treebank import cli as treebank
 from . import annotating, annotations, learning, teaching
 
 app = typer.Typer(
-    help="Semantic roles from a few annotated sentences and raw text.",
+    help="Events and their roles, learned from a language model or from a few annotations.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

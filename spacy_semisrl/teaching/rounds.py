@@ -84,7 +84,8 @@ class Rounds:
         return (
             f"{counted(sentences, 'sentence')} in {counted(count, 'request')}, with about "
             f"{_rounded(sent):,} tokens, and about {_rounded(received):,} in the replies "
-            f"(and {_rounded(count * self.prompter.schema_tokens):,} where the schema is billed)"
+            f"(some servers also bill {_rounded(count * self.prompter.schema_tokens):,} for the "
+            "replies' JSON schema)"
         )
 
     def samples(self) -> list[list[Sentence]]:

@@ -46,10 +46,12 @@ def log_what_was_learned(nlp: Language, training_set: TrainingSet, *, inferred_s
     )
     if not (isinstance(components[0].trainer.models.frame_model, SeedsFrames) and finder.new_words):
         return
-    advice = "--exclude WORD rules one out, and --no-new-words all"
+    advice = "rule one out with --exclude WORD, or all with --no-new-words"
     raw = training_set.raw_sample[: _SENTENCES_TO_ENCODE if finder.encoder else None]
     if not raw:
-        logger.info(f"Frames may also be found on similar words, which --text lists; {advice}")
+        logger.info(
+            f"Frames may also be found on similar words (give --text to see them); {advice}"
+        )
     elif found := _new_words(finder, raw):
         sentences = counted(len(raw), "sentence")
         lines = [f"In {sentences} of the raw text, frames are found on new words too; {advice}:"]
@@ -85,8 +87,8 @@ def log_expected_quality(nlp: Language, training_set: TrainingSet, folds: int) -
         logger.info("\n  ".join(lines))
     else:
         logger.info(
-            f"The quality on your text is unknown. An estimate needs {MIN_WITH_EVENT} sentences "
-            "with an event among random ones that are marked in full, and the seeds have "
+            f"The quality on your text is unknown. An estimate needs {MIN_WITH_EVENT} randomly "
+            "drawn, fully annotated sentences that have an event, and the seeds have "
             f"{sample.with_event or 'none'}. `semisrl annotate` and `teach` draw such sentences, "
             f"and {_EVALUATE}"
         )
