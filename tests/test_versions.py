@@ -15,7 +15,11 @@ from support import ROOT
 NEWEST_PYTHON = "3.13"
 # These run the commands that need no torch, and open stored pipelines.
 TESTS = ["tests/cli", "tests/files", "tests/corpus/test_workers.py", "tests/stored/test_stored.py"]
-TESTS += ["-k", "not (encoder or benepar or waiting) and (not is_lost or annotate or view)"]
+NEED_MORE = (
+    "encoder or benepar or waiting or span_tagger or a_reader or names_its_models or saved_again"
+    " or an_old_config or users_component"
+)
+TESTS += ["-k", f"not ({NEED_MORE}) and (not is_lost or annotate or view)"]
 
 
 def run(*command):

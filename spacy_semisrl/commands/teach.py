@@ -101,7 +101,10 @@ def teach(
 
 
 def _records_in(output: Path | None, definitions: OwnDefinitions) -> list[Record]:
-    return list(with_defined_names(read(output), definitions)) if output and output.exists() else []
+    records = read(output) if output and output.exists() else []
+    # Only their names are checked. They are written again, and must stay as the user left them.
+    list(with_defined_names(records, definitions))
+    return records
 
 
 def _check_options(

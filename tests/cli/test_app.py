@@ -75,7 +75,7 @@ def test_a_failed_command_leaves_its_earlier_output(tmp_path):
     [
         ("train missing.roles -o out", "missing.roles: no such file"),
         ("train seeds.roles -o out --text missing.txt", "missing.txt: no such file"),
-        ("train empty.roles -o out --base blank:en", "no record that can be read"),
+        ("train empty.roles -o out --base blank:en", "no frame to learn from"),
         ("train seeds.roles -o out --base blank:en", "seeds.roles:1: the pipeline has no parser"),
         ("train seeds.roles -o out --base nothing", "nothing: no such folder or installed"),
         ("train seeds.roles -o out --base blank:zzz", "does not load"),
@@ -90,7 +90,7 @@ def test_a_failed_command_leaves_its_earlier_output(tmp_path):
         ("convert seeds.roles -o out.pdf", "must end in one of"),
         ("convert seeds.roles -o out.jsonl --encoding nope", "no text encoding"),
         ("convert seeds.roles -o seeds.roles/out.jsonl", "seeds.roles"),
-        ("evaluate empty.roles empty.roles", "no record that can be read"),
+        ("evaluate empty.roles empty.roles", "nothing to score"),
         ("experiment seeds.roles -o metrics --framenet .", "seeds.roles"),
     ],
 )

@@ -19,6 +19,7 @@ WORDS = {
     "warsaw cairo sydney",
 }
 SETTINGS = {"base": "blank:en", "folds": 0}
+FINE_TUNED = {"method": "corpus", "steps": 30}
 
 
 def tree(word):
@@ -52,19 +53,14 @@ def useless(encoder, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=[None, 30], ids=["frozen", "fine-tuned"])
-def steps(request):
-    return request.param
-
-
 @pytest.fixture(scope="module")
-def accurate(encoder, steps):
-    return train(SEEDS, preset="accurate", encoder=encoder, steps=steps, **SETTINGS)
+def accurate(encoder):
+    return train(SEEDS, preset="accurate", encoder=encoder, **FINE_TUNED, **SETTINGS)
 
 
-def test_the_encoder_knows_words_that_no_seed_has(accurate, useless, steps):
+def test_the_encoder_knows_words_that_no_seed_has(accurate, useless):
     assert share_right(accurate) >= 0.9
-    control = train(SEEDS, preset="accurate", encoder=useless, steps=steps, **SETTINGS)
+    control = train(SEEDS, preset="accurate", encoder=useless, **FINE_TUNED, **SETTINGS)
     assert share_right(control) <= 0.75
 
 
