@@ -18,12 +18,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # With models and corpora in memory, the usual pace of collection takes much of the time.
 gc.set_threshold(50_000, 20, 20)
+# These start a browser, or train a neural network.
+SLOW_FIXTURES = {"tab", "chromium", "firefox", "benepar_model", "encoder"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "data" in item.fixturenames and not hasattr(item.function, "hypothesis"):
+        needs_corpus = "data" in item.fixturenames and not hasattr(item.function, "hypothesis")
+        if needs_corpus or not SLOW_FIXTURES.isdisjoint(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

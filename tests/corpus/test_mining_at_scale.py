@@ -25,6 +25,8 @@ from spacy_semisrl.treebank import compare
 from support import SEEDS, records
 from trees import TREES
 
+pytestmark = pytest.mark.slow
+
 NOUNS = ["bank", "farmer", "house", "horse", "city", "ship", "lawyer", "painting", "school", "firm"]
 VERBS = ["acquired", "punched", "painted", "liked", "saw", "followed"]
 
@@ -237,7 +239,6 @@ def test_workers_end_with_a_parent_that_is_killed():
         assert parent.communicate(timeout=60)[0] == b""
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_though_a_worker_is_killed(expanded, text, monkeypatch):
     from distributed import Client
 

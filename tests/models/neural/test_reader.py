@@ -50,6 +50,7 @@ def labeler_of(nlp):
     return nlp.get_pipe("role_labeler").annotator
 
 
+@pytest.mark.slow
 def test_the_real_reader(accurate, monkeypatch):
     """One test, so that only one process of a parallel run trains it."""
     reader = labeler_of(accurate).encoder
