@@ -27,7 +27,7 @@ def main() -> None:
         return
     os.environ["OMP_NUM_THREADS"] = "1"
     seeds = draw_seeds(read(CORPUS / "train.jsonl", complete=True), EVENTS_FOR_EACH_FRAME, 0)
-    texts = [record.text for record in read(CORPUS / "dev.jsonl")[:500]]
+    texts = [record.text for record in read(CORPUS / "dev.jsonl")[:300]]
     with TemporaryDirectory() as folder:
         write(seeds, path := Path(folder, "seeds.jsonl"))
         print(f"{sum(len(seed.frames) for seed in seeds)} seeds in {len(seeds)} sentences")
