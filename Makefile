@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 # Each process loads the models for itself, so more than four only cost memory.
-PYTEST = $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+# They fill the cores already, so torch's threads would only wait for each other.
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 # pip compiles nothing here, so each process would compile spaCy and torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
