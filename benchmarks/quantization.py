@@ -1,36 +1,38 @@
 """What int8 costs preset accurate: the F1 of one trained reader, in int8 and in float32.
 
-It needs SEMISRL_DATA, and takes the names of the corpora as arguments.
+It needs SEMISRL_DATA. An argument such as `casie:50` names a corpus and the events for each frame.
 """
 
 import os
 import sys
 import time
+from copy import deepcopy
 from pathlib import Path
 from unittest.mock import patch
 
 from spacy_semisrl import evaluate, label, read, train
 from spacy_semisrl.experiments.own_frames import draw_seeds
-from spacy_semisrl.models.neural import answering
+from spacy_semisrl.models.neural import export
+from spacy_semisrl.training import reader as reader_training
 
-EVENTS_FOR_EACH_FRAME, DEV_SENTENCES = 10, 500
+DEV_SENTENCES = 1_000
 
 
-def measure(corpus: Path) -> None:
-    seeds = draw_seeds(read(corpus / "train.jsonl"), EVENTS_FOR_EACH_FRAME, 0)
+def measure(corpus: Path, events: int) -> None:
+    seeds = draw_seeds(read(corpus / "train.jsonl"), events, 0)
     dev, graphs = read(corpus / "dev.jsonl")[:DEV_SENTENCES], {}
-    quantize = answering.quantize_dynamic
 
-    def keeping_the_original(graph, *paths, **settings):
-        graphs["float32"] = graph.SerializeToString()
-        quantize(graph, *paths, **settings)
+    def exported_twice(network, sample):
+        with patch.object(export, "_quantize"):
+            graphs["float32"] = export.exported(deepcopy(network), sample)
+        return export.exported(network, sample)
 
-    with patch.object(answering, "quantize_dynamic", keeping_the_original):
+    with patch.object(reader_training, "exported", exported_twice):
         nlp = train(seeds, preset="accurate", folds=0)
     labeler = nlp.get_pipe("role_labeler").annotator
     reader = labeler.encoder
-    for name, graph in {"int8": reader.graph, **graphs}.items():
-        labeler.role_model.reader = reader.with_state(reader.to_state() | {"graph": graph})
+    for name, own in {"int8": reader.graphs, **graphs}.items():
+        labeler.role_model.reader = reader.with_state(reader.to_state() | {"graphs": own})
         start = time.process_time()
         f1 = evaluate(dev, label(nlp, dev, given="frames"))["roles"]["f1"]
         seconds = time.process_time() - start
@@ -38,5 +40,6 @@ def measure(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("casie", "phee"):
-        measure(Path(os.environ["SEMISRL_DATA"], "events", name))
+    for argument in sys.argv[1:] or ("casie:50", "phee:10"):
+        name, events = argument.split(":")
+        measure(Path(os.environ["SEMISRL_DATA"], "events", name), int(events))

@@ -361,7 +361,7 @@ def make_encoder(
 
 @registry.misc("semisrl.Reader.v1")
 def make_reader(
-    name: str | None = None, window: int = 384, steps: int | None = None, learn_rate: float = 1.2e-4
+    name: str | None = None, window: int = 384, steps: int | None = None, learn_rate: float = 1.5e-4
 ) -> Any:
     """Return the untrained reader that starts from the question-answering model `name`."""
     require_extra("onnx", "onnxruntime", "tokenizers")

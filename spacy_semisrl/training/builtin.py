@@ -12,6 +12,7 @@ from ..data.frames import NO_FRAME
 from ..util.errors import SemisrlError
 
 if TYPE_CHECKING:
+    from ..models.labeler import Labeler
     from ..models.protocols import FrameModel, ModelContext, RoleModel
     from ..syntax.examples import TrainingSet
 
@@ -99,6 +100,13 @@ class QuestionRoles(SeedsRoles):
         from ..models.seeds.questions import with_questions
 
         return with_questions(super().fit(training_set, context), context.reader, training_set)
+
+    def calibrate(self, labeler: "Labeler", training_set: "TrainingSet") -> None:
+        """Calibrate a labeler's roles on the events that it finds in the raw text."""
+        from ..models.seeds.questions import QuestionRoleModel
+
+        if isinstance(labeler.role_model, QuestionRoleModel) and labeler.frame_model:
+            labeler.role_model.calibrate(labeler.frame_model, training_set)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""Fine-tuning a reader on the seeds' roles, in a loop that can be resumed."""
+"""Fine-tuning a reader on the seeds' roles and targets, in a loop that can be resumed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import islice
 from typing import Any
@@ -8,50 +8,97 @@ from typing import Any
 import torch
 from thinc.api import get_torch_default_device
 
-from ..data.definitions import FrameDefinition
-from ..models.neural.answering import AnsweringNetwork, Lesson, licence_of
+from ..models.neural.answering import AnsweringNetwork, RoleLesson, TargetLesson, licence_of
+from ..models.neural.export import exported
 from ..models.neural.passages import pieces_of, tokenizer_from
-from ..models.neural.reader import Reader, about, question_for
+from ..models.neural.reader import Reader, in_words
+from ..models.seeds.negatives import show_any_word
 from ..syntax.examples import TrainingSet
 from ..util.diagnostics import counted, logger
 from ..util.progress import track
 from .checkpoint import Checkpoint
-from .questions import Question, planned_batches, questions_in
+from .exercises import Exercise, MarkedPassage, Question, passages_in, questions_in
+from .schedule import planned_batches
+from .wording import lesson_of, worded_questions
 
-_QUESTION_WORDS = "What", "Who", "When", "Where"
-# Another word than "What" is taken if it makes the answers of this many short examples so much
-# likelier, in nats each. It is tried for so many of the commonest roles.
-_TRIED_EXAMPLES, _MIN_GAIN, _TRIED_ROLES = 4, 0.5, 20
-# A new head for answers needs this many to beat the log-linear model.
-_ANSWERS_FOR_A_NEW_HEAD = 1_000
+# From this many events for each frame on, a new head that finds all roles in one pass beats the
+# pretrained head, which is asked for one role at a time.
+_EVENTS_FOR_ONE_PASS = 25
+# With fewer fillers than this, a new head learns nothing of use.
+_FILLERS_FOR_A_NEW_HEAD = 100
+# With fewer events than this, fine-tuning on targets makes a probe for them worse.
+_EVENTS_FOR_TARGETS = 350
 _WARMUP, _LARGEST_NORM = 0.1, 1.0
+# The new heads learn this many times as fast as the rest.
+_HEAD_RATE = 15
+# The ranges for int8 are measured on this many questions, and as many passages.
+_MEASURED = 32
 # An encoder that knows a language has one piece for nearly each of its function words.
 _MIN_STOP_WORDS, _MAX_STOP_WORDS, _MIN_KNOWN = 30, 2_000, 0.8
 
 
 def trained_reader(
-    reader: Reader, training_set: TrainingSet, asks: bool, checkpoint: Checkpoint
+    reader: Reader,
+    training_set: TrainingSet,
+    checkpoint: Checkpoint,
+    *,
+    for_targets: bool,
+    for_roles: bool,
 ) -> Reader:
-    """Return a reader with the same settings, trained and exported. It may be asked if `asks`."""
-    network = AnsweringNetwork(reader.name, reader.window).to(get_torch_default_device())
+    """Return a reader with the same settings, fine-tuned and exported."""
+    frames, passages = passages_in(training_set)
+    network = AnsweringNetwork(reader.name, reader.window, len(frames))
+    network.to(get_torch_default_device())
     tokenizer = tokenizer_from(network.tokenizer.to_str())
     source = {"name": reader.name, "license": licence_of(reader.name)}
     _check_language(reader.name, tokenizer, training_set)
-    questions = questions_in(training_set) if asks else []
-    answers = sum(len(question.answers) for question in questions)
-    if questions and not network.has_trained_head and answers < _ANSWERS_FOR_A_NEW_HEAD:
-        logger.warning(
-            f"{reader.name} was not trained to answer questions, and {counted(answers, 'role')} "
-            "cannot teach it that, so it helps only to find targets. For roles too, give "
-            "--encoder a model for extractive question answering"
-        )
-        questions = []
-    wordings = _wordings(network, tokenizer, questions, training_set.definitions)
-    if batches := planned_batches(questions, reader.steps):
-        _fine_tune(network, tokenizer, batches, wordings, reader.learn_rate, checkpoint)
+    questions = _teachable(questions_in(training_set), network) if for_roles else []
+    roles = {question.target.frame: question.roles for question in questions}
+    columns: dict[str, int] = {}
+    if network.has_trained_head and len(questions) < _EVENTS_FOR_ONE_PASS * len(roles):
+        questions = [single for question in questions for single in question.for_each_role()]
+        wordings = worded_questions(network, tokenizer, questions, training_set.definitions)
+    else:
+        wordings = {frame: dict.fromkeys(own, in_words(frame)) for frame, own in roles.items()}
+        columns = {role: at for at, role in enumerate(sorted(set().union(*roles.values())))}
+        if columns:
+            network.add_role_head(len(columns))
+
+    def lesson(exercise: Exercise) -> RoleLesson | TargetLesson:
+        if isinstance(exercise, MarkedPassage):
+            pieces = pieces_of(tokenizer, exercise.passage)
+            return TargetLesson(pieces, exercise.frames, exercise.weights)
+        wording = wordings[exercise.target.frame][exercise.roles[0]]
+        return lesson_of(tokenizer, exercise, wording, columns)
+
+    has_enough = len(training_set.seeds()) >= _EVENTS_FOR_TARGETS and show_any_word(training_set)
+    taught = passages if for_targets and has_enough else []
+    if batches := planned_batches(questions, taught, reader.steps, is_by_role=not columns):
+        _fine_tune(network, batches, lesson, reader.learn_rate, checkpoint)
     logger.debug("Converting the encoder to int8")
-    learned = {"graph": network.to_onnx(), "tokenizer": network.tokenizer.to_str()}
-    return reader.with_state(learned | {"questions": wordings, "source": source})
+    sample = [lesson(exercise).pieces for exercise in (*_spread(questions), *_spread(passages))]
+    learned = {"graphs": exported(network, sample), "tokenizer": network.tokenizer.to_str()}
+    return reader.with_state(
+        learned | {"questions": wordings, "columns": columns, "source": source}
+    )
+
+
+def _teachable(questions: list[Question], network: AnsweringNetwork) -> list[Question]:
+    """Return the questions or, with a warning, none if the network cannot learn from so few."""
+    fillers = sum(question.answers for question in questions)
+    if network.has_trained_head or not 0 < fillers < _FILLERS_FOR_A_NEW_HEAD:
+        return questions
+    logger.warning(
+        f"{network.model.name_or_path} was not trained to answer questions, and "
+        f"{counted(fillers, 'role')} cannot teach it that, so it helps only to find targets. "
+        f"For roles too, mark {_FILLERS_FOR_A_NEW_HEAD} of them, or give --encoder a model for "
+        "extractive question answering"
+    )
+    return []
+
+
+def _spread(exercises: Sequence[Exercise]) -> Sequence[Exercise]:
+    return exercises[:: len(exercises) // _MEASURED + 1]
 
 
 def _check_language(name: str, tokenizer: Any, training_set: TrainingSet) -> None:
@@ -71,56 +118,21 @@ def _check_language(name: str, tokenizer: Any, training_set: TrainingSet) -> Non
         )
 
 
-def _lesson(tokenizer: Any, question: Question, wording: str) -> Lesson:
-    pieces = pieces_of(tokenizer, question.passage, about(wording, question.target))
-    answers = [span for span in question.answers if pieces.is_read[list(span)].all()]
-    return Lesson(pieces, answers, [*question.answers, *question.ignored], question.weight)
-
-
-def _wordings(
-    network: AnsweringNetwork,
-    tokenizer: Any,
-    questions: Sequence[Question],
-    definitions: Mapping[str, FrameDefinition],
-) -> dict[str, dict[str, str]]:
-    """Return the question for each role of each frame, with the word that gets the best answers."""
-
-    def worded(word: str, question: Question) -> str:
-        frame = definitions.get(question.target.frame)
-        description = frame.descriptions.get(question.role, "") if frame else ""
-        return question_for(word, question.role, description)
-
-    examples: dict[str, list[Question]] = {}
-    for question in sorted((q for q in questions if q.answers), key=lambda q: q.size):
-        examples.setdefault(question.role, []).append(question)
-    commonest = sorted(examples, key=lambda role: -len(examples[role]))[:_TRIED_ROLES]
-    words = {}
-    for role in track(commonest if network.has_trained_head else [], "Wording the questions"):
-        tried, losses = examples[role][:_TRIED_EXAMPLES], {}
-        for word in _QUESTION_WORDS:
-            with torch.inference_mode():
-                lessons = [_lesson(tokenizer, q, worded(word, q)) for q in tried]
-                losses[word] = float(network.losses(lessons).sum())
-        losses[_QUESTION_WORDS[0]] -= _MIN_GAIN * _TRIED_EXAMPLES
-        words[role] = min(losses, key=losses.__getitem__)
-    wordings: dict[str, dict[str, str]] = {}
-    for question in {(q.target.frame, q.role): q for q in questions}.values():
-        wording = worded(words.get(question.role, _QUESTION_WORDS[0]), question)
-        wordings.setdefault(question.target.frame, {})[question.role] = wording
-    return wordings
-
-
 def _fine_tune(
     network: AnsweringNetwork,
-    tokenizer: Any,
-    batches: Sequence[Sequence[Question]],
-    wordings: Mapping[str, Mapping[str, str]],
+    batches: Sequence[Sequence[Exercise]],
+    lesson: Callable[[Exercise], RoleLesson | TargetLesson],
     learn_rate: float,
     checkpoint: Checkpoint,
 ) -> None:
     """Train on the batches, at a rate that rises and then falls to zero."""
     trained = {key: w for key, w in network.named_parameters() if w.requires_grad}
-    adam, done = torch.optim.AdamW(trained.values(), fused=True), 0
+    old, new = (
+        [w for k, w in trained.items() if k.startswith("model.") == is_old]
+        for is_old in (True, False)
+    )
+    groups = [{"params": old, "factor": 1}, {"params": new, "factor": _HEAD_RATE}]
+    adam, done, seed = torch.optim.AdamW(groups, fused=True), 0, torch.initial_seed()
 
     def progress() -> bytes:
         torch.save({"weights": trained, "adam": adam.state_dict()}, buffer := BytesIO())
@@ -133,11 +145,13 @@ def _fine_tune(
         adam.load_state_dict(saved["adam"])
         done, checkpoint.state = checkpoint.state["step"], None
         logger.info(f"An earlier run made {done:,} of them")
+    network.train()
     for step in track(range(done, len(batches)), "Training the encoder"):
+        torch.manual_seed(seed + step)  # So a resumed run has the same dropout.
         rising, falling = (step + 1) / len(batches) / _WARMUP, 1 - step / len(batches)
-        adam.param_groups[0]["lr"] = learn_rate * min(rising, falling / (1 - _WARMUP), 1)
-        lessons = [_lesson(tokenizer, q, wordings[q.target.frame][q.role]) for q in batches[step]]
-        network.losses(lessons).mean().backward()
+        for group in adam.param_groups:
+            group["lr"] = group["factor"] * learn_rate * min(rising, falling / (1 - _WARMUP), 1)
+        network.losses(list(map(lesson, batches[step]))).mean().backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), _LARGEST_NORM)
         adam.step()
         adam.zero_grad()

@@ -30,7 +30,7 @@ from ..syntax.examples import TrainingSet
 from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 from ..util.extras import require_extra
-from .builtin import CorpusFrames, CorpusRoles, QuestionRoles
+from .builtin import CorpusFrames, CorpusRoles, ProbedFrames, QuestionRoles
 from .checkpoint import Checkpoint
 from .choice import LabelerSettings, Models, choose_models, method_of
 from .weights import LOGLINEAR_WEIGHTS
@@ -95,12 +95,19 @@ class LabelerTrainer(Trainer):
             require_extra("transformers", "torch", "transformers", "onnx")
             from .reader import trained_reader  # This loads torch.
 
-            asks = isinstance(roles, QuestionRoles)
-            reader = trained_reader(self.settings.reader, training_set, asks, self.checkpoint)
+            reader = trained_reader(
+                self.settings.reader,
+                training_set,
+                self.checkpoint,
+                for_targets=isinstance(frames, ProbedFrames),
+                for_roles=isinstance(roles, QuestionRoles),
+            )
         is_tuned = tuned is not None and isinstance(roles, CorpusRoles)
         context = self._context(vocab, self._all_scorers() if is_tuned else own, reader)
         context = replace(context, diagnostics=diagnostics)
         labeler = self._fitted(self.models, training_set, context, own)
+        if isinstance(roles, QuestionRoles):
+            roles.calibrate(labeler, training_set)
         if tuned is not None and isinstance(roles, CorpusRoles):
             has_glosses = isinstance(frames, CorpusFrames) and frames.glosses
             ensembles = [ensemble for model in labeler.models for ensemble in model.ensembles]

@@ -1,6 +1,6 @@
 """The words that a reader is given at once, and their word pieces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from ..text import Target, TextBatch
 _REACH = 50
 # A longer word, such as an address, is represented by its beginning.
 _MAX_CHARACTERS = 30
+# These stand around the target that a question is about.
+_OPENING, _CLOSING = "[ ", " ]"
 
 
 class Passage(NamedTuple):
@@ -20,6 +22,11 @@ class Passage(NamedTuple):
 
     tree: DependencyTree
     words: range
+
+    def cropped(self, kept: Sequence[int], before: int, after: int) -> "Passage":
+        """Return the part that has some words of the tree, and so many others on either side."""
+        start, stop = min(kept) - before, max(kept) + 1 + after
+        return Passage(self.tree, range(max(start, self.words.start), min(stop, self.words.stop)))
 
 
 class Pieces(NamedTuple):
@@ -67,14 +74,24 @@ def tokenizer_from(description: str) -> Any:
     return tokenizer
 
 
-def pieces_of(tokenizer: Any, passage: Passage, question: str | None = None) -> Pieces:
-    """Tokenize a passage as it is written, since that is what the encoder was trained on."""
-    tokens = passage.tree.doc[passage.words.start : passage.words.stop]
-    forms = [token.text[:_MAX_CHARACTERS] for token in tokens]
-    spaced = [form + token.whitespace_ for form, token in zip(forms, tokens, strict=True)]
-    starts = np.cumsum([0, *map(len, spaced[:-1])])
-    stops = starts + [len(form) for form in forms]
-    segments = [*([question] if question else []), "".join(spaced).rstrip()]
+def pieces_of(
+    tokenizer: Any, passage: Passage, question: str = "", target: Sequence[int] = ()
+) -> Pieces:
+    """Tokenize a passage, with any question before it and with the question's target marked.
+
+    The words are spaced as they are written, since that is what the encoder was trained on.
+    """
+    written, starts, stops = "", [], []
+    for token in passage.tree.doc[passage.words.start : passage.words.stop]:
+        if target and token.i == target[0]:
+            written += _OPENING
+        starts.append(len(written))
+        written += token.text[:_MAX_CHARACTERS]
+        stops.append(len(written))
+        if target and token.i == target[-1]:
+            written += _CLOSING
+        written += token.whitespace_
+    segments = [question, written.rstrip()] if question else [written.rstrip()]
     encoding = tokenizer.encode(*segments)
     own = np.flatnonzero([number == len(segments) - 1 for number in encoding.sequence_ids])
     offsets = np.array(encoding.offsets, np.int64).reshape(-1, 2)[own]

@@ -18,7 +18,7 @@ from .lexicon import ExpandedLexicon
 
 # The weight of an unmarked use of a seed's predicate, in a record that is not complete and in one
 # that is. Even there it is below 1, since it is these that an annotator or a teacher overlooks.
-_UNMARKED_WEIGHT, _UNMARKED_IN_COMPLETE_WEIGHT = 0.3, 0.75
+UNMARKED_WEIGHT, _UNMARKED_IN_COMPLETE_WEIGHT = 0.3, 0.75
 # The weight of one that is marked as no target
 _NEGATIVE_WEIGHT = 1.5
 # The weight of either sure negative, where the seeds have few
@@ -120,7 +120,7 @@ def labelled_instances(
     yield from ((instance, NO_FRAME, 1.0) for instance in others)
     for tree, examples in on_tree.items():
         taken = {token.i for e in examples for piece in e.frame.targets for token in piece}
-        known_weight = in_complete_weight if tree in complete else _UNMARKED_WEIGHT
+        known_weight = in_complete_weight if tree in complete else UNMARKED_WEIGHT
         trust = TAUGHT_WEIGHT if teacher_of(tree) else 1.0
         every_word = lexicon.instances(tree, range(len(tree)))
         for instance in every_word if for_training else lexicon.find(tree):

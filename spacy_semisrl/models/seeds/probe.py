@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
+from spacy.util import minibatch
 
 from ...data.frames import NO_FRAME
 from ...syntax.examples import TrainingSet
@@ -19,25 +20,30 @@ from ..neural.reader import Reader
 from ..protocols import FrameModel, ModelContext
 from ..text import TextBatch
 from .frames import WordFrameModel
-from .negatives import Labelled, labelled_instances
+from .negatives import Labelled, has_sparse_events, labelled_instances
 
 # The weights of the log-linear model's logits and of the probe's
-_WEIGHTS = 0.45, 0.55
+_WEIGHTS = 0.38, 0.57
 # Thresholds of the log-linear model alone, and those of both. A probe of few seeds is shy.
-_THRESHOLDS = (0.2, 0.3, 0.4), (0.15, 0.21, 0.4)
+_THRESHOLDS = (0.2, 0.3, 0.34, 0.4), (0.15, 0.22, 0.38, 0.42)
 # A word that the log-linear model finds less likely than this is not worth reading its sentence.
-_MIN_PROBABILITY = 0.02
-_INVERSE_PENALTY, _ITERATIONS = 50.0, 40
+_MIN_PROBABILITY = 0.005
+_INVERSE_PENALTY, _ITERATIONS = 20.0, 40
 # These bound the time of training, and its memory.
 _MAX_WORDS, _MAX_NEGATIVES, _RAW_SENTENCES = 150_000, 30_000, 400
+_SENTENCES_AT_ONCE = 256
 _ROUNDS, _PSEUDO_COUNT = 20, 2.0
 
 
 class Probe(NamedTuple):
-    """Each frame's log odds against none, as `vectors @ weights + bias`."""
+    """A logistic regression on a reader's word vectors."""
 
     weights: Floats
     bias: Floats
+
+    def logits(self, vectors: Floats) -> Floats:
+        """Return, for each vector, each frame's log odds against none."""
+        return vectors @ self.weights + self.bias
 
 
 @dataclass(kw_only=True)
@@ -61,7 +67,7 @@ class ProbedFrameModel(WordFrameModel):
         totals = table.sum(axis=1, keepdims=True)
         if len(likely := np.flatnonzero(totals >= _MIN_PROBABILITY)):
             heads = _heads(text, [instances[at] for at in likely.tolist()])
-            probed = self.reader.word_vectors(text, heads) @ self.probe.weights + self.probe.bias
+            probed = self.reader.word_vectors(text, heads, self.probe.logits)
             own = np.log(table[likely].clip(1e-5) / (1 - totals[likely]).clip(1e-4))
             logits = _WEIGHTS[0] * own + _WEIGHTS[1] * np.take_along_axis(
                 probed, options[likely], 1
@@ -110,6 +116,9 @@ def with_probe(model: FrameModel, reader: Reader, training_set: TrainingSet) -> 
     labelled = _sample(list(labelled_instances(training_set, model.expanded, for_training=True)))
     if {name for _, name, _ in labelled} != {NO_FRAME, *frames}:
         return model
+    if not has_sparse_events(training_set):
+        # The screen would save little here, and it rules out new words that the probe knows.
+        model.expanded.screen = None
     probed = ProbedFrameModel.of(
         model, reader, _fit_probe(reader, labelled, frames), np.ones(len(frames), np.float32)
     )
@@ -147,9 +156,9 @@ def _fit_probe(reader: Reader, labelled: Sequence[Labelled], frames: Sequence[st
     for item in labelled:
         by_tree.setdefault(item[0].tree, []).append(item)
     blocks = []
-    for tree, items in track(by_tree.items(), "Reading the annotations"):
-        text = TextBatch([tree])
-        blocks.append(reader.word_vectors(text, _heads(text, [item[0] for item in items])))
+    for trees in minibatch(track(by_tree, "Reading the annotations"), _SENTENCES_AT_ONCE):
+        text, instances = TextBatch(trees), [item[0] for tree in trees for item in by_tree[tree]]
+        blocks.append(reader.word_vectors(text, _heads(text, instances)))
     _, names, weights = zip(*(item for items in by_tree.values() for item in items), strict=True)
     vectors, number_of = np.concatenate(blocks), {f: n for n, f in enumerate([NO_FRAME, *frames])}
     blocks.clear()

@@ -1,5 +1,6 @@
 """Role labeling with a reader too, which is asked for each role that a target may have."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -7,41 +8,82 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit, logit
 
+from ...data.frames import NO_FRAME
 from ...syntax.examples import TrainingSet
 from ...syntax.phrases import without_punctuation
-from ..arrays import NONE
+from ...util.diagnostics import logger
+from ..arrays import NONE, Floats
 from ..loglinear.fillers import Filler
-from ..neural.reader import Reader
-from ..protocols import ModelContext, RoleModel
+from ..neural.passages import passage_around
+from ..neural.reader import Query, Reader
+from ..protocols import FrameModel, ModelContext, RoleModel
 from ..text import Target, TextBatch
+from .negatives import show_any_word
 from .roles import HeadRoleModel
 
-# The reader's share of a filler's probability. A background teaches only the log-linear model.
-_SHARE, _SHARE_WITH_BACKGROUND = 0.55, 0.3
-# Less likely fillers of either model are left out.
+# These constants were fitted on the dev parts of CASIE, PHEE and WLP.
+# The reader's share of the log odds rises with the seeds' fillers. A background teaches only the
+# log-linear model.
+_FEW_AND_MANY, _SHARES, _SHARE_WITH_BACKGROUND = (25, 80), (0.4, 0.58), 0.3
+# Both models overlook more in new text than in the seeds, and most with the few seeds for which
+# each role has its own question.
+_SLOPE, _BIAS, _BIAS_BY_ROLE = 0.95, 0.25, 0.6
+# Raw text may move the bias this far. It takes at least and at most so many targets.
+_MAX_SHIFT, _MIN_TARGETS, _MAX_TARGETS, _RAW_SENTENCES = 2.0, 30, 120, 600
+# The threshold, as a share of the log-linear model's, whose scores run higher
+_THRESHOLD_SHARE = 0.88
+# Less likely fillers of either model are left out. Each model gives this much to any span, so that
+# neither has a veto.
 _FLOOR = 0.01
-# A question costs as much as parsing its sentence twice. So a role is asked for only if the
-# log-linear model expects this many fillers of it.
+# A question costs as much as parsing its sentence twice. So a role that has one of its own is asked
+# for only if the log-linear model expects this many fillers of it.
 _MIN_EXPECTED = 0.11
-# Fine-tuning makes the reader too sure. Its logits, and those of the mixture, are multiplied by
-# these, which were fitted on the dev parts of CASIE and PHEE.
-_READER_SLOPE, _MIXTURE_SLOPE = 0.8, 0.75
+# For the same reason, it reads only this many words beyond the fillers that are so likely.
+_MARGIN, _MIN_READ = 4, 0.02
+# A reader is not asked if it leaves less than this share of the roles in the seeds themselves.
+_MIN_KEPT = 0.8
+# Fine-tuning makes the reader too sure, so its logits are multiplied by this.
+_READER_SLOPE = 0.8
 _MAX_LOGIT = 50.0
 
 
 @dataclass(kw_only=True)
 class QuestionRoleModel(HeadRoleModel):
-    """Averages the log-linear model's probability of each span with the reader's.
+    """Adds the reader's log odds of each span to the log-linear model's.
 
     The reader may answer with any span, so a wrong parse need not lose a role.
 
     Attributes:
         reader: Answers the questions.
-        share: The reader's weight in the average.
+        share: The reader's weight in the sum.
+        bias: Is added to the sum.
     """
 
     reader: Reader
     share: float
+    bias: float
+
+    def calibrate(self, frame_model: FrameModel, training_set: TrainingSet) -> None:
+        """Set `bias` so that events of the raw text are expected to have as many roles as seeds.
+
+        How readily a reader gives no answer varies widely with few seeds, and cannot be seen on
+        those that it was trained on. Typed seeds say nothing of the roles in real text.
+        """
+        text = TextBatch(training_set.raw_sample[:_RAW_SENTENCES])
+        targets = _surest_targets(frame_model, text) if show_any_word(training_set) else []
+        events, roles = Counter[str](), Counter[str]()
+        for seed in training_set.with_known_roles():
+            if seed.is_seed:
+                events[seed.frame.name] += 1
+                roles[seed.frame.name] += sum(bool(role.spans) for role in seed.frame.roles)
+        targets = [target for target in targets if events[target.frame]]
+        if len(targets) < _MIN_TARGETS:
+            return
+        wanted = sum(roles[target.frame] / events[target.frame] for target in targets)
+        scores = np.array([filler.score for _, filler in self._fillers(text, targets, 0)])
+        shifts = np.linspace(-_MAX_SHIFT, _MAX_SHIFT, 81)
+        expected = expit(logit(scores) + shifts[:, None]).sum(axis=1)
+        self.bias += float(shifts[abs(expected - wanted).argmin()])
 
     def _fillers(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
@@ -49,18 +91,39 @@ class QuestionRoleModel(HeadRoleModel):
         by_role: dict[tuple[int, str], list[Filler]] = {}
         for decision, filler in super()._fillers(text, targets, _FLOOR):
             by_role.setdefault((decision, filler.name), []).append(filler)
-        for (decision, role), fillers in by_role.items():
-            target = targets[decision]
-            if role in self.reader.questions.get(target.frame, ()):
-                fillers = self._mixed(text, target, role, fillers)
+        queries = {
+            (decision, role): query
+            for decision, target in enumerate(targets)
+            for role in self.reader.questions.get(target.frame, ())
+            if (query := self._query(text, target, role, by_role.get((decision, role), ())))
+        }
+        answers = self.reader.answers(list(queries.values()))
+        for (key, query), logits in zip(queries.items(), answers, strict=True):
+            by_role[key] = self._joined(text, query, logits, by_role.get(key, []))
+        for (decision, _), fillers in by_role.items():
             yield from ((decision, filler) for filler in fillers if filler.score >= threshold)
 
-    def _mixed(self, text: TextBatch, target: Target, role: str, own: list[Filler]) -> list[Filler]:
+    def _query(
+        self, text: TextBatch, target: Target, role: str, own: Sequence[Filler]
+    ) -> Query | None:
+        """Return the query for a role, unless the log-linear model's fillers make it needless."""
+        passage = text.cached((passage_around, target), lambda: passage_around(text, target))
+        if self.reader.columns:
+            return Query(target, role, passage)
+        if sum(filler.score for filler in own) < _MIN_EXPECTED:
+            return None
+        likely = (filler for filler in own if filler.score > _MIN_READ)
+        edges = [edge - text.starts[target.tree] for filler in likely for edge in filler.ends[:2]]
+        return Query(target, role, passage.cropped([*target.words, *edges], _MARGIN, _MARGIN))
+
+    def _joined(
+        self, text: TextBatch, query: Query, logits: Floats, own: list[Filler]
+    ) -> list[Filler]:
         """Return a role's fillers by both models. `own` has the log-linear model's, best first."""
+        target = query.target
         by_edges = {(filler.ends[0], filler.ends[1]): filler for filler in own[::-1]}
-        scores = {edges: (1 - self.share) * filler.score for edges, filler in by_edges.items()}
-        is_asked = sum(filler.score for filler in own) >= _MIN_EXPECTED
-        for first, last, probability in self._answers(text, target, role) if is_asked else ():
+        answered: dict[tuple[int, int], float] = {}
+        for first, last, probability in self._spans(text, query, logits):
             if self.edges is None:
                 # The user chose a style of spans, so an answer counts for a filler that it heads.
                 within = (filler for filler in own if first <= filler.head <= last)
@@ -68,32 +131,38 @@ class QuestionRoleModel(HeadRoleModel):
                     continue
                 first, last = filler.ends[:2]
             elif (first, last) not in by_edges:
+                # An answer that runs across the target is a whole clause, which is seldom a role.
+                if first <= text.starts[target.tree] + target.words[0] <= last:
+                    continue
                 head = self._head_of(text, target, first, last)
                 ends = [first, last, NONE, NONE]
                 if self.style.relatives == "both":
                     ends = self._with_pronoun(text, target, head, ends[:2])
-                by_edges[first, last] = Filler(role, ends, head, 0.0)
-            scores[first, last] = scores.get((first, last), 0) + self.share * probability
-        calibrated = expit(_MIXTURE_SLOPE * logit(np.minimum(list(scores.values()), 0.999)))
-        pairs = zip(scores, calibrated.tolist(), strict=True)
-        return [by_edges[edges]._replace(score=score) for edges, score in pairs]
+                by_edges[first, last] = Filler(query.role, ends, head, 0.0)
+            answered[first, last] = answered.get((first, last), 0) + probability
+        if not by_edges:
+            return []
+        table = np.array([(f.score, answered.get(edges, 0)) for edges, f in by_edges.items()])
+        log_odds = np.log((table + _FLOOR) / (1 - table.clip(max=1) + _FLOOR))
+        weighted = (1 - self.share) * log_odds[:, 0] + self.share * log_odds[:, 1]
+        scores = expit(_SLOPE * weighted + self.bias).tolist()
+        return [f._replace(score=p) for f, p in zip(by_edges.values(), scores, strict=True)]
 
-    def _answers(
-        self, text: TextBatch, target: Target, role: str
+    def _spans(
+        self, text: TextBatch, query: Query, logits: Floats
     ) -> Iterator[tuple[int, int, float]]:
         """Yield the first and last word of each likely answer, and its probability."""
-        passage, logits = self.reader.answer(text, target, role)
         logits = np.minimum(_READER_SLOPE * logits.astype(np.float64), _MAX_LOGIT)
         odds = np.triu(np.outer(*np.exp(logits.T)))
         rivals = odds.sum()
-        if role in self.roles.repeated:
+        if query.role in self.roles.repeated:
             # A span competes only with those that start before its end and end after its start.
             rivals = np.flip(np.flip(odds.cumsum(axis=0), 1).cumsum(axis=1), 1).T
         probabilities = odds / (1 + rivals)
-        start = text.starts[target.tree]
+        tree, start = query.target.tree, text.starts[query.target.tree]
         for first, last in np.argwhere(probabilities >= _FLOOR).tolist():
-            words = without_punctuation(target.tree, passage.words[first : last + 1])
-            if target.tree.types[words[0]] != "punctuation":
+            words = without_punctuation(tree, query.passage.words[first : last + 1])
+            if tree.types[words[0]] != "punctuation":
                 yield start + words[0], start + words[-1], float(probabilities[first, last])
 
     def _head_of(self, text: TextBatch, target: Target, first: int, last: int) -> int:
@@ -105,22 +174,49 @@ class QuestionRoleModel(HeadRoleModel):
         return head
 
     def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"kind": "question_roles", "share": self.share}
+        own = {"share": self.share, "bias": self.bias}
+        return super().to_state() | own | {"kind": "question_roles"}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
-        return cls.of(HeadRoleModel.from_state(state, context), context.reader, state["share"])
+        plain = HeadRoleModel.from_state(state, context)
+        return cls.of(plain, context.reader, state["share"], state["bias"])
 
     @classmethod
-    def of(cls, plain: HeadRoleModel, reader: Reader, share: float) -> Self:
+    def of(cls, plain: HeadRoleModel, reader: Reader, share: float, bias: float) -> Self:
         """Return a log-linear model with a reader added."""
         own = {field.name: getattr(plain, field.name) for field in fields(plain)}
-        return cls(**own, reader=reader, share=share)
+        return cls(**own, reader=reader, share=share, bias=bias)
 
 
 def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) -> RoleModel:
-    """Return a trained model that asks the reader too, if that has learned any questions."""
+    """Return a trained model that asks the reader too, if that has learned to answer."""
     if not (isinstance(model, HeadRoleModel) and reader.questions):
         return model
-    share = _SHARE_WITH_BACKGROUND if training_set.background else _SHARE
-    return QuestionRoleModel.of(model, reader, share)
+    fillers = sum(len(seed.frame.roles) for seed in training_set.seeds())
+    share = float(np.interp(fillers, _FEW_AND_MANY, _SHARES))
+    if training_set.background:
+        share = _SHARE_WITH_BACKGROUND
+    asking = QuestionRoleModel.of(model, reader, share, _BIAS if reader.columns else _BIAS_BY_ROLE)
+    asking.threshold = round(_THRESHOLD_SHARE * model.threshold, 2)
+    seeds = training_set.seeds()[:_MAX_TARGETS]
+    targets = [Target(seed.tree, seed.target, seed.frame.name) for seed in seeds]
+    text = TextBatch(target.tree for target in targets)
+    own, joined = (sum(map(len, filter(None, m.predict(text, targets)))) for m in (model, asking))
+    if joined < _MIN_KEPT * own:
+        logger.warning(
+            f"{reader.name} has not learned even the seeds' roles, so it helps only to find "
+            "targets. Give it more --steps, or give --encoder another model"
+        )
+        return model
+    return asking
+
+
+def _surest_targets(model: FrameModel, text: TextBatch) -> list[Target]:
+    """Return the likelier half of the targets that a model finds, up to a limit."""
+    instances = [instance for tree in text.trees for instance in model.lexicon.find(tree)]
+    predicted = model.predict(text, instances, [False] * len(instances)) if instances else []
+    found = [(i, name, score) for i, name, score in predicted if name != NO_FRAME]
+    middle = np.median([score for *_, score in found] or 0)
+    targets = [Target(i.tree, i.target, name) for i, name, score in found if score >= middle]
+    return targets[:_MAX_TARGETS]

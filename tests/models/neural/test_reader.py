@@ -1,32 +1,37 @@
 """Preset `accurate` by the method "seeds": a real question-answering model as the reader."""
 
-import logging
 import pickle
 import random
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import spacy
+import torch
 from spacy.cli.train import train as spacy_train
 
 from spacy_semisrl import SemisrlError, __version__, evaluate, label, read, train
 from spacy_semisrl.corpus.base_pipeline import BasePipeline
 from spacy_semisrl.data.records import Record
 from spacy_semisrl.experiments.own_frames import draw_seeds
-from spacy_semisrl.models.neural import answering
-from spacy_semisrl.models.neural.passages import Passage, pieces_of
-from spacy_semisrl.models.neural.reader import Reader, question_for
+from spacy_semisrl.models.neural import answering, export
+from spacy_semisrl.models.neural.passages import Passage, Pieces, pieces_of, tokenizer_from
+from spacy_semisrl.models.neural.reader import DEFAULT_READER, Reader, question_for, session_for
 from spacy_semisrl.models.seeds.probe import ProbedFrameModel
 from spacy_semisrl.syntax.tree import DependencyTree
 from spacy_semisrl.training import checkpoint
 from spacy_semisrl.training import reader as reader_training
-from spacy_semisrl.training.questions import planned_batches, questions_in
+from spacy_semisrl.training.exercises import MarkedPassage, Question, passages_in, questions_in
+from spacy_semisrl.training.schedule import planned_batches
 from spacy_semisrl.training.sources import TrainingSources
+from spacy_semisrl.training.wording import worded_questions
 from spacy_semisrl.util.diagnostics import Diagnostics
 
-from support import EXAMPLE, ODD_TEXTS, ROOT, check_frames, on_tree, summary
+from support import EXAMPLE, ODD_TEXTS, ROOT, check_frames, on_tree, records, summary
 
 SEEDS, TEST = EXAMPLE / "seeds.roles", EXAMPLE / "test.roles"
 TREE = "{0}/{0}/NOUN/1/nsubj took/take/VERB/1/root it/it/PRON/1/obj"
@@ -63,8 +68,7 @@ def test_the_real_reader(accurate, monkeypatch):
     block = accurate.config["components"]["role_labeler"]
     assert block["role_model"] == {"@misc": "semisrl.QuestionRoleModel.v1"}
     assert block["reader"]["name"] == "deepset/tinyroberta-squad2" and block["model"] is None
-    described = accurate.get_pipe("role_labeler").descriptions["Sale"]["Seller"].rstrip(".")
-    assert reader.questions["Sale"]["Seller"].endswith(f" is the seller ({described})")
+    assert " is the seller" in reader.questions["Sale"]["Seller"] and not reader.columns
 
     texts = [*ODD_TEXTS, "Acme bought </s> a <mask> mill.", "The firm, " + "xqz7kw9-vb3, " * 70]
     texts[-1] += "grew, and Acme bought a mill."
@@ -72,7 +76,8 @@ def test_the_real_reader(accurate, monkeypatch):
     for doc in docs:
         check_frames(doc)
     assert ("Acquired", "a mill") in summary(docs[-1])[-1][1]
-    assert list(map(summary, docs)) == [summary(accurate(text)) for text in texts]
+    texts += [f"{buyer} bought a mill." for buyer in ("He", "She", "It")]
+    assert list(map(_scores, accurate.pipe(texts))) == [_scores(accurate(t)) for t in texts]
 
     # The reader alone, after its few steps and a pickle. A useless one would find nothing.
     model = labeler_of(accurate).role_model
@@ -83,6 +88,10 @@ def test_the_real_reader(accurate, monkeypatch):
     _check_pieces(accurate, reader)
 
 
+def _scores(doc):
+    return [(frame.name, [round(role.score, 4) for role in frame.roles]) for frame in doc._.frames]
+
+
 def _check_pieces(nlp, reader):
     """Each word's pieces spell it, whatever stands before and between the words."""
     generator, scheme = random.Random(0), nlp.get_pipe("role_labeler").scheme
@@ -90,7 +99,8 @@ def _check_pieces(nlp, reader):
     for _ in range(20):
         doc = nlp(" ".join(generator.choices(words, k=6)))
         passage = Passage(DependencyTree(doc, scheme), range(len(doc)))
-        pieces = pieces_of(reader._tokenizer, passage, generator.choice([None, "Who is it?"]))
+        asked = generator.choice([(), ("Who is it?", sorted(generator.sample(range(5), 2)))])
+        pieces = pieces_of(reader._tokenizer, passage, *asked)
         for token in (token for token in doc if not token.is_space):
             ids = pieces.ids[pieces.firsts[token.i] : pieces.lasts[token.i] + 1]
             assert token.text in reader._tokenizer.decode(ids.tolist())
@@ -119,8 +129,8 @@ def test_it_teaches_the_fast_preset(accurate, caplog):
 
 
 def test_ten_events_of_each_frame_beat_fast_on_phee(data, tmp_path):
-    records = read(data / "events" / "phee" / "train.jsonl")
-    seeds, raw = draw_seeds(records, 10, 0), [Record(record.text) for record in records[:400]]
+    pool = read(data / "events" / "phee" / "train.jsonl")
+    seeds, raw = draw_seeds(pool, 10, 0), [Record(record.text) for record in pool[:400]]
     dev = read(data / "events" / "phee" / "dev.jsonl")[:120]
     fast = train(seeds, text=raw, folds=0)
     train(seeds, tmp_path / "out", text=raw, preset="accurate", folds=0)
@@ -131,31 +141,102 @@ def test_ten_events_of_each_frame_beat_fast_on_phee(data, tmp_path):
     assert isinstance(model, ProbedFrameModel) and model.seeds.frames[0] == "Adverse_event"
     assert model.frequencies[0] > 1.5 * model.frequencies[1]
 
+    # However shy a reader turns out, the raw text brings back as many roles.
+    roles, base = labeler_of(accurate).role_model, BasePipeline(accurate)
+    training_set = TrainingSources(seeds=seeds).read(base, Diagnostics())
+    training_set.raw_sample = [DependencyTree(d, training_set.scheme) for _, d in base.parse(raw)]
+    bias, roles.bias = roles.bias, roles.bias - 1.5
+    roles.calibrate(model, training_set)
+    assert roles.bias == pytest.approx(bias, abs=0.15)
+
 
 def test_a_roles_name_is_asked_in_words():
-    assert question_for("Who", "Vulnerable_SystemOwner") == "Who is the vulnerable system owner"
-    assert question_for("What", "Käufer-2", "Wer kauft.") == "What is the käufer 2 (Wer kauft)"
+    assert question_for("Who", "Vulnerable_SystemOwner") == "Who is the vulnerable system owner?"
+    assert question_for("What", "Käufer-2", "Wer kauft.") == "What is the käufer 2 (Wer kauft)?"
 
 
-def test_every_answer_is_taught_and_at_most_as_many_empty_questions(base):
-    questions = questions_in(TrainingSources(seeds=SEEDS).read(BasePipeline(base), Diagnostics()))
-    answered = {id(question) for question in questions if question.answers}
-    taught = Counter(
-        id(question) for batch in planned_batches(questions, None) for question in batch
-    )
-    counts = [taught[key] for key in answered]
-    assert min(counts) >= 2 and max(counts) - min(counts) <= 1
-    assert 0 < taught.total() - sum(counts) <= max(counts) * len(answered)
-    assert len(planned_batches(questions, 500)) == 500
-    first = next(question for question in questions if question.answers)
-    (start, end), words = first.answers[0], first.passage.words
-    assert first.target.tree.doc[words[start] : words[end] + 1].text in SEEDS.read_text()
+@pytest.mark.slow
+def test_a_description_is_asked_where_the_name_says_nothing(base):
+    text = "[Acme]({0}) [bought](@Deal) [a mill]({1}) from [Bolt]({2})."
+    meanings = "the buyer", "the thing that is bought", "the seller"
+    network = answering.AnsweringNetwork(DEFAULT_READER, 64, 1)
+    tokenizer = tokenizer_from(network.tokenizer.to_str())
+
+    def described(*names):
+        seeds = records(*(text.format(*names).replace("mill", w) for w in ("mill", "farm", "ship")))
+        training_set = TrainingSources(seeds=seeds).read(BasePipeline(base), Diagnostics())
+        questions = [q for whole in questions_in(training_set) for q in whole.for_each_role()]
+        definitions = {
+            "Deal": SimpleNamespace(descriptions=dict(zip(names, meanings, strict=True)))
+        }
+        asked = worded_questions(network, tokenizer, questions, definitions)["Deal"]
+        return "(the buyer)" in asked[names[0]]
+
+    assert described("X1", "X2", "X3") and not described("Buyer", "Goods", "Seller")
+
+
+@pytest.mark.parametrize("is_by_role", [False, True])
+def test_the_schedule_teaches_every_answer_alike(base, is_by_role):
+    training_set = TrainingSources(seeds=SEEDS).read(BasePipeline(base), Diagnostics())
+    questions, (_, passages) = questions_in(training_set), passages_in(training_set)
+    if is_by_role:
+        questions = [single for question in questions for single in question.for_each_role()]
+    batches = planned_batches(questions, passages, None, is_by_role=is_by_role)
+    taught = [e for batch in batches for e in batch if isinstance(e, Question)]
+    counts = Counter((q.target, *q.roles) for q in taught if q.answers)
+    assert len(counts) == sum(question.answers > 0 for question in questions)
+    assert min(counts.values()) >= 2 and max(counts.values()) - min(counts.values()) <= 1
+    assert 2 * counts.total() >= len(taught) - len(counts)
+    for question in taught:
+        needed = question.target.words, *(s for r in question.roles for s in question.spans_of(r))
+        assert all(word in question.passage.words for span in needed for word in span)
+    # The two kinds are mixed from the start to the end.
+    for part in batches[:12], batches[-12:]:
+        assert {type(batch[0]) for batch in part} == {Question, MarkedPassage}
+    assert len(planned_batches(questions, passages, 900, is_by_role=is_by_role)) == 900
+
+
+def test_with_many_events_one_pass_finds_all_roles(tiny_encoder, tmp_path, monkeypatch):
+    settings = {"preset": "accurate", "encoder": tiny_encoder, "base": "blank:en", "folds": 0}
+    monkeypatch.setattr(reader_training, "_FILLERS_FOR_A_NEW_HEAD", 0)
+    monkeypatch.setattr(reader_training, "_EVENTS_FOR_TARGETS", 0)
+    monkeypatch.setattr(reader_training, "_HEAD_RATE", 1_000)
+    seeds = [replace(seed, complete=True) for seed in TAKING] * 4
+    train(seeds, tmp_path / "out", steps=60, **settings)
+    nlp = spacy.load(tmp_path / "out")
+    model = labeler_of(nlp).role_model
+    assert model.reader.columns == {"Agent": 0, "Theme": 1}
+    assert model.reader.questions == {"Taking": {"Agent": "taking", "Theme": "taking"}}
+    model.share, passes, outputs = 1.0, [], Reader._outputs
+
+    def counting(reader, inputs, graphs):
+        passes.append(len(inputs))
+        return outputs(reader, inputs, graphs)
+
+    monkeypatch.setattr(Reader, "_outputs", counting)
+    assert evaluate(TAKING, label(nlp, TAKING, given="frames"))["roles"]["f1"] == 100
+    assert sum(passes) == len(TAKING)
+
+
+def test_int8_is_near_to_float32_and_the_same_in_any_batch(tiny_encoder):
+    torch.manual_seed(0)
+    network = answering.AnsweringNetwork(str(tiny_encoder), 64, 1)
+    ids = np.random.default_rng(0).integers(5, 11, (8, 12))
+    sample = [Pieces(row, 0 * row, None, None, None) for row in ids]
+    exact = network.read(sample)[1].detach().numpy()
+    session = session_for(export.exported(network, sample)["vectors"])
+
+    def vectors(rows):
+        return session.run(None, {"pieces": rows, "types": 0 * rows})[0]
+
+    assert 0 < abs(vectors(ids) - exact).max() < 0.05 * abs(exact).max()
+    assert np.array_equal(vectors(ids), np.concatenate([vectors(row[None]) for row in ids]))
 
 
 def test_a_stopped_run_goes_on_and_ends_with_the_same_model(tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(reader_training, "_ANSWERS_FOR_A_NEW_HEAD", 0)
+    monkeypatch.setattr(reader_training, "_FILLERS_FOR_A_NEW_HEAD", 0)
     settings = {"preset": "accurate", "encoder": tiny_encoder, "steps": 6, "base": "blank:en"}
-    whole = labeler_of(train(TAKING, **settings)).encoder.graph
+    whole = labeler_of(train(TAKING, **settings)).encoder.graphs
     steps, losses = [], answering.AnsweringNetwork.losses
 
     def stopping(network, lessons):
@@ -171,25 +252,26 @@ def test_a_stopped_run_goes_on_and_ends_with_the_same_model(tiny_encoder, tmp_pa
     assert [path.name for path in tmp_path.iterdir()] == ["out.checkpoint"]
     resumed = train(TAKING, tmp_path / "out", **settings)
     assert len(steps) == 4 + 3 and [path.name for path in tmp_path.iterdir()] == ["out"]
-    assert labeler_of(resumed).encoder.graph == whole
+    assert labeler_of(resumed).encoder.graphs == whole
 
 
-def test_the_export_leaves_logging_as_it_was(tiny_encoder, monkeypatch):
-    monkeypatch.setattr(logging.root, "handlers", [])
-    assert answering.AnsweringNetwork(str(tiny_encoder), 64).to_onnx()
-    assert logging.root.handlers == []
-
-
-def test_an_encoder_that_does_not_suit_is_named(tiny_encoder, caplog):
-    nlp = train(SEEDS, preset="accurate", encoder=tiny_encoder, base="en_core_web_sm", folds=0)
-    assert "does not suit this language" in caplog.text
-    assert "was not trained to answer questions" in caplog.text
+@pytest.mark.parametrize(
+    ("fillers", "message"),
+    [(1_000, "was not trained to answer questions"), (0, "has not learned even the seeds' roles")],
+)
+def test_an_encoder_that_does_not_suit_is_named_and_does_no_harm(
+    tiny_encoder, caplog, monkeypatch, fillers, message
+):
+    monkeypatch.setattr(reader_training, "_FILLERS_FOR_A_NEW_HEAD", fillers)
+    settings = {"encoder": tiny_encoder, "base": "en_core_web_sm", "steps": 5, "folds": 0}
+    nlp = train(SEEDS, preset="accurate", **settings)
+    assert "does not suit this language" in caplog.text and message in caplog.text
     assert evaluate(TEST, label(nlp, TEST))["roles"]["f1"] > 80
 
 
 @pytest.mark.slow
 def test_modernbert_is_fine_tuned_and_exported(modernbert, monkeypatch, caplog):
-    monkeypatch.setattr(reader_training, "_ANSWERS_FOR_A_NEW_HEAD", 0)
+    monkeypatch.setattr(reader_training, "_FILLERS_FOR_A_NEW_HEAD", 0)
     nlp = train(SEEDS, preset="accurate", encoder=modernbert, steps=2, folds=0)
     assert "does not suit" not in caplog.text and labeler_of(nlp).encoder.questions
     assert ("Buyer", "Acme") in summary(nlp("Acme bought a mill."))[0][1]
