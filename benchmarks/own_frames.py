@@ -1,6 +1,7 @@
-"""The time to train on 250 seeds of one's own, and to label with the result, for both presets.
+"""The time to train on seeds of one's own, and to label with the result, for both presets.
 
-It runs on CASIE, where the models try every word, so it needs SEMISRL_DATA.
+It runs on CASIE, where the models try every word, so it needs SEMISRL_DATA. Training may use all
+cores. An argument gives another number of events for each frame.
 """
 
 import os
@@ -18,14 +19,13 @@ from spacy_semisrl.experiments.own_frames import draw_seeds
 from workload import usage_of
 
 CORPUS = Path(os.environ.get("SEMISRL_DATA", "no data"), "events", "casie")
-EVENTS_FOR_EACH_FRAME = 50
+EVENTS_FOR_EACH_FRAME = int(sys.argv[1]) if sys.argv[1:] else 50
 
 
 def main() -> None:
     if not CORPUS.is_dir():
         print("SEMISRL_DATA has no events/casie, so this benchmark is left out.")
         return
-    os.environ["OMP_NUM_THREADS"] = "1"
     seeds = draw_seeds(read(CORPUS / "train.jsonl", complete=True), EVENTS_FOR_EACH_FRAME, 0)
     texts = [record.text for record in read(CORPUS / "dev.jsonl")[:300]]
     with TemporaryDirectory() as folder:

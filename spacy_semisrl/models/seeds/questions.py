@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -28,6 +28,9 @@ _FEW_AND_MANY, _SHARES, _SHARE_WITH_BACKGROUND = (25, 80), (0.4, 0.58), 0.3
 # Both models overlook more in new text than in the seeds, and most with the few seeds for which
 # each role has its own question.
 _SLOPE, _BIAS, _BIAS_BY_ROLE = 0.95, 0.25, 0.6
+# Few seeds make both too sure of their likely fillers. So log odds above the threshold's are
+# damped, less and less as the fillers grow from 10 ** 2 to 10 ** 4. That changes no decision.
+_POWERS_OF_TEN, _DAMPINGS = (2, 4), (0.45, 0.8)
 # Raw text may move the bias this far. It takes at least and at most so many targets.
 _MAX_SHIFT, _MIN_TARGETS, _MAX_TARGETS, _RAW_SENTENCES = 2.0, 30, 120, 600
 # The threshold, as a share of the log-linear model's, whose scores run higher
@@ -45,6 +48,7 @@ _MIN_KEPT = 0.8
 # Fine-tuning makes the reader too sure, so its logits are multiplied by this.
 _READER_SLOPE = 0.8
 _MAX_LOGIT = 50.0
+_OWN_FIELDS = "share", "bias", "damping"
 
 
 @dataclass(kw_only=True)
@@ -57,11 +61,13 @@ class QuestionRoleModel(HeadRoleModel):
         reader: Answers the questions.
         share: The reader's weight in the sum.
         bias: Is added to the sum.
+        damping: Multiplies the part of that which exceeds the threshold's log odds.
     """
 
     reader: Reader
     share: float
     bias: float
+    damping: float
 
     def calibrate(self, frame_model: FrameModel, training_set: TrainingSet) -> None:
         """Set `bias` so that events of the raw text are expected to have as many roles as seeds.
@@ -80,7 +86,9 @@ class QuestionRoleModel(HeadRoleModel):
         if len(targets) < _MIN_TARGETS:
             return
         wanted = sum(roles[target.frame] / events[target.frame] for target in targets)
-        scores = np.array([filler.score for _, filler in self._fillers(text, targets, 0)])
+        joined, unasked = replace(self, damping=1)._joined_and_unasked(text, targets)
+        wanted -= sum(filler.score for _, filler in unasked)
+        scores = np.array([filler.score for _, filler in joined])
         shifts = np.linspace(-_MAX_SHIFT, _MAX_SHIFT, 81)
         expected = expit(logit(scores) + shifts[:, None]).sum(axis=1)
         self.bias += float(shifts[abs(expected - wanted).argmin()])
@@ -88,6 +96,13 @@ class QuestionRoleModel(HeadRoleModel):
     def _fillers(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
     ) -> Iterator[tuple[int, Filler]]:
+        joined, unasked = self._joined_and_unasked(text, targets)
+        return (pair for pair in (*joined, *unasked) if pair[1].score >= threshold)
+
+    def _joined_and_unasked(
+        self, text: TextBatch, targets: Sequence[Target]
+    ) -> tuple[list[tuple[int, Filler]], list[tuple[int, Filler]]]:
+        """Return the fillers that both models scored, and the rest, with their targets' indexes."""
         by_role: dict[tuple[int, str], list[Filler]] = {}
         for decision, filler in super()._fillers(text, targets, _FLOOR):
             by_role.setdefault((decision, filler.name), []).append(filler)
@@ -98,10 +113,12 @@ class QuestionRoleModel(HeadRoleModel):
             if (query := self._query(text, target, role, by_role.get((decision, role), ())))
         }
         answers = self.reader.answers(list(queries.values()))
-        for (key, query), logits in zip(queries.items(), answers, strict=True):
-            by_role[key] = self._joined(text, query, logits, by_role.get(key, []))
-        for (decision, _), fillers in by_role.items():
-            yield from ((decision, filler) for filler in fillers if filler.score >= threshold)
+        joined = [
+            (key[0], filler)
+            for (key, query), logits in zip(queries.items(), answers, strict=True)
+            for filler in self._joined(text, query, logits, by_role.pop(key, []))
+        ]
+        return joined, [(key[0], filler) for key, own in by_role.items() for filler in own]
 
     def _query(
         self, text: TextBatch, target: Target, role: str, own: Sequence[Filler]
@@ -145,7 +162,9 @@ class QuestionRoleModel(HeadRoleModel):
         table = np.array([(f.score, answered.get(edges, 0)) for edges, f in by_edges.items()])
         log_odds = np.log((table + _FLOOR) / (1 - table.clip(max=1) + _FLOOR))
         weighted = (1 - self.share) * log_odds[:, 0] + self.share * log_odds[:, 1]
-        scores = expit(_SLOPE * weighted + self.bias).tolist()
+        total = _SLOPE * weighted + self.bias
+        excess = (total - logit(self.threshold)).clip(min=0)
+        scores = expit(total - (1 - self.damping) * excess).tolist()
         return [f._replace(score=p) for f, p in zip(by_edges.values(), scores, strict=True)]
 
     def _spans(
@@ -174,19 +193,19 @@ class QuestionRoleModel(HeadRoleModel):
         return head
 
     def to_state(self) -> dict[str, Any]:
-        own = {"share": self.share, "bias": self.bias}
+        own = {name: getattr(self, name) for name in _OWN_FIELDS}
         return super().to_state() | own | {"kind": "question_roles"}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
         plain = HeadRoleModel.from_state(state, context)
-        return cls.of(plain, context.reader, state["share"], state["bias"])
+        return cls.of(plain, context.reader, **{name: state[name] for name in _OWN_FIELDS})
 
     @classmethod
-    def of(cls, plain: HeadRoleModel, reader: Reader, share: float, bias: float) -> Self:
+    def of(cls, plain: HeadRoleModel, reader: Reader, **added: float) -> Self:
         """Return a log-linear model with a reader added."""
         own = {field.name: getattr(plain, field.name) for field in fields(plain)}
-        return cls(**own, reader=reader, share=share, bias=bias)
+        return cls(**own, reader=reader, **added)
 
 
 def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) -> RoleModel:
@@ -197,7 +216,9 @@ def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) 
     share = float(np.interp(fillers, _FEW_AND_MANY, _SHARES))
     if training_set.background:
         share = _SHARE_WITH_BACKGROUND
-    asking = QuestionRoleModel.of(model, reader, share, _BIAS if reader.columns else _BIAS_BY_ROLE)
+    bias = _BIAS if reader.columns else _BIAS_BY_ROLE
+    damping = float(np.interp(np.log10(max(fillers, 1)), _POWERS_OF_TEN, _DAMPINGS))
+    asking = QuestionRoleModel.of(model, reader, share=share, bias=bias, damping=damping)
     asking.threshold = round(_THRESHOLD_SHARE * model.threshold, 2)
     seeds = training_set.seeds()[:_MAX_TARGETS]
     targets = [Target(seed.tree, seed.target, seed.frame.name) for seed in seeds]
