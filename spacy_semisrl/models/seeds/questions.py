@@ -202,7 +202,7 @@ class QuestionRoleModel(HeadRoleModel):
         return cls.of(plain, context.reader, **{name: state[name] for name in _OWN_FIELDS})
 
     @classmethod
-    def of(cls, plain: HeadRoleModel, reader: Reader, **added: float) -> Self:
+    def of(cls, plain: HeadRoleModel, reader: Reader, **added: Any) -> Self:
         """Return a log-linear model with a reader added."""
         own = {field.name: getattr(plain, field.name) for field in fields(plain)}
         return cls(**own, reader=reader, **added)
