@@ -24,7 +24,7 @@ from .roles import HeadRoleModel
 # These constants were fitted on the dev parts of CASIE, PHEE and WLP.
 # The reader's share of the log odds rises with the seeds' fillers. A background teaches only the
 # log-linear model.
-_FEW_AND_MANY, _SHARES, _SHARE_WITH_BACKGROUND = (25, 80), (0.4, 0.58), 0.3
+_FEW_AND_MANY, _SHARES, _SHARE_WITH_BACKGROUND = (15, 45), (0.25, 0.58), 0.3
 # Both models overlook more in new text than in the seeds, and most with the few seeds for which
 # each role has its own question.
 _SLOPE, _BIAS, _BIAS_BY_ROLE = 0.95, 0.25, 0.6
@@ -91,7 +91,9 @@ class QuestionRoleModel(HeadRoleModel):
         scores = np.array([filler.score for _, filler in joined])
         shifts = np.linspace(-_MAX_SHIFT, _MAX_SHIFT, 81)
         expected = expit(logit(scores) + shifts[:, None]).sum(axis=1)
-        self.bias += float(shifts[abs(expected - wanted).argmin()])
+        # A handful of seeds says little of how many roles an event has.
+        trust = np.interp(roles.total(), _FEW_AND_MANY, (0, 1))
+        self.bias += float(trust * shifts[abs(expected - wanted).argmin()])
 
     def _fillers(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
