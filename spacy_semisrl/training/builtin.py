@@ -4,16 +4,19 @@ spaCy imports this module in every program, so each trainer imports its model wh
 """
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from spacy.util import registry
 
 from ..data.frames import NO_FRAME
+from ..util.diagnostics import Diagnostics
 from ..util.errors import SemisrlError
 
 if TYPE_CHECKING:
     from ..models.labeler import Labeler
     from ..models.protocols import FrameModel, ModelContext, RoleModel
+    from ..models.seeds.roles import HeadRoleModel
     from ..syntax.examples import TrainingSet
 
 
@@ -78,6 +81,9 @@ class SeedsRoles(BuiltInTrainer):
     name, method = "semisrl.SeedsRoleModel.v1", "seeds"
 
     def fit(self, training_set: "TrainingSet", context: "ModelContext") -> "RoleModel":
+        return self._loglinear(training_set, context)
+
+    def _loglinear(self, training_set: "TrainingSet", context: "ModelContext") -> "HeadRoleModel":
         from ..models.seeds.embeddings import Embeddings
         from ..models.seeds.roles import HeadRoleModel
 
@@ -101,12 +107,20 @@ class QuestionRoles(SeedsRoles):
 
         return with_questions(super().fit(training_set, context), context.reader, training_set)
 
-    def calibrate(self, labeler: "Labeler", training_set: "TrainingSet") -> None:
-        """Calibrate a labeler's roles on the events that it finds in the raw text."""
+    def adapt(
+        self, labeler: "Labeler", training_set: "TrainingSet", context: "ModelContext"
+    ) -> None:
+        """Let a labeler's role model learn from the events that it finds in the raw text."""
+        from ..models.seeds.adaptation import adapted
+        from ..models.seeds.probe import ProbedFrameModel
         from ..models.seeds.questions import QuestionRoleModel
 
         if isinstance(labeler.role_model, QuestionRoleModel) and labeler.frame_model:
-            labeler.role_model.calibrate(labeler.frame_model, training_set)
+            # What is wrong with the seeds has been reported once.
+            fit = partial(self._loglinear, context=replace(context, diagnostics=Diagnostics()))
+            labeler.role_model = adapted(labeler.role_model, labeler.frame_model, training_set, fit)
+            if isinstance(labeler.frame_model, ProbedFrameModel):
+                labeler.frame_model.consult(labeler.role_model, training_set.raw_sample)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from random import Random
+from typing import NamedTuple
 
 from spacy.training.batchers import minibatch_by_words
 
@@ -12,10 +13,23 @@ from .exercises import Exercise, MarkedPassage, Question
 
 Batch = list[Exercise]
 
-# Fine-tuning reads the geometric mean of one epoch's word pieces and a typical number: many epochs
-# of a few seeds, and few of thousands. The largest number keeps it within minutes on a CPU.
-_TYPICAL_AND_MOST_FOR_ROLES, _TYPICAL_AND_MOST_FOR_TARGETS = (400_000, 500_000), (160_000, 200_000)
-_MIN_EPOCHS, _MAX_EPOCHS = 2.5, 16
+
+class _Budget(NamedTuple):
+    """How many word pieces fine-tuning reads: many epochs of a few seeds, and few of thousands.
+
+    Attributes:
+        typical: It reads the geometric mean of this number and one epoch's.
+        min_epochs: It reads at least so many epochs, up to `most`.
+        most: The limit, which keeps training within an hour on one core.
+    """
+
+    typical: int
+    min_epochs: float
+    most: int
+
+
+_FOR_ROLES, _FOR_TARGETS = _Budget(400_000, 4, 1_000_000), _Budget(160_000, 2.5, 200_000)
+_MAX_EPOCHS = 16
 # Batches grow within these numbers of pieces, so that there are about this many of each kind.
 _BATCH_SIZES, _STEPS = (170, 500), 220
 # A role that a frame seldom has is seldom asked for, but must still learn to stay empty.
@@ -41,8 +55,8 @@ def planned_batches(
 
     def batches() -> Iterator[Batch]:
         while timed := [
-            *_timed(for_roles, *_TYPICAL_AND_MOST_FOR_ROLES, generator),
-            *_timed(for_targets, *_TYPICAL_AND_MOST_FOR_TARGETS, generator),
+            *_timed(for_roles, _FOR_ROLES, generator),
+            *_timed(for_targets, _FOR_TARGETS, generator),
         ]:
             yield from (batch for _, batch in sorted(timed, key=lambda pair: pair[0]))
             if steps is None:
@@ -52,12 +66,12 @@ def planned_batches(
 
 
 def _timed(
-    epoch: Callable[[], Sequence[Exercise]], typical: int, most: int, generator: Random
+    epoch: Callable[[], Sequence[Exercise]], budget: _Budget, generator: Random
 ) -> Iterator[tuple[float, Batch]]:
     """Yield all the batches of one kind, each with the share of them that goes before it."""
     in_epoch, read = sum(exercise.size for exercise in epoch()), 0
-    total = max((typical * in_epoch) ** 0.5, _MIN_EPOCHS * in_epoch)
-    total = min(total, _MAX_EPOCHS * in_epoch, most)
+    total = max((budget.typical * in_epoch) ** 0.5, budget.min_epochs * in_epoch)
+    total = min(total, _MAX_EPOCHS * in_epoch, budget.most)
     size = round(min(max(total / _STEPS, _BATCH_SIZES[0]), _BATCH_SIZES[1]))
     while read < total:
         # Exercises of similar length go together, as padding costs as much as words.

@@ -106,8 +106,6 @@ class LabelerTrainer(Trainer):
         context = self._context(vocab, self._all_scorers() if is_tuned else own, reader)
         context = replace(context, diagnostics=diagnostics)
         labeler = self._fitted(self.models, training_set, context, own)
-        if isinstance(roles, QuestionRoles):
-            roles.calibrate(labeler, training_set)
         if tuned is not None and isinstance(roles, CorpusRoles):
             has_glosses = isinstance(frames, CorpusFrames) and frames.glosses
             ensembles = [ensemble for model in labeler.models for ensemble in model.ensembles]
@@ -158,6 +156,8 @@ class LabelerTrainer(Trainer):
             return None if state[key] is None else load(state[key], context)
 
         frame_model, role_model = map(restored, Models._fields, self.settings.given)
+        if getattr(frame_model, "typical_role", None) is not None:
+            frame_model.role_model = role_model
         return self._configured(Labeler(frame_model, role_model, scorers, encoder=encoder))
 
     def _fitted(
@@ -174,6 +174,8 @@ class LabelerTrainer(Trainer):
         labeler.method = method_of(roles or frames) or ""
         labeler.role_model = roles.fit(training_set, context) if roles else None
         labeler.frame_model = frames.fit(training_set, context) if frames else None
+        if isinstance(roles, QuestionRoles):
+            roles.adapt(labeler, training_set, context)
         if own_scorers:
             text = TextBatch(training_set.trees())
             for _, batch in gold_batches(labeler.models, text, training_set, for_training=True):

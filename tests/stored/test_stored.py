@@ -157,7 +157,7 @@ def test_a_pipeline_with_a_reader_and_attributes():
     assert [frame.name, *(role.name for role in frame.roles)] == ["Trade", "Seller", "Goods"]
     assert (frame.attributes, frame.event) == ({"grade": "hot"}, 1)
     found = [frame.score, *(role.score for role in frame.roles)]
-    assert found == pytest.approx([0.982, 0.832, 0.833], abs=3e-3)
+    assert found == pytest.approx([0.982, 0.814, 0.815], abs=3e-3)
 
 
 @pytest.mark.parametrize(

@@ -3,22 +3,22 @@
 import random
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 from spacy.util import minibatch
 
-from ...data.frames import NO_FRAME
-from ...syntax.examples import TrainingSet
+from ...data.frames import NO_FRAME, Frame
+from ...syntax.examples import TrainingSet, target_of
 from ...syntax.lexicon import PredicateInstance
 from ...syntax.tree import DependencyTree
 from ...util.progress import track
 from ..arrays import Floats, Ints
 from ..neural.reader import Reader
-from ..protocols import FrameModel, ModelContext
-from ..text import TextBatch
+from ..protocols import FrameModel, ModelContext, RoleModel
+from ..text import Target, TextBatch
 from .frames import WordFrameModel
 from .negatives import Labelled, has_sparse_events, labelled_instances
 
@@ -31,8 +31,11 @@ _MIN_PROBABILITY = 0.005
 _INVERSE_PENALTY, _ITERATIONS = 20.0, 40
 # These bound the time of training, and its memory.
 _MAX_WORDS, _MAX_NEGATIVES, _RAW_SENTENCES = 150_000, 30_000, 400
-_SENTENCES_AT_ONCE = 256
+_SENTENCES_AT_ONCE, _MIN_TARGETS = 256, 30
 _ROUNDS, _PSEUDO_COUNT = 20, 2.0
+# A target that has this share of the threshold is asked for its roles, which may yet carry it over.
+# Its best role's score adds so many times its excess over the typical one to its log odds.
+_DOUBTFUL, _ROLE_WEIGHT, _MIN_ROLE = 0.85, 3.0, 0.1
 
 
 class Probe(NamedTuple):
@@ -54,11 +57,69 @@ class ProbedFrameModel(WordFrameModel):
         reader: Gives the words their vectors.
         probe: Has a column for each of `seeds.frames`.
         frequencies: How much commoner each frame is in the raw text than among the seeds.
+        typical_role: The mean score of a target's best role in the raw text, if that is known.
+        role_model: Finds those roles. A target that clearly has one is likelier to be an event.
     """
 
     reader: Reader
     probe: Probe
     frequencies: Floats
+    typical_role: float | None = None
+    role_model: RoleModel | None = None
+
+    def predict(
+        self,
+        text: TextBatch,
+        instances: Sequence[PredicateInstance],
+        is_given: Sequence[bool],
+        threshold: float | None = None,
+    ) -> list[tuple[PredicateInstance, str, float]]:
+        if self.typical_role is None:
+            return super().predict(text, instances, is_given, threshold)
+        threshold = threshold or self.threshold
+        lowest = _DOUBTFUL * min(threshold, self.threshold)
+        predicted = super().predict(text, instances, is_given, lowest)
+        for at, best in self._best_roles(text, predicted, is_given).items():
+            instance, name, score = predicted[at]
+            if best is not None:
+                score = float(expit(logit(score) + _ROLE_WEIGHT * (best - self.typical_role)))
+            predicted[at] = instance, name if score >= threshold else NO_FRAME, score
+        return predicted
+
+    def consult(self, role_model: RoleModel, raw: Sequence[DependencyTree]) -> None:
+        """Weigh each target by its roles from now on, if the raw text shows what is typical."""
+        self.role_model, text = role_model, TextBatch(raw := raw[:_RAW_SENTENCES])
+        instances = [instance for tree in raw for instance in self.lexicon.find(tree)]
+        is_given = [False] * len(instances)
+        predicted = super().predict(text, instances, is_given) if instances else []
+        found = self._best_roles(text, predicted, is_given).values()
+        if len(scores := [best for best in found if best is not None]) >= _MIN_TARGETS:
+            self.typical_role = float(np.mean(scores))
+
+    def _best_roles(
+        self,
+        text: TextBatch,
+        predicted: Sequence[tuple[PredicateInstance, str, float]],
+        is_given: Sequence[bool],
+    ) -> dict[int, float | None]:
+        """Return the best role's score by the index of each target that was found.
+
+        It is None for a frame whose seeds have no role.
+        """
+        assert self.role_model
+        targets = {
+            at: Target(instance.tree, target_of(instance.tree, Frame(name, instance.pieces)), name)
+            for at, (instance, name, _) in enumerate(predicted)
+            if name != NO_FRAME and not is_given[at]
+        }
+        found = self.role_model.predict(text, list(targets.values()), _MIN_ROLE)
+        has_roles = {frame for frame, roles in self.role_model.inventory.items() if roles}
+        return {
+            at: max((role.score or 0 for role in roles or ()), default=0)
+            if target.frame in has_roles
+            else None
+            for (at, target), roles in zip(targets.items(), found, strict=True)
+        }
 
     def _probabilities(
         self, text: TextBatch, instances: Sequence[PredicateInstance]
@@ -93,13 +154,15 @@ class ProbedFrameModel(WordFrameModel):
             self.frequencies = (found / found.sum() / among_seeds).astype(np.float32)
 
     def to_state(self) -> dict[str, Any]:
-        own = {"probe": list(self.probe), "frequencies": self.frequencies}
+        own: dict[str, Any] = {"probe": list(self.probe), "frequencies": self.frequencies}
+        own["typical_role"] = self.typical_role
         return super().to_state() | own | {"kind": "probed_frames"}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], context: ModelContext) -> Self:
         plain = WordFrameModel.from_state(state, context)
-        return cls.of(plain, context.reader, Probe(*state["probe"]), state["frequencies"])
+        probed = cls.of(plain, context.reader, Probe(*state["probe"]), state["frequencies"])
+        return replace(probed, typical_role=state["typical_role"])
 
     @classmethod
     def of(cls, plain: WordFrameModel, reader: Reader, probe: Probe, frequencies: Floats) -> Self:

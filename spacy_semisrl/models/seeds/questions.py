@@ -1,14 +1,13 @@
 """Role labeling with a reader too, which is asked for each role that a target may have."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, logit
 
-from ...data.frames import NO_FRAME
 from ...syntax.examples import TrainingSet
 from ...syntax.phrases import without_punctuation
 from ...util.diagnostics import logger
@@ -16,35 +15,32 @@ from ..arrays import NONE, Floats
 from ..loglinear.fillers import Filler
 from ..neural.passages import passage_around
 from ..neural.reader import Query, Reader
-from ..protocols import FrameModel, ModelContext, RoleModel
+from ..protocols import ModelContext, RoleModel
 from ..text import Target, TextBatch
-from .negatives import show_any_word
 from .roles import HeadRoleModel
 
 # These constants were fitted on the dev parts of CASIE, PHEE and WLP.
 # The reader's share of the log odds rises with the seeds' fillers. A background teaches only the
 # log-linear model.
-_FEW_AND_MANY, _SHARES, _SHARE_WITH_BACKGROUND = (15, 45), (0.25, 0.58), 0.3
-# Both models overlook more in new text than in the seeds, and most with the few seeds for which
-# each role has its own question.
-_SLOPE, _BIAS, _BIAS_BY_ROLE = 0.95, 0.25, 0.6
-# Few seeds make both too sure of their likely fillers. So log odds above the threshold's are
-# damped, less and less as the fillers grow from 10 ** 2 to 10 ** 4. That changes no decision.
-_POWERS_OF_TEN, _DAMPINGS = (2, 4), (0.45, 0.8)
-# Raw text may move the bias this far. It takes at least and at most so many targets.
-_MAX_SHIFT, _MIN_TARGETS, _MAX_TARGETS, _RAW_SENTENCES = 2.0, 30, 120, 600
-# The threshold, as a share of the log-linear model's, whose scores run higher
-_THRESHOLD_SHARE = 0.88
+_FILLERS, _SHARES, _SHARE_WITH_BACKGROUND = (15, 45, 5_000), (0.25, 0.58, 0.78), 0.3
+_SLOPE = 0.95
+# Few seeds make both models overlook fillers in new text, which the bias makes up for. They also
+# make them too sure of the others, so log odds above the threshold's are damped, which changes no
+# decision. Both corrections fade as the fillers grow from 10 ** 2 to 10 ** 4.
+_POWERS_OF_TEN, _BIASES, _DAMPINGS = (2, 4), (0.7, -0.1), (0.45, 0.8)
+# The threshold, as a share of the log-linear model's, whose scores run higher. A new head is shy
+# even of roles that are the parse's arguments, so its threshold does not rise with that model's.
+_THRESHOLD_SHARE, _ONE_PASS_THRESHOLD = 0.88, 0.24
 # Less likely fillers of either model are left out. Each model gives this much to any span, so that
 # neither has a veto.
 _FLOOR = 0.01
 # A question costs as much as parsing its sentence twice. So a role that has one of its own is asked
 # for only if the log-linear model expects this many fillers of it.
-_MIN_EXPECTED = 0.11
+_MIN_EXPECTED = 0.08
 # For the same reason, it reads only this many words beyond the fillers that are so likely.
-_MARGIN, _MIN_READ = 4, 0.02
-# A reader is not asked if it leaves less than this share of the roles in the seeds themselves.
-_MIN_KEPT = 0.8
+_MARGIN, _MIN_READ = 8, 0.02
+# A reader is not asked if it leaves less than this share of the roles in so many of the seeds.
+_MIN_KEPT, _CHECKED_SEEDS = 0.8, 120
 # Fine-tuning makes the reader too sure, so its logits are multiplied by this.
 _READER_SLOPE = 0.8
 _MAX_LOGIT = 50.0
@@ -69,39 +65,24 @@ class QuestionRoleModel(HeadRoleModel):
     bias: float
     damping: float
 
-    def calibrate(self, frame_model: FrameModel, training_set: TrainingSet) -> None:
-        """Set `bias` so that events of the raw text are expected to have as many roles as seeds.
-
-        How readily a reader gives no answer varies widely with few seeds, and cannot be seen on
-        those that it was trained on. Typed seeds say nothing of the roles in real text.
-        """
-        text = TextBatch(training_set.raw_sample[:_RAW_SENTENCES])
-        targets = _surest_targets(frame_model, text) if show_any_word(training_set) else []
-        events, roles = Counter[str](), Counter[str]()
-        for seed in training_set.with_known_roles():
-            if seed.is_seed:
-                events[seed.frame.name] += 1
-                roles[seed.frame.name] += sum(bool(role.spans) for role in seed.frame.roles)
-        targets = [target for target in targets if events[target.frame]]
-        if len(targets) < _MIN_TARGETS:
-            return
-        wanted = sum(roles[target.frame] / events[target.frame] for target in targets)
-        joined, unasked = replace(self, damping=1)._joined_and_unasked(text, targets)
-        wanted -= sum(filler.score for _, filler in unasked)
-        scores = np.array([filler.score for _, filler in joined])
-        shifts = np.linspace(-_MAX_SHIFT, _MAX_SHIFT, 81)
-        expected = expit(logit(scores) + shifts[:, None]).sum(axis=1)
-        # A handful of seeds says little of how many roles an event has.
-        trust = np.interp(roles.total(), _FEW_AND_MANY, (0, 1))
-        self.bias += float(trust * shifts[abs(expected - wanted).argmin()])
+    def with_loglinear(self, plain: HeadRoleModel) -> Self:
+        """Return the same model with another log-linear part."""
+        own = {name: getattr(self, name) for name in _OWN_FIELDS}
+        return self.of(replace(plain, threshold=self.threshold), self.reader, **own)
 
     def _fillers(
         self, text: TextBatch, targets: Sequence[Target], threshold: float
     ) -> Iterator[tuple[int, Filler]]:
-        joined, unasked = self._joined_and_unasked(text, targets)
-        return (pair for pair in (*joined, *unasked) if pair[1].score >= threshold)
+        # The frame model may have asked for the same targets' roles already.
+        known: dict[Target, list[Filler]] = text.cached(self._fillers, dict)
+        if new := [target for target in dict.fromkeys(targets) if target not in known]:
+            known.update((target, []) for target in new)
+            for decision, filler in chain(*self.joined_and_unasked(text, new)):
+                known[new[decision]].append(filler)
+        for decision, target in enumerate(targets):
+            yield from ((decision, filler) for filler in known[target] if filler.score >= threshold)
 
-    def _joined_and_unasked(
+    def joined_and_unasked(
         self, text: TextBatch, targets: Sequence[Target]
     ) -> tuple[list[tuple[int, Filler]], list[tuple[int, Filler]]]:
         """Return the fillers that both models scored, and the rest, with their targets' indexes."""
@@ -215,17 +196,20 @@ def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) 
     if not (isinstance(model, HeadRoleModel) and reader.questions):
         return model
     fillers = sum(len(seed.frame.roles) for seed in training_set.seeds())
-    share = float(np.interp(fillers, _FEW_AND_MANY, _SHARES))
+    share = float(np.interp(fillers, _FILLERS, _SHARES))
     if training_set.background:
         share = _SHARE_WITH_BACKGROUND
-    bias = _BIAS if reader.columns else _BIAS_BY_ROLE
-    damping = float(np.interp(np.log10(max(fillers, 1)), _POWERS_OF_TEN, _DAMPINGS))
+    power = np.log10(max(fillers, 1))
+    bias, damping = (float(np.interp(power, _POWERS_OF_TEN, ends)) for ends in (_BIASES, _DAMPINGS))
     asking = QuestionRoleModel.of(model, reader, share=share, bias=bias, damping=damping)
-    asking.threshold = round(_THRESHOLD_SHARE * model.threshold, 2)
-    seeds = training_set.seeds()[:_MAX_TARGETS]
+    by_role = round(_THRESHOLD_SHARE * model.threshold, 2)
+    asking.threshold = _ONE_PASS_THRESHOLD if reader.columns else by_role
+    seeds = training_set.seeds()[:_CHECKED_SEEDS]
     targets = [Target(seed.tree, seed.target, seed.frame.name) for seed in seeds]
     text = TextBatch(target.tree for target in targets)
-    own, joined = (sum(map(len, filter(None, m.predict(text, targets)))) for m in (model, asking))
+    # The bias and the lower threshold would hide that a reader gives no answers.
+    strict = replace(asking, bias=0, threshold=model.threshold)
+    own, joined = (sum(map(len, filter(None, m.predict(text, targets)))) for m in (model, strict))
     if joined < _MIN_KEPT * own:
         logger.warning(
             f"{reader.name} has not learned even the seeds' roles, so it helps only to find "
@@ -233,13 +217,3 @@ def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) 
         )
         return model
     return asking
-
-
-def _surest_targets(model: FrameModel, text: TextBatch) -> list[Target]:
-    """Return the likelier half of the targets that a model finds, up to a limit."""
-    instances = [instance for tree in text.trees for instance in model.lexicon.find(tree)]
-    predicted = model.predict(text, instances, [False] * len(instances)) if instances else []
-    found = [(i, name, score) for i, name, score in predicted if name != NO_FRAME]
-    middle = np.median([score for *_, score in found] or 0)
-    targets = [Target(i.tree, i.target, name) for i, name, score in found if score >= middle]
-    return targets[:_MAX_TARGETS]

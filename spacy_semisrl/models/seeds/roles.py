@@ -154,8 +154,9 @@ class HeadRoleModel(EnsembleRoleModel):
         ]
         model.classifier.add("preferences", SelectionalPreferences.fit(text, heads))
         if spans is None:
-            # A projection's edges are only the rule's.
-            marked = [f for f in fillers if not examples[f.decision].is_projected] or fillers
+            # A projection's edges are only the rule's, whereas a teacher chose its own.
+            is_marked = [example.teacher or not example.is_projected for example in examples]
+            marked = [filler for filler in fillers if is_marked[filler.decision]] or fillers
             model.edges = EdgeModel.fit(
                 embeddings,
                 text,

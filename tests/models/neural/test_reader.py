@@ -21,7 +21,9 @@ from spacy_semisrl.experiments.own_frames import draw_seeds
 from spacy_semisrl.models.neural import answering, export
 from spacy_semisrl.models.neural.passages import Passage, Pieces, pieces_of, tokenizer_from
 from spacy_semisrl.models.neural.reader import DEFAULT_READER, Reader, question_for, session_for
+from spacy_semisrl.models.seeds.adaptation import calibrated
 from spacy_semisrl.models.seeds.probe import ProbedFrameModel
+from spacy_semisrl.models.text import Target, TextBatch
 from spacy_semisrl.syntax.tree import DependencyTree
 from spacy_semisrl.training import checkpoint
 from spacy_semisrl.training import reader as reader_training
@@ -128,26 +130,71 @@ def test_it_teaches_the_fast_preset(accurate, caplog):
     assert evaluate(TEST, label(taught, TEST))["roles"]["f1"] > 85
 
 
-def test_ten_events_of_each_frame_beat_fast_on_phee(data, tmp_path):
+def test_ten_events_of_each_frame_beat_fast_on_phee(data, tmp_path, monkeypatch):
+    """One test, so that only one process of a parallel run trains it."""
     pool = read(data / "events" / "phee" / "train.jsonl")
-    seeds, raw = draw_seeds(pool, 10, 0), [Record(record.text) for record in pool[:400]]
+    seeds, raw = draw_seeds(pool, 10, 2), [Record(record.text) for record in pool[:700]]
     dev = read(data / "events" / "phee" / "dev.jsonl")[:120]
     fast = train(seeds, text=raw, folds=0)
-    train(seeds, tmp_path / "out", text=raw, preset="accurate", folds=0)
+    trained = train(seeds, tmp_path / "out", text=raw, preset="accurate", folds=0)
     accurate = spacy.load(tmp_path / "out")
-    plain, tuned = (evaluate(dev, label(nlp, dev, given="frames")) for nlp in (fast, accurate))
-    assert tuned["roles"]["f1"] > plain["roles"]["f1"] + 6
+
+    def f1(nlp):
+        return evaluate(dev, label(nlp, dev, given="frames"))["roles"]["f1"]
+
+    assert f1(accurate) > (plain := f1(fast)) + 8
     model = labeler_of(accurate).frame_model
     assert isinstance(model, ProbedFrameModel) and model.seeds.frames[0] == "Adverse_event"
     assert model.frequencies[0] > 1.5 * model.frequencies[1]
+    texts = [record.text for record in dev[:40]]
+    assert _targets(accurate, texts) == _targets(trained, texts)
+    _check_that_roles_speak_for_targets(accurate, texts, monkeypatch)
+    _check_that_raw_text_calibrates_a_shy_model(accurate, seeds, dev)
 
-    # However shy a reader turns out, the raw text brings back as many roles.
-    roles, base = labeler_of(accurate).role_model, BasePipeline(accurate)
+    # The log-linear model has learned from the reader, and keeps no word of the raw text for that.
+    roles = labeler_of(accurate).role_model
+    linked = [labeler_of(nlp).role_model.to_state()["linking"] for nlp in (trained, fast)]
+    assert linked[0] == linked[1]
+    roles.reader = replace(roles.reader, questions={})
+    assert f1(accurate) > plain + 2
+
+
+def _targets(nlp, texts):
+    return {
+        (doc.text, frame.targets[0].start): (frame.score, [role.score for role in frame.roles])
+        for doc in nlp.pipe(texts)
+        for frame in doc._.frames
+    }
+
+
+def _check_that_roles_speak_for_targets(nlp, texts, monkeypatch):
+    model, weighed = labeler_of(nlp).frame_model, _targets(nlp, texts)
+    with monkeypatch.context() as patch:
+        patch.setattr(model, "typical_role", None)
+        alone = _targets(nlp, texts)
+    changes = [
+        (score > alone[target][0], max(roles, default=0) > model.typical_role)
+        for target, (score, roles) in weighed.items()
+        if target in alone
+    ]
+    assert set(changes) == {(True, True), (False, False)}
+    with monkeypatch.context() as patch:
+        patch.setattr(nlp.get_pipe("role_labeler"), "threshold", 0.99)
+        assert _targets(nlp, texts) == {target: (p, []) for target, (p, _) in weighed.items()}
+
+
+def _check_that_raw_text_calibrates_a_shy_model(nlp, seeds, dev):
+    model, base = labeler_of(nlp).role_model, BasePipeline(nlp)
     training_set = TrainingSources(seeds=seeds).read(base, Diagnostics())
-    training_set.raw_sample = [DependencyTree(d, training_set.scheme) for _, d in base.parse(raw)]
-    bias, roles.bias = roles.bias, roles.bias - 1.5
-    roles.calibrate(model, training_set)
-    assert roles.bias == pytest.approx(bias, abs=0.15)
+    events = TrainingSources(seeds=dev[:50]).read(base, Diagnostics()).seeds()
+    targets = [Target(event.tree, event.target, event.frame.name) for event in events]
+
+    def found(model):
+        return sum(map(len, model.predict(TextBatch(t.tree for t in targets), targets)))
+
+    shy = replace(model, bias=model.bias - 1.8)
+    assert found(shy) < 0.85 * found(model)
+    assert found(calibrated(shy, targets, training_set)) == pytest.approx(found(model), rel=0.1)
 
 
 def test_a_roles_name_is_asked_in_words():
