@@ -17,6 +17,7 @@ from ..neural.passages import passage_around
 from ..neural.reader import Query, Reader
 from ..protocols import ModelContext, RoleModel
 from ..text import Target, TextBatch
+from .negatives import show_any_word
 from .roles import HeadRoleModel
 
 # These constants were fitted on the dev parts of CASIE, PHEE and WLP.
@@ -28,6 +29,9 @@ _SLOPE = 0.95
 # make them too sure of the others, so log odds above the threshold's are damped, which changes no
 # decision. Both corrections fade as the fillers grow from 10 ** 2 to 10 ** 4.
 _POWERS_OF_TEN, _BIASES, _DAMPINGS = (2, 4), (0.7, -0.1), (0.45, 0.8)
+# Typed seeds teach a reader their few patterns, and make the log-linear model bold in real text.
+# These two were chosen on model-labelled newswire.
+_SHARE_IF_TYPED, _BIAS_IF_TYPED = 0.3, 0.2
 # The threshold, as a share of the log-linear model's, whose scores run higher. A new head is shy
 # even of roles that are the parse's arguments, so its threshold does not rise with that model's.
 _THRESHOLD_SHARE, _ONE_PASS_THRESHOLD = 0.88, 0.24
@@ -201,6 +205,8 @@ def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) 
         share = _SHARE_WITH_BACKGROUND
     power = np.log10(max(fillers, 1))
     bias, damping = (float(np.interp(power, _POWERS_OF_TEN, ends)) for ends in (_BIASES, _DAMPINGS))
+    if not show_any_word(training_set):
+        share, bias = min(share, _SHARE_IF_TYPED), _BIAS_IF_TYPED
     asking = QuestionRoleModel.of(model, reader, share=share, bias=bias, damping=damping)
     by_role = round(_THRESHOLD_SHARE * model.threshold, 2)
     asking.threshold = _ONE_PASS_THRESHOLD if reader.columns else by_role

@@ -62,6 +62,8 @@ def test_the_real_reader(accurate, monkeypatch):
     """One test, so that only one process of a parallel run trains it."""
     reader = labeler_of(accurate).encoder
     assert evaluate(TEST, label(accurate, TEST))["roles"]["f1"] > 85
+    # A reader that knows only the patterns of typed seeds has the lesser say.
+    assert labeler_of(accurate).role_model.share < 0.5
 
     assert accurate.meta["requirements"] == [f"spacy-semisrl[onnx]>={__version__}"]
     assert {"name": "deepset/tinyroberta-squad2", "license": "cc-by-4.0"} in accurate.meta[
