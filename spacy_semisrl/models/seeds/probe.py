@@ -1,4 +1,4 @@
-"""Finding targets with a reader too: a linear probe on its vectors, and each frame's frequency."""
+"""Finding targets with a reader too: by a probe on its vectors, their frequency and their roles."""
 
 import random
 import warnings
@@ -34,8 +34,10 @@ _MAX_WORDS, _MAX_NEGATIVES, _RAW_SENTENCES = 150_000, 30_000, 400
 _SENTENCES_AT_ONCE, _MIN_TARGETS = 256, 30
 _ROUNDS, _PSEUDO_COUNT = 20, 2.0
 # A target that has this share of the threshold is asked for its roles, which may yet carry it over.
-# Its best role's score adds so many times its excess over the typical one to its log odds.
-_DOUBTFUL, _ROLE_WEIGHT, _MIN_ROLE = 0.85, 3.0, 0.1
+_DOUBTFUL = 0.85
+# Its log odds rise by this weight times its best role's score, less the typical score. A role under
+# the second number counts as none.
+_ROLE_WEIGHT, _MIN_ROLE = 3.0, 0.1
 
 
 class Probe(NamedTuple):
@@ -82,14 +84,16 @@ class ProbedFrameModel(WordFrameModel):
         for at, best in self._best_roles(text, predicted, is_given).items():
             instance, name, score = predicted[at]
             if best is not None:
-                score = float(expit(logit(score) + _ROLE_WEIGHT * (best - self.typical_role)))
+                # Rounding may carry a probability past 1.
+                odds = logit(min(score, 1)) + _ROLE_WEIGHT * (best - self.typical_role)
+                score = float(expit(odds))
             predicted[at] = instance, name if score >= threshold else NO_FRAME, score
         return predicted
 
     def consult(self, role_model: RoleModel, raw: Sequence[DependencyTree]) -> None:
         """Weigh each target by its roles from now on, if the raw text shows what is typical."""
-        self.role_model, text = role_model, TextBatch(raw := raw[:_RAW_SENTENCES])
-        instances = [instance for tree in raw for instance in self.lexicon.find(tree)]
+        self.role_model, text = role_model, TextBatch(raw[:_RAW_SENTENCES])
+        instances = [instance for tree in text.trees for instance in self.lexicon.find(tree)]
         is_given = [False] * len(instances)
         predicted = super().predict(text, instances, is_given) if instances else []
         found = self._best_roles(text, predicted, is_given).values()
