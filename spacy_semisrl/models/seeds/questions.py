@@ -205,8 +205,6 @@ def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) 
         share = _SHARE_WITH_BACKGROUND
     power = np.log10(max(fillers, 1))
     bias, damping = (float(np.interp(power, _POWERS_OF_TEN, ends)) for ends in (_BIASES, _DAMPINGS))
-    if not show_any_word(training_set):
-        share, bias = min(share, _SHARE_IF_TYPED), _BIAS_IF_TYPED
     asking = QuestionRoleModel.of(model, reader, share=share, bias=bias, damping=damping)
     by_role = round(_THRESHOLD_SHARE * model.threshold, 2)
     asking.threshold = _ONE_PASS_THRESHOLD if reader.columns else by_role
@@ -222,4 +220,6 @@ def with_questions(model: RoleModel, reader: Reader, training_set: TrainingSet) 
             "targets. Give it more --steps, or give --encoder another model"
         )
         return model
+    if not show_any_word(training_set):
+        return replace(asking, share=min(share, _SHARE_IF_TYPED), bias=_BIAS_IF_TYPED)
     return asking
