@@ -110,7 +110,7 @@ class QuestionRoles(SeedsRoles):
     def adapt(
         self, labeler: "Labeler", training_set: "TrainingSet", context: "ModelContext"
     ) -> None:
-        """Let a labeler's role model learn from the events that it finds in the raw text."""
+        """Adapt a labeler's role model to the raw text, and let its roles weigh the targets."""
         from ..models.seeds.adaptation import adapted
         from ..models.seeds.probe import ProbedFrameModel
         from ..models.seeds.questions import QuestionRoleModel
@@ -120,7 +120,7 @@ class QuestionRoles(SeedsRoles):
             fit = partial(self._loglinear, context=replace(context, diagnostics=Diagnostics()))
             labeler.role_model = adapted(labeler.role_model, labeler.frame_model, training_set, fit)
             if isinstance(labeler.frame_model, ProbedFrameModel):
-                labeler.frame_model.consult(labeler.role_model, training_set.raw_sample)
+                labeler.frame_model.weigh_by_roles(labeler.role_model, training_set.raw_sample)
 
 
 @dataclass(frozen=True)

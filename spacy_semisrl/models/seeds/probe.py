@@ -90,7 +90,7 @@ class ProbedFrameModel(WordFrameModel):
             predicted[at] = instance, name if score >= threshold else NO_FRAME, score
         return predicted
 
-    def consult(self, role_model: RoleModel, raw: Sequence[DependencyTree]) -> None:
+    def weigh_by_roles(self, role_model: RoleModel, raw: Sequence[DependencyTree]) -> None:
         """Weigh each target by its roles from now on, if the raw text shows what is typical."""
         self.role_model, text = role_model, TextBatch(raw[:_RAW_SENTENCES])
         instances = [instance for tree in text.trees for instance in self.lexicon.find(tree)]

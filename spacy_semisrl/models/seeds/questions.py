@@ -20,7 +20,7 @@ from ..text import Target, TextBatch
 from .negatives import show_any_word
 from .roles import HeadRoleModel
 
-# These constants were fitted on the dev parts of CASIE, PHEE and WLP.
+# Unless a comment says otherwise, these were fitted on the dev parts of CASIE, PHEE and WLP.
 # The reader's share of the log odds rises with the seeds' fillers. A background teaches only the
 # log-linear model.
 _FILLERS, _SHARES, _SHARE_WITH_BACKGROUND = (15, 45, 5_000), (0.25, 0.58, 0.78), 0.3
